@@ -1,0 +1,23 @@
+#include "stdlib/modules.h"
+
+// A module's name, and the function that defines its natives. `collections` holds the methods of
+// lists and maps, and is not for scripts to bring.
+#define FW_MODULES(X) X(collections, DefineCollections)
+
+namespace fw::stdlib {
+
+#define FW_DECLARE(name, define)    \
+  std::string_view name##_source(); \
+  void define(Module&);
+FW_MODULES(FW_DECLARE)
+
+// For a module that is all FlowWing.
+void DefineNothing(Module& /*module*/) {}
+
+std::span<const StandardModule> Modules() {
+#define FW_ROW(name, define) {#name, name##_source, define},
+  static constexpr StandardModule kModules[] = {FW_MODULES(FW_ROW)};
+  return kModules;
+}
+
+}  // namespace fw::stdlib
