@@ -1,0 +1,43 @@
+// Reading the stacks of tasks that are not running: for the collector, and for deadlock reports.
+//
+// Invariant: the running task is never visited. Its caller scans it, from the stack pointer to
+// `stack.slots_top`, with the registers.
+
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "runtime/sched/scheduler.h"
+
+namespace fw::sched {
+
+struct TaskWords {
+  std::span<const Word> all;    // Saved registers, native frames, then the slots.
+  std::span<const Word> slots;  // From `origin` to `slots_top`, or the words given to Spawn.
+  const Word* origin;           // Where the slots are when the task runs; null if it never has.
+  bool is_background;
+};
+
+// A visitor must not spawn, wake or wait.
+class TaskVisitor {
+ public:
+  virtual void Visit(const TaskWords& task) = 0;
+
+ protected:
+  ~TaskVisitor() = default;
+};
+
+void VisitAllTasks(TaskVisitor& visitor);
+
+// Visits the tasks that ran or were spawned since the last call.
+void VisitChangedTasks(TaskVisitor& visitor);
+
+// Starts a scan that visits each task existing now exactly once: when ContinueScan reaches it, or
+// just before it resumes, whichever is first. `visitor` must last until the scan ends.
+void BeginScan(TaskVisitor& visitor);
+// Visits about `word_budget` words. Returns whether the scan has ended.
+bool ContinueScan(size_t word_budget);
+void AbandonScan();
+
+}  // namespace fw::sched
