@@ -1,15 +1,15 @@
 // The collected heap: single-threaded, non-moving mark and sweep.
 //
-// Invariant: every store of a reference into a cell goes through `Store` or `WillWrite`, unless the
-// cell was the last one allocated. A reference never lives only in `malloc` memory that no
-// RootSource reports.
+// Invariant: every store into a cell that writes or overwrites a reference goes through `Store` or
+// `WillWrite`, unless it fills in the cell last allocated, with no wait in between. A reference
+// never lives only in `malloc` memory that no RootSource reports.
 
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <type_traits>
 
 #include "gc/layout.h"
 
@@ -71,7 +71,8 @@ inline Cell* Unpack(Word packed) {
 // Keeps what `old` may refer to alive for this cycle. Never collects and never throws.
 void LogOverwritten(Word old) noexcept;
 
-// The barrier: call it just before writing a reference to `slot`, which may be anywhere.
+// The barrier: call it just before writing to `slot`, which may be anywhere, if it holds a
+// reference or is about to. For a tagged pair, the slot is the second word.
 inline void WillWrite(const void* slot) {
   if (fast.marking) [[unlikely]] {
     Word old = 0;

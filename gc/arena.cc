@@ -1,0 +1,111 @@
+#include "gc/arena.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <new>
+
+#include "gc/poison.h"
+
+namespace fw::gc {
+namespace {
+
+constexpr size_t kHugePageBytes = 2 * kMiB;
+constexpr size_t kMinCapacity = 8 * kMiB;
+constexpr size_t kKeptMarkStackBytes = 64 * kKiB;
+
+// A heap that stays below this page pays only for the small system pages that it touches.
+constexpr PageId kFirstHugePage = 4 * kMiB / kPageBytes;
+
+size_t MappingBytes(size_t capacity) {
+  const size_t tables = (kCardMask + 1) + 2 * sizeof(PageSet) +
+                        capacity / kPageBytes * (sizeof(Page) + sizeof(PageBits)) +
+                        capacity / kGranule * sizeof(uint32_t);
+  return tables + kHugePageBytes + capacity;
+}
+
+// Under a limit on address space, stacks and malloc need their share.
+size_t WantedCapacity() {
+  rlimit limit{.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<size_t>(kMaxHeapBytes, limit.rlim_cur / 3);
+}
+
+uintptr_t RoundUp(uintptr_t value, size_t unit) { return (value + unit - 1) / unit * unit; }
+
+template <class T>
+T* Carve(std::byte*& next, size_t count) {
+  T* table = reinterpret_cast<T*>(next);
+  next += count * sizeof(T);
+  return table;
+}
+
+// Discards the whole system pages within the range.
+void Discard(void* first, size_t bytes) {
+  const auto unit = static_cast<size_t>(getpagesize());
+  const auto address = reinterpret_cast<uintptr_t>(first);
+  const size_t skipped = RoundUp(address, unit) - address;
+  if (bytes < skipped + unit) return;
+  madvise(static_cast<std::byte*>(first) + skipped, (bytes - skipped) / unit * unit, MADV_DONTNEED);
+}
+
+}  // namespace
+
+Arena::Arena() {
+  for (size_t wanted = WantedCapacity(); mapping_.empty(); wanted /= 2) {
+    if (wanted < kMinCapacity) throw std::bad_alloc();
+    capacity_ = wanted / kHugePageBytes * kHugePageBytes;
+    void* memory = mmap(nullptr, MappingBytes(capacity_), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory != MAP_FAILED) mapping_ = {static_cast<std::byte*>(memory), MappingBytes(capacity_)};
+  }
+  // Where huge pages are the default, the first touch of each table would clear 2 MiB.
+  madvise(mapping_.data(), mapping_.size(), MADV_NOHUGEPAGE);
+
+  std::byte* next = mapping_.data();
+  cards_ = Carve<uint8_t>(next, kCardMask + 1);
+  bits_ = Carve<PageBits>(next, capacity_ / kPageBytes);
+  mark_stack_ = Carve<uint32_t>(next, capacity_ / kGranule);
+  page_sets_ = Carve<PageSet>(next, 2);
+  pages_ = Carve<Page>(next, capacity_ / kPageBytes);
+  const auto tables_end = reinterpret_cast<uintptr_t>(next);
+  base_ = next + (RoundUp(tables_end, kHugePageBytes) - tables_end);
+  fast = {.base = base_, .cards = cards_};
+}
+
+Arena::~Arena() {
+  fast = {};
+  Unpoison(base_, end_ * kPageBytes);
+  munmap(mapping_.data(), mapping_.size());
+}
+
+void Arena::ExtendTo(PageId end) {
+  if (end_ <= kFirstHugePage && end > kFirstHugePage) {
+    const size_t bytes = capacity_ - kFirstHugePage * kPageBytes;
+    madvise(address(kFirstHugePage), bytes, MADV_HUGEPAGE);
+    // Starting a child process would otherwise copy the page tables of the whole heap.
+    madvise(address(kFirstHugePage), bytes, MADV_DONTFORK);
+  }
+  end_ = std::max(end_, end);
+}
+
+void Arena::DiscardPages(PageId first, size_t count) const {
+  // The system's pages may be larger than ours, and then the edges have to be cleared by hand.
+  if (static_cast<size_t>(getpagesize()) > kPageBytes) {
+    Unpoison(address(first), count * kPageBytes);
+    std::fill_n(address(first), count * kPageBytes, std::byte{0});
+  }
+  Discard(address(first), count * kPageBytes);
+  Discard(&bits_[first], count * sizeof(PageBits));
+}
+
+void Arena::DiscardMarkStack() const {
+  const size_t reachable_bytes = end_ * kPageBytes / kGranule * sizeof(uint32_t);
+  if (end_ <= kFirstHugePage) return;
+  Discard(mark_stack_ + kKeptMarkStackBytes / sizeof(uint32_t),
+          reachable_bytes - kKeptMarkStackBytes);
+}
+
+}  // namespace fw::gc

@@ -1,0 +1,163 @@
+#include "gc/marker.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace fw::gc {
+namespace {
+
+// A longer cell is scanned this much at a time.
+constexpr size_t kChunkBytes = 4 * kKiB;
+
+// How many cells are on their way from memory while one is scanned.
+constexpr size_t kPrefetchDepth = 16;
+
+// The cost of finding that a page's cards are clean.
+constexpr size_t kGlanceWork = 8;
+
+bool AnyDirty(std::span<const uint8_t, kCardsPerPage> cards) {
+  std::array<Word, kCardsPerPage / sizeof(Word)> words{};
+  std::memcpy(words.data(), cards.data(), cards.size());
+  Word any = 0;
+  for (const Word word : words) any |= word;
+  return any != 0;
+}
+
+}  // namespace
+
+void Marker::Begin() {
+  frontier_ = {.base = arena_.base(),
+               .extent = arena_.end() * kPageBytes,
+               .pages = &arena_.page(0),
+               .bits = &arena_.bits(0),
+               .top = arena_.mark_stack()};
+  // A layout with no cells left may have been replaced by another at the same address.
+  for (Shape& shape : shapes_) shape.layout = nullptr;
+}
+
+// A stack has poisoned gaps between its variables.
+[[clang::no_sanitize("address")]] void Marker::MarkConservatively(std::span<const Word> words) {
+  Frontier frontier = frontier_;
+  for (const Word word : words) frontier.Mark(word);
+  frontier_.top = frontier.top;
+}
+
+[[gnu::noinline]] Marker::Shape Marker::MakeShape(const Layout* layout, size_t cell_bytes) {
+  Shape shape{.layout = layout, .cell_bytes = cell_bytes};
+  ForEachSlot(*layout, {.cell_bytes = cell_bytes}, [&](size_t offset, bool tagged) {
+    (tagged ? shape.tagged : shape.plain) |= Word{1} << (offset / sizeof(Word));
+  });
+  return shape;
+}
+
+inline const Marker::Shape& Marker::ShapeOf(const Layout* layout, size_t cell_bytes) {
+  const size_t hash = reinterpret_cast<uintptr_t>(layout) / alignof(Layout) + cell_bytes / kGranule;
+  Shape& shape = shapes_[hash % shapes_.size()];
+  if (shape.layout != layout || shape.cell_bytes != cell_bytes) [[unlikely]] {
+    shape = MakeShape(layout, cell_bytes);
+  }
+  return shape;
+}
+
+[[gnu::always_inline]] inline void Marker::ScanShort(Frontier& frontier, const Cell* cell,
+                                                     size_t cell_bytes) {
+  const Shape& shape = ShapeOf(cell->layout, cell_bytes);
+  for (Word slots = shape.plain; slots != 0; slots &= slots - 1) {
+    frontier.Mark(WordAt(cell, std::countr_zero(slots) * sizeof(Word)));
+  }
+  for (Word slots = shape.tagged; slots != 0; slots &= slots - 1) {
+    const size_t offset = std::countr_zero(slots) * sizeof(Word);
+    if (HasReferenceTag(cell, offset)) frontier.Mark(WordAt(cell, offset));
+  }
+}
+
+[[gnu::flatten]] void Marker::ScanPart(const Cell* cell, CellPart part) {
+  Frontier frontier = frontier_;
+  ForEachReference(cell, part, [&](size_t offset) { frontier.Mark(WordAt(cell, offset)); });
+  frontier_.top = frontier.top;
+}
+
+// Scans the chunk of a long cell that starts at `offset`, leaving the rest on the stack.
+size_t Marker::ScanLong(size_t offset) {
+  const PageId head = arena_.HeadOf(offset / kPageBytes);
+  const Page& page = arena_.page(head);
+  const size_t start = head * kPageBytes + page.CellAt(offset) * page.small_bytes;
+  const auto* cell = reinterpret_cast<const Cell*>(arena_.base() + start);
+  if (cell->layout->runs.empty()) return kMaxShapeBytes;
+
+  const size_t from = offset - start;
+  const size_t to = std::min(from + kChunkBytes, page.CellBytes());
+  if (to < page.CellBytes()) frontier_.Push(start + to);
+  ScanPart(cell, {.cell_bytes = page.CellBytes(), .from = from, .to = to});
+  return to - from;
+}
+
+size_t Marker::Drain(size_t budget) {
+  Frontier frontier = frontier_;
+  const uint32_t* const bottom = arena_.mark_stack();
+  std::array<size_t, kPrefetchDepth> queue{};
+  size_t queued = 0;
+  size_t scanned = 0;
+  size_t work = 0;
+  while (work < budget) {
+    while (queued - scanned < kPrefetchDepth && frontier.top != bottom) {
+      const size_t offset = frontier.Pop();
+      __builtin_prefetch(frontier.base + offset);
+      queue[queued++ % kPrefetchDepth] = offset;
+    }
+    if (scanned == queued) break;
+
+    const size_t offset = queue[scanned++ % kPrefetchDepth];
+    const size_t bytes = frontier.pages[offset / kPageBytes].small_bytes;
+    if (bytes != 0 && bytes <= kMaxShapeBytes) [[likely]] {
+      ScanShort(frontier, reinterpret_cast<const Cell*>(frontier.base + offset), bytes);
+      work += bytes;
+    } else {
+      frontier_.top = frontier.top;
+      work += ScanLong(offset);
+      frontier.top = frontier_.top;
+    }
+  }
+  while (scanned != queued) frontier.Push(queue[--queued % kPrefetchDepth]);
+  frontier_.top = frontier.top;
+  return work;
+}
+
+size_t Marker::ScanCards(PageId id) {
+  const std::span cards = arena_.cards(id);
+  size_t work = kGlanceWork;
+  if (!AnyDirty(cards)) return work;
+
+  const PageId head = arena_.HeadOf(id);
+  if (arena_.page(head).old_cells != 0) {
+    for (size_t card = 0; card < cards.size(); ++card) {
+      if (cards[card] == 0) continue;
+      ScanCard(head, (id - head) * kPageBytes + card * kCardBytes);
+      work += kCardBytes;
+    }
+  }
+  std::ranges::fill(cards, 0);
+  return work;
+}
+
+// `from` is the card's offset from the start of `head`.
+void Marker::ScanCard(PageId head, size_t from) {
+  const Page& page = arena_.page(head);
+  const PageBits& bits = arena_.bits(head);
+  const size_t bytes = page.CellBytes();
+  const size_t to = from + kCardBytes;
+  for (size_t index = page.CellAt(from), last = page.CellAt(to - 1); index <= last; ++index) {
+    if (bits.white.Test(index) || !bits.used.Test(index)) continue;
+    const size_t start = index * bytes;
+    const auto* cell = reinterpret_cast<const Cell*>(arena_.address(head) + start);
+    if (cell->layout == nullptr) continue;  // Still waiting in an open run.
+    if (bytes <= kMaxShapeBytes) {
+      ScanShort(frontier_, cell, bytes);
+    } else {
+      ScanPart(cell, {.cell_bytes = bytes, .from = from - std::min(from, start), .to = to - start});
+    }
+  }
+}
+
+}  // namespace fw::gc

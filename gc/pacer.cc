@@ -1,0 +1,86 @@
+#include "gc/pacer.h"
+
+#include <algorithm>
+
+namespace fw::gc {
+namespace {
+
+// Timed cycles leave a small heap alone, and take at most one part in kRestPerCost of the time.
+constexpr size_t kLargeHeapBytes = 32 * kMiB;
+constexpr std::chrono::seconds kShortestRest{2};
+constexpr int kRestPerCost = 25;
+
+// A program that allocates little still gives a cycle a byte of work this often.
+constexpr std::chrono::nanoseconds kTimePerWork{8};
+
+size_t WorkFor(size_t bytes) { return std::min(bytes, kMaxHeapBytes) * Pacer::kWorkPerByte; }
+
+// A small heap may triple, which makes major cycles rare. A large one grows by half, leaving room
+// within twice the live data for the young cells and for what is allocated while marking.
+size_t HeadroomFor(size_t live_bytes, size_t limit) {
+  const size_t generous = std::clamp(2 * live_bytes, Pacer::kMinHeadroom, 20 * kMiB);
+  const size_t room = limit - std::min(limit, live_bytes);
+  return std::min(std::max(generous, live_bytes / 2), room / 2);
+}
+
+}  // namespace
+
+void Pacer::NotePressure(size_t bytes) {
+  unpaid_bytes_ += bytes;
+  pressure_ += bytes;
+}
+
+Scope Pacer::ChooseScope(const HeapSizes& sizes, Clock::time_point now) const {
+  if (sizes.old_bytes + pressure_ >= live_bytes_ + headroom_) return Scope::kAll;
+  const std::optional timed = NextTimedMajor(sizes);
+  return timed && now >= *timed ? Scope::kAll : Scope::kYoung;
+}
+
+std::optional<Clock::time_point> Pacer::NextTimedMajor(const HeapSizes& sizes) const {
+  if (sizes.held_bytes < kLargeHeapBytes) return std::nullopt;
+  return last_major_ + std::max<Clock::duration>(kShortestRest, kRestPerCost * last_major_cost_);
+}
+
+size_t Pacer::BeginCycle(size_t request, Clock::time_point now) {
+  // What a run of large cells allocated is still owed, or they would outrun every cycle.
+  const size_t owed = WorkFor(std::min(request, unpaid_bytes_));
+  unpaid_bytes_ = 0;
+  last_slice_ = now;
+  return std::max(kLongSliceWork, owed);
+}
+
+size_t Pacer::TakeSlice(size_t request, Clock::time_point now) {
+  // The debt of one large cell is spread over the allocations that follow, in step with their size.
+  const size_t paid = std::min(unpaid_bytes_, std::max(request, kSliceWork / kWorkPerByte));
+  unpaid_bytes_ -= paid;
+  const auto by_time = static_cast<size_t>((now - last_slice_) / kTimePerWork);
+  last_slice_ = now;
+  return std::max(WorkFor(paid), std::min(by_time, kLongSliceWork));
+}
+
+void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::time_point now) {
+  unpaid_bytes_ = 0;
+  if (report.scope == Scope::kYoung) {
+    ResizeYoung(report.work);
+    return;
+  }
+  // Cells allocated while marking survived without being looked at, so they may well be dead.
+  live_bytes_ = sizes.old_bytes - report.allocated_while_marking;
+  headroom_ = HeadroomFor(live_bytes_, sizes.limit);
+  pressure_ = 0;
+  last_major_ = now;
+  last_major_cost_ = report.time_spent;
+}
+
+// A small young generation stays in the cache; a large one gives its cells more time to die.
+void Pacer::ResizeYoung(size_t work) {
+  if (work > young_bytes_ / 8) {
+    young_bytes_ *= 2;
+  } else if (work < young_bytes_ / 32) {
+    young_bytes_ -= young_bytes_ / 8;
+  }
+  const size_t largest = std::clamp(live_bytes_ / 8, 8 * kMiB, 32 * kMiB);
+  young_bytes_ = std::clamp(young_bytes_, kMinYoungBytes, largest);
+}
+
+}  // namespace fw::gc
