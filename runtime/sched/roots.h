@@ -30,14 +30,16 @@ class TaskVisitor {
 
 void VisitAllTasks(TaskVisitor& visitor);
 
-// Visits the tasks that ran or were spawned since the last call.
-void VisitChangedTasks(TaskVisitor& visitor);
-
 // Starts a scan that visits each task existing now exactly once: when ContinueScan reaches it, or
 // just before it resumes, whichever is first. `visitor` must last until the scan ends.
 void BeginScan(TaskVisitor& visitor);
+// The same, for only the tasks that ran or were spawned since the last such scan began.
+void BeginScanOfChanged(TaskVisitor& visitor);
 // Visits about `word_budget` words. Returns whether the scan has ended.
 bool ContinueScan(size_t word_budget);
 void AbandonScan();
+
+// How many turns tasks have been given. While it stands still, no stack changes.
+uint64_t TurnCount();
 
 }  // namespace fw::sched

@@ -54,6 +54,7 @@ struct Scheduler {
   void* loop_context = nullptr;  // The thread's own stack, where the waiter runs.
   void* ended_context = nullptr;
   std::vector<IdleHook> idle_hooks;
+  int64_t idle_recall = kNever;
   WaitList any_io{WaitList::WokenBy::kIo};
 };
 
@@ -231,6 +232,7 @@ void RunNewTasks() {
 // ---- The loop, on the thread's own stack ----
 
 bool HasIdleWork() {
+  state.idle_recall = kNever;
   bool more = false;
   for (size_t i = 0; i < state.idle_hooks.size(); ++i) more |= state.idle_hooks[i]();
   return more || !state.ready.empty();
@@ -238,8 +240,13 @@ bool HasIdleWork() {
 
 // In the waiter's terms: -1 is for ever.
 int64_t TimeToNextDeadline() {
-  if (state.deadlines.empty()) return -1;
-  return std::max<int64_t>(state.deadlines.Earliest()->deadline - Now(), 0);
+  int64_t deadline = state.idle_recall;
+  if (!state.deadlines.empty()) {
+    deadline = std::min(deadline, state.deadlines.Earliest()->deadline);
+  } else if (deadline == kNever) {
+    return -1;
+  }
+  return std::max<int64_t>(deadline - Now(), 0);
 }
 
 void Wait(int64_t nanoseconds) {
@@ -404,6 +411,10 @@ void AddIdleHook(IdleHook hook) {
 }
 
 void RemoveIdleHook(IdleHook hook) { std::erase(state.idle_hooks, hook); }
+
+void RecallIdleHooksAfter(int64_t nanoseconds) {
+  state.idle_recall = std::min(state.idle_recall, DeadlineAfter(nanoseconds));
+}
 
 extern "C" void fw_sched_set_waiter(FWWaitFn waiter) { state.waiter = waiter; }
 

@@ -135,6 +135,8 @@ constexpr int64_t FromMilliseconds(int64_t milliseconds) {
 using IdleHook = bool (*)();
 void AddIdleHook(IdleHook hook);
 void RemoveIdleHook(IdleHook hook);
+// For a hook with work to do later: the thread blocks no longer than this before calling it again.
+void RecallIdleHooksAfter(int64_t nanoseconds);
 
 // Bounds the memory that holds tasks and their saved stacks.
 void SetMemoryLimit(size_t bytes);

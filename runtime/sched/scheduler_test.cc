@@ -274,6 +274,18 @@ TEST_F(SchedulerTest, IdleHookRunsUntilItHasNoMoreWork) {
   EXPECT_THAT(waits, ElementsAre(0, 0, 9));
 }
 
+TEST_F(SchedulerTest, IdleHookCanAskToBeCalledAgainLater) {
+  const IdleHook hook = [] {
+    RecallIdleHooksAfter(4);
+    return false;
+  };
+  SetWaiter([] {});
+  AddIdleHook(hook);
+  RunMain([] { Sleep(9); });
+  RemoveIdleHook(hook);
+  EXPECT_THAT(waits, ElementsAre(4, 4, 1));
+}
+
 TEST_F(SchedulerTest, SpawningPastTheMemoryLimitThrows) {
   RunMain([] {
     SetMemoryLimit(0);
@@ -319,16 +331,20 @@ TEST_F(SchedulerTest, DeadlockedTasksCanBeReadOnOrOffTheirStacks) {
 
 TEST_F(SchedulerTest, OnlyTasksThatRanAreVisitedAgain) {
   Names names;
+  const auto scan_changed = [&] {
+    BeginScanOfChanged(names);
+    ContinueScan(SIZE_MAX);
+  };
   RunMain([&] {
     ReleaseTasks();
     for (Word name : {10, 20}) Spawn(SleepForFirstSlot, {{name}});
     Yield();
-    VisitChangedTasks(names);
+    scan_changed();
     EXPECT_THAT(names.Take(), UnorderedElementsAre(10, 20));
-    VisitChangedTasks(names);
+    scan_changed();
     EXPECT_THAT(names.Take(), IsEmpty());
     Sleep(15);
-    VisitChangedTasks(names);
+    scan_changed();
     EXPECT_THAT(names.Take(), ElementsAre(10));
   });
 }

@@ -23,11 +23,11 @@ Task* TaskTable::Add() {
   Task* task = free_;
   free_ = task->next;
   ++live_;
+  if (task->change_list != open_list_) NoteChanged(task);
   task->state = Task::State::kNew;
   task->cancelled = false;
   task->background = false;
   task->scan_cycle = scan_cycle_;  // Its words come from a task that is already scanned.
-  if (!task->changed) NoteChanged(task);
   return task;
 }
 
@@ -39,7 +39,9 @@ void TaskTable::Remove(Task* task) {
 }
 
 void TaskTable::Grow() {
-  if (changed_.capacity() < capacity() + kBlockSize) changed_.reserve(capacity() * 2 + kBlockSize);
+  for (std::vector<Task*>* list : {&changed_, &unscanned_}) {
+    if (list->capacity() < capacity() + kBlockSize) list->reserve(capacity() * 2 + kBlockSize);
+  }
   auto* block = static_cast<Task*>(AllocateForever(kBlockSize * sizeof(Task)));
   if (block == nullptr) throw std::bad_alloc();
   std::uninitialized_default_construct_n(block, kBlockSize);
@@ -49,25 +51,29 @@ void TaskTable::Grow() {
 }
 
 void TaskTable::NoteChanged(Task* task) {
-  task->changed = true;
+  if (task->change_list != 0) Visit(*task);  // It cannot wait for its turn in unscanned_.
+  task->change_list = open_list_;
   changed_.push_back(task);
-}
-
-void TaskTable::VisitChanged(TaskVisitor& visitor) {
-  for (Task* task : changed_) {
-    task->changed = false;
-    if (IsSuspended(*task)) visitor.Visit(stacks.WordsOf(*task));
-  }
-  changed_.clear();
-  if (Current() != nullptr) NoteChanged(Current());
 }
 
 size_t TaskTable::Scan(Task* task) {
   task->scan_cycle = scan_cycle_;
-  if (scanner_ == nullptr || !IsSuspended(*task)) return 0;
-  const TaskWords words = stacks.WordsOf(*task);
+  return Visit(*task);
+}
+
+size_t TaskTable::Visit(const Task& task) {
+  if (scanner_ == nullptr || !IsSuspended(task)) return 0;
+  const TaskWords words = stacks.WordsOf(task);
   scanner_->Visit(words);
   return words.all.size();
+}
+
+void TaskTable::BeginScanOfChanged(TaskVisitor& visitor) {
+  AbandonScan();
+  scanner_ = &visitor;
+  unscanned_.swap(changed_);
+  open_list_ = open_list_ == 1 ? 2 : 1;
+  if (Current() != nullptr) NoteChanged(Current());
 }
 
 void TaskTable::BeginScan(TaskVisitor& visitor) {
@@ -79,12 +85,21 @@ void TaskTable::BeginScan(TaskVisitor& visitor) {
 }
 
 bool TaskTable::ContinueScan(size_t word_budget) {
-  for (size_t spent = 0; scan_position_ < capacity(); ++spent) {
+  size_t spent = 0;
+  for (; !unscanned_.empty(); unscanned_.pop_back(), ++spent) {
+    if (spent >= word_budget) return false;
+    Task& task = *unscanned_.back();
+    if (task.change_list == open_list_) continue;
+    task.change_list = 0;
+    spent += Visit(task);
+  }
+  for (; scan_position_ < capacity(); ++spent) {
     if (spent >= word_budget) return false;
     Task& task = (*this)[scan_position_++];
     if (task.scan_cycle != scan_cycle_) spent += Scan(&task);
   }
   scanner_ = nullptr;
+  scan_position_ = SIZE_MAX;
   return true;
 }
 
@@ -101,9 +116,10 @@ void VisitAllTasks(TaskVisitor& visitor) {
   }
 }
 
-void VisitChangedTasks(TaskVisitor& visitor) { tasks.VisitChanged(visitor); }
 void BeginScan(TaskVisitor& visitor) { tasks.BeginScan(visitor); }
+void BeginScanOfChanged(TaskVisitor& visitor) { tasks.BeginScanOfChanged(visitor); }
 bool ContinueScan(size_t word_budget) { return tasks.ContinueScan(word_budget); }
 void AbandonScan() { tasks.AbandonScan(); }
+uint64_t TurnCount() { return tasks.turns(); }
 
 }  // namespace fw::sched

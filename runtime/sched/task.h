@@ -41,7 +41,7 @@ class alignas(64) Task {
   State state = State::kFree;
   Timer timer = Timer::kNone;
   Wake wake = Wake::kReady;
-  bool changed = false;
+  uint8_t change_list = 0;  // Which of the two lists of changed tasks it is on, or 0.
   bool cancelled : 1 = false;
   bool background : 1 = false;
 };
@@ -84,14 +84,17 @@ class TaskTable {
 
   // Tells the collector's bookkeeping that `task` is about to run.
   void WillRun(Task* task) {
+    ++turns_;
     if (task->scan_cycle != scan_cycle_) [[unlikely]]
       Scan(task);
-    if (!task->changed) [[unlikely]]
+    if (task->change_list != open_list_) [[unlikely]]
       NoteChanged(task);
   }
 
-  void VisitChanged(TaskVisitor& visitor);
+  uint64_t turns() const { return turns_; }
+
   void BeginScan(TaskVisitor& visitor);
+  void BeginScanOfChanged(TaskVisitor& visitor);
   bool ContinueScan(size_t word_budget);
   void AbandonScan();
 
@@ -101,13 +104,18 @@ class TaskTable {
   void Grow();
   void NoteChanged(Task* task);
   size_t Scan(Task* task);
+  size_t Visit(const Task& task);
 
   std::vector<Task*> blocks_;
-  std::vector<Task*> changed_;  // Has room for every record, so that a switch never allocates.
+  // These two have room for every record, so that a switch never allocates.
+  std::vector<Task*> changed_;
+  std::vector<Task*> unscanned_;  // What changed_ held when a scan of changed tasks began.
+  uint8_t open_list_ = 1;         // The mark of the tasks in changed_: 1 and 2 by turns.
+  uint64_t turns_ = 0;
   Task* free_ = nullptr;
   size_t live_ = 0;
   TaskVisitor* scanner_ = nullptr;
-  size_t scan_position_ = 0;
+  size_t scan_position_ = SIZE_MAX;
   uint16_t scan_cycle_ = 0;
 };
 
