@@ -1,0 +1,40 @@
+#include "runtime/base/utf8.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace fw::utf8 {
+namespace {
+
+constexpr size_t EncodedSize(char32_t c) { return c < 0x80 ? 1 : c < 0x800 ? 2 : c < 0x10000 ? 3 : 4; }
+
+}  // namespace
+
+size_t Encode(char32_t c, char* out) {
+  if (!IsScalar(c)) c = kReplacement;
+  const size_t size = EncodedSize(c);
+  for (size_t i = size - 1; i > 0; --i, c >>= 6) out[i] = static_cast<char>(0x80 | (c & 0x3F));
+  out[0] = static_cast<char>(size == 1 ? c : c | (0xF00U >> size));
+  return size;
+}
+
+Decoded Decode(std::string_view text) {
+  constexpr Decoded kStray{.code = kReplacement, .size = 1, .valid = false};
+  const auto lead = static_cast<uint8_t>(text[0]);
+  if (lead < 0x80) return {.code = lead, .size = 1, .valid = true};
+  const auto size = static_cast<uint32_t>(std::countl_one(lead));
+  if (size < 2 || size > kMaxBytes || size > text.size()) return kStray;
+  char32_t code = lead & (0x7FU >> size);
+  for (const char byte : text.substr(1, size - 1)) {
+    if (!IsContinuation(byte)) return kStray;
+    code = code << 6 | (byte & 0x3F);
+  }
+  if (!IsScalar(code) || EncodedSize(code) != size) return kStray;
+  return {.code = code, .size = size, .valid = true};
+}
+
+size_t CountCharacters(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, IsContinuation);
+}
+
+}  // namespace fw::utf8

@@ -1,0 +1,20 @@
+#include "runtime/object/context.h"
+
+#include <unistd.h>
+
+#include <utility>
+
+namespace fw {
+
+Context* Context::current_ = nullptr;
+
+Context::Context(TypeTable& types) : types(types), output(STDOUT_FILENO) { current_ = this; }
+
+Context::~Context() { current_ = nullptr; }
+
+Status Context::Raise(FaultPtr raised) {
+  fault = std::move(raised);
+  return Status::kFailed;
+}
+
+}  // namespace fw

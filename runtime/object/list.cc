@@ -1,0 +1,77 @@
+#include "runtime/object/list.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace fw {
+namespace {
+
+void MoveElements(Kind kind, std::byte* to, const std::byte* from, int64_t count) {
+  if (count == 0) return;
+  const size_t bytes = count * SizeOf(kind);
+  if (IsTraced(kind)) gc::WillWrite(to, bytes);
+  std::memmove(to, from, bytes);
+}
+
+}  // namespace
+
+AnyList* AnyList::New(const Type* type, int64_t capacity) {
+  auto* list = static_cast<AnyList*>(gc::Allocate(&type->layout, sizeof(AnyList)));
+  list->Reserve(capacity);
+  return list;
+}
+
+void AnyList::Reserve(int64_t wanted) {
+  if (wanted <= capacity) return;
+  if (wanted > kMaxLength) throw std::length_error("A list cannot hold over 2147483647 elements.");
+  const Kind kind = element_kind();
+  const size_t size = SizeOf(kind);
+  const size_t bytes = (sizeof(gc::Cell) + wanted * size + gc::kGranule - 1) & ~(gc::kGranule - 1);
+  gc::Cell* cell = IsTraced(kind) || bytes <= gc::kMaxInlineBytes
+                       ? gc::Allocate(LayoutOf(kind), bytes)
+                       : gc::AllocateUnzeroed(LayoutOf(kind), bytes);
+  auto* moved = reinterpret_cast<std::byte*>(cell + 1);
+  if (length > 0) std::memcpy(moved, elements, length * size);
+  elements = moved;
+  capacity = std::min<int64_t>(kMaxLength, (bytes - sizeof(gc::Cell)) >> std::countr_zero(size));
+}
+
+void AnyList::Grow() {
+  constexpr int64_t kFirstCapacity = 4;
+  Reserve(std::max({kFirstCapacity, length + 1, std::min(2 * length, kMaxLength)}));
+}
+
+void AnyList::OpenGap(int64_t index) {
+  if (length == capacity) Grow();
+  const Kind kind = element_kind();
+  std::byte* gap = elements + index * SizeOf(kind);
+  MoveElements(kind, gap + SizeOf(kind), gap, length - index);
+  ++length;
+}
+
+void AnyList::Erase(int64_t index, int64_t count) {
+  if (count == 0) return;
+  const Kind kind = element_kind();
+  const size_t size = SizeOf(kind);
+  length -= count;
+  MoveElements(kind, elements + index * size, elements + (index + count) * size, length - index);
+  if (IsTraced(kind)) {
+    gc::WillWrite(elements + length * size, count * size);
+    std::memset(elements + length * size, 0, count * size);
+  }
+}
+
+AnyList* AnyList::Slice(int64_t start, int64_t end) const {
+  AnyList* slice = New(TypeOfCell(this), end - start);
+  const Kind kind = element_kind();
+  const std::byte* first = elements + start * SizeOf(kind);
+  MoveElements(kind, slice->elements, first, end - start);
+  slice->length = end - start;
+  for (int64_t i = 0; i < slice->length && kind >= Kind::kStr; ++i) {
+    ToDyn(element_type(), first + i * SizeOf(kind)).Share();
+  }
+  return slice;
+}
+
+}  // namespace fw

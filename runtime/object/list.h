@@ -1,0 +1,57 @@
+// A growable list of unboxed elements.
+//
+// Invariant: elements past `length` that could hold references are zero, so they keep nothing alive.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "runtime/object/traced.h"
+#include "runtime/object/type.h"
+
+namespace fw {
+
+// Whatever grows a list throws std::bad_alloc, or std::length_error past kMaxLength.
+struct AnyList : gc::Cell {
+  static constexpr int64_t kMaxLength = INT32_MAX;
+
+  static AnyList* New(const Type* type, int64_t capacity = 0);
+
+  [[nodiscard]] const Type* element_type() const { return TypeOfCell(this)->element; }
+  [[nodiscard]] Kind element_kind() const { return KindOf(element_type()); }
+
+  void Reserve(int64_t wanted);
+  // Makes room for at least one more element, in constant time on average.
+  void Grow();
+  // Opens a place at `index`, which is at most `length`. The caller stores to it.
+  void OpenGap(int64_t index);
+  void Erase(int64_t index, int64_t count);
+  [[nodiscard]] AnyList* Slice(int64_t start, int64_t end) const;
+
+  Traced<std::byte*> elements;
+  int64_t length;
+  int64_t capacity;
+};
+
+// A list whose element type C++ knows.
+template <class T>
+struct List : AnyList {
+  [[nodiscard]] std::span<const T> items() const {
+    return {reinterpret_cast<const T*>(elements.get()), static_cast<size_t>(length)};
+  }
+
+  void Set(int64_t index, T value) {
+    StoreValue(reinterpret_cast<T*>(elements.get()) + index, value);
+  }
+
+  void Push(T value) {
+    if (length == capacity) [[unlikely]] {
+      Grow();
+    }
+    Set(length++, value);
+  }
+};
+
+}  // namespace fw

@@ -1,0 +1,183 @@
+#include "runtime/object/map.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+
+namespace fw {
+namespace {
+
+// A bucket of the index holds an entry's position in the bits of `index_mask`, and above them some
+// of its hash, so that most mismatches are seen without reading the entry.
+constexpr uint32_t kEmpty = 0;
+constexpr uint32_t kRemoved = 1;
+constexpr uint32_t kOccupied = 1U << 31;
+
+constexpr uint32_t kMinBuckets = 8;
+constexpr uint32_t kMaxBuckets = 1U << 31;
+
+template <Kind K>
+uint64_t Hash(Slot key) {
+  // The heap's address is random, so nobody can prepare keys that collide.
+  const auto seed = reinterpret_cast<uint64_t>(gc::fast.base);
+  if (const auto text = std::bit_cast<Str>(key); K == Kind::kStr && !text.is_inline()) {
+    return XXH3_64bits_withSeed(text.view().data(), text.size(), seed);
+  }
+  const auto fold = [](uint64_t word) {
+    const __uint128_t product = __uint128_t{word} * 0x9E3779B97F4A7C15U;
+    return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  };
+  return fold(fold(key ^ seed));
+}
+
+uint32_t Fragment(uint64_t hash, uint32_t mask) {
+  return (static_cast<uint32_t>(hash >> 32) | kOccupied) & ~mask;
+}
+
+const gc::Layout* EntryLayout(bool traces_key, Kind value) {
+  static constexpr gc::Run kKeyAndReference[] = {{.offset = 0}, {.offset = 16}};
+  static constexpr gc::Run kKeyAndDyn[] = {{.offset = 0}, {.offset = 16, .tagged = true}};
+  static constexpr gc::Layout kLayouts[2][3] = {
+      {{24, {}}, {24, std::span(kKeyAndReference).last(1)}, {32, std::span(kKeyAndDyn).last(1)}},
+      {{24, std::span(kKeyAndReference).first(1)}, {24, kKeyAndReference}, {32, kKeyAndDyn}}};
+  return &kLayouts[traces_key ? 1 : 0][value == Kind::kDyn ? 2 : IsTraced(value) ? 1 : 0];
+}
+
+}  // namespace
+
+AnyMap* AnyMap::New(const Type* type) {
+  auto* map = static_cast<AnyMap*>(gc::Allocate(&type->layout, sizeof(AnyMap)));
+  map->entry_size = sizeof(Entry) + SlotCount(type->element) * sizeof(Slot);
+  return map;
+}
+
+AnyMap::Entry* AnyMap::EntryAt(size_t position) {
+  return reinterpret_cast<Entry*>(entries + position * entry_size);
+}
+
+AnyMap::Entry* AnyMap::EntryOf(uint32_t bucket) { return EntryAt(bucket & index_mask); }
+
+// The bucket that holds `key`, or else the empty one where it would go.
+template <Kind K>
+[[gnu::always_inline]] inline uint32_t* AnyMap::Probe(Slot key, uint64_t hash) {
+  const uint32_t fragment = Fragment(hash, index_mask);
+  for (uint32_t at = hash & index_mask;; at = (at + 1) & index_mask) {
+    uint32_t* bucket = index + at;
+    if ((*bucket & ~index_mask) == fragment) {
+      const Slot other = EntryOf(*bucket)->key;
+      if (K == Kind::kStr ? std::bit_cast<Str>(other) == std::bit_cast<Str>(key) : other == key) {
+        return bucket;
+      }
+    } else if (*bucket == kEmpty) {
+      return bucket;
+    }
+  }
+}
+
+template <Kind K>
+Slot* AnyMap::Find(Slot key) {
+  if (length == 0) return nullptr;
+  const uint32_t bucket = *Probe<K>(key, Hash<K>(key));
+  return bucket == kEmpty ? nullptr : EntryOf(bucket)->value();
+}
+
+template <Kind K>
+Slot* AnyMap::Insert(Slot key) {
+  const uint64_t hash = Hash<K>(key);
+  uint32_t* bucket = index_mask == 0 ? nullptr : Probe<K>(key, hash);
+  if (bucket != nullptr && *bucket != kEmpty) return EntryOf(*bucket)->value();
+  if (bucket == nullptr || used > index_mask / 2) {
+    Rebuild<K>();
+    bucket = Probe<K>(key, hash);
+  }
+  *bucket = Fragment(hash, index_mask) | used;
+  Entry* entry = EntryAt(used++);
+  if constexpr (K == Kind::kStr) {
+    std::bit_cast<Str>(key).Share();
+    gc::WillWrite(&entry->key);
+  }
+  *entry = {.key = key, .is_present = 1, .serial = ++last_serial};
+  ++length;
+  return entry->value();
+}
+
+// Drops removed entries, and leaves at least a third of the new ones free.
+template <Kind K>
+[[gnu::noinline]] void AnyMap::Rebuild() {
+  const uint64_t buckets = std::max<uint64_t>(kMinBuckets, std::bit_ceil(3 * uint64_t{length}));
+  if (buckets > kMaxBuckets) throw std::length_error("A map cannot hold over 715827882 entries.");
+  const gc::Layout* layout = EntryLayout(K == Kind::kStr, KindOf(TypeOfCell(this)->element));
+  auto* new_index = reinterpret_cast<uint32_t*>(
+      gc::Allocate(LayoutOf(Kind::kI32), sizeof(gc::Cell) + buckets * sizeof(uint32_t)) + 1);
+  auto* moved = reinterpret_cast<std::byte*>(
+      gc::Allocate(layout, sizeof(gc::Cell) + buckets / 2 * entry_size) + 1);
+  const auto mask = static_cast<uint32_t>(buckets - 1);
+  uint32_t count = 0;
+  for (uint32_t position = 0; position < used; ++position) {
+    const Entry* entry = EntryAt(position);
+    if (entry->is_present == 0) continue;
+    std::memcpy(moved + size_t{count} * entry_size, entry, entry_size);
+    const uint64_t hash = Hash<K>(entry->key);
+    uint32_t at = hash & mask;
+    while (new_index[at] != kEmpty) at = (at + 1) & mask;
+    new_index[at] = Fragment(hash, mask) | count++;
+  }
+  entries = moved;
+  index = new_index;
+  index_mask = mask;
+  used = count;
+}
+
+template <Kind K>
+bool AnyMap::Remove(Slot key) {
+  if (length == 0) return false;
+  uint32_t* bucket = Probe<K>(key, Hash<K>(key));
+  if (*bucket == kEmpty) return false;
+  Entry* entry = EntryOf(*bucket);
+  gc::WillWrite(entry, entry_size);
+  entry->key = 0;
+  entry->is_present = 0;
+  std::memset(entry->value(), 0, entry_size - sizeof(Entry));
+  *bucket = kRemoved;
+  // Shrinking keeps a walk of an emptied map in proportion to what is left.
+  if (--length < used / 8 && used > 64) Rebuild<K>();
+  return true;
+}
+
+void AnyMap::Clear() {
+  entries = nullptr;
+  index = nullptr;
+  length = used = index_mask = 0;
+}
+
+AnyMap::Entry* AnyMap::Next(Cursor& cursor) {
+  uint64_t position = cursor.position;
+  if (position > used || (position > 0 && EntryAt(position - 1)->serial != cursor.last_serial)) {
+    position = 0;
+    for (uint64_t step = std::bit_floor(used); step > 0; step /= 2) {
+      if (position + step <= used && EntryAt(position + step - 1)->serial <= cursor.last_serial) {
+        position += step;
+      }
+    }
+  }
+  while (position < used) {
+    Entry* entry = EntryAt(position++);
+    if (entry->is_present == 0) continue;
+    cursor = {.position = position, .last_serial = entry->serial};
+    return entry;
+  }
+  return nullptr;
+}
+
+template Slot* AnyMap::Find<Kind::kStr>(Slot);
+template Slot* AnyMap::Find<Kind::kI64>(Slot);
+template Slot* AnyMap::Insert<Kind::kStr>(Slot);
+template Slot* AnyMap::Insert<Kind::kI64>(Slot);
+template bool AnyMap::Remove<Kind::kStr>(Slot);
+template bool AnyMap::Remove<Kind::kI64>(Slot);
+
+}  // namespace fw

@@ -1,0 +1,93 @@
+// A hash map that keeps insertion order: entries in the order they came, and an index into them.
+//
+// Invariant: entries' serial numbers rise. So a walk can find its place again by the last serial
+// that it saw, whatever was added, removed or moved meanwhile.
+
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "runtime/object/traced.h"
+#include "runtime/object/type.h"
+
+namespace fw {
+
+// A key is a string's word, or an integer, char or bool extended to 64 bits. Whatever grows a map
+// throws std::bad_alloc or std::length_error.
+struct AnyMap : gc::Cell {
+  // Followed by its value.
+  struct Entry {
+    Slot key;
+    uint64_t is_present : 1;
+    uint64_t serial : 63;
+
+    Slot* value() { return reinterpret_cast<Slot*>(this + 1); }
+  };
+
+  // Zeroes are the start.
+  struct Cursor {
+    uint64_t position = 0;
+    uint64_t last_serial = 0;
+  };
+
+  static AnyMap* New(const Type* type);
+
+  // `K` is kStr or kI64. These give the address of the value, which is good until the map changes.
+  template <Kind K>
+  Slot* Find(Slot key);
+  // A new value is zeroes, and the caller stores to it.
+  template <Kind K>
+  Slot* Insert(Slot key);
+  template <Kind K>
+  bool Remove(Slot key);
+  void Clear();
+
+  // The next entry, or null at the end.
+  Entry* Next(Cursor& cursor);
+
+  Traced<std::byte*> entries;
+  Traced<uint32_t*> index;
+  uint32_t length;
+  uint32_t used;  // Entries, counting removed ones.
+  uint32_t index_mask;
+  uint32_t entry_size;
+  uint64_t last_serial;
+
+ private:
+  template <Kind K>
+  uint32_t* Probe(Slot key, uint64_t hash);
+  template <Kind K>
+  void Rebuild();
+  Entry* EntryAt(size_t position);
+  Entry* EntryOf(uint32_t bucket);
+};
+
+// A map whose key and value types C++ knows.
+template <class K, class V>
+struct Map : AnyMap {
+  static constexpr Kind kKeyKind = std::is_same_v<K, Str> ? Kind::kStr : Kind::kI64;
+
+  const V* Get(K key) { return reinterpret_cast<const V*>(Find<kKeyKind>(KeyWord(key))); }
+  void Set(K key, V value) {
+    StoreValue(reinterpret_cast<V*>(Insert<kKeyKind>(KeyWord(key))), value);
+  }
+
+  // Calls `visit(key, value)` for each entry, in order.
+  template <class Visit>
+  void ForEach(Visit visit) {
+    Cursor cursor;
+    while (Entry* entry = Next(cursor)) visit(Read<K>(&entry->key), Read<V>(entry->value()));
+  }
+
+ private:
+  static Slot KeyWord(K key) {
+    if constexpr (kKeyKind == Kind::kStr) {
+      return key.word();
+    } else {
+      return static_cast<int64_t>(key);
+    }
+  }
+};
+
+}  // namespace fw

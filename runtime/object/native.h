@@ -1,0 +1,156 @@
+// Binds C++ functions for scripts. A native's FlowWing type is derived from its C++ signature, so
+// the two cannot drift.
+//
+// Invariant: no C++ exception gets past a binding; it becomes a run-time error.
+
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "runtime/object/abi.h"
+
+namespace fw {
+
+// What compiled code must assume about a call. Any native may allocate or fail.
+enum class NativeEffect : uint8_t {
+  kKeepsMemory,  // It is given only numbers and strings, so it changes nothing that scripts hold.
+  kWritesHeap,   // It may change the objects it is given.
+  kAnything,     // It takes the Context, so it may wait or call scripts.
+};
+
+// Natives that compiled code does in line.
+enum class Intrinsic : uint8_t { kNone, kStrLength, kSqrt, kFloor, kCeil, kAbs };
+
+struct Native {
+  // Reads its arguments from `slots`, then writes its results there.
+  Status (*call)(Context&, Slot* slots) = nullptr;
+  std::string declaration;  // As in "fun isEmpty(text: str) -> bool decl".
+  NativeEffect effect = NativeEffect::kAnything;
+  Intrinsic intrinsic = Intrinsic::kNone;
+  bool takes_rest = false;
+};
+
+// A native returns void, a value, a std::tuple of values, or a Result of any of those.
+template <class R>
+struct Returns {
+  static std::string Spelling() { return Abi<R>::Spelling(); }
+  static Status Store(Context& /*cx*/, Slot* slots, const R& value) {
+    Abi<R>::Store(slots, value);
+    return Status::kOk;
+  }
+};
+
+template <>
+struct Returns<void> {
+  static std::string Spelling() { return "nthg"; }
+};
+
+template <class... R>
+struct Returns<std::tuple<R...>> {
+  static std::string Spelling() { return SpellAll<R...>(); }
+  static Status Store(Context& /*cx*/, Slot* slots, const std::tuple<R...>& values) {
+    // A view among the values may point into `slots`, so those are written last.
+    Slot results[(... + Abi<R>::kSlots)];
+    Slot* next = results;
+    std::apply([&](const R&... value) { ((Abi<R>::Store(next, value), next += Abi<R>::kSlots), ...); },
+               values);
+    for (const Slot result : results) *slots++ = result;
+    return Status::kOk;
+  }
+};
+
+template <class R>
+struct Returns<Result<R>> {
+  static std::string Spelling() { return Returns<R>::Spelling(); }
+  static Status Store(Context& cx, [[maybe_unused]] Slot* slots, Result<R> result) {
+    if (!result.ok()) return cx.Raise(result.TakeFault());
+    if constexpr (!std::is_void_v<R>) Returns<R>::Store(cx, slots, *result);
+    return Status::kOk;
+  }
+};
+
+template <auto Fn, bool kTakesContext, class R, class... A>
+class BindingOf {
+ public:
+  static constexpr size_t kArity = sizeof...(A);
+  static constexpr bool kTakesRest = (std::is_same_v<A, Rest> || ...);
+  static constexpr NativeEffect kEffect = kTakesContext                 ? NativeEffect::kAnything
+                                          : (Abi<A>::kIsMutable || ...) ? NativeEffect::kWritesHeap
+                                                                        : NativeEffect::kKeepsMemory;
+
+  static std::vector<std::string> ParameterTypes() { return {Abi<A>::Spelling()...}; }
+  static std::string ResultTypes() { return Returns<R>::Spelling(); }
+
+  static Status Call(Context& cx, Slot* slots) {
+    try {
+      if constexpr (std::is_void_v<R>) {
+        Invoke(cx, slots, std::index_sequence_for<A...>());
+        return Status::kOk;
+      } else {
+        return Returns<R>::Store(cx, slots, Invoke(cx, slots, std::index_sequence_for<A...>()));
+      }
+    } catch (...) {
+      return cx.Raise(FaultFromException());
+    }
+  }
+
+ private:
+  static constexpr int Offset(size_t index) {
+    constexpr int kSizes[] = {Abi<A>::kSlots..., 0};
+    int offset = 0;
+    for (size_t i = 0; i < index; ++i) offset += kSizes[i];
+    return offset;
+  }
+
+  template <size_t... I>
+  static R Invoke([[maybe_unused]] Context& cx, [[maybe_unused]] Slot* slots,
+                  std::index_sequence<I...> /*indices*/) {
+    if constexpr (kTakesContext) {
+      return Fn(cx, Abi<A>::Load(slots + Offset(I))...);
+    } else {
+      return Fn(Abi<A>::Load(slots + Offset(I))...);
+    }
+  }
+};
+
+template <auto Fn, class = decltype(Fn)>
+struct Binding;
+template <auto Fn, class R, class... A>
+struct Binding<Fn, R (*)(A...)> : BindingOf<Fn, false, R, A...> {};
+template <auto Fn, class R, class... A>
+struct Binding<Fn, R (*)(Context&, A...)> : BindingOf<Fn, true, R, A...> {};
+
+// Collects the natives of one standard module.
+class Module {
+ public:
+  // A parameter is its name, or "name = default". Functions may share a name, as overloads.
+  template <auto Fn>
+  Native& Def(std::string_view name,
+              const std::array<std::string_view, Binding<Fn>::kArity>& parameters = {}) {
+    using B = Binding<Fn>;
+    return Add({.call = &B::Call, .effect = B::kEffect, .takes_rest = B::kTakesRest}, name,
+               parameters, B::ParameterTypes(), B::ResultTypes());
+  }
+
+  [[nodiscard]] const std::vector<Native>& natives() const { return natives_; }
+
+ private:
+  Native& Add(Native native, std::string_view name, std::span<const std::string_view> parameters,
+              const std::vector<std::string>& types, std::string_view results);
+
+  std::vector<Native> natives_;
+};
+
+// A module embedded in the binary. Nothing of it runs until a script brings it.
+struct StandardModule {
+  std::string_view name;
+  std::string_view (*source)();  // FlowWing text, which starts with `module [name]`.
+  void (*define)(Module&);
+};
+
+}  // namespace fw

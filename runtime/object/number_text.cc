@@ -1,0 +1,77 @@
+#include "runtime/object/number_text.h"
+
+#include <bit>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <string>
+
+namespace fw {
+namespace {
+
+template <class T>
+std::optional<T> ParseWhole(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+template <class T>
+std::optional<T> ParseDecimal(std::string_view text, T (*parse_in_c)(const char*, char**)) {
+  if (const std::optional<T> plain = ParseWhole<T>(text)) return plain;
+  // Only C takes leading blanks, a plus sign, hex, and values that overflow to infinity.
+  const std::string terminated(text);
+  char* end = nullptr;
+  const T value = parse_in_c(terminated.c_str(), &end);
+  if (text.empty() || end != terminated.c_str() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+NumberText::NumberText(int64_t value)
+    : size_(std::to_chars(digits_, std::end(digits_), value).ptr - digits_) {}
+
+NumberText::NumberText(double value) { FormatDecimal(value, 15, 1e14); }
+
+NumberText::NumberText(float value) { FormatDecimal(value, 7, 1e7); }
+
+void NumberText::FormatDecimal(double value, int precision, double exponent_from) {
+  const double magnitude = std::abs(value);
+  if (std::isnan(value)) value = magnitude;  // The sign of a NaN depends on the machine.
+  const bool is_fixed = magnitude == 0 || (magnitude >= 1e-5 && magnitude < exponent_from);
+  const auto format = is_fixed ? std::chars_format::fixed : std::chars_format::general;
+  size_ = std::to_chars(digits_, std::end(digits_), value, format, precision).ptr - digits_;
+  if (!is_fixed) return;
+  while (digits_[size_ - 1] == '0') --size_;
+  if (digits_[size_ - 1] == '.') --size_;
+}
+
+Str IntegerToStr(int64_t value) {
+  if (value < 0 || value >= 10'000'000) return Str::From(NumberText(value).view());
+  // Splits all eight digits at once, a lane of the word for each, and drops the leading zeroes.
+  const auto number = static_cast<uint64_t>(value);
+  const uint64_t fours = number / 10'000 | number % 10'000 << 32;
+  const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007F'0000007F;
+  const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
+  const uint64_t digits = tens | (twos - 10 * tens) << 8;
+  const int zeroes = std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  return Str::Inline((digits + 0x30303030'30303030) >> (8 * zeroes), 8 - zeroes);
+}
+
+std::optional<int64_t> ParseInteger(std::string_view text) {
+  while (!text.empty() && text[0] <= ' ' && std::isspace(static_cast<uint8_t>(text[0])) != 0) {
+    text.remove_prefix(1);
+  }
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  return ParseWhole<int64_t>(text);
+}
+
+std::optional<double> ParseDeci(std::string_view text) { return ParseDecimal(text, std::strtod); }
+
+std::optional<float> ParseDeci32(std::string_view text) { return ParseDecimal(text, std::strtof); }
+
+}  // namespace fw

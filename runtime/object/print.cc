@@ -1,0 +1,156 @@
+#include "runtime/object/print.h"
+
+#include <set>
+#include <vector>
+
+#include "runtime/object/list.h"
+#include "runtime/object/map.h"
+#include "runtime/object/number_text.h"
+
+namespace fw {
+namespace {
+
+// Walks with a stack of its own. It allocates no cell, so nothing dies meanwhile.
+class Printer {
+ public:
+  explicit Printer(std::string& text) : text_(text) {}
+
+  void Print(const Type* type, const void* place) {
+    Value(type, place);
+    while (!open_.empty()) {
+      if (!NextPart(open_.back())) Close();
+    }
+  }
+
+ private:
+  struct Container {
+    const Type* type;
+    std::byte* address;
+    size_t printed = 0;
+    AnyMap::Cursor cursor;
+  };
+
+  // A record that starts another shares its address, but is smaller or has other fields.
+  using Identity = std::tuple<const void*, size_t, size_t>;
+  static Identity IdentityOf(const Type* type, const void* address) {
+    return {address, type->layout.element_size, type->fields.size()};
+  }
+
+  void Value(const Type* type, const void* place) {
+    if (KindOf(type) != Kind::kRef) return Scalar(ToDyn(type, place));
+    auto* address = Read<std::byte*>(place);
+    if (address == nullptr) {
+      text_ += type->Is(TypeKind::kRecord) || !open_.empty() ? "null" : "(null)";
+    } else if (type->Is(TypeKind::kClass)) {
+      text_.append("<").append(TypeOfCell(Read<gc::Cell*>(place))->name).append(">");
+    } else if (type->Is(TypeKind::kFunction)) {
+      text_ += "<function>";
+    } else {
+      Open(type, address);
+    }
+  }
+
+  void Scalar(Dyn value) {
+    if (value.tag > Tag::kStr) return Value(TypeOfDyn(value), &value.bits);
+    if (value.IsInteger()) {
+      text_ += NumberText(value.integer()).view();
+    } else if (value.tag == Tag::kDeci) {
+      text_ += NumberText(value.decimal()).view();
+    } else if (value.tag == Tag::kDeci32) {
+      text_ += NumberText(static_cast<float>(value.decimal())).view();
+    } else {
+      const char* quote = value.tag == Tag::kStr ? "\"" : value.tag == Tag::kChar ? "'" : "";
+      const Str shown = ToStr(value);
+      text_.append(quote).append(shown.view()).append(quote);
+    }
+  }
+
+  void Open(const Type* type, std::byte* address) {
+    if (!type->Is(TypeKind::kArray) && !being_printed_.insert(IdentityOf(type, address)).second) {
+      text_ += "<Cycle>";
+      return;
+    }
+    text_ += type->Is(TypeKind::kRecord) ? "{ " : "[ ";
+    open_.push_back({.type = type, .address = address});
+  }
+
+  void Close() {
+    const Container closed = open_.back();
+    open_.pop_back();
+    if (!closed.type->Is(TypeKind::kArray)) {
+      being_printed_.erase(IdentityOf(closed.type, closed.address));
+    }
+    if (closed.type->Is(TypeKind::kRecord)) {
+      text_ += " }";
+    } else {
+      text_ += closed.printed > 0 ? " ]" : closed.type->Is(TypeKind::kMap) ? ": ]" : "]";
+    }
+  }
+
+  // Prints or opens one more field, element or entry, if there is one.
+  bool NextPart(Container& container) {
+    const Type* type = container.type;
+    const size_t index = container.printed;
+    const auto begin_part = [&] { text_ += container.printed++ > 0 ? ", " : ""; };
+    if (type->Is(TypeKind::kRecord)) {
+      if (index == type->fields.size()) return false;
+      begin_part();
+      const Field& field = type->fields[index];
+      text_.append(field.name).append(": ");
+      Part(field.type, container.address + field.offset, field.type->Is(TypeKind::kArray));
+    } else if (type->Is(TypeKind::kArray)) {
+      if (index == type->length) return false;
+      begin_part();
+      Part(type->element, container.address + index * ElementSize(type->element),
+           IsInlineElement(type->element));
+    } else if (type->Is(TypeKind::kList)) {
+      const auto* list = reinterpret_cast<const AnyList*>(container.address);
+      if (static_cast<int64_t>(index) == list->length) return false;
+      begin_part();
+      Value(type->element, list->elements + index * SizeOf(list->element_kind()));
+    } else {
+      AnyMap::Entry* entry = reinterpret_cast<AnyMap*>(container.address)->Next(container.cursor);
+      if (entry == nullptr) return false;
+      begin_part();
+      Value(type->key, &entry->key);
+      text_ += ": ";
+      Value(type->element, entry->value());
+    }
+    return true;
+  }
+
+  void Part(const Type* type, std::byte* place, bool is_inline) {
+    is_inline ? Open(type, place) : Value(type, place);
+  }
+
+  std::string& text_;
+  std::vector<Container> open_;
+  std::set<Identity> being_printed_;
+};
+
+}  // namespace
+
+void AppendQuoted(std::string& text, const Type* type, const Slot* value) {
+  Printer(text).Print(type, value);
+}
+
+Str ToStr(Dyn value) {
+  switch (value.tag) {
+    case Tag::kInt:
+    case Tag::kInt8:
+    case Tag::kInt64: return IntegerToStr(value.integer());
+    case Tag::kBool: return Str::From(value.bits != 0 ? "true" : "false");
+    case Tag::kDeci: return Str::From(NumberText(value.decimal()).view());
+    case Tag::kDeci32: return Str::From(NumberText(static_cast<float>(value.decimal())).view());
+    case Tag::kChar: return Str::OfChar(value.bits);
+    case Tag::kNull: return Str::From("null");
+    case Tag::kStr: return value.str();
+    default: {
+      std::string text;
+      AppendQuoted(text, TypeOfDyn(value), &value.bits);
+      return Str::From(text);
+    }
+  }
+}
+
+}  // namespace fw

@@ -1,0 +1,114 @@
+#include "runtime/object/str.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "runtime/base/utf8.h"
+
+namespace fw {
+namespace {
+
+constexpr gc::Layout kBufferLayout;
+
+// Short parts are copied as a whole word, so a join needs this much room past its end.
+constexpr size_t kOverrun = sizeof(uint64_t) - 1;
+
+size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * sizeof(uint64_t); }
+
+}  // namespace
+
+Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
+  if (size > kMaxSize) throw std::length_error("A string cannot be longer than 2 GiB.");
+  size_t bytes = sizeof(Buffer) + std::min(room, kMaxSize + kOverrun);
+  const bool is_small = bytes <= gc::kMaxInlineBytes;
+  bytes = is_small ? (bytes + gc::kGranule - 1) & ~(gc::kGranule - 1) : gc::CellSizeFor(bytes);
+  auto* buffer = static_cast<Buffer*>(is_small ? gc::Allocate(&kBufferLayout, bytes)
+                                               : gc::AllocateUnzeroed(&kBufferLayout, bytes));
+  *buffer = {{&kBufferLayout},
+             static_cast<uint32_t>(size),
+             static_cast<uint32_t>((bytes - sizeof(Buffer)) / sizeof(uint64_t)),
+             0,
+             0};
+  return buffer;
+}
+
+Str Str::OfChar(char32_t c) {
+  if (c < 0x80) return Inline(c, c == 0 ? 0 : 1);
+  char bytes[utf8::kMaxBytes];
+  return Inline({bytes, utf8::Encode(c, bytes)});
+}
+
+inline char* Str::CopyTo(char* out) const {
+  const size_t count = size();
+  if (is_inline()) {
+    if (count > 0) std::memcpy(out, &word_, sizeof word_);
+  } else if (const char* bytes = buffer()->bytes(); count <= 16) {
+    std::memcpy(out, bytes, 8);
+    std::memcpy(out + count - 8, bytes + count - 8, 8);
+  } else {
+    std::memcpy(out, bytes, count);
+  }
+  return out + count;
+}
+
+Str Str::Join(std::span<const Str> parts, bool replaces_first) {
+  size_t size = 0;
+  for (const Str part : parts) size += part.size();
+  if (size <= kMaxInline) {
+    uint64_t bytes = 0;
+    size_t at = 0;
+    for (const Str part : parts) {
+      bytes |= part.inline_bytes() << (8 * at);
+      at += part.size();
+    }
+    return Inline(bytes, size);
+  }
+
+  const Str first = parts.front();
+  Buffer* buffer = first.is_inline() ? nullptr : first.buffer();
+  const bool extends = buffer != nullptr && buffer->used == first.size() &&
+                       (replaces_first || buffer->is_exclusive == 0);
+  char* out = nullptr;
+  if (extends && size + kOverrun <= Capacity(buffer) && size <= kMaxSize) {
+    out = buffer->bytes() + buffer->used;
+    buffer->used = size;
+  } else {
+    const bool grows = extends && (buffer->was_joined != 0 || replaces_first);
+    buffer = NewBuffer(size, (grows ? std::max(size, 2 * first.size()) : size) + kOverrun);
+    buffer->was_joined = 1;
+    out = first.CopyTo(buffer->bytes());
+  }
+  for (const Str part : parts.subspan(1)) out = part.CopyTo(out);
+  return {buffer, size};
+}
+
+Str Str::WithByte(size_t index, char byte) const {
+  if (is_inline()) {
+    const size_t shift = 8 * index;
+    return Str((word_ & ~(uint64_t{0xFF} << shift)) | uint64_t{static_cast<uint8_t>(byte)} << shift);
+  }
+  Buffer* owned = buffer();
+  if (owned->is_exclusive == 0) {
+    // With the same room, so that appends and writes in turn stay linear.
+    owned = NewBuffer(size(), std::min(Capacity(owned), 2 * size()));
+    owned->is_exclusive = 1;
+    CopyTo(owned->bytes());
+  }
+  owned->bytes()[index] = byte;
+  return {owned, size()};
+}
+
+int Str::Compare(Str other) const {
+  // The first seven bytes decide most comparisons, and every string has a word that holds them.
+  const auto prefix = [](const Str& s) {
+    uint64_t bytes = s.word_;
+    if (!s.is_inline()) std::memcpy(&bytes, s.buffer()->bytes(), sizeof bytes);
+    return __builtin_bswap64(bytes << 8);
+  };
+  const uint64_t left = prefix(*this);
+  const uint64_t right = prefix(other);
+  if (left != right) return left < right ? -1 : 1;
+  return view().compare(other.view());
+}
+
+}  // namespace fw

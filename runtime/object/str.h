@@ -1,0 +1,120 @@
+// A string is one word. Up to seven bytes live in the word itself; a longer one is a packed
+// reference to a buffer, and its own length. So many strings can be prefixes of one buffer, and
+// whichever ends where the buffer does is appended to in place, whoever else holds it.
+//
+// Invariant: a string of at most kMaxInline bytes is always inline, with its spare bytes zero. A
+// buffer's bytes change only while it is exclusive, when just one variable holds it.
+
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "gc/heap.h"
+
+namespace fw {
+
+class Str {
+ public:
+  static constexpr size_t kMaxInline = 7;
+  static constexpr size_t kMaxSize = (size_t{1} << gc::kPackedShift) - 1;
+  static constexpr int kInlineSizeShift = 56;
+  static constexpr uint64_t kInlineFlag = uint64_t{1} << 63;
+
+  struct Buffer : gc::Cell {
+    uint32_t used;
+    uint32_t capacity : 30;  // In words.
+    uint32_t is_exclusive : 1;
+    uint32_t was_joined : 1;  // Joining to it again suggests a loop, so room is left then.
+
+    char* bytes() { return reinterpret_cast<char*>(this + 1); }
+  };
+
+  constexpr Str() = default;
+
+  // Whatever makes a string throws std::bad_alloc, or std::length_error past kMaxSize.
+  static Str From(std::string_view text) {
+    if (text.size() <= kMaxInline) return Inline(text);
+    return Build(text.size(), [&](char* out) { std::memcpy(out, text.data(), text.size()); });
+  }
+
+  // Has `fill(char*)` write exactly `size` bytes.
+  template <class Fill>
+  static Str Build(size_t size, Fill fill) {
+    if (size <= kMaxInline) {
+      char bytes[kMaxInline + 1];
+      fill(bytes);
+      return Inline({bytes, size});
+    }
+    Buffer* buffer = NewBuffer(size, size);
+    fill(buffer->bytes());
+    return {buffer, size};
+  }
+
+  // The low `size` bytes of `bytes`, whose others are zero.
+  static constexpr Str Inline(uint64_t bytes, size_t size) {
+    return Str(size == 0 ? 0 : bytes | size << kInlineSizeShift | kInlineFlag);
+  }
+
+  // The UTF-8 of `c`, except that '\0' gives the empty string.
+  static Str OfChar(char32_t c);
+
+  // `replaces_first` promises that the result goes to the variable that the first part came from.
+  static Str Join(std::span<const Str> parts, bool replaces_first = false);
+
+  [[nodiscard]] bool is_inline() const { return static_cast<int64_t>(word_) <= 0; }
+  [[nodiscard]] bool empty() const { return word_ == 0; }
+  [[nodiscard]] uint64_t word() const { return word_; }
+  [[nodiscard]] size_t size() const {
+    return is_inline() ? (word_ >> kInlineSizeShift) & kMaxInline : word_ & kMaxSize;
+  }
+
+  // A short string's bytes are in this very object, so the view lasts only as long as it does. No
+  // zero byte follows them.
+  [[nodiscard]] std::string_view view() const& {
+    return {is_inline() ? reinterpret_cast<const char*>(&word_) : buffer()->bytes(), size()};
+  }
+  void view() const&& = delete;
+
+  // Says that a second variable is about to hold this string.
+  void Share() const {
+    if (!is_inline()) buffer()->is_exclusive = 0;
+  }
+
+  // This string with one byte changed, for the variable that it came from.
+  [[nodiscard]] Str WithByte(size_t index, char byte) const;
+
+  friend bool operator==(Str a, Str b) {
+    if (a.word_ == b.word_) return true;
+    return !a.is_inline() && !b.is_inline() && a.view() == b.view();
+  }
+  // By unsigned bytes: below, at or above zero.
+  [[nodiscard]] int Compare(Str other) const;
+
+ private:
+  constexpr explicit Str(uint64_t word) : word_(word) {}
+  Str(const Buffer* buffer, size_t size) : word_(gc::Pack(buffer) | size) {}
+
+  // Reads overlapping pieces, which is much faster than a copy of unknown length.
+  static Str Inline(std::string_view text) {
+    const size_t size = text.size();
+    const auto piece = [&]<class T>(T bytes, size_t offset) {
+      std::memcpy(&bytes, text.data() + offset, sizeof bytes);
+      return uint64_t{bytes} << (8 * offset);
+    };
+    if (size >= 4) return Inline(piece(uint32_t{}, 0) | piece(uint32_t{}, size - 4), size);
+    if (size >= 2) return Inline(piece(uint16_t{}, 0) | piece(uint16_t{}, size - 2), size);
+    return size == 0 ? Str() : Inline(piece(uint8_t{}, 0), 1);
+  }
+
+  static Buffer* NewBuffer(size_t size, size_t room);
+  [[nodiscard]] Buffer* buffer() const { return static_cast<Buffer*>(gc::Unpack(word_)); }
+  [[nodiscard]] uint64_t inline_bytes() const { return word_ << 8 >> 8; }
+  char* CopyTo(char* out) const;
+
+  uint64_t word_ = 0;
+};
+
+}  // namespace fw

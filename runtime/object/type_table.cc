@@ -1,0 +1,113 @@
+#include "runtime/object/type_table.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace fw {
+namespace {
+
+constexpr size_t AlignUp(size_t size, size_t alignment) {
+  return (size + alignment - 1) / alignment * alignment;
+}
+
+// Joins `run` to the last one if it continues it, so that most layouts have a single run.
+void AddRun(std::vector<gc::Run>& runs, const gc::Run& run) {
+  if (!runs.empty()) {
+    gc::Run& last = runs.back();
+    if (last.tagged == run.tagged && last.stride == run.stride &&
+        last.offset + last.count * last.stride == run.offset) {
+      last.count += run.count;
+      return;
+    }
+  }
+  runs.push_back(run);
+}
+
+// Adds the references of `count` elements laid out as `layout`, with as few runs as it can.
+void AddRuns(std::vector<gc::Run>& runs, const gc::Layout& layout, size_t offset, size_t count) {
+  const size_t size = layout.element_size;
+  for (const gc::Run& run : layout.runs) {
+    const size_t first = offset + run.offset;
+    if (count <= run.count) {
+      for (size_t i = 0; i < count; ++i) {
+        AddRun(runs, {first + i * size, run.count, run.stride, run.tagged});
+      }
+    } else {
+      for (size_t i = 0; i < run.count; ++i) {
+        AddRun(runs, {first + i * run.stride, count, size, run.tagged});
+      }
+    }
+  }
+}
+
+void AddFieldRuns(std::vector<gc::Run>& runs, const Type* type, size_t offset) {
+  if (!type->Is(TypeKind::kArray)) return AddRuns(runs, *LayoutOf(KindOf(type)), offset, 1);
+  if (FieldSize(type) > kMaxValueBytes) return;  // The checker refuses it.
+  AddRuns(runs, *LayoutOfContents(type), offset,
+          FieldSize(type) / ElementSize(InnermostElement(type)));
+}
+
+}  // namespace
+
+const Type* TypeTable::Intern(const Type& type) {
+  const Type*& interned = interned_[{type.kind, type.element, type.key, type.length}];
+  if (interned == nullptr) interned = arena_.New<Type>(type);
+  return interned;
+}
+
+const Type* TypeTable::ArrayOf(const Type* element, uint32_t length) {
+  return Intern({.kind = TypeKind::kArray, .length = length, .element = element});
+}
+
+// A list starts with the address of its elements, and a map with those of its entries and index.
+const Type* TypeTable::ListOf(const Type* element) {
+  static constexpr gc::Run kRuns[] = {{.count = 1}};
+  return Intern({.layout = {.element_size = 24, .runs = kRuns},
+                 .kind = TypeKind::kList,
+                 .element = element});
+}
+
+const Type* TypeTable::MapOf(const Type* key, const Type* value) {
+  static constexpr gc::Run kRuns[] = {{.count = 2}};
+  return Intern({.layout = {.element_size = 40, .runs = kRuns},
+                 .kind = TypeKind::kMap,
+                 .element = value,
+                 .key = key});
+}
+
+const Type* TypeTable::FunctionOf(std::span<const Parameter> parameters,
+                                  std::span<const Type* const> results) {
+  return arena_.New<Type>(Type{.kind = TypeKind::kFunction,
+                               .parameters = arena_.Copy(parameters),
+                               .results = arena_.Copy(results)});
+}
+
+Type* TypeTable::Declare(TypeKind kind, std::string_view name) {
+  return arena_.New<Type>(Type{.kind = kind, .name = arena_.CopyText(name)});
+}
+
+void TypeTable::SetFields(Type* type, std::span<const Field> fields) {
+  type->fields = arena_.Copy(fields);
+  if (type->Is(TypeKind::kRecord)) std::ranges::sort(type->fields, {}, &Field::name);
+}
+
+void TypeTable::LayOut(Type* type) {
+  const size_t header = type->Is(TypeKind::kClass) ? sizeof(gc::Cell) : 0;
+  std::vector<gc::Run> runs;
+  size_t size = 0;
+  if (type->parent != nullptr) {
+    runs.assign(type->parent->layout.runs.begin(), type->parent->layout.runs.end());
+    size = type->parent->layout.element_size;
+  }
+  for (Field& field : type->fields) {
+    size = AlignUp(size, std::min(sizeof(Slot), SizeOf(KindOf(field.type))));
+    field.offset = header + size;
+    AddFieldRuns(runs, field.type, size);
+    size += FieldSize(field.type);
+    type->holds_collection |= FieldHoldsCollection(field.type);
+  }
+  type->layout = {.element_size = AlignUp(std::max<size_t>(size, 1), sizeof(Slot)),
+                  .runs = arena_.Copy(runs)};
+}
+
+}  // namespace fw

@@ -1,0 +1,41 @@
+// Makes and owns a program's types. It outlives the heap, whose cells point to them.
+
+#pragma once
+
+#include <map>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+#include "runtime/base/arena.h"
+#include "runtime/object/type.h"
+
+namespace fw {
+
+class TypeTable {
+ public:
+  const Type* ArrayOf(const Type* element, uint32_t length);
+  const Type* ListOf(const Type* element);
+  const Type* MapOf(const Type* key, const Type* value);
+  const Type* FunctionOf(std::span<const Parameter> parameters,
+                         std::span<const Type* const> results);
+
+  // A record or a class, with no fields until SetFields.
+  Type* Declare(TypeKind kind, std::string_view name);
+  void SetFields(Type* type, std::span<const Field> fields);
+  // Gives the fields their offsets. The parent, and records inside array fields, come first.
+  void LayOut(Type* type);
+
+  // Lets natives find a standard module's class by its qualified name.
+  void Publish(const Type* type) { published_[type->name] = type; }
+  [[nodiscard]] const Type* Published(std::string_view name) const { return published_.at(name); }
+
+ private:
+  const Type* Intern(const Type& type);
+
+  Arena arena_;
+  std::map<std::tuple<TypeKind, const Type*, const Type*, uint32_t>, const Type*> interned_;
+  std::map<std::string_view, const Type*> published_;
+};
+
+}  // namespace fw
