@@ -16,8 +16,7 @@ constexpr size_t kHugePageBytes = 2 * kMiB;
 constexpr size_t kMinCapacity = 8 * kMiB;
 constexpr size_t kKeptMarkStackBytes = 64 * kKiB;
 
-// A heap that stays below this page pays only for the small system pages that it touches.
-constexpr PageId kFirstHugePage = 4 * kMiB / kPageBytes;
+constexpr PageId kEndOfSmallHeap = 4 * kMiB / kPageBytes;
 
 size_t MappingBytes(size_t capacity) {
   const size_t tables = (kCardMask + 1) + 2 * sizeof(PageSet) +
@@ -81,14 +80,18 @@ Arena::~Arena() {
   munmap(mapping_.data(), mapping_.size());
 }
 
-void Arena::ExtendTo(PageId end) {
-  if (end_ <= kFirstHugePage && end > kFirstHugePage) {
-    const size_t bytes = capacity_ - kFirstHugePage * kPageBytes;
-    madvise(address(kFirstHugePage), bytes, MADV_HUGEPAGE);
+void Arena::Prepare(PageId first, size_t count) {
+  const auto end = static_cast<PageId>(first + count);
+  if (end_ <= kEndOfSmallHeap && end > kEndOfSmallHeap) {
     // Starting a child process would otherwise copy the page tables of the whole heap.
-    madvise(address(kFirstHugePage), bytes, MADV_DONTFORK);
+    madvise(address(kEndOfSmallHeap), capacity_ - kEndOfSmallHeap * kPageBytes, MADV_DONTFORK);
   }
   end_ = std::max(end_, end);
+
+  // The first touch of a huge page can stall for milliseconds, so only a huge cell gets them.
+  if (count * kPageBytes >= 2 * kHugePageBytes) {
+    madvise(address(first), count * kPageBytes, MADV_HUGEPAGE);
+  }
 }
 
 void Arena::DiscardPages(PageId first, size_t count) const {
@@ -97,13 +100,14 @@ void Arena::DiscardPages(PageId first, size_t count) const {
     Unpoison(address(first), count * kPageBytes);
     std::fill_n(address(first), count * kPageBytes, std::byte{0});
   }
+  madvise(address(first), count * kPageBytes, MADV_NOHUGEPAGE);
   Discard(address(first), count * kPageBytes);
   Discard(&bits_[first], count * sizeof(PageBits));
 }
 
 void Arena::DiscardMarkStack() const {
   const size_t reachable_bytes = end_ * kPageBytes / kGranule * sizeof(uint32_t);
-  if (end_ <= kFirstHugePage) return;
+  if (end_ <= kEndOfSmallHeap) return;
   Discard(mark_stack_ + kKeptMarkStackBytes / sizeof(uint32_t),
           reachable_bytes - kKeptMarkStackBytes);
 }

@@ -47,7 +47,9 @@ class Arena {
 
   // One past the highest page ever used.
   PageId end() const { return end_; }
-  void ExtendTo(PageId end);
+
+  // Tells the system how pages that are about to be taken will be used.
+  void Prepare(PageId first, size_t count);
 
   // These hand memory back to the system. It reads as zero afterwards.
   void DiscardPages(PageId first, size_t count) const;

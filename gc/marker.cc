@@ -72,7 +72,7 @@ inline const Marker::Shape& Marker::ShapeOf(const Layout* layout, size_t cell_by
   }
 }
 
-[[gnu::flatten]] void Marker::ScanPart(const Cell* cell, CellPart part) {
+void Marker::ScanPart(const Cell* cell, CellPart part) {
   Frontier frontier = frontier_;
   ForEachReference(cell, part, [&](size_t offset) { frontier.Mark(WordAt(cell, offset)); });
   frontier_.top = frontier.top;

@@ -1,6 +1,7 @@
 #include "gc/pacer.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fw::gc {
 namespace {
@@ -17,10 +18,9 @@ size_t WorkFor(size_t bytes) { return std::min(bytes, kMaxHeapBytes) * Pacer::kW
 
 // A small heap may triple, which makes major cycles rare. A large one grows by half, leaving room
 // within twice the live data for the young cells and for what is allocated while marking.
-size_t HeadroomFor(size_t live_bytes, size_t limit) {
+size_t HeadroomFor(size_t live_bytes) {
   const size_t generous = std::clamp(2 * live_bytes, Pacer::kMinHeadroom, 20 * kMiB);
-  const size_t room = limit - std::min(limit, live_bytes);
-  return std::min(std::max(generous, live_bytes / 2), room / 2);
+  return std::max(generous, live_bytes / 2);
 }
 
 }  // namespace
@@ -31,7 +31,8 @@ void Pacer::NotePressure(size_t bytes) {
 }
 
 Scope Pacer::ChooseScope(const HeapSizes& sizes, Clock::time_point now) const {
-  if (sizes.old_bytes + pressure_ >= live_bytes_ + headroom_) return Scope::kAll;
+  const size_t after_minor = sizes.old_bytes + promoted_bytes_;
+  if (after_minor + pressure_ >= live_bytes_ + headroom_) return Scope::kAll;
   const std::optional timed = NextTimedMajor(sizes);
   return timed && now >= *timed ? Scope::kAll : Scope::kYoung;
 }
@@ -60,13 +61,18 @@ size_t Pacer::TakeSlice(size_t request, Clock::time_point now) {
 
 void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::time_point now) {
   unpaid_bytes_ = 0;
+  const size_t old_before = std::exchange(old_bytes_, sizes.old_bytes);
   if (report.scope == Scope::kYoung) {
+    promoted_bytes_ = old_bytes_ - old_before;
     ResizeYoung(report.work);
     return;
   }
   // Cells allocated while marking survived without being looked at, so they may well be dead.
   live_bytes_ = sizes.old_bytes - report.allocated_while_marking;
-  headroom_ = HeadroomFor(live_bytes_, sizes.limit);
+  // Parked stacks are live data too, and show up only as work.
+  const size_t room = sizes.limit - std::min(sizes.limit, live_bytes_);
+  headroom_ = std::min(HeadroomFor(std::max(live_bytes_, report.work)), room / 2);
+  promoted_bytes_ = 0;
   pressure_ = 0;
   last_major_ = now;
   last_major_cost_ = report.time_spent;

@@ -36,7 +36,7 @@ class Pacer {
   static constexpr size_t kMinHeadroom = 4 * kMiB;
   static constexpr size_t kWorkPerByte = 8;
   static constexpr size_t kSliceWork = 256 * kKiB;
-  static constexpr size_t kLongSliceWork = 2 * kMiB;
+  static constexpr size_t kLongSliceWork = 1 * kMiB;
 
   void NoteAllocation(size_t bytes) { unpaid_bytes_ += bytes; }
   void NotePressure(size_t bytes);
@@ -67,7 +67,9 @@ class Pacer {
   size_t young_bytes_ = kMinYoungBytes;
   size_t live_bytes_ = 0;  // As the last major cycle found.
   size_t headroom_ = kMinHeadroom;
-  size_t pressure_ = 0;  // Since the last major cycle.
+  size_t old_bytes_ = 0;       // After the last cycle.
+  size_t promoted_bytes_ = 0;  // By the last minor cycle.
+  size_t pressure_ = 0;        // Since the last major cycle.
   Clock::time_point last_slice_;
   Clock::time_point last_major_;
   Clock::duration last_major_cost_{};

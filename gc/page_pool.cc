@@ -27,7 +27,7 @@ PageId PagePool::Take(size_t count, Contents contents) {
   if (first == kNoPage) return kNoPage;
 
   const size_t end = first + count;
-  arena_.ExtendTo(end);
+  arena_.Prepare(first, count);
   Unpoison(arena_.address(first), count * kPageBytes);
   arena_.spare_pages().ForEachStretch(first, end, [&](size_t from, size_t to) {
     if (contents == Contents::kZero) std::memset(arena_.address(from), 0, (to - from) * kPageBytes);

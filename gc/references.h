@@ -25,12 +25,15 @@ inline Word WordAt(const Cell* cell, size_t offset) {
 
 // Calls `visit(offset, tagged)` for each word in `part` that may hold a reference.
 template <class Visit>
-void ForEachSlot(const Layout& layout, CellPart part, Visit visit) {
-  const auto visit_row = [&](size_t first, size_t count, size_t stride, bool tagged) {
-    const size_t end = std::min(part.to, first + count * stride);
-    if (first < part.from) first += (part.from - first + stride - 1) / stride * stride;
-    for (size_t offset = first; offset < end; offset += stride) visit(offset, tagged);
-  };
+[[gnu::always_inline]] inline void ForEachSlot(const Layout& layout, CellPart part, Visit visit) {
+  const auto visit_row = [&](size_t first, size_t count, size_t stride, bool tagged)
+                             __attribute__((always_inline)) {
+                               const size_t end = std::min(part.to, first + count * stride);
+                               if (first < part.from)
+                                 first += (part.from - first + stride - 1) / stride * stride;
+                               for (size_t offset = first; offset < end; offset += stride)
+                                 visit(offset, tagged);
+                             };
 
   const size_t size = layout.element_size;
   for (const Run& run : layout.runs) {
