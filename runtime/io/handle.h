@@ -1,0 +1,54 @@
+// What this package's sources share of libuv. No public header includes it.
+//
+// Invariant: libuv uses a handle until its close callback, so only that callback frees it.
+
+#pragma once
+
+#include <uv.h>
+
+#include <cassert>
+#include <memory>
+
+#include "runtime/io/status.h"
+
+namespace fw::io {
+
+// As fw_uv_loop, but throws std::system_error if the loop cannot be made.
+uv_loop_t* Loop();
+
+// Runs the loop once, for as long as FWWaitFn says.
+void TurnLoop(long long max_wait_ns);
+
+// Requests that a pool thread may still be working on.
+extern constinit int jobs_in_flight;
+
+// Sends what streams have gathered. Set while there is something to send.
+extern constinit void (*before_next_turn)();
+
+struct CloseLater {
+  template <class H>
+  void operator()(H* handle) const {
+    uv_close(reinterpret_cast<uv_handle_t*>(handle),
+             [](uv_handle_t* closed) { delete reinterpret_cast<H*>(closed); });
+  }
+};
+template <class H>
+using Handle = std::unique_ptr<H, CloseLater>;
+
+// A handle is adopted only once `init` has succeeded.
+template <class H, class... Arguments>
+Expected<Handle<H>> MakeHandle(void* owner, int (*init)(uv_loop_t*, H*, Arguments...),
+                               Arguments... arguments) {
+  assert(!sched::IsOnTaskStack(owner));
+  auto handle = std::make_unique<H>();
+  if (const int result = init(Loop(), handle.get(), arguments...)) return Status::FromUv(result);
+  handle->data = owner;
+  return Handle<H>(handle.release());
+}
+
+template <class Owner>
+Owner& OwnerOf(auto* handle_or_request) {
+  return *static_cast<Owner*>(handle_or_request->data);
+}
+
+}  // namespace fw::io

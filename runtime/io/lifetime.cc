@@ -1,0 +1,57 @@
+#include "runtime/io/lifetime.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/io/handle.h"
+#include "runtime/io/stream.h"
+
+namespace fw::io {
+namespace {
+
+constinit PendingOutput* first_pending = nullptr;
+
+}  // namespace
+
+void StartProcess() {
+  pollfd standard[] = {{.fd = 0}, {.fd = 1}, {.fd = 2}};
+  poll(standard, 3, 0);
+  for (const pollfd& descriptor : standard) {
+    if (descriptor.revents & POLLNVAL) open("/dev/null", O_RDWR);  // Takes the lowest free number.
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+PendingOutput::PendingOutput() : next_(first_pending), link_(&first_pending) {
+  if (next_ != nullptr) next_->link_ = &next_;
+  first_pending = this;
+}
+
+PendingOutput::~PendingOutput() {
+  *link_ = next_;
+  if (next_ != nullptr) next_->link_ = link_;
+}
+
+bool FlushEverything() {
+  bool flushed = true;
+  for (PendingOutput* output = first_pending; output != nullptr; output = output->next_) {
+    flushed &= output->FlushAtExit();
+  }
+  std::fflush(nullptr);
+  DrainStreams();
+  return flushed;
+}
+
+void Exit(int status) {
+  if (!FlushEverything() && status == 0) status = 1;
+  if (jobs_in_flight > 0) _exit(status);  // exit() joins the pool's threads.
+  std::exit(status);
+}
+
+}  // namespace fw::io

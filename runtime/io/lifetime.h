@@ -1,0 +1,39 @@
+// The start and the end of the process.
+//
+// Invariant: Exit loses no write that was reported done, unless its reader has stopped reading,
+// and never waits for a pool thread.
+
+#pragma once
+
+namespace fw::io {
+
+// Call first: opens /dev/null on any of descriptors 0 to 2 that is closed, and ignores SIGPIPE.
+void StartProcess();
+
+// Something that holds output back. It is on the at-exit list for as long as it exists.
+class PendingOutput {
+ public:
+  PendingOutput();
+  PendingOutput(const PendingOutput&) = delete;
+  PendingOutput& operator=(const PendingOutput&) = delete;
+
+  // May block, but must not park. On failure it says why on stderr and returns false.
+  virtual bool FlushAtExit() = 0;
+
+ protected:
+  ~PendingOutput();
+
+ private:
+  friend bool FlushEverything();
+
+  PendingOutput* next_;
+  PendingOutput** link_;  // What points to this.
+};
+
+// Flushes the at-exit list, then sends what streams have queued. Returns whether all was flushed.
+bool FlushEverything();
+
+// Flushes everything and ends the process; with 1 in place of 0 if a flush failed.
+[[noreturn]] void Exit(int status);
+
+}  // namespace fw::io

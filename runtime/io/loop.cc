@@ -1,0 +1,96 @@
+#include "runtime/io/loop.h"
+
+#include <sys/eventfd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <system_error>
+#include <utility>
+
+#include "runtime/io/descriptor.h"
+#include "runtime/io/handle.h"
+
+namespace fw::io {
+
+constinit int jobs_in_flight = 0;
+constinit void (*before_next_turn)() = nullptr;
+
+namespace {
+
+struct EventLoop {
+  uv_loop_t loop;
+  uv_async_t wake;   // Referenced, so that a wait really blocks.
+  uv_timer_t bound;  // Unreferenced: it only bounds the wait.
+  bool turning = false;
+};
+
+constinit std::atomic<EventLoop*> the_loop = nullptr;
+
+// libuv aborts if it cannot make its process-wide signal pipe.
+bool HasDescriptorsForALoop() {
+  std::array<Descriptor, 6> spare;
+  for (Descriptor& descriptor : spare) descriptor = Descriptor(eventfd(0, EFD_CLOEXEC));
+  return spare.back().is_open();
+}
+
+EventLoop* MakeLoop() {
+  RaiseDescriptorLimit();
+  if (!HasDescriptorsForALoop()) return nullptr;
+  auto made = std::make_unique<EventLoop>();
+  if (uv_loop_init(&made->loop) != 0) return nullptr;
+  uv_async_init(&made->loop, &made->wake, [](uv_async_t*) { fw_sched_wake_io(); });
+  uv_timer_init(&made->loop, &made->bound);
+  uv_unref(reinterpret_cast<uv_handle_t*>(&made->bound));
+  fw_sched_set_waiter(TurnLoop);
+  return made.release();
+}
+
+// Loop time is cached and in whole milliseconds. Rounding up avoids a spin; waking early is
+// harmless, since the scheduler goes by its own clock.
+void BoundWait(EventLoop& state, long long nanoseconds) {
+  uv_update_time(&state.loop);
+  const uint64_t milliseconds = (nanoseconds - 1) / 1'000'000 + 1;
+  // Before 1.45 a due timer fires ahead of the poll, which would then block without limit.
+  uv_timer_start(&state.bound, [](uv_timer_t* timer) { uv_stop(timer->loop); }, milliseconds, 0);
+}
+
+}  // namespace
+
+void TurnLoop(long long max_wait_ns) {
+  EventLoop& state = *the_loop.load(std::memory_order_relaxed);
+  assert(!state.turning);
+  state.turning = true;
+  if (before_next_turn != nullptr) {
+    std::exchange(before_next_turn, nullptr)();
+    max_wait_ns = 0;  // It may have woken a task.
+  }
+  if (max_wait_ns > 0) BoundWait(state, max_wait_ns);
+  uv_run(&state.loop, max_wait_ns == 0 ? UV_RUN_NOWAIT : UV_RUN_ONCE);
+  uv_timer_stop(&state.bound);
+  state.turning = false;
+}
+
+uv_loop_t* Loop() {
+  uv_loop_t* loop = fw_uv_loop();
+  if (loop == nullptr)
+    throw std::system_error(EMFILE, std::generic_category(), "Cannot wait for I/O");
+  return loop;
+}
+
+bool MayBlock() { return !fw_uv_ready() && !sched::OthersCouldRun(); }
+
+extern "C" uv_loop_t* fw_uv_loop() {
+  if (!fw_uv_ready()) the_loop = MakeLoop();
+  return fw_uv_ready() ? &the_loop.load()->loop : nullptr;
+}
+
+extern "C" bool fw_uv_ready() { return the_loop != nullptr; }
+
+extern "C" const char* fw_uv_version() { return uv_version_string(); }
+
+extern "C" void fw_uv_wake() {
+  if (EventLoop* state = the_loop) uv_async_send(&state->wake);
+}
+
+}  // namespace fw::io
