@@ -1,6 +1,7 @@
 #include "runtime/object/print.h"
 
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "runtime/object/list.h"
