@@ -2,7 +2,9 @@
 
 // A module's name, and the function that defines its natives. `collections` holds the methods of
 // lists and maps, and is not for scripts to bring.
-#define FW_MODULES(X) X(collections, DefineCollections)
+#define FW_MODULES(X)   \
+  X(Err, DefineNothing) \
+  X(collections, DefineCollections)
 
 namespace fw::stdlib {
 

@@ -1,0 +1,39 @@
+// `Err::Result` for natives. A module whose natives give one must `bring Err`.
+//
+// Invariant: every result is a new object, because scripts may assign to its fields.
+
+#pragma once
+
+#include <string_view>
+
+#include "runtime/object/abi.h"
+
+namespace fw::stdlib {
+
+struct ErrResult : gc::Cell {
+  static constexpr std::string_view kClassName = "Err::Result";
+
+  enum class Code : int8_t { kOk, kNotFound, kFailed, kInvalidArgument };
+
+  static ErrResult* Ok(Context& cx) {
+    auto* result = NewInstance<ErrResult>(cx);
+    result->message.Initialize(Str::From("OK"));
+    return result;
+  }
+
+  // `message` says what failed, and names the path or address; `details` is the system's reason.
+  static ErrResult* Error(Context& cx, Code code, std::string_view message,
+                          std::string_view details = {});
+
+  static ErrResult* Failed(Context& cx, std::string_view message, std::string_view details = {}) {
+    return Error(cx, Code::kFailed, message, details);
+  }
+
+  static ErrResult* EndOfInput(Context& cx) { return Error(cx, Code::kNotFound, "EOF"); }
+
+  Traced<Str> message;
+  Code code;
+  Traced<Str> details;
+};
+
+}  // namespace fw::stdlib
