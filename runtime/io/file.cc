@@ -119,7 +119,7 @@ Status FileReader::Fill() {
   // Some kernels give 0 for data that is not cached, so only the pool's read may declare the end.
   if (const ssize_t count = ReadIfCached(descriptor_->number(), room, kBlockSize, -1); count > 0) {
     input_.Commit(count);
-    return sched::Yield() == sched::Wake::kCancelled ? kCancelled : kOk;
+    return Waiters::StatusOf(sched::Yield());
   }
   job_ = RunOnPool([file = descriptor_]() -> Expected<std::string> {
     std::string block;
@@ -145,7 +145,7 @@ Status FileReader::FillWhenReady() {
   pollfd query{.fd = descriptor_->number(), .events = POLLIN};
   if (poll(&query, 1, MayBlock() ? -1 : 0) <= 0) return MayBlock() ? kOk : readiness_.Await();
   const Status status = Account(ReadRetrying(query.fd, input_.Reserve(kBlockSize), kBlockSize));
-  return status.ok() && sched::Yield() == sched::Wake::kCancelled ? kCancelled : status;
+  return status.ok() ? Waiters::StatusOf(sched::Yield()) : status;
 }
 
 Expected<int64_t> FileReader::Seek(int64_t offset, int whence) {

@@ -64,13 +64,13 @@ class Waiters : public sched::WaitList {
  public:
   constexpr Waiters() : WaitList(WokenBy::kIo) {}
 
-  // Parks once. kOk only means that the caller should look again.
-  Status Park(int64_t deadline = sched::kNever) {
-    const sched::Wake wake = sched::Park(*this, deadline);
-    return wake == sched::Wake::kReady      ? kOk
-           : wake == sched::Wake::kTimedOut ? kTimedOut
-                                            : kCancelled;
+  static Status StatusOf(sched::Wake wake) {
+    if (wake == sched::Wake::kReady) return kOk;
+    return wake == sched::Wake::kTimedOut ? kTimedOut : kCancelled;
   }
+
+  // Parks once. kOk only means that the caller should look again.
+  Status Park(int64_t deadline = sched::kNever) { return StatusOf(sched::Park(*this, deadline)); }
 
   template <class Condition>
   Status ParkUntil(Condition is_met, int64_t deadline = sched::kNever) {

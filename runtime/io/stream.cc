@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <string>
 #include <vector>
 
 #include "runtime/io/handle.h"
@@ -13,6 +14,9 @@ namespace {
 
 constexpr size_t kHighWater = size_t{256} << 10;
 constexpr size_t kLargestGather = size_t{64} << 10;
+// A writer yields after about a millisecond, counting each system call as so many bytes.
+constexpr size_t kLongestTurn = size_t{1} << 20;
+constexpr size_t kCostOfASend = 4096;
 // An idle connection keeps no more buffer than this.
 constexpr size_t kKeptCapacity = 4096;
 // How long a closed stream, and an ending process, wait for a peer that takes nothing.
@@ -239,6 +243,7 @@ Status Stream::FillBefore(int64_t deadline) {
   if (input_status_.ok()) link_->StartReading();
   if (!input_status_.ok()) return input_status_;
   input_.Trim(kKeptCapacity);
+  sent_this_turn_ = 0;
   return readers_.Park(deadline);
 }
 
@@ -248,6 +253,7 @@ void Stream::ReadAhead() {
 }
 
 Status Stream::Send(std::string_view bytes) {
+  sent_this_turn_ += bytes.size() + kCostOfASend;
   if (!is_open()) return kClosed;
   if (link_->is_ending()) return Status(EPIPE, "the output has been shut down");
   if (filter_ != nullptr) {
@@ -268,17 +274,28 @@ Status Stream::Gather(std::string_view bytes) {
   return link_->output_status();
 }
 
+Status Stream::output_status() const { return is_open() ? link_->output_status() : kClosed; }
+
 Status Stream::AwaitRoom() {
-  while (is_open() && link_->output_status().ok() && link_->unsent() > kHighWater) {
+  if (sent_this_turn_ > kLongestTurn) {
+    sent_this_turn_ = 0;
+    if (sched::Yield() == sched::Wake::kCancelled) return kCancelled;
+  }
+  while (output_status().ok() && link_->unsent() > kHighWater) {
     const size_t unsent = link_->unsent();
     const Status status = writers_.Park(Deadline());
     const bool progressed = status == kTimedOut && is_open() && link_->unsent() < unsent;
     if (!status.ok() && !progressed) return status;
   }
-  return is_open() ? link_->output_status() : kClosed;
+  return output_status();
 }
 
 Status Stream::Write(std::string_view bytes) {
+  std::string kept;
+  if (filter_ != nullptr && !filter_->is_established()) {
+    bytes = kept = bytes;  // They are only lent until the first wait.
+    if (const Status status = AwaitEstablished(); !status.ok()) return status;
+  }
   const Status status = Send(bytes);
   return status.ok() ? AwaitRoom() : status;
 }
@@ -311,12 +328,13 @@ Stream::Link* Stream::Release() {
   return std::exchange(link_, nullptr);
 }
 
-Status Stream::Negotiate(std::unique_ptr<Filter> filter) {
-  if (!input_status_.ok()) return input_status_;
+void Stream::SetFilter(std::unique_ptr<Filter> filter) {
   filter_ = std::move(filter);
-  Buffer early;
-  early.Swap(input_);
-  Receive(early.view());
+  Receive({});  // A client speaks first.
+}
+
+Status Stream::AwaitEstablished() {
+  if (filter_ == nullptr || filter_->is_established()) return kOk;
   const int64_t deadline = Deadline();
   while (is_open() && !filter_->is_established()) {
     if (const Status status = FillBefore(deadline); !status.ok()) return status;

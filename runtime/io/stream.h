@@ -45,6 +45,8 @@ class Stream final : public Reader {
   Status FillBefore(int64_t deadline);
   // Reads from now on whether or not a task waits, up to the longest read.
   void ReadAhead();
+  // Makes waiting readers look again, as at their deadline.
+  void WakeReaders() { readers_.WakeAll(); }
   // Why no more input will come; kOk while some may.
   Status input_status() const { return input_status_; }
 
@@ -52,8 +54,11 @@ class Stream final : public Reader {
   Status Send(std::string_view bytes);
   // Queues bytes until the next Send or turn of the loop, so that one system call carries many.
   Status Gather(std::string_view bytes);
-  // Waits while too much is queued. Times out only if the peer takes nothing meanwhile.
+  // Waits while too much is queued, and times out only if the peer takes nothing meanwhile. It
+  // also yields now and then, so that a fast peer does not starve other tasks.
   Status AwaitRoom();
+  // Why nothing more can be sent; kOk while something may.
+  Status output_status() const;
   // Send, then AwaitRoom.
   Status Write(std::string_view bytes);
 
@@ -64,8 +69,10 @@ class Stream final : public Reader {
   // Closes, dropping queued output.
   void Abort();
 
-  // Passes all further bytes through `filter`, and waits until it is established.
-  Status Negotiate(std::unique_ptr<Filter> filter);
+  // Passes all bytes through `filter`. Nothing may have been read or written yet.
+  void SetFilter(std::unique_ptr<Filter> filter);
+  // Send and Gather need this first; reading and Write do not.
+  Status AwaitEstablished();
 
  private:
   class Link;
@@ -82,6 +89,7 @@ class Stream final : public Reader {
   Link* link_ = nullptr;  // Frees itself, some time after Close.
   std::unique_ptr<Filter> filter_;
   int64_t timeout_ = sched::kNever;
+  size_t sent_this_turn_ = 0;
   bool reads_ahead_ = false;
   Status input_status_;
   Waiters readers_;

@@ -385,6 +385,10 @@ void WaitList::WakeFirst() {
   if (state.wake_all && woken_by_ == WokenBy::kIo && empty()) fw_sched_wake_io();
 }
 
+void Unpark(Task* task) {
+  if (task->state == Task::State::kParked) MakeReady(task, Wake::kReady);
+}
+
 // A task that is already ready keeps its wake, so that an event handed to it is not lost.
 void Cancel(Task* task) {
   task->cancelled = true;

@@ -71,6 +71,9 @@ Wake Yield();
 // Gives kReady when the time is up. Does not yield for a time of zero or less.
 Wake Sleep(int64_t nanoseconds);
 
+// Ends the task's wait with kReady, if it is parked.
+void Unpark(Task* task);
+
 // Makes the task's current wait, and every later one, return kCancelled.
 void Cancel(Task* task);
 bool IsCancelled();
