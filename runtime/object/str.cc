@@ -1,7 +1,6 @@
 #include "runtime/object/str.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "runtime/base/utf8.h"
 
@@ -18,7 +17,7 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
 }  // namespace
 
 Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
-  if (size > kMaxSize) throw std::length_error("A string cannot be longer than 2 GiB.");
+  CheckSize(size);
   size_t bytes = sizeof(Buffer) + std::min(room, kMaxSize + kOverrun);
   const bool is_small = bytes <= gc::kMaxInlineBytes;
   bytes = is_small ? (bytes + gc::kGranule - 1) & ~(gc::kGranule - 1) : gc::CellSizeFor(bytes);

@@ -1,6 +1,22 @@
 #include "stdlib/Err/result.h"
 
+#include <unistd.h>
+
+#include "runtime/base/utf8.h"
+#include "runtime/object/native.h"
+
 namespace fw::stdlib {
+namespace {
+
+Result<> FailWith(std::string_view message) { return Fail("{}", message); }
+
+void ExitWith(Context& cx, std::string_view message) {
+  cx.output.FlushQuietly();
+  WriteAll(STDERR_FILENO, std::string(message) + "\n");
+  cx.Exit(1);
+}
+
+}  // namespace
 
 ErrResult* ErrResult::Error(Context& cx, Code code, std::string_view message,
                             std::string_view details) {
@@ -9,6 +25,24 @@ ErrResult* ErrResult::Error(Context& cx, Code code, std::string_view message,
   result->message = Str::From(message);
   result->details = Str::From(details);
   return result;
+}
+
+std::string Excerpt(std::string_view text) {
+  constexpr size_t kLongest = 60;
+  std::string excerpt = "\"";
+  while (!text.empty() && excerpt.size() <= kLongest) {
+    const utf8::Decoded next = utf8::Decode(text);
+    excerpt += next.valid && next.code >= ' ' && next.code != 0x7F
+                   ? std::string(text.substr(0, next.size))
+                   : fmt::format("\\x{:02X}", static_cast<uint8_t>(text[0]));
+    text.remove_prefix(next.size);
+  }
+  return excerpt + (text.empty() ? "\"" : "...\"");
+}
+
+void DefineErr(Module& m) {
+  m.Def<FailWith>("_fail", {"message"});
+  m.Def<ExitWith>("_exitWith", {"message"});
 }
 
 }  // namespace fw::stdlib

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "runtime/object/abi.h"
@@ -29,11 +30,18 @@ struct ErrResult : gc::Cell {
     return Error(cx, Code::kFailed, message, details);
   }
 
+  static ErrResult* Invalid(Context& cx, std::string_view message, std::string_view details = {}) {
+    return Error(cx, Code::kInvalidArgument, message, details);
+  }
+
   static ErrResult* EndOfInput(Context& cx) { return Error(cx, Code::kNotFound, "EOF"); }
 
   Traced<Str> message;
   Code code;
   Traced<Str> details;
 };
+
+// The start of `text`, in quotes and with control characters escaped, for a message.
+std::string Excerpt(std::string_view text);
 
 }  // namespace fw::stdlib

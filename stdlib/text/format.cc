@@ -1,0 +1,133 @@
+// `text::format`. fmt renders each field; the pattern is walked here, so that a field can choose
+// how its argument is taken and an error can name the field.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "runtime/object/print.h"
+#include "stdlib/Err/result.h"
+#include "stdlib/text/text.h"
+
+namespace fw::stdlib {
+namespace {
+
+using std::string_view;
+
+class Formatter {
+ public:
+  explicit Formatter(std::span<const Dyn> arguments) : arguments_(arguments) {}
+
+  Result<Str> Format(string_view pattern) {
+    const auto is_brace = [](char c) { return c == '{' || c == '}'; };
+    for (string_view rest = pattern; !rest.empty();) {
+      const auto* brace = std::ranges::find_if(rest, is_brace);
+      out_.append(rest.begin(), brace);
+      rest = {brace, rest.end()};
+      if (rest.size() >= 2 && rest[0] == rest[1]) {
+        out_.push_back(rest[0]);
+        rest.remove_prefix(2);
+      } else if (!rest.empty()) {
+        const size_t size = FieldSize(rest);
+        if (size == 0) {
+          return Fail("The format {0} has an unmatched '{1}'.\nWrite '{1}{1}' for a brace.",
+                      Excerpt(pattern), rest[0]);
+        }
+        if (Result<> put = PutField(rest.substr(0, size)); !put.ok()) return put.TakeFault();
+        rest.remove_prefix(size);
+      }
+    }
+    return Str::From({out_.data(), out_.size()});
+  }
+
+ private:
+  // With its braces, or 0 if they do not match.
+  static size_t FieldSize(string_view text) {
+    int depth = 0;
+    for (size_t i = 0; i < text.size() && text[0] == '{'; ++i) {
+      if (text[i] == '{') ++depth;
+      if (text[i] == '}' && --depth == 0) return i + 1;
+    }
+    return 0;
+  }
+
+  Result<> PutField(string_view field) {
+    try {
+      const size_t id_end = std::min(field.find(':'), field.size() - 1);
+      const Dyn value = Argument(field.substr(1, id_end - 1));
+      const string_view spec = field.substr(std::min(id_end + 1, field.size() - 1));
+      spec.find('{') == string_view::npos ? Put(value, spec) : Put(value, Resolved(spec));
+      return {};
+    } catch (const fmt::format_error& error) {
+      return Fail("Cannot format {}: {}.", Excerpt(field), error.what());
+    }
+  }
+
+  Dyn Argument(string_view id) {
+    size_t index = id.empty() ? next_argument_++ : SIZE_MAX;
+    if (!id.empty() && std::from_chars(id.begin(), id.end(), index).ptr != id.end()) {
+      throw fmt::format_error("an argument is chosen by its number, as in {0}");
+    }
+    if (index >= arguments_.size()) throw fmt::format_error("there are too few arguments");
+    return arguments_[index];
+  }
+
+  // Fills in a width or precision that is itself an argument.
+  std::string Resolved(string_view spec) {
+    std::string resolved;
+    for (size_t open; (open = spec.find('{')) != string_view::npos;) {
+      const size_t close = spec.find('}', open);
+      const Dyn size = Argument(spec.substr(open + 1, close - open - 1));
+      if (!size.IsInteger() || size.integer() < 0) {
+        throw fmt::format_error("a width or precision must be an integer, 0 or more");
+      }
+      resolved.append(spec.substr(0, open));
+      if (size.integer() > 0 || resolved.ends_with('.')) resolved += std::to_string(size.integer());
+      spec.remove_prefix(close + 1);
+    }
+    return resolved.append(spec);
+  }
+
+  // `spec` ends with the field's closing brace.
+  void Put(Dyn value, string_view spec) {
+    const auto asks_for = [&](string_view types) {
+      return spec.size() >= 2 && types.find(spec[spec.size() - 2]) != string_view::npos;
+    };
+    if (value.IsInteger() && asks_for("eEfFgG")) {
+      Render(static_cast<double>(value.integer()), spec);
+    } else if (value.IsInteger() || (value.tag == Tag::kChar && asks_for("bBdoxX"))) {
+      Render(value.integer(), spec);
+    } else if (value.tag == Tag::kDeci) {
+      Render(value.decimal(), spec);
+    } else if (value.tag == Tag::kDeci32) {
+      Render(static_cast<float>(value.decimal()), spec);
+    } else {
+      const Str text = ToStr(value);
+      Render(fmt::string_view(text.view()), spec);
+    }
+  }
+
+  template <class T>
+  void Render(T value, string_view spec) {
+    fmt::formatter<T> formatter;
+    fmt::format_parse_context syntax(spec);
+    if (formatter.parse(syntax) != &spec.back()) throw fmt::format_error("unknown specifier");
+    fmt::format_context target(fmt::appender(out_), {});
+    formatter.format(value, target);
+  }
+
+  std::span<const Dyn> arguments_;
+  size_t next_argument_ = 0;
+  fmt::memory_buffer out_;
+};
+
+Result<Str> Format(string_view pattern, Rest rest) {
+  return Formatter(rest.values).Format(pattern);
+}
+
+}  // namespace
+
+void DefineTextFormat(Module& m) { m.Def<Format>("format", {"pattern", "values"}); }
+
+}  // namespace fw::stdlib

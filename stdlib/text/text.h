@@ -1,0 +1,12 @@
+// The parts of the `text` module.
+
+#pragma once
+
+#include "runtime/object/native.h"
+
+namespace fw::stdlib {
+
+void DefineTextConversions(Module& m);
+void DefineTextFormat(Module& m);
+
+}  // namespace fw::stdlib

@@ -1,0 +1,215 @@
+// Moments, dates and ISO 8601. An offset is in minutes east of UTC.
+//
+// Invariant: every date that is read or written lies in the years 0000 to 9999.
+
+#include <chrono>
+#include <ctime>
+#include <optional>
+
+#include "runtime/object/native.h"
+#include "stdlib/Err/result.h"
+
+namespace fw::stdlib {
+namespace {
+
+namespace chrono = std::chrono;
+
+using Moment = chrono::sys_time<chrono::milliseconds>;
+
+constexpr int32_t kMinutesInDay = 24 * 60;
+
+struct Fields {
+  int32_t year, month, day, hour, minute, second, millisecond;
+  int32_t weekday;  // From 1 for Monday.
+};
+
+struct Date : gc::Cell {
+  static constexpr std::string_view kClassName = "time::Date";
+  Fields fields;
+};
+
+Result<Fields> FieldsOf(int64_t moment, int32_t offset) {
+  constexpr int64_t kFirst = -62'167'219'200'000;
+  constexpr int64_t kLast = 253'402'300'799'999;
+  if (offset <= -kMinutesInDay || offset >= kMinutesInDay) {
+    return Fail("An offset of {} minutes is not within a day.", offset);
+  }
+  const int64_t shift = int64_t{offset} * 60'000;
+  if (moment < kFirst - shift || moment > kLast - shift) {
+    return Fail("The moment {} is outside the years 0000 to 9999.", moment);
+  }
+  const Moment local{chrono::milliseconds(moment + shift)};
+  const auto midnight = chrono::floor<chrono::days>(local);
+  const chrono::year_month_day date(midnight);
+  const auto ms = static_cast<int32_t>((local - midnight).count());
+  return Fields{.year = static_cast<int32_t>(date.year()),
+                .month = static_cast<int32_t>(unsigned{date.month()}),
+                .day = static_cast<int32_t>(unsigned{date.day()}),
+                .hour = ms / 3'600'000,
+                .minute = ms / 60'000 % 60,
+                .second = ms / 1000 % 60,
+                .millisecond = ms % 1000,
+                .weekday = static_cast<int32_t>(chrono::weekday(midnight).iso_encoding())};
+}
+
+// Empty if there is no such date or time. A leap second counts as the second after it.
+std::optional<int64_t> MomentOf(const Fields& at) {
+  const auto within = [](int32_t value, int32_t last) { return value >= 0 && value <= last; };
+  const chrono::year_month_day date{chrono::year(at.year), chrono::month(at.month),
+                                    chrono::day(at.day)};
+  if (!within(at.year, 9999) || !within(at.month, 12) || !within(at.day, 31) || !date.ok() ||
+      !within(at.hour, 23) || !within(at.minute, 59) || !within(at.second, 60)) {
+    return std::nullopt;
+  }
+  const int64_t seconds = (at.hour * 60 + at.minute) * 60 + at.second;
+  return Moment(chrono::sys_days(date)).time_since_epoch().count() + seconds * 1000 +
+         at.millisecond;
+}
+
+// Reads ISO 8601's calendar dates, with or without separators.
+class IsoReader {
+ public:
+  explicit IsoReader(std::string_view text) : rest_(text) {}
+
+  bool Read() {
+    at.year = Digits(4);
+    const bool is_extended = Take("-");
+    at.month = Digits(2);
+    if (is_extended && !Take("-")) return false;
+    at.day = Digits(2);
+    if (Take("Tt ")) {
+      ReadTime();
+      ReadOffset();
+    }
+    return !failed_ && rest_.empty();
+  }
+
+  Fields at{};
+  int32_t offset = 0;
+
+ private:
+  void ReadTime() {
+    at.hour = Digits(2);
+    Take(":");
+    at.minute = Digits(2);
+    if (!Take(":") && !AtDigit()) return;
+    at.second = Digits(2);
+    if (!Take(".,")) return;
+    at.millisecond = 100 * Digits(1);
+    for (int32_t unit = 10; AtDigit(); unit /= 10) at.millisecond += unit * Digits(1);
+  }
+
+  void ReadOffset() {
+    const int32_t sign = rest_.starts_with('-') ? -1 : 1;
+    if (Take("Zz") || !Take("+-")) return;
+    const int32_t hours = Digits(2);
+    const int32_t minutes = Take(":") || AtDigit() ? Digits(2) : 0;
+    failed_ |= hours > 23 || minutes > 59;
+    offset = sign * (hours * 60 + minutes);
+  }
+
+  bool AtDigit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
+
+  bool Take(std::string_view any_of) {
+    const bool found = !rest_.empty() && any_of.find(rest_[0]) != std::string_view::npos;
+    if (found) rest_.remove_prefix(1);
+    return found;
+  }
+
+  int32_t Digits(int count) {
+    int32_t value = 0;
+    for (; count > 0 && AtDigit(); --count, rest_.remove_prefix(1)) {
+      value = value * 10 + (rest_[0] - '0');
+    }
+    failed_ |= count > 0;
+    return value;
+  }
+
+  std::string_view rest_;
+  bool failed_ = false;
+};
+
+int64_t Now() {
+  return chrono::floor<chrono::milliseconds>(chrono::system_clock::now().time_since_epoch())
+      .count();
+}
+
+std::tuple<int64_t, ErrResult*> ParseIso(Context& cx, std::string_view text) {
+  IsoReader reader(text);
+  if (!reader.Read()) {
+    return {0, ErrResult::Invalid(cx, "Not an ISO 8601 date: " + Excerpt(text),
+                                  "expected a form like 2024-03-09 or 2024-03-09T14:30:00Z")};
+  }
+  const std::optional<int64_t> moment = MomentOf(reader.at);
+  if (!moment) return {0, ErrResult::Invalid(cx, "No such date or time: " + Excerpt(text))};
+  return {*moment - int64_t{reader.offset} * 60'000, ErrResult::Ok(cx)};
+}
+
+Result<int64_t> FromDate(int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute,
+                         int32_t second) {
+  if (const auto moment = MomentOf({year, month, day, hour, minute, second, 0, 0})) return *moment;
+  return Fail("No such date or time: {:04}-{:02}-{:02} {:02}:{:02}:{:02}.", year, month, day, hour,
+              minute, second);
+}
+
+Result<Date*> ToDate(Context& cx, int64_t moment, int32_t offset) {
+  Result<Fields> fields = FieldsOf(moment, offset);
+  if (!fields.ok()) return fields.TakeFault();
+  Date* date = NewInstance<Date>(cx);
+  date->fields = *fields;
+  return date;
+}
+
+Result<Str> ToIso(int64_t moment, int32_t offset) {
+  Result<Fields> at = FieldsOf(moment, offset);
+  if (!at.ok()) return at.TakeFault();
+  char text[40];
+  char* end = fmt::format_to(text, "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", at->year, at->month,
+                             at->day, at->hour, at->minute, at->second);
+  if (at->millisecond != 0) end = fmt::format_to(end, ".{:03}", at->millisecond);
+  end = offset == 0 ? fmt::format_to(end, "Z")
+                    : fmt::format_to(end, "{}{:02}:{:02}", offset < 0 ? '-' : '+',
+                                     std::abs(offset) / 60, std::abs(offset) % 60);
+  return Str::From({text, end});
+}
+
+std::time_t SecondsOf(int64_t moment) {
+  return chrono::floor<chrono::seconds>(chrono::milliseconds(moment)).count();
+}
+
+Result<Str> Format(int64_t moment, std::string_view pattern, int32_t offset) {
+  if (Result<Fields> at = FieldsOf(moment, offset); !at.ok()) return at.TakeFault();
+  const std::time_t local = SecondsOf(moment) + std::time_t{offset} * 60;
+  std::tm fields{};
+  gmtime_r(&local, &fields);
+  fields.tm_gmtoff = long{offset} * 60;
+  fields.tm_zone = offset == 0 ? "UTC" : " ";
+  // The space tells an empty result from a failure.
+  const std::string terminated = " " + std::string(pattern);
+  std::string text(16 * terminated.size(), '\0');
+  const size_t size = std::strftime(text.data(), text.size(), terminated.c_str(), &fields);
+  if (size == 0) return Fail("The time format {} asks for too wide a field.", Excerpt(pattern));
+  return Str::From(std::string_view(text).substr(1, size - 1));
+}
+
+int32_t LocalOffset(int64_t moment) {
+  const std::time_t seconds = SecondsOf(moment);
+  std::tm fields{};
+  tzset();
+  localtime_r(&seconds, &fields);
+  return static_cast<int32_t>(fields.tm_gmtoff / 60);
+}
+
+}  // namespace
+
+void DefineTime(Module& m) {
+  m.Def<Now>("now");
+  m.Def<ToIso>("toIso", {"moment", "offset = 0"});
+  m.Def<ParseIso>("parseIso", {"s"});
+  m.Def<ToDate>("toDate", {"moment", "offset = 0"});
+  m.Def<FromDate>("fromDate", {"year", "month", "day", "hour = 0", "minute = 0", "second = 0"});
+  m.Def<Format>("format", {"moment", "pattern", "offset = 0"});
+  m.Def<LocalOffset>("localOffset", {"moment"});
+}
+
+}  // namespace fw::stdlib
