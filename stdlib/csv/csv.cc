@@ -1,0 +1,157 @@
+#include <algorithm>
+
+#include "runtime/io/file.h"
+#include "stdlib/csv/parser.h"
+#include "stdlib/file/file.h"
+#include "stdlib/file/reading.h"
+
+namespace fw::stdlib {
+namespace {
+
+using std::string_view;
+using Row = List<Str>;
+using Step = CsvParser::Step;
+
+struct Source {
+  Source(std::string path, io::Descriptor descriptor, char separator)
+      : path(std::move(path)), file(std::move(descriptor)), parser(separator) {}
+
+  std::string path;
+  io::FileReader file;
+  CsvParser parser;
+  int64_t last_width = 0;
+};
+
+// Null if the file did not open.
+using SourceHandle = Handle<Source>;
+
+std::string BadSeparator(string_view separator) {
+  return "A CSV separator is one byte, and not a quote or a line end: " + Excerpt(separator);
+}
+
+std::tuple<List<Row*>*, ErrResult*> Parse(Context& cx, string_view text, string_view separator) {
+  List<Row*>* rows = NewList<Row*>(cx);
+  if (!IsCsvSeparator(separator)) return {rows, ErrResult::Invalid(cx, BadSeparator(separator))};
+  CsvParser parser(separator[0]);
+  for (Row* row = NewList<Str>(cx);; row = NewList<Str>(cx, row->length)) {
+    const Step step = parser.Next(text, true, row);
+    if (step == Step::kEnd) return {rows, ErrResult::Ok(cx)};
+    if (step != Step::kRow) break;
+    rows->Push(row);
+  }
+  return {NewList<Row*>(cx), ErrResult::Invalid(cx, "Invalid CSV at " + parser.problem())};
+}
+
+Giving<SourceHandle*> Open(Context& cx, const std::string& path, string_view separator) {
+  if (!IsCsvSeparator(separator)) {
+    return Give<SourceHandle*>(nullptr, ErrResult::Invalid(cx, BadSeparator(separator)));
+  }
+  io::Expected<io::Descriptor> opened = OpenToRead(path);
+  SourceHandle* handle = nullptr;
+  if (opened.ok()) {
+    handle = SourceHandle::Adopt(
+        std::make_unique<Source>(path, std::move(opened.value()), separator[0]));
+  }
+  return Give(handle, LookupOutcome(cx, opened.status(), "Failed to open file", path));
+}
+
+// A long row is parsed again from its start, so the text doubles between tries.
+io::Status ReadMore(io::FileReader& file) {
+  constexpr size_t kShortRow = size_t{64} << 10;
+  constexpr size_t kLongestRow = size_t{64} << 20;
+  const size_t size = file.input().size();
+  if (size > kLongestRow) return io::Status(EMSGSIZE, "a row is over 64 MiB; is a quote unclosed?");
+  io::Status status = file.Fill();
+  while (status.ok() && size > kShortRow && file.input().size() < 2 * size) status = file.Fill();
+  return status;
+}
+
+Giving<Row*> ReadRow(Context& cx, SourceHandle* handle) {
+  Row* row = NewList<Str>(cx, handle == nullptr ? 0 : handle->object->last_width);
+  if (handle == nullptr) return Give(row, ErrResult::Failed(cx, "Cannot read. File is not open."));
+  Source& source = *handle->object;
+  io::Status status = io::kOk;
+  for (; status.ok() || status == io::kEndOfInput; status = ReadMore(source.file)) {
+    string_view text = source.file.input().view();
+    const Step step = source.parser.Next(text, status == io::kEndOfInput, row);
+    source.file.input().Consume(source.file.input().size() - text.size());
+    source.last_width = row->length;
+    if (step == Step::kRow) return Give(row, ErrResult::Ok(cx));
+    if (step == Step::kEnd) return Give(row, ErrResult::EndOfInput(cx));
+    if (step == Step::kMalformed) {
+      return Give(row, ErrResult::Invalid(cx, fmt::format("Invalid CSV in {} at {}", source.path,
+                                                          source.parser.problem())));
+    }
+  }
+  return Give(row, Outcome(cx, status, "Failed to read file", source.path));
+}
+
+int32_t Line(SourceHandle* handle) {
+  return handle == nullptr ? 0 : handle->object->parser.row_line();
+}
+
+void Close(SourceHandle* handle) {
+  if (handle != nullptr) handle->object->file.Close();
+}
+
+Result<> TooManyFields(SourceHandle* handle, int32_t fields, int32_t columns) {
+  return Fail("Invalid CSV in {} at line {}: the row has {} fields, but the header has {}.",
+              handle->object->path, Line(handle), fields, columns);
+}
+
+void AppendRow(std::string& text, const Row* row, char separator) {
+  const auto is_special = [&](char c) {
+    return c == separator || c == '"' || c == '\r' || c == '\n';
+  };
+  for (const Str& field : row->items()) {
+    if (&field != row->items().data()) text += separator;
+    // A lone empty field would otherwise be a blank line.
+    if (std::ranges::none_of(field.view(), is_special) && (row->length > 1 || !field.empty())) {
+      text += field.view();
+    } else {
+      text += '"';
+      for (const char c : field.view()) text.append(c == '"' ? 2 : 1, c);
+      text += '"';
+    }
+    Str::CheckSize(text.size());
+  }
+}
+
+Result<Str> FormatRow(Row* row, string_view separator) {
+  if (!IsCsvSeparator(separator)) return Fail("{}", BadSeparator(separator));
+  std::string text;
+  AppendRow(text, row, separator[0]);
+  return Str::From(text);
+}
+
+Result<Str> Format(List<Row*>* rows, string_view separator) {
+  if (!IsCsvSeparator(separator)) return Fail("{}", BadSeparator(separator));
+  std::string text;
+  for (const Row* row : rows->items()) {
+    AppendRow(text, row, separator[0]);
+    text += "\r\n";
+  }
+  return Str::From(text);
+}
+
+// A spreadsheet would run a cell that starts with one of these as a formula.
+Str AsText(Str field) {
+  if (field.view().substr(0, 1).find_first_of("=+-@\t\r") == string_view::npos) return field;
+  return Str::Join(std::array{Str::From("'"), field});
+}
+
+}  // namespace
+
+void DefineCsv(Module& m) {
+  m.Def<Parse>("parse", {"input", "separator = \",\""});
+  m.Def<Format>("format", {"rows", "separator = \",\""});
+  m.Def<FormatRow>("formatRow", {"row", "separator = \",\""});
+  m.Def<AsText>("asText", {"field"});
+  m.Def<Open>("_open", {"path", "separator"});
+  m.Def<ReadRow>("_readRow", {"source"});
+  m.Def<Line>("_line", {"source"});
+  m.Def<Close>("_close", {"source"});
+  m.Def<TooManyFields>("_tooManyFields", {"source", "fields", "columns"});
+}
+
+}  // namespace fw::stdlib

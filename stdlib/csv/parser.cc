@@ -1,0 +1,113 @@
+#include "stdlib/csv/parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "runtime/base/utf8.h"
+
+namespace fw::stdlib {
+namespace {
+
+using std::string_view;
+using Step = CsvParser::Step;
+
+struct Quoted {
+  string_view inside;
+  size_t doubled_quotes = 0;
+  bool is_closed = false;
+};
+
+// `text` follows the opening quote.
+Quoted FindClosingQuote(string_view text) {
+  size_t doubled = 0;
+  for (size_t at = 0; (at = text.find('"', at)) != string_view::npos; at += 2, ++doubled) {
+    if (at + 1 == text.size() || text[at + 1] != '"') return {text.substr(0, at), doubled, true};
+  }
+  return {};
+}
+
+Str Unquote(const Quoted& field) {
+  if (field.doubled_quotes == 0) return Str::From(field.inside);
+  return Str::Build(field.inside.size() - field.doubled_quotes, [&](char* out) {
+    for (size_t i = 0; i < field.inside.size(); i += field.inside[i] == '"' ? 2 : 1) {
+      *out++ = field.inside[i];
+    }
+  });
+}
+
+}  // namespace
+
+Step CsvParser::Next(string_view& text, bool is_whole, List<Str>* row) {
+  if (is_at_start_) {
+    if (const Step step = ReadPreamble(text, is_whole); step != Step::kRow) return step;
+  }
+  // The end of the last row, and any blank lines.
+  for (; text.starts_with('\r') || text.starts_with('\n'); text.remove_prefix(1)) {
+    if (text[0] == '\r' || !follows_return_) ++line_;
+    follows_return_ = text[0] == '\r';
+  }
+  if (text.empty()) return is_whole ? Step::kEnd : Step::kNeedsMore;
+  row_line_ = line_;
+  follows_return_ = false;
+  const Step step = ReadFields(text, is_whole, row);
+  if (step != Step::kRow) row->Erase(0, row->length);
+  return step;
+}
+
+// A byte order mark, and the line such as "sep=;" by which Excel is told the separator.
+Step CsvParser::ReadPreamble(string_view& text, bool is_whole) {
+  constexpr string_view kHint = "sep=";
+  const size_t line_end = text.find_first_of("\r\n");
+  if (line_end == string_view::npos && !is_whole) return Step::kNeedsMore;
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    problem_ = "line 1: this is UTF-16 text; save it as UTF-8";
+    return Step::kMalformed;
+  }
+  string_view first = text.substr(0, line_end);
+  if (first.starts_with(utf8::kByteOrderMark)) {
+    first.remove_prefix(utf8::kByteOrderMark.size());
+    text.remove_prefix(utf8::kByteOrderMark.size());
+  }
+  if (first.starts_with(kHint) && IsCsvSeparator(first.substr(kHint.size()))) {
+    separator_ = first.back();
+    text.remove_prefix(first.size());
+  }
+  is_at_start_ = false;
+  return Step::kRow;
+}
+
+// A quote inside a field that does not start with one is an ordinary character.
+Step CsvParser::ReadFields(string_view& text, bool is_whole, List<Str>* row) {
+  int32_t inner_lines = 0;
+  for (string_view rest = text;; rest.remove_prefix(1)) {
+    if (rest.starts_with('"')) {
+      const Quoted field = FindClosingQuote(rest.substr(1));
+      if (!field.is_closed) {
+        return is_whole ? Malformed(row, "the quote is never closed") : Step::kNeedsMore;
+      }
+      rest.remove_prefix(field.inside.size() + 2);
+      if (!rest.empty() && !EndsField(rest[0])) {
+        return Malformed(row, fmt::format("expected '{}' after the closing quote", separator_));
+      }
+      inner_lines += static_cast<int32_t>(std::ranges::count(field.inside, '\n'));
+      row->Push(Unquote(field));
+    } else {
+      const auto* end = std::ranges::find_if(rest, [this](char c) { return EndsField(c); });
+      row->Push(Str::From({rest.begin(), end}));
+      rest = {end, rest.end()};
+    }
+    if (rest.empty() && !is_whole) return Step::kNeedsMore;
+    if (rest.starts_with(separator_)) continue;
+    text = rest;
+    line_ += inner_lines;
+    return Step::kRow;
+  }
+}
+
+Step CsvParser::Malformed(const List<Str>* row, string_view what) {
+  problem_ = fmt::format("line {}, field {}: {}", row_line_, row->length + 1, what);
+  return Step::kMalformed;
+}
+
+}  // namespace fw::stdlib

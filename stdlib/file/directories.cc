@@ -1,0 +1,112 @@
+// Making, listing and removing directories. Work that grows with a tree goes to the pool.
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <vector>
+
+#include "runtime/io/pool.h"
+#include "stdlib/file/file.h"
+
+namespace fw::stdlib {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How work on a tree ended, and where it had got to.
+struct Listing {
+  std::vector<std::string> paths;
+  io::Status status;
+  std::string place;
+};
+
+// Calls `visit` with each entry of `directory`, and notes any failure in `listing`.
+void ForEachEntry(const std::string& directory, Listing& listing, auto visit) {
+  listing.place = directory;
+  if (io::HoldsZeroByte(directory)) {
+    listing.status = io::kHoldsZeroByte;
+    return;
+  }
+  std::error_code error;
+  for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    visit(*entry);
+  }
+  listing.status = io::Status(error.value());
+}
+
+Listing NamesIn(const std::string& directory) {
+  Listing listing;
+  ForEachEntry(directory, listing,
+               [&](const auto& entry) { listing.paths.push_back(entry.path().filename()); });
+  return listing;
+}
+
+// Links to directories are not followed, so it always ends.
+Listing FilesBelow(const std::string& root) {
+  Listing listing;
+  for (std::vector<std::string> pending = {root}; !pending.empty() && listing.status.ok();) {
+    const std::string directory = std::move(pending.back());
+    pending.pop_back();
+    ForEachEntry(directory, listing, [&](const fs::directory_entry& entry) {
+      std::error_code gone;
+      if (entry.is_regular_file(gone)) listing.paths.push_back(entry.path());
+      if (entry.is_directory(gone) && !entry.is_symlink(gone)) pending.push_back(entry.path());
+    });
+  }
+  return listing;
+}
+
+template <Listing (*kList)(const std::string&)>
+Giving<List<Str>*> SortedListing(Context& cx, const std::string& path) {
+  io::Expected<Listing> done = io::RunBlocking([path]() -> io::Expected<Listing> {
+    Listing listing = kList(path);
+    std::ranges::sort(listing.paths);
+    return listing;
+  });
+  if (!done.ok()) return Cancelled();
+  const Listing& listing = done.value();
+  List<Str>* paths = NewList<Str>(cx);
+  if (listing.status.ok()) {
+    for (const std::string& found : listing.paths) paths->Push(Str::From(found));
+  }
+  return Give(paths, LookupOutcome(cx, listing.status, "Failed to list directory", listing.place));
+}
+
+Result<ErrResult*> MakeDir(Context& cx, const std::string& path) {
+  std::error_code error;
+  if (!io::HoldsZeroByte(path)) fs::create_directories(path, error);
+  return Outcome(cx, io::HoldsZeroByte(path) ? io::kHoldsZeroByte : io::Status(error.value()),
+                 "Failed to make directory", path);
+}
+
+Result<ErrResult*> DeleteAll(Context& cx, const std::string& path) {
+  const io::Status status = io::RunBlocking([path] {
+    if (io::HoldsZeroByte(path)) return io::kHoldsZeroByte;
+    std::error_code error;
+    fs::remove_all(path, error);
+    return io::Status(error.value());
+  });
+  return Outcome(cx, status, "Failed to delete", path);
+}
+
+Giving<Str> TempDir(Context& cx) {
+  const char* chosen = std::getenv("TMPDIR");
+  const fs::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string path = parent / "flowwing-XXXXXX";
+  const io::Status status = mkdtemp(path.data()) != nullptr ? io::kOk : io::Status::FromErrno();
+  return Give(status.ok() ? Str::From(path) : Str(),
+              Outcome(cx, status, "Failed to make a directory in", parent.native()));
+}
+
+}  // namespace
+
+void DefineDirectories(Module& m) {
+  m.Def<SortedListing<NamesIn>>("listDir", {"path"});
+  m.Def<SortedListing<FilesBelow>>("walk", {"path"});
+  m.Def<MakeDir>("makeDir", {"path"});
+  m.Def<DeleteAll>("deleteAll", {"path"});
+  m.Def<TempDir>("tempDir");
+}
+
+}  // namespace fw::stdlib

@@ -1,0 +1,97 @@
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ctime>
+
+#include "runtime/io/child.h"
+#include "runtime/object/native.h"
+#include "runtime/sched/scheduler.h"
+#include "stdlib/Err/result.h"
+
+namespace fw::stdlib {
+namespace {
+
+int32_t GetArgCount(Context& cx) { return static_cast<int32_t>(cx.arguments.size()); }
+
+std::string_view GetArg(Context& cx, int32_t index) {
+  return index >= 0 && index < GetArgCount(cx) ? cx.arguments[index] : std::string_view();
+}
+
+List<Str>* Args(Context& cx) {
+  List<Str>* arguments = NewList<Str>(cx);
+  for (size_t i = 1; i < cx.arguments.size(); ++i) arguments->Push(Str::From(cx.arguments[i]));
+  return arguments;
+}
+
+std::string_view ScriptDir(Context& cx) { return cx.script_directory; }
+
+void Exit(Context& cx, int32_t code) { cx.Exit(code); }
+
+std::string_view GetEnv(std::string_view name) {
+  const char* value = io::HoldsZeroByte(name) ? nullptr : std::getenv(std::string(name).c_str());
+  return value == nullptr ? "" : value;
+}
+
+ErrResult* SetEnv(Context& cx, std::string_view name, std::string_view value) {
+  if (io::HoldsZeroByte(name) || io::HoldsZeroByte(value) ||
+      setenv(std::string(name).c_str(), std::string(value).c_str(), 1) != 0) {
+    return ErrResult::Invalid(cx, "Cannot set the environment variable " + Excerpt(name),
+                              "a name is not empty and has no '=', and neither has a zero byte");
+  }
+  return ErrResult::Ok(cx);
+}
+
+Result<Str> WorkingDirectory() {
+  const std::unique_ptr<char, decltype(&std::free)> path(getcwd(nullptr, 0), std::free);
+  if (path != nullptr) return Str::From(path.get());
+  return Fail("Cannot find the working directory: {}.", io::Status::FromErrno().reason());
+}
+
+int32_t Pid() { return getpid(); }
+
+int64_t Timestamp() { return std::time(nullptr); }
+
+Result<> Resumed(sched::Wake wake) {
+  if (wake == sched::Wake::kCancelled) return Cancelled();
+  return {};
+}
+
+Result<> Sleep(Context& /*cx*/, int64_t ms) {
+  return Resumed(sched::Sleep(sched::FromMilliseconds(ms)));
+}
+
+Result<> Yield(Context& /*cx*/) { return Resumed(sched::Yield()); }
+
+Result<std::tuple<int32_t, Str>> Run(Context& cx, std::string_view command) {
+  cx.output.FlushQuietly();  // What the command writes to the terminal comes after ours.
+  auto outcome =
+      io::RunToEnd({.arguments = {"/bin/sh", "-c", std::string(command)}, .pipe_output = true});
+  if (outcome.status() == io::kCancelled) return Cancelled();
+  if (!outcome.ok()) return std::tuple(-1, Str());
+  return std::tuple(outcome.value().termination.status, Str::From(outcome.value().output));
+}
+
+int64_t HeapBytes() { return static_cast<int64_t>(gc::LiveBytes()); }
+
+}  // namespace
+
+void DefineSys(Module& m) {
+  m.Def<GetArgCount>("getArgCount");
+  m.Def<GetArg>("getArg", {"index"});
+  m.Def<Args>("args");
+  m.Def<ScriptDir>("scriptDir");
+  m.Def<Exit>("exit", {"code"});
+  m.Def<GetEnv>("getEnv", {"name"});
+  m.Def<SetEnv>("setEnv", {"name", "value"});
+  m.Def<WorkingDirectory>("cwd");
+  m.Def<Pid>("pid");
+  m.Def<Timestamp>("timestamp");
+  m.Def<sched::Now>("nanos");
+  m.Def<Sleep>("sleep", {"ms"});
+  m.Def<Yield>("yield");
+  m.Def<Run>("run", {"cmd"});
+  m.Def<gc::Collect>("collect");
+  m.Def<HeapBytes>("heapBytes");
+}
+
+}  // namespace fw::stdlib
