@@ -2,9 +2,21 @@
 
 // A module's name, and the function that defines its natives. `collections` holds the methods of
 // lists and maps, and is not for scripts to bring.
-#define FW_MODULES(X)   \
-  X(Err, DefineNothing) \
-  X(collections, DefineCollections)
+#define FW_MODULES(X)               \
+  X(Err, DefineErr)                 \
+  X(collections, DefineCollections) \
+  X(csv, DefineCsv)                 \
+  X(file, DefineFile)               \
+  X(io, DefineIo)                   \
+  X(json, DefineJson)               \
+  X(map, DefineNothing)             \
+  X(math, DefineMath)               \
+  X(regex, DefineRegex)             \
+  X(sys, DefineSys)                 \
+  X(test, DefineTest)               \
+  X(text, DefineText)               \
+  X(time, DefineTime)               \
+  X(vec, DefineVec)
 
 namespace fw::stdlib {
 

@@ -42,6 +42,8 @@ struct Field {
   std::string_view name;
   const Type* type = nullptr;
   size_t offset = 0;  // From the address that a value of the record or class holds.
+  // Set by the checker. While it is not, a standard module may trust what it keeps about the field.
+  mutable bool is_assigned_by_script = false;
 };
 
 struct Parameter {

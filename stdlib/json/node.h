@@ -1,0 +1,71 @@
+// A JSON value. Children are a linked list, which scripts may walk and change.
+//
+// Invariant: the links are the truth. A node with many children gets an index when it is first
+// searched, and that is used only while no script assigns to a link or a key.
+
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/object/abi.h"
+
+namespace fw::stdlib {
+
+// Reading, writing and copying recurse, within the room that every native has on the stack.
+inline constexpr int kMaxJsonDepth = 1000;
+
+struct JsonIndex;
+
+struct JsonNode : gc::Cell {
+  static constexpr std::string_view kClassName = "json::JsonNode";
+
+  enum class Kind : int32_t { kNull, kObject, kArray, kString, kNumber, kBool };
+
+  int32_t Size(Context& cx);
+  // These give null if there is no such child.
+  JsonNode* At(Context& cx, int32_t position);
+  JsonNode* Get(Context& cx, Str name);
+
+  // `child` has no parent and no sibling. For Append, no other child has its key.
+  void Append(JsonNode* child) {
+    if (index != nullptr) [[unlikely]] {
+      AddToIndex(child);
+    }
+    child->has_parent = true;
+    (last_child == nullptr ? first_child : last_child->next_sibling) = child;
+    last_child = child;
+  }
+  // Takes the place of any child with the same key.
+  void Put(Context& cx, JsonNode* child);
+
+  Kind kind;
+  bool bool_value;
+  bool is_integer;  // `integer` was exact when it was set. From 2^63 it has wrapped.
+  bool has_parent;
+  double number;
+  int64_t integer;
+  Traced<Str> text;
+  Traced<Str> key;
+  Traced<JsonNode*> first_child;
+  Traced<JsonNode*> last_child;
+  Traced<JsonNode*> next_sibling;
+  Traced<JsonIndex*> index;
+
+ private:
+  // A child, and the one before it.
+  struct Place {
+    JsonNode* previous = nullptr;
+    JsonNode* child = nullptr;
+    int32_t position = 0;
+  };
+
+  template <class IsWanted>
+  bool Walk(Context& cx, Place& place, IsWanted is_wanted);
+  Place Find(Context& cx, Str name);
+  void AddToIndex(JsonNode* child);
+};
+
+FaultPtr NestedTooDeeply();
+
+}  // namespace fw::stdlib

@@ -1,0 +1,270 @@
+#include "stdlib/json/parser.h"
+
+#include <algorithm>
+#include <array>
+#include <boost/container/small_vector.hpp>
+#include <boost/json/basic_parser_impl.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "runtime/base/utf8.h"
+#include "runtime/object/arithmetic.h"
+#include "runtime/object/number_text.h"
+
+namespace fw::stdlib {
+namespace {
+
+using boost::json::error_code;
+using std::string_view;
+using Kind = JsonNode::Kind;
+using Piece = boost::json::string_view;
+
+// Boost's parser calls this for each token. It must live on the stack: every node is linked below
+// `root` as soon as it is made, which is what keeps the open containers alive.
+class TreeBuilder {
+ public:
+  static constexpr size_t max_object_size = SIZE_MAX;
+  static constexpr size_t max_array_size = SIZE_MAX;
+  static constexpr size_t max_key_size = SIZE_MAX;
+  static constexpr size_t max_string_size = SIZE_MAX;
+
+  explicit TreeBuilder(Context& cx) : cx_(cx), layout_(&TypeOf<JsonNode*>(cx)->layout) {}
+
+  bool on_object_begin(error_code&) { return Open(Kind::kObject); }
+  bool on_array_begin(error_code&) { return Open(Kind::kArray); }
+  bool on_object_end(size_t, error_code&) { return Close(); }
+  bool on_array_end(size_t, error_code&) { return Close(); }
+  bool on_key_part(Piece part, size_t, error_code&) { return Gather(part); }
+  bool on_string_part(Piece part, size_t, error_code&) { return Gather(part); }
+  bool on_null(error_code&) { return Link(New(Kind::kNull)); }
+
+  bool on_key(Piece last, size_t, error_code&) {
+    key_ = Finish(last, [this](string_view name) { return SharedKey(name); });
+    has_key = true;
+    return true;
+  }
+
+  bool on_string(Piece last, size_t, error_code&) {
+    const Str text = Finish(last, Str::From);
+    JsonNode* node = New(Kind::kString);
+    node->text.Initialize(text);
+    return Link(node);
+  }
+
+  bool on_bool(bool value, error_code&) {
+    JsonNode* node = New(Kind::kBool);
+    node->bool_value = value;
+    return Link(node);
+  }
+
+  bool on_int64(int64_t value, Piece digits, error_code&) {
+    if (value == 0 && digits.starts_with('-')) return Number(-0.0, 0, false);
+    return Number(static_cast<double>(value), value, true);
+  }
+
+  bool on_uint64(uint64_t value, Piece, error_code&) {
+    return Number(static_cast<double>(value), static_cast<int64_t>(value), true);
+  }
+
+  // Boost's own value may be off in the last digit.
+  bool on_double(double, Piece digits, error_code& error) {
+    const double value = ParseDeci(digits).value_or(INFINITY);
+    if (std::isfinite(value)) return Number(value, ConvertNumber<int64_t>(value), false);
+    error = boost::json::error::exponent_overflow;
+    return false;
+  }
+
+  static bool on_document_begin(error_code&) { return true; }
+  static bool on_document_end(error_code&) { return true; }
+  static bool on_number_part(Piece, error_code&) { return true; }
+  static bool on_comment_part(Piece, error_code&) { return true; }
+  static bool on_comment(Piece, error_code&) { return true; }
+
+  // Of the innermost open container, or kNull outside any.
+  Kind open_kind() const { return open_.node == nullptr ? Kind::kNull : open_.node->kind; }
+
+  JsonNode* root = nullptr;
+  bool has_key = false;  // That awaits its value.
+
+ private:
+  struct Container {
+    JsonNode* node = nullptr;
+    uint64_t key_hashes = 0;  // One bit for each, which spares most searches for an equal key.
+  };
+
+  static size_t SixBitHash(uint64_t word) { return word * 0x9E3779B97F4A7C15 >> 58; }
+
+  static size_t HashOfLongKey(string_view name) {
+    return SixBitHash(Read<uint64_t>(name.data()) + 31 * Read<uint64_t>(name.end() - 8));
+  }
+
+  // Records repeat their keys, so each is allocated once.
+  Str SharedKey(string_view name) {
+    if (name.size() <= Str::kMaxInline) return Str::From(name);
+    Str& recent = recent_keys_[HashOfLongKey(name)];
+    if (recent.view() != name) recent = Str::From(name);
+    return recent;
+  }
+
+  bool Gather(string_view part) {
+    parts_ += part;
+    return true;
+  }
+
+  Str Finish(string_view last, auto make) {
+    if (parts_.empty()) return make(last);
+    const Str whole = make(parts_ += last);
+    parts_.clear();
+    return whole;
+  }
+
+  JsonNode* New(Kind kind) {
+    auto* node = static_cast<JsonNode*>(gc::Allocate(layout_, sizeof(JsonNode)));
+    node->kind = kind;
+    return node;
+  }
+
+  bool Number(double number, int64_t integer, bool is_integer) {
+    JsonNode* node = New(Kind::kNumber);
+    node->number = number;
+    node->integer = integer;
+    node->is_integer = is_integer;
+    return Link(node);
+  }
+
+  // `node` is the cell last allocated.
+  bool Link(JsonNode* node) {
+    if (has_key) {
+      has_key = false;
+      node->key.Initialize(key_);
+      const uint64_t bit =
+          uint64_t{1} << (key_.is_inline() ? SixBitHash(key_.word()) : HashOfLongKey(key_.view()));
+      (open_.key_hashes & bit) != 0 ? open_.node->Put(cx_, node) : open_.node->Append(node);
+      open_.key_hashes |= bit;
+    } else if (open_.node != nullptr) {
+      open_.node->Append(node);
+    } else {
+      root = node;
+    }
+    return true;
+  }
+
+  bool Open(Kind kind) {
+    JsonNode* node = New(kind);
+    Link(node);
+    outer_.push_back(std::exchange(open_, {node}));
+    return true;
+  }
+
+  bool Close() {
+    open_ = outer_.back();
+    outer_.pop_back();
+    return true;
+  }
+
+  Context& cx_;
+  const gc::Layout* layout_;
+  Container open_;
+  boost::container::small_vector<Container, 16> outer_;
+  Str key_;
+  std::string parts_;  // Of a string that has escapes.
+  std::array<Str, 64> recent_keys_;
+};
+
+constexpr string_view kBlanks = " \t\r\n";
+
+bool EndsInsideString(string_view text) {
+  bool is_inside = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') is_inside = !is_inside;
+    if (text[i] == '\\') ++i;
+  }
+  return is_inside;
+}
+
+bool EndsWithValue(string_view text) {
+  return text.find_last_of("\"]}0123456789") == text.size() - 1 || text.ends_with("true") ||
+         text.ends_with("false") || text.ends_with("null");
+}
+
+string_view ProblemInString(const TreeBuilder& builder, string_view after) {
+  const bool is_key = builder.open_kind() == Kind::kObject && !builder.has_key;
+  if (after.empty()) return is_key ? "Expected ':'" : "Unterminated string";
+  if (static_cast<uint8_t>(after[0]) < ' ') return "Line break or control character in a string";
+  return after[0] < 0 ? "Invalid UTF-8" : "Invalid escape";
+}
+
+// Boost says little more than where it stopped, so the cause is found from what lies around that.
+string_view ProblemAt(TreeBuilder& builder, string_view before, string_view after) {
+  if (EndsInsideString(before)) return ProblemInString(builder, after);
+  before = before.substr(0, before.find_last_not_of(kBlanks) + 1);
+  if (before.empty() && after.empty()) return "Empty input";
+  if (before.empty() && (after.starts_with("\xFF\xFE") || after.starts_with("\xFE\xFF"))) {
+    return "UTF-16 text; save it as UTF-8";
+  }
+  const bool is_in_object = builder.open_kind() == Kind::kObject;
+  if (builder.has_key && before.ends_with('"')) return "Expected ':'";
+  if (!before.empty() && EndsWithValue(before)) {
+    return is_in_object ? "Expected ',' or '}'" : "Expected ',' or ']'";
+  }
+  if (is_in_object && !builder.has_key) return "Expected a key in double quotes";
+  error_code unused;
+  builder.on_null(unused);  // Stands for the value that is missing.
+  return after.empty() ? "Unexpected end of input" : "Unexpected character";
+}
+
+ParsedJson ParseStrictly(Context& cx, string_view text) {
+  boost::json::basic_parser<TreeBuilder> parser({.max_depth = kMaxJsonDepth}, cx);
+  error_code error;
+  const size_t read = parser.write_some(false, text.data(), text.size(), error);
+  TreeBuilder& builder = parser.handler();
+  if (!error && read == text.size()) return {.root = builder.root};
+
+  const string_view before = text.substr(0, read);
+  const string_view problem = !error ? "Unexpected text after the value"
+                              : error == boost::json::error::too_deep ? "Nested over 1000 deep"
+                              : error == boost::json::error::exponent_overflow
+                                  ? "Number out of range"
+                                  : ProblemAt(builder, before, text.substr(read));
+  static_assert(kMaxJsonDepth == 1000);
+  return {.root = builder.root != nullptr ? builder.root : NewInstance<JsonNode>(cx),
+          .problem = problem,
+          .line = static_cast<size_t>(std::ranges::count(before, '\n')) + 1,
+          .column = utf8::CountCharacters(before.substr(before.rfind('\n') + 1)) + 1};
+}
+
+// The code of the `\uXXXX` at `at`, or 0.
+unsigned EscapeAt(string_view text, size_t at) {
+  unsigned code = 0;
+  if (text.size() - at >= 6 && text.substr(at, 2) == "\\u") {
+    std::from_chars(text.data() + at + 2, text.data() + at + 6, code, 16);
+  }
+  return code;
+}
+
+// No offset changes, so the places of errors hold.
+std::string WithoutLoneSurrogates(string_view original) {
+  std::string text(original);
+  for (size_t at = 0; (at = text.find('\\', at)) != string_view::npos; at += 2) {
+    const unsigned code = EscapeAt(text, at);
+    if (code >> 10 == 0xD800 >> 10 && EscapeAt(text, at + 6) >> 10 == 0xDC00 >> 10) {
+      at += 6;
+    } else if (!utf8::IsScalar(code)) {
+      text.replace(at + 2, 4, "FFFD");
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+ParsedJson ParseJson(Context& cx, string_view text) {
+  if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  const ParsedJson parsed = ParseStrictly(cx, text);
+  if (parsed.problem.empty()) return parsed;
+  // Boost refuses lone surrogates. They are rare, so they are looked for only now.
+  const std::string mended = WithoutLoneSurrogates(text);
+  return mended == text ? parsed : ParseStrictly(cx, mended);
+}
+
+}  // namespace fw::stdlib

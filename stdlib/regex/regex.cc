@@ -1,0 +1,196 @@
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <charconv>
+
+#include "runtime/base/utf8.h"
+#include "runtime/object/native.h"
+#include "stdlib/Err/result.h"
+
+namespace fw::stdlib {
+namespace {
+
+using std::string_view;
+using Program = Handle<RE2>;
+
+struct Match : gc::Cell {
+  static constexpr std::string_view kClassName = "regex::Match";
+
+  Traced<Str> text;
+  int32_t start;
+  int32_t end;
+  Traced<List<Str>*> groups;
+  Traced<Program*> program;
+};
+
+// Goes from match to match. An empty one that touches the last is skipped.
+class Search {
+ public:
+  // The fewer `groups` are asked for, the faster RE2 is.
+  Search(const RE2& regex, string_view text, int groups, size_t start = 0)
+      : regex_(regex), text_(text), groups_(groups + 1), position_(start) {}
+
+  bool Next() {
+    while (position_ <= text_.size() &&
+           regex_.Match({text_.data(), text_.size()}, position_, text_.size(), RE2::UNANCHORED,
+                        groups_.data(), static_cast<int>(groups_.size()))) {
+      const bool is_new = end() != last_end_;
+      last_end_ = position_ = end();
+      if (group(0).empty()) {
+        position_ += end() < text_.size() ? utf8::Decode(text_.substr(end())).size : 1;
+      }
+      if (is_new) return true;
+    }
+    return false;
+  }
+
+  size_t start() const { return groups_[0].data() - text_.data(); }
+  size_t end() const { return start() + groups_[0].size(); }
+  string_view group(size_t number) const {
+    return {groups_[number].data(), groups_[number].size()};
+  }
+
+ private:
+  const RE2& regex_;
+  string_view text_;
+  boost::container::small_vector<re2::StringPiece, 10> groups_;
+  size_t position_;
+  size_t last_end_ = string_view::npos;
+};
+
+// A subclass whose `init` does not call Regex's has no program.
+const RE2& RegexOf(Program* program) {
+  if (program == nullptr) throw std::invalid_argument("The Regex has no pattern.");
+  return *program->object;
+}
+
+std::tuple<Program*, ErrResult*> Compile(Context& cx, string_view pattern) {
+  constexpr size_t kUsualFootprint = size_t{16} << 10;
+  auto regex = std::make_unique<RE2>(re2::StringPiece(pattern.data(), pattern.size()), RE2::Quiet);
+  if (!regex->ok()) {
+    return {nullptr, ErrResult::Invalid(cx, "Invalid regular expression: " + Excerpt(pattern),
+                                        regex->error())};
+  }
+  gc::AddPressure(kUsualFootprint + 64 * static_cast<size_t>(regex->ProgramSize()));
+  return {Program::Adopt(std::move(regex)), ErrResult::Ok(cx)};
+}
+
+std::string Escape(string_view text) { return RE2::QuoteMeta({text.data(), text.size()}); }
+
+bool Matches(Program* program, string_view text) {
+  return RegexOf(program).Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
+                                nullptr, 0);
+}
+
+Match* NewMatch(Context& cx, Program* program, const Search& search) {
+  const int last = RegexOf(program).NumberOfCapturingGroups();
+  List<Str>* groups = NewList<Str>(cx, last + 1);
+  for (int i = 0; i <= last; ++i) groups->Push(Str::From(search.group(i)));
+  auto* match = NewInstance<Match>(cx);
+  match->text.Initialize(groups->items()[0]);
+  match->start = static_cast<int32_t>(search.start());
+  match->end = static_cast<int32_t>(search.end());
+  match->groups.Initialize(groups);
+  match->program.Initialize(program);
+  return match;
+}
+
+Match* Find(Context& cx, Program* program, string_view text, int32_t start) {
+  const RE2& regex = RegexOf(program);
+  Search search(regex, text, regex.NumberOfCapturingGroups(), std::max(start, 0));
+  return search.Next() ? NewMatch(cx, program, search) : nullptr;
+}
+
+List<Match*>* FindAll(Context& cx, Program* program, string_view text) {
+  const RE2& regex = RegexOf(program);
+  List<Match*>* matches = NewList<Match*>(cx);
+  Search search(regex, text, regex.NumberOfCapturingGroups());
+  while (search.Next()) matches->Push(NewMatch(cx, program, search));
+  return matches;
+}
+
+List<Str>* Split(Context& cx, Program* program, string_view text) {
+  List<Str>* pieces = NewList<Str>(cx);
+  size_t done = 0;
+  for (Search search(RegexOf(program), text, 0); search.Next();) {
+    if (search.end() == 0 || search.start() == text.size()) continue;  // Empty, and at an end.
+    pieces->Push(Str::From(text.substr(done, search.start() - done)));
+    done = search.end();
+  }
+  pieces->Push(Str::From(text.substr(done)));
+  return pieces;
+}
+
+// `name` may be a number.
+Result<int32_t> GroupNumber(Program* program, string_view name) {
+  const RE2& regex = RegexOf(program);
+  int32_t number = -1;
+  if (std::from_chars(name.begin(), name.end(), number).ptr != name.end()) {
+    const auto named = regex.NamedCapturingGroups().find(std::string(name));
+    number = named == regex.NamedCapturingGroups().end() ? -1 : named->second;
+  }
+  if (number >= 0 && number <= regex.NumberOfCapturingGroups()) return number;
+  return Fail("The regular expression {} has no group {}.", Excerpt(regex.pattern()),
+              Excerpt(name));
+}
+
+// A replacement is a run of these.
+struct Piece {
+  string_view literal;
+  int32_t group = -1;  // Follows the literal.
+};
+using Pieces = boost::container::small_vector<Piece, 8>;
+
+// `$1` and `${name}` stand for groups, `$$` for a dollar, and any other dollar for itself.
+Result<Pieces> ParseReplacement(Program* program, string_view text) {
+  Pieces pieces;
+  for (size_t at; (at = text.find('$')) != string_view::npos && at + 1 < text.size();) {
+    const char next = text[at + 1];
+    const size_t close = next == '{' ? text.find('}', at) : string_view::npos;
+    if (close == string_view::npos && (next < '0' || next > '9')) {
+      pieces.push_back({text.substr(0, at + 1)});
+      text.remove_prefix(next == '$' ? at + 2 : at + 1);
+      continue;
+    }
+    Result<int32_t> group = GroupNumber(
+        program, next == '{' ? text.substr(at + 2, close - at - 2) : text.substr(at + 1, 1));
+    if (!group.ok()) return group.TakeFault();
+    pieces.push_back({text.substr(0, at), *group});
+    text.remove_prefix(next == '{' ? close + 1 : at + 2);
+  }
+  pieces.push_back({text});
+  return pieces;
+}
+
+Result<Str> Replace(Program* program, string_view text, string_view replacement) {
+  Result<Pieces> pieces = ParseReplacement(program, replacement);
+  if (!pieces.ok()) return pieces.TakeFault();
+  const int groups = std::max(std::ranges::max(*pieces, {}, &Piece::group).group, 0);
+  std::string changed;
+  size_t done = 0;
+  for (Search search(RegexOf(program), text, groups); search.Next(); done = search.end()) {
+    changed += text.substr(done, search.start() - done);
+    for (const Piece& piece : *pieces) {
+      changed += piece.literal;
+      if (piece.group >= 0) changed += search.group(piece.group);
+      Str::CheckSize(changed.size());
+    }
+  }
+  return Str::From(changed += text.substr(done));
+}
+
+}  // namespace
+
+void DefineRegex(Module& m) {
+  m.Def<Escape>("escape", {"s"});
+  m.Def<Compile>("_compile", {"pattern"});
+  m.Def<Matches>("_matches", {"program", "s"});
+  m.Def<Find>("_find", {"program", "s", "start"});
+  m.Def<FindAll>("_findAll", {"program", "s"});
+  m.Def<Split>("_split", {"program", "s"});
+  m.Def<Replace>("_replace", {"program", "s", "replacement"});
+  m.Def<GroupNumber>("_groupNumber", {"program", "name"});
+}
+
+}  // namespace fw::stdlib
