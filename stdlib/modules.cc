@@ -11,12 +11,16 @@
   X(json, DefineJson)               \
   X(map, DefineNothing)             \
   X(math, DefineMath)               \
+  X(net, DefineNet)                 \
+  X(process, DefineProcess)         \
   X(regex, DefineRegex)             \
   X(sys, DefineSys)                 \
+  X(task, DefineTask)               \
   X(test, DefineTest)               \
   X(text, DefineText)               \
   X(time, DefineTime)               \
-  X(vec, DefineVec)
+  X(vec, DefineVec)                 \
+  X(vortex, DefineVortex)
 
 namespace fw::stdlib {
 

@@ -94,27 +94,11 @@ class Launcher {
 };
 
 Status Collect(Stream* stream, std::string& text) {
-  if (stream == nullptr) return kOk;
+  if (stream == nullptr || !stream->is_open()) return kOk;
   auto all = stream->ReadAll();
   text = all.value();
+  if (all.ok()) stream->Close();
   return all.status();
-}
-
-Expected<Outcome> Converse(Child& child, std::string_view input) {
-  if (child.input != nullptr) {
-    child.input->Send(input);  // A child need not read it.
-    child.input->Close();
-  }
-  // The child may fill either pipe while we wait on the other.
-  if (child.errors != nullptr) child.errors->ReadAhead();
-  Outcome outcome;
-  Status status = Collect(child.output.get(), outcome.output);
-  if (status.ok()) status = Collect(child.errors.get(), outcome.errors);
-  if (!status.ok()) return status;
-  auto termination = child.Wait();
-  if (!termination.ok()) return termination.status();
-  outcome.termination = termination.value();
-  return outcome;
 }
 
 }  // namespace
@@ -140,11 +124,18 @@ Expected<std::unique_ptr<Child>> Child::Start(const Command& command) {
 
 int Child::pid() const { return record_->pid; }
 
-Expected<Termination> Child::Wait() {
-  const Status status =
-      record_->waiters.ParkUntil([this] { return record_->termination.has_value(); });
+Expected<Outcome> Child::Finish(Stream* in, Stream* out, Stream* err) {
+  if (in != nullptr) in->Close();
+  if (err != nullptr)
+    err->ReadAhead();  // The child may fill either pipe while we wait on the other.
+  Outcome outcome;
+  Status status = Collect(out, outcome.output);
+  if (status.ok()) status = Collect(err, outcome.errors);
+  if (status.ok())
+    status = record_->waiters.ParkUntil([this] { return record_->termination.has_value(); });
   if (!status.ok()) return status;
-  return *record_->termination;
+  outcome.termination = *record_->termination;
+  return outcome;
 }
 
 // Until it is reaped, its pid cannot belong to another process.
@@ -154,10 +145,12 @@ Status Child::Kill(int signal) {
 
 Expected<Outcome> RunToEnd(const Command& command, std::string_view input) {
   if (sched::IsCancelled()) return kCancelled;
-  auto child = Child::Start(command);
-  if (!child.ok()) return child.status();
-  auto outcome = Converse(*child.value(), input);
-  if (!outcome.ok()) child.value()->Kill(SIGKILL);
+  auto started = Child::Start(command);
+  if (!started.ok()) return started.status();
+  Child& child = *started.value();
+  if (child.input != nullptr) child.input->Send(input);  // A child need not read it.
+  auto outcome = child.Finish(child.input.get(), child.output.get(), child.errors.get());
+  if (!outcome.ok()) child.Kill(SIGKILL);
   return outcome;
 }
 

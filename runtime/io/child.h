@@ -28,12 +28,20 @@ struct Termination {
   int signal = 0;
 };
 
+struct Outcome {
+  Termination termination;
+  std::string output;
+  std::string errors;
+};
+
 class Child {
  public:
   static Expected<std::unique_ptr<Child>> Start(const Command& command);
 
   int pid() const;
-  Expected<Termination> Wait();
+  // Given its pipes, of which any may be null or closed: closes its input, reads the others to
+  // their end, and waits until it has ended.
+  Expected<Outcome> Finish(Stream* in, Stream* out, Stream* err);
   // Does nothing once the child has ended.
   Status Kill(int signal);
 
@@ -46,12 +54,6 @@ class Child {
 
  private:
   std::shared_ptr<Record> record_;
-};
-
-struct Outcome {
-  Termination termination;
-  std::string output;
-  std::string errors;
 };
 
 // Feeds `input` to the child, and waits until it has ended and closed its piped outputs.

@@ -20,7 +20,7 @@ std::optional<int> SignalNumber(std::string_view name) {
 Expected<std::unique_ptr<SignalWatch>> SignalWatch::Start(int number) {
   // A fault would only happen again once its handler returned.
   constexpr int kUncatchable[] = {SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-  if (std::ranges::count(kUncatchable, number) > 0) return Status(EINVAL, "it cannot be handled");
+  if (std::ranges::count(kUncatchable, number) > 0) return Status(EINVAL, "it cannot be caught");
 
   struct Watch final : SignalWatch {
     static void OnSignal(uv_signal_t* handle, int /*number*/) {

@@ -12,6 +12,8 @@
 
 namespace fw::io {
 
+inline constexpr Status kUnknownSignal(EINVAL, "no signal has that name");
+
 // The number of "SIGTERM" or "TERM".
 std::optional<int> SignalNumber(std::string_view name);
 

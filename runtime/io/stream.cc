@@ -274,6 +274,8 @@ Status Stream::Gather(std::string_view bytes) {
   return link_->output_status();
 }
 
+size_t Stream::unsent() const { return is_open() ? link_->unsent() : 0; }
+
 Status Stream::output_status() const { return is_open() ? link_->output_status() : kClosed; }
 
 Status Stream::AwaitRoom() {

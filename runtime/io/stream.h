@@ -57,6 +57,7 @@ class Stream final : public Reader {
   // Waits while too much is queued, and times out only if the peer takes nothing meanwhile. It
   // also yields now and then, so that a fast peer does not starve other tasks.
   Status AwaitRoom();
+  size_t unsent() const;
   // Why nothing more can be sent; kOk while something may.
   Status output_status() const;
   // Send, then AwaitRoom.

@@ -143,7 +143,7 @@ TEST_F(SchedulerTest, SleepersWakeByDeadlineThenArrivalDespiteCancellations) {
   RunMain([&] {
     ReleaseTasks();
     for (int i = 0; i < 3000; ++i) {
-      sleepers.push_back(Go([&woken, i, time = int64_t(1 + random() % 40)] {
+      sleepers.push_back(Go([&woken, i, time = static_cast<int64_t>(1 + random() % 40)] {
         if (Sleep(time) == Wake::kReady) woken.emplace_back(time, i);
       }));
       Yield();

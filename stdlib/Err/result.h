@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <tuple>
 
 #include "runtime/object/abi.h"
 
@@ -40,6 +41,16 @@ struct ErrResult : gc::Cell {
   Code code;
   Traced<Str> details;
 };
+
+// A value and its result, or the fault that ends the task instead.
+template <class T>
+using Giving = Result<std::tuple<T, ErrResult*>>;
+
+template <class T>
+Giving<T> Give(T value, Result<ErrResult*> outcome) {
+  if (!outcome.ok()) return outcome.TakeFault();
+  return std::tuple(value, *outcome);
+}
 
 // The start of `text`, in quotes and with control characters escaped, for a message.
 std::string Excerpt(std::string_view text);

@@ -23,15 +23,6 @@ constexpr bool IsMissing(io::Status status) {
   return status.code() == ENOENT || status.code() == ENOTDIR;
 }
 
-template <class T>
-using Giving = Result<std::tuple<T, ErrResult*>>;
-
-template <class T>
-Giving<T> Give(T value, Result<ErrResult*> outcome) {
-  if (!outcome.ok()) return outcome.TakeFault();
-  return std::tuple(value, *outcome);
-}
-
 void DefineOpenFiles(Module& m);
 void DefineDirectories(Module& m);
 void DefinePaths(Module& m);

@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "runtime/io/child.h"
+#include "runtime/io/signals.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
 #include "stdlib/Err/result.h"
@@ -71,6 +72,25 @@ Result<std::tuple<int32_t, Str>> Run(Context& cx, std::string_view command) {
   return std::tuple(outcome.value().termination.status, Str::From(outcome.value().output));
 }
 
+using SignalHandle = Handle<io::SignalWatch>*;
+
+int32_t SignalNumber(std::string_view name) { return io::SignalNumber(name).value_or(0); }
+
+std::tuple<SignalHandle, ErrResult*> WatchSignal(Context& cx, const std::string& name) {
+  const int number = SignalNumber(name);
+  auto watch = number != 0 ? io::SignalWatch::Start(number) : io::kUnknownSignal;
+  if (!watch.ok())
+    return {nullptr, ErrResult::Invalid(cx, "Cannot handle " + name, watch.status().reason())};
+  sched::ReleaseTasks();
+  return {Handle<io::SignalWatch>::Adopt(std::move(watch.value())), ErrResult::Ok(cx)};
+}
+
+// A handler that is waiting for its signal does not keep the program alive.
+void AwaitSignal(Context& /*cx*/, SignalHandle watch) {
+  sched::SetBackground(true);
+  watch->object->Await();
+}
+
 int64_t HeapBytes() { return static_cast<int64_t>(gc::LiveBytes()); }
 
 }  // namespace
@@ -90,6 +110,9 @@ void DefineSys(Module& m) {
   m.Def<Sleep>("sleep", {"ms"});
   m.Def<Yield>("yield");
   m.Def<Run>("run", {"cmd"});
+  m.Def<SignalNumber>("_signalNumber", {"name"});
+  m.Def<WatchSignal>("_watchSignal", {"name"});
+  m.Def<AwaitSignal>("_awaitSignal", {"watch"});
   m.Def<gc::Collect>("collect");
   m.Def<HeapBytes>("heapBytes");
 }

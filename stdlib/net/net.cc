@@ -1,0 +1,205 @@
+// Invariant: a call that fails still gives an object, which acts as a closed one, so that a script
+// that does not check the result gets further errors as values and not a null access.
+
+#include <string>
+
+#include "runtime/io/socket.h"
+#include "runtime/io/tls.h"
+#include "stdlib/net/stream.h"
+
+namespace fw::stdlib {
+namespace {
+
+struct Socket : NetStream {
+  static constexpr std::string_view kClassName = "net::Socket";
+};
+
+struct Acceptor {
+  std::unique_ptr<io::Listener> listener;
+  io::TlsIdentity identity;
+};
+
+struct Listener : gc::Cell {
+  static constexpr std::string_view kClassName = "net::Listener";
+  Traced<Handle<Acceptor>*> handle;
+};
+
+struct Datagram : gc::Cell {
+  static constexpr std::string_view kClassName = "net::Datagram";
+  Traced<Str> data;
+  Traced<Str> host;
+  int32_t port;
+};
+
+struct UdpSocket : gc::Cell {
+  static constexpr std::string_view kClassName = "net::UdpSocket";
+  Traced<Handle<io::DatagramSocket>*> handle;
+  int64_t timeout_ms;
+};
+
+using StreamOrFailure = io::Expected<std::unique_ptr<io::Stream>>;
+using ListenerOrFailure = io::Expected<std::unique_ptr<io::Listener>>;
+
+// ---- Connecting ----
+
+Giving<Socket*> Connected(Context& cx, StreamOrFailure stream, std::string_view target) {
+  const std::string peer =
+      stream.ok() ? io::Address::PeerOf(stream.value()->descriptor()).ToString() : "";
+  auto* socket =
+      NetStream::New<Socket>(cx, std::move(stream.value()), peer.empty() ? target : peer);
+  return Give(socket, ResultOf(cx, stream.status(), "Cannot connect to", target));
+}
+
+Giving<Socket*> Connect(Context& cx, const std::string& host, int32_t port) {
+  sched::ReleaseTasks();
+  return Connected(cx, io::Connect(host, port), io::JoinHostAndPort(host, port));
+}
+
+Giving<Socket*> ConnectTls(Context& cx, const std::string& host, int32_t port,
+                           const std::string& authority_file) {
+  sched::ReleaseTasks();
+  StreamOrFailure stream = io::Connect(host, port);
+  if (stream.ok()) {
+    const io::Status secured = io::SecureAsClient(*stream.value(), host, authority_file);
+    if (!secured.ok()) stream = secured;
+  }
+  return Connected(cx, std::move(stream), io::JoinHostAndPort(host, port));
+}
+
+Giving<Socket*> ConnectUnix(Context& cx, const std::string& path) {
+  sched::ReleaseTasks();
+  auto address = io::Address::OfPath(path);
+  return Connected(cx, address.ok() ? io::Connect(address.value()) : address.status(), path);
+}
+
+Giving<List<Str>*> Resolve(Context& cx, const std::string& host) {
+  sched::ReleaseTasks();
+  auto addresses = io::Resolve(host, 0);
+  List<Str>* numbers = NewList<Str>(cx);
+  for (const io::Address& address : addresses.value()) numbers->Push(Str::From(address.host()));
+  return Give(numbers, ResultOf(cx, addresses.status(), "Cannot resolve", host));
+}
+
+// ---- Listening ----
+
+Giving<Listener*> Listening(Context& cx, ListenerOrFailure opened, std::string_view address,
+                            io::TlsIdentity identity = {}) {
+  auto* listener = NewInstance<Listener>(cx);
+  if (opened.ok()) {
+    listener->handle =
+        AdoptResource(std::make_unique<Acceptor>(std::move(opened.value()), std::move(identity)));
+  }
+  return Give(listener, ResultOf(cx, opened.status(), "Cannot listen on", address));
+}
+
+Giving<Listener*> Listen(Context& cx, int32_t port, const std::string& host) {
+  sched::ReleaseTasks();
+  return Listening(cx, io::Listener::Open(host, port), io::JoinHostAndPort(host, port));
+}
+
+Giving<Listener*> ListenTls(Context& cx, int32_t port, const std::string& certificate_file,
+                            const std::string& key_file, const std::string& host) {
+  sched::ReleaseTasks();
+  auto identity = io::TlsIdentity::Load(certificate_file, key_file);
+  if (!identity.ok()) {
+    return Give(NewInstance<Listener>(cx), Explain(cx, identity.status(), "Cannot load",
+                                                   certificate_file + " and " + key_file));
+  }
+  return Listening(cx, io::Listener::Open(host, port), io::JoinHostAndPort(host, port),
+                   identity.value());
+}
+
+Giving<Listener*> ListenUnix(Context& cx, const std::string& path) {
+  sched::ReleaseTasks();
+  auto address = io::Address::OfPath(path);
+  return Listening(cx, address.ok() ? io::Listener::Open(address.value()) : address.status(), path);
+}
+
+Giving<Socket*> Accept(Context& cx, Listener& self) {
+  const Acceptor* acceptor = ResourceOf<Acceptor>(self.handle);
+  StreamOrFailure stream = acceptor != nullptr ? acceptor->listener->Accept() : io::kClosed;
+  if (!stream.ok()) {
+    const std::string address =
+        acceptor != nullptr ? acceptor->listener->address().ToString() : "a listener";
+    return Give(NetStream::New<Socket>(cx, nullptr, address),
+                Explain(cx, stream.status(), "Cannot accept on", address));
+  }
+  if (acceptor->identity) acceptor->identity.Secure(*stream.value());
+  return Connected(cx, std::move(stream), "a client");
+}
+
+int32_t ListenerPort(Listener& self) {
+  const Acceptor* acceptor = ResourceOf<Acceptor>(self.handle);
+  return acceptor != nullptr ? acceptor->listener->address().port() : 0;
+}
+
+void CloseListener(Listener& self) {
+  if (const Acceptor* acceptor = ResourceOf<Acceptor>(self.handle)) acceptor->listener->Close();
+}
+
+// ---- Datagrams ----
+
+Giving<UdpSocket*> BindUdp(Context& cx, int32_t port, const std::string& host) {
+  sched::ReleaseTasks();
+  auto opened = io::DatagramSocket::Open(host, port);
+  auto* socket = NewInstance<UdpSocket>(cx);
+  if (opened.ok()) socket->handle = AdoptResource(std::move(opened.value()));
+  return Give(socket,
+              ResultOf(cx, opened.status(), "Cannot bind", io::JoinHostAndPort(host, port)));
+}
+
+Result<ErrResult*> SendTo(Context& cx, UdpSocket& self, std::string data, const std::string& host,
+                          int32_t port) {
+  io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle);
+  const io::Status status =
+      socket != nullptr ? socket->Send(std::move(data), host, port) : io::kClosed;
+  if (status.ok()) return ErrResult::Ok(cx);
+  return Explain(cx, status, "Cannot send to", io::JoinHostAndPort(host, port));
+}
+
+int32_t UdpPort(UdpSocket& self) {
+  const io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle);
+  return socket != nullptr ? socket->address().port() : 0;
+}
+
+Giving<Datagram*> ReceiveFrom(Context& cx, UdpSocket& self) {
+  io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle);
+  const int64_t deadline = self.timeout_ms > 0
+                               ? sched::DeadlineAfter(sched::FromMilliseconds(self.timeout_ms))
+                               : sched::kNever;
+  auto received = socket != nullptr ? socket->Receive(deadline) : io::kClosed;
+  auto* datagram = NewInstance<Datagram>(cx);
+  datagram->data = Str::From(received.value().bytes);
+  datagram->host = Str::From(received.value().sender.host());
+  datagram->port = received.value().sender.port();
+  return Give(datagram, ResultOf(cx, received.status(), "Cannot receive on port",
+                                 std::to_string(UdpPort(self))));
+}
+
+void CloseUdp(UdpSocket& self) {
+  if (io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle)) socket->Close();
+}
+
+}  // namespace
+
+void DefineNet(Module& module) {
+  constexpr std::string_view kLoopback = R"(host = "127.0.0.1")";
+  module.Def<Connect>("connect", {"host", "port"});
+  module.Def<ConnectTls>("connectTls", {"host", "port", R"(authorityFile = "")"});
+  module.Def<ConnectUnix>("connectUnix", {"path"});
+  module.Def<Resolve>("resolve", {"host"});
+  module.Def<Listen>("listen", {"port", kLoopback});
+  module.Def<ListenTls>("listenTls", {"port", "certificateFile", "keyFile", kLoopback});
+  module.Def<ListenUnix>("listenUnix", {"path"});
+  module.Def<Accept>("_accept", {"listener"});
+  module.Def<ListenerPort>("_listenerPort", {"listener"});
+  module.Def<CloseListener>("_closeListener", {"listener"});
+  module.Def<BindUdp>("bindUdp", {"port", kLoopback});
+  module.Def<SendTo>("_sendTo", {"socket", "data", "host", "port"});
+  module.Def<ReceiveFrom>("_receiveFrom", {"socket"});
+  module.Def<UdpPort>("_udpPort", {"socket"});
+  module.Def<CloseUdp>("_closeUdp", {"socket"});
+  DefineStreams(module);
+}
+
+}  // namespace fw::stdlib

@@ -1,0 +1,59 @@
+// What the modules that deal in streams share: `net::Stream`, and turning a status into a result.
+//
+// Invariant: a cancelled wait is never a value. It becomes the fault that ends the task.
+
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "runtime/io/stream.h"
+#include "runtime/object/native.h"
+#include "stdlib/Err/result.h"
+
+namespace fw::stdlib {
+
+// For an object whose memory and descriptor the collector cannot see.
+template <class T>
+Handle<T>* AdoptResource(std::unique_ptr<T> resource) {
+  gc::AddPressure(2048);
+  io::reclaim_descriptors = gc::Collect;
+  return Handle<T>::Adopt(std::move(resource));
+}
+
+// What a field of type `_Handle` owns. A script that makes the instance with `new` leaves it null.
+template <class T>
+T* ResourceOf(Handle<T>* handle) {
+  return handle != nullptr ? handle->object : nullptr;
+}
+
+struct NetStream : gc::Cell {
+  static constexpr std::string_view kClassName = "net::Stream";
+
+  // A null stream acts as a closed one.
+  template <class Class = NetStream>
+  static Class* New(Context& cx, std::unique_ptr<io::Stream> stream, std::string_view name) {
+    auto* instance = NewInstance<Class>(cx);
+    if (stream != nullptr) instance->handle = AdoptResource(std::move(stream));
+    instance->name = Str::From(name);
+    return instance;
+  }
+
+  Traced<Handle<io::Stream>*> handle;
+  Traced<Str> name;  // For messages.
+};
+
+// The result for a failure: "`action` `subject`", with the system's reason as its details.
+Result<ErrResult*> Explain(Context& cx, io::Status failure, std::string_view action,
+                           std::string_view subject);
+
+// As Explain, but kOk is allowed.
+inline Result<ErrResult*> ResultOf(Context& cx, io::Status status, std::string_view action,
+                                   std::string_view subject) {
+  if (status.ok()) return ErrResult::Ok(cx);
+  return Explain(cx, status, action, subject);
+}
+
+void DefineStreams(Module& module);
+
+}  // namespace fw::stdlib

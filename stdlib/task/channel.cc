@@ -1,0 +1,185 @@
+// Invariant: a channel's values are one queue. The first `capacity` have been accepted; each one
+// after those is the offer of a sender that still waits, so order of arrival is order of receipt.
+
+#include "stdlib/task/channel.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "runtime/sched/scheduler.h"
+
+namespace fw::stdlib {
+namespace {
+
+// Taking from the front of these queues only moves an index, until half is dead weight.
+constexpr bool IsWorthCompacting(size_t taken, size_t length) {
+  return taken == length || (taken >= 32 && 2 * taken >= length);
+}
+
+// The senders that wait, oldest first. Tickets rise, so one number tells which were accepted.
+class Offers {
+ public:
+  size_t size() const { return offers_.size() - first_; }
+  bool WasAccepted(uint64_t ticket) const { return ticket <= last_accepted_; }
+
+  uint64_t Add() {
+    offers_.push_back({++last_ticket_, sched::Current()});
+    return last_ticket_;
+  }
+
+  void AcceptFirst() {
+    const Offer offer = offers_[first_++];
+    last_accepted_ = offer.ticket;
+    sched::Unpark(offer.sender);
+    if (!IsWorthCompacting(first_, offers_.size())) return;
+    offers_.erase(offers_.begin(), offers_.begin() + std::exchange(first_, 0));
+  }
+
+  // Gives the number of offers that came after it.
+  size_t Withdraw(uint64_t ticket) {
+    const auto offer = std::ranges::lower_bound(offers_, ticket, {}, &Offer::ticket);
+    const size_t later = offers_.end() - offer - 1;
+    offers_.erase(offer);
+    return later;
+  }
+
+  void RefuseAll() {
+    for (size_t i = first_; i < offers_.size(); ++i) sched::Unpark(offers_[i].sender);
+    offers_.clear();
+    first_ = 0;
+  }
+
+ private:
+  struct Offer {
+    uint64_t ticket;
+    sched::Task* sender;
+  };
+
+  std::vector<Offer> offers_;
+  size_t first_ = 0;
+  uint64_t last_ticket_ = 0;
+  uint64_t last_accepted_ = 0;
+};
+
+struct ChannelState {
+  int64_t capacity = 0;
+  int64_t first = 0;  // The values before it have been received.
+  bool is_closed = false;
+  Offers offers;
+  sched::WaitList receivers;
+};
+
+struct Channel : gc::Cell {
+  static constexpr std::string_view kClassName = "task::Channel";
+
+  ChannelState& state() const { return *handle->object; }
+  int64_t size() const { return values->length - state().first; }
+
+  Dyn Take() {
+    ChannelState& channel = state();
+    const Dyn value = values->items()[channel.first];
+    values->Set(channel.first++, {});
+    if (channel.first == values->length) {
+      values->length = channel.first = 0;
+    } else if (IsWorthCompacting(channel.first, values->length)) {
+      values->Erase(0, std::exchange(channel.first, 0));
+    }
+    if (channel.offers.size() > 0) channel.offers.AcceptFirst();
+    return value;
+  }
+
+  Traced<List<Dyn>*> values;
+  Traced<Handle<ChannelState>*> handle;
+};
+
+Result<Handle<ChannelState>*> NewChannel(int32_t capacity) {
+  if (capacity < 0) return Fail("A channel's capacity cannot be negative, but it is {}.", capacity);
+  sched::ReleaseTasks();
+  auto state = std::make_unique<ChannelState>();
+  state->capacity = capacity;
+  gc::AddPressure(sizeof(ChannelState));
+  return Handle<ChannelState>::Adopt(std::move(state));
+}
+
+Result<bool> AwaitAcceptance(Channel& channel) {
+  ChannelState& state = channel.state();
+  const uint64_t ticket = state.offers.Add();
+  sched::Wake wake = sched::Wake::kReady;
+  while (!state.offers.WasAccepted(ticket) && !state.is_closed && wake == sched::Wake::kReady) {
+    wake = sched::Park({});
+  }
+  if (state.offers.WasAccepted(ticket)) return true;
+  if (!state.is_closed)
+    channel.values->Erase(channel.values->length - state.offers.Withdraw(ticket) - 1, 1);
+  if (wake == sched::Wake::kCancelled) return Cancelled();
+  return false;
+}
+
+Result<bool> Send(Context& /*cx*/, Channel& channel, Dyn value) {
+  ChannelState& state = channel.state();
+  if (state.is_closed) return false;
+  channel.values->Push(value);
+  state.receivers.WakeOne();
+  if (channel.size() <= state.capacity) return true;
+  return AwaitAcceptance(channel);
+}
+
+Result<std::tuple<Dyn, bool>> Receive(Context& /*cx*/, Channel& channel) {
+  while (channel.size() == 0) {
+    if (channel.state().is_closed) return std::tuple(Dyn::Null(), false);
+    if (sched::Park(channel.state().receivers) == sched::Wake::kCancelled) return Cancelled();
+  }
+  return std::tuple(channel.Take(), true);
+}
+
+void Close(Channel& channel) {
+  ChannelState& state = channel.state();
+  const int64_t refused = state.offers.size();
+  if (refused > 0) channel.values->Erase(channel.values->length - refused, refused);
+  state.is_closed = true;
+  state.offers.RefuseAll();
+  state.receivers.WakeAll();
+}
+
+// The selecting task may have used up a wake that was meant for another channel's value.
+std::optional<std::tuple<int32_t, Dyn>> TakeFirstReady(std::span<Channel* const> channels) {
+  std::optional<std::tuple<int32_t, Dyn>> taken;
+  for (size_t i = 0; i < channels.size(); ++i) {
+    if (!taken && channels[i]->size() > 0) taken = {i, channels[i]->Take()};
+    if (channels[i]->size() > 0) channels[i]->state().receivers.WakeOne();
+  }
+  return taken;
+}
+
+Result<std::tuple<int32_t, Dyn>> Select(Context& /*cx*/, List<Channel*>* list, int64_t timeout_ms) {
+  sched::ReleaseTasks();
+  const int64_t deadline =
+      timeout_ms < 0 ? sched::kNever : sched::DeadlineAfter(sched::FromMilliseconds(timeout_ms));
+  // A copy, since other tasks may change the list while this one waits.
+  auto* channels = static_cast<List<Channel*>*>(list->Slice(0, list->length));
+  if (std::ranges::count(channels->items(), nullptr) > 0)
+    return Fail("task::select was given a null channel.");
+  for (sched::Wake wake = sched::Wake::kReady; wake != sched::Wake::kCancelled;) {
+    if (const auto taken = TakeFirstReady(channels->items())) return *taken;
+    std::vector<sched::WaitList*> open;
+    for (Channel* channel : channels->items()) {
+      if (!channel->state().is_closed) open.push_back(&channel->state().receivers);
+    }
+    if (open.empty() || wake == sched::Wake::kTimedOut) return std::tuple(-1, Dyn::Null());
+    wake = sched::Park(open, deadline);
+  }
+  return Cancelled();
+}
+
+}  // namespace
+
+void DefineChannels(Module& module) {
+  module.Def<NewChannel>("_newChannel", {"capacity"});
+  module.Def<Send>("_send", {"channel", "value"});
+  module.Def<Receive>("_receive", {"channel"});
+  module.Def<Close>("_close", {"channel"});
+  module.Def<Select>("select", {"channels", "timeoutMs = -1"});
+}
+
+}  // namespace fw::stdlib

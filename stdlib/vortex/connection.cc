@@ -1,0 +1,274 @@
+#include "stdlib/vortex/connection.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "stdlib/vortex/headers.h"
+
+namespace fw::stdlib::http {
+namespace {
+
+// A request may already be on its way when the server closes.
+constexpr int64_t kClosingGrace = sched::FromMilliseconds(100);
+// Closing with unread input resets the connection, which can destroy the reply before it is read.
+constexpr int64_t kLingerLimit = sched::FromMilliseconds(2000);
+// A larger body is not worth copying to join it to its head.
+constexpr size_t kLargestJoinedBody = size_t{16} << 10;
+
+// Never held across a wait.
+std::string& Scratch() {
+  [[clang::no_destroy]] static std::string scratch;
+  scratch.clear();
+  return scratch;
+}
+
+void AppendNumber(std::string& text, uint64_t number, int base = 10) {
+  char digits[20];
+  text.append(digits, std::to_chars(digits, std::end(digits), number, base).ptr - digits);
+}
+
+struct InBackground {
+  InBackground() { sched::SetBackground(true); }
+  ~InBackground() { sched::SetBackground(false); }
+};
+
+}  // namespace
+
+io::Expected<std::unique_ptr<Connection>> Server::Accept() {
+  auto stream = listener_->Accept();
+  // A failure to adopt one client is that client's alone.
+  while (!stream.ok() && stream.status() != io::kClosed && stream.status() != io::kCancelled) {
+    stream = sched::Sleep(kClosingGrace) == sched::Wake::kCancelled ? io::kCancelled
+                                                                    : listener_->Accept();
+  }
+  if (!stream.ok()) {
+    Close();
+    return stream.status();
+  }
+  if (identity_) identity_.Secure(*stream.value());
+  return std::make_unique<Connection>(*this, std::move(stream.value()));
+}
+
+void Server::Close() {
+  if (idle_until_ != sched::kNever) return;
+  idle_until_ = sched::DeadlineAfter(kClosingGrace);
+  listener_->Close();
+  for (Connection* connection : connections_) connection->stream().WakeReaders();
+}
+
+io::Status Server::AwaitLastConnection() {
+  return quiet_waiters_.ParkUntil([this] { return connections_.empty(); });
+}
+
+Connection::Connection(Server& server, std::unique_ptr<io::Stream> stream)
+    : server_(&server), settings_(server.settings()), stream_(std::move(stream)) {
+  stream_->set_timeout(settings_.idle_timeout);
+  server.connections_.insert(this);
+}
+
+// ---- Requests ----
+
+const Message* Connection::NextRequest() {
+  if (!keep_alive_ || !is_connected()) return nullptr;
+  const InBackground in_background;
+  if (parser_ != nullptr) parser_->Reset();
+  ClearReply();
+  is_head_ = false;
+  if (!AwaitFirstByte() || !ReadRequest()) return nullptr;
+  const Message& request = parser_->message;
+  is_replying_ = true;
+  keep_alive_ = request.keep_alive;
+  is_head_ = std::string_view(request.method) == "HEAD";
+  is_chunked_ = !request.is_http_1_0;
+  return &request;
+}
+
+bool Connection::AwaitFirstByte() {
+  if (!stream_->input().empty()) return true;
+  const int64_t deadline = sched::DeadlineAfter(settings_.idle_timeout);
+  while (stream_->input().empty()) {
+    if (!stream_->FillBefore(std::min(deadline, server_->idle_until_)).ok()) return false;
+  }
+  return true;
+}
+
+// The whole head must come within one timeout, so that dripping it cannot hold the connection.
+bool Connection::ReadRequest() {
+  if (parser_ == nullptr) parser_ = Parser::ForRequests(settings_.limits);
+  int64_t deadline = sched::kNever;
+  while (true) {
+    const Progress progress = parser_->Parse(stream_->input());
+    if (progress == Progress::kComplete) return true;
+    if (progress == Progress::kMalformed) return Refuse(400);
+    if (progress == Progress::kTooLarge) return Refuse(413);
+    Message& request = parser_->message;
+    if (progress == Progress::kInBody && std::exchange(request.expects_continue, false) &&
+        !request.is_http_1_0) {
+      stream_->Send("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    if (progress == Progress::kInBody || deadline == sched::kNever) {
+      deadline = sched::DeadlineAfter(settings_.idle_timeout);
+    }
+    const io::Status status = stream_->FillBefore(deadline);
+    if (status.ok()) continue;
+    const bool has_begun = !request.method.empty() || !stream_->input().empty();
+    return has_begun && Refuse(status == io::kTimedOut ? 408 : 400);
+  }
+}
+
+bool Connection::Refuse(int status) {
+  status_ = status;
+  keep_alive_ = false;
+  may_have_unread_input_ = true;
+  Send("");
+  return false;
+}
+
+void Connection::AwaitReply() {
+  const InBackground in_background;
+  if (is_replying_) last_activity_ = sched::Now();
+  while (is_replying_) {
+    if (active_waits_ > 0) last_activity_ = sched::Now();
+    const int64_t deadline = last_activity_ + settings_.idle_timeout;
+    if (sched::Now() >= deadline || reply_waiters_.Park(deadline) == io::kCancelled) Abort();
+  }
+  if (!stream_->AwaitRoom().ok()) Abort();
+}
+
+void Connection::End() {
+  const InBackground in_background;
+  if (may_have_unread_input_ || !stream_->input().empty()) {
+    stream_->Shutdown();
+    const int64_t deadline = sched::DeadlineAfter(kLingerLimit);
+    while (sched::Now() < deadline && stream_->FillBefore(deadline).ok()) stream_->input().Clear();
+  }
+  stream_->Close();
+  parser_.reset();
+  server_->connections_.erase(this);
+  if (server_->connections_.empty()) server_->quiet_waiters_.WakeAll();
+  server_ = nullptr;
+}
+
+// ---- Replies ----
+
+void Connection::ClearReply() {
+  status_ = 200;
+  headers_.clear();
+  spoiled_ = io::kOk;
+}
+
+void Connection::SetStatus(int status) {
+  status_ = status;
+  if (status < 200 || status > 999) spoiled_ = io::Status(EINVAL, "a status is from 200 to 999");
+}
+
+void Connection::AddHeader(std::string_view name, std::string_view value) {
+  if (!IsValidHeader(name, value)) {
+    spoiled_ = kInvalidHeader;
+  } else if (EqualsIgnoringCase(name, "Connection")) {
+    keep_alive_ &= !EqualsIgnoringCase(value, "close");
+  } else if (!IsFramingHeader(name)) {
+    AppendHeader(headers_, name, value);
+  }
+}
+
+void Connection::SuggestType(std::string_view type) {
+  if (FindHeader(headers_, "Content-Type").empty()) AddHeader("Content-Type", type);
+}
+
+std::string& Connection::BuildHead(int64_t length) {
+  const bool may_have_body = status_ != 204 && status_ != 304;
+  has_body_ = may_have_body && !is_head_;
+  is_chunked_ &= length == kUnknownLength && may_have_body;
+  keep_alive_ &= length != kUnknownLength && !is_server_closing();
+  std::string& head = Scratch().append("HTTP/1.1 ");
+  AppendNumber(head, status_);
+  head.append(" ").append(ReasonPhrase(status_));
+  if (is_chunked_) head.append("\r\nTransfer-Encoding: chunked");
+  if (may_have_body && length != kUnknownLength)
+    AppendNumber(head.append("\r\nContent-Length: "), length);
+  head.append(keep_alive_ ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
+  return head.append(headers_).append("\r\n");
+}
+
+io::Status Connection::SendSpoiled() {
+  const io::Status reason = spoiled_;
+  ClearReply();
+  status_ = 500;
+  Send("");
+  return reason;
+}
+
+// While pipelined requests are waiting, their replies are gathered into one system call.
+void Connection::Transmit(std::string& head, std::string_view body) {
+  if (body.size() > kLargestJoinedBody) {
+    stream_->Gather(head);
+    stream_->Send(body);
+  } else if (keep_alive_ && !stream_->input().empty()) {
+    stream_->Gather(head.append(body));
+  } else {
+    stream_->Send(head.append(body));
+  }
+}
+
+void Connection::FinishReply() {
+  is_replying_ = has_body_ = false;
+  reply_waiters_.WakeAll();
+}
+
+io::Status Connection::Send(std::string_view body) {
+  if (!spoiled_.ok()) return SendSpoiled();
+  std::string& head = BuildHead(body.size());
+  Transmit(head, has_body_ ? body : "");
+  FinishReply();
+  return io::kOk;
+}
+
+io::Status Connection::BeginBody(int64_t length) {
+  if (!spoiled_.ok()) return SendSpoiled();
+  Transmit(BuildHead(length), "");
+  last_activity_ = sched::Now();
+  return io::kOk;
+}
+
+io::Status Connection::SwitchToWebSocket() {
+  if (!spoiled_.ok()) return SendSpoiled();
+  keep_alive_ = is_chunked_ = false;
+  has_body_ = may_have_unread_input_ = true;
+  stream_->Send(
+      "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
+      headers_ + "\r\n");
+  return io::kOk;
+}
+
+io::Status Connection::WriteBody(std::string_view bytes) {
+  if (!wants_body())
+    return io::Waiters::StatusOf(sched::Yield());    // An endless writer must not spin.
+  if (bytes.empty() && is_chunked_) return io::kOk;  // An empty chunk would end the body.
+  if (is_chunked_) {
+    std::string& size = Scratch();
+    AppendNumber(size, bytes.size(), 16);
+    stream_->Gather(size.append("\r\n"));
+    stream_->Gather(bytes);
+  }
+  stream_->Send(is_chunked_ ? "\r\n" : bytes);
+  const io::Status status = WhileActive([this] { return stream_->AwaitRoom(); });
+  if (!status.ok()) Abort();
+  return status == io::kCancelled ? status : io::kOk;
+}
+
+void Connection::EndBody() {
+  if (has_body_ && is_chunked_) stream_->Send("0\r\n\r\n");
+  FinishReply();
+}
+
+void Connection::Abort() {
+  stream_->Abort();
+  FinishReply();
+}
+
+io::Status Connection::AwaitInput() {
+  return WhileActive([this] { return stream_->Fill(); });
+}
+
+}  // namespace fw::stdlib::http

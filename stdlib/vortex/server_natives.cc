@@ -1,0 +1,290 @@
+// Joins connections to scripts: `vortex::Server`, `Request`, `Response` and `WebSocket`.
+//
+// Invariant: a Response touches its connection only until its own reply ends, so one that a script
+// keeps cannot write into the next request's.
+
+#include "runtime/io/workers.h"
+#include "stdlib/net/stream.h"
+#include "stdlib/vortex/connection.h"
+#include "stdlib/vortex/natives.h"
+#include "stdlib/vortex/static_files.h"
+#include "stdlib/vortex/url.h"
+#include "stdlib/vortex/websocket.h"
+
+namespace fw::stdlib::http {
+namespace {
+
+using ServerHandle = Handle<Server>*;
+using ConnectionHandle = Handle<Connection>*;
+using SocketHandle = Handle<WebSocket>*;
+
+struct Request : gc::Cell {
+  static constexpr std::string_view kClassName = "vortex::Request";
+  Traced<Str> method;
+  Traced<Str> path;
+  Traced<Str> body;
+  Traced<Str> query;
+  Traced<Str> headers;
+  Traced<Str> route;
+  Traced<ConnectionHandle> connection;
+};
+
+struct Response : gc::Cell {
+  static constexpr std::string_view kClassName = "vortex::Response";
+  // A Response that a script makes itself starts as kSent.
+  enum class Stage : int32_t { kSent, kFresh, kStreaming, kStreamEnded };
+
+  Connection& connection() const { return *handle->object; }
+  // Moves on to `next`, if no reply has been begun.
+  bool Begin(Stage next) { return stage == Stage::kFresh && (stage = next, true); }
+
+  Traced<ConnectionHandle> handle;
+  Traced<SocketHandle> websocket;
+  Stage stage;
+};
+using Stage = Response::Stage;
+
+using Handler = Callback<void(Request*, Response*)>;
+
+// ---- The server ----
+
+Giving<ServerHandle> Listen(Context& cx, int32_t port, const std::string& host, bool is_tls,
+                            const std::string& certificate_file, const std::string& key_file) {
+  sched::ReleaseTasks();
+  auto identity = is_tls ? io::TlsIdentity::Load(certificate_file, key_file) : io::TlsIdentity();
+  if (!identity.ok()) {
+    return Give(ServerHandle(), Explain(cx, identity.status(), "Cannot load",
+                                        certificate_file + " and " + key_file));
+  }
+  auto listener = io::Listener::Open(host, port);
+  if (listener.status() == io::kCancelled) return Cancelled();
+  if (!listener.ok()) {
+    const std::string message = fmt::format("Vortex failed to bind to port {}", port);
+    return std::tuple(ServerHandle(), ErrResult::Failed(cx, message, listener.status().reason()));
+  }
+  const ServerHandle server =
+      AdoptResource(std::make_unique<Server>(std::move(listener.value()), identity.value()));
+  return std::tuple(server, ErrResult::Ok(cx));
+}
+
+int32_t Port(ServerHandle server) { return server != nullptr ? server->object->port() : 0; }
+
+void Close(ServerHandle server) {
+  if (server != nullptr) server->object->Close();
+}
+
+// Once the server is closed, it waits for the last connection and gives false.
+Result<std::tuple<ConnectionHandle, bool>> NextConnection(Context& /*cx*/, ServerHandle server) {
+  if (server == nullptr)
+    return Fail("The server is not listening.\nCall listen first, and check its result.");
+  auto connection = server->object->Accept();
+  if (connection.ok()) return std::tuple(AdoptResource(std::move(connection.value())), true);
+  if (!server->object->AwaitLastConnection().ok() || connection.status() == io::kCancelled)
+    return Cancelled();
+  return std::tuple(ConnectionHandle(), false);
+}
+
+void MoveToBackground() { sched::SetBackground(true); }
+
+// Lets a draining worker end quietly, though its script would accept for ever.
+void RetireIfDraining(Context& /*cx*/) {
+  if (!io::is_draining) return;
+  sched::SetBackground(true);
+  sched::Park({});
+}
+
+Request* NewRequest(Context& cx, const Message& message, ConnectionHandle connection) {
+  std::string_view target = message.target;
+  if (!target.starts_with('/') && target.find("://") != target.npos) {  // As sent to a proxy.
+    target.remove_prefix(
+        std::min(target.find_first_of("/?", target.find("://") + 3), target.size()));
+  }
+  const std::string_view path = TakeUntil(target, '?');
+  const Str texts[] = {Str::From(message.method), Str::From(path.empty() ? "/" : path),
+                       Str::From(message.body), Str::From(target), Str::From(message.headers)};
+  auto* request = NewInstance<Request>(cx);
+  request->method.Initialize(texts[0]);
+  request->path.Initialize(texts[1]);
+  request->body.Initialize(texts[2]);
+  request->query.Initialize(texts[3]);
+  request->headers.Initialize(texts[4]);
+  request->connection.Initialize(connection);
+  return request;
+}
+
+void AnswerFailure(Response& response) {
+  if (response.Begin(Stage::kSent)) {
+    response.connection().ClearReply();
+    response.connection().SetStatus(500);
+    response.connection().Send("Internal Server Error");
+  } else if (response.stage == Stage::kStreaming) {
+    response.connection().Abort();
+  }
+}
+
+// Not inlined, so that an idle connection's task has a small stack and holds no old request.
+[[gnu::noinline]] Result<> Answer(Context& cx, const Message& message, ConnectionHandle connection,
+                                  Handler handler) {
+  Request* request = NewRequest(cx, message, connection);
+  auto* response = NewInstance<Response>(cx);
+  response->handle.Initialize(connection);
+  response->stage = Stage::kFresh;
+  FaultPtr fault = handler(cx, request, response).TakeFault();
+  if (WebSocket* websocket = ResourceOf<WebSocket>(response->websocket)) {
+    websocket->Close(fault ? WebSocket::kInternalError : WebSocket::kNormalClosure);
+  }
+  if (fault == nullptr) return {};
+  if (fault->cause == Fault::Cause::kOutputClosed) return fault;
+  cx.Report(*fault);
+  AnswerFailure(*response);
+  return {};
+}
+
+// The server is a parameter so that it lives as long as this does.
+Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle, Handler handler) {
+  Connection& connection = *handle->object;
+  try {
+    while (const Message* message = connection.NextRequest()) {
+      if (Result<> answered = Answer(cx, *message, handle, handler); !answered.ok())
+        return answered;
+      connection.AwaitReply();
+    }
+  } catch (const std::bad_alloc&) {
+    connection.Abort();  // A request that does not fit costs only its own connection.
+  }
+  connection.End();
+  return {};
+}
+
+std::string Peer(Request& request) {
+  Connection* connection = ResourceOf<Connection>(request.connection);
+  return connection != nullptr ? io::Address::PeerOf(connection->stream().descriptor()).ToString()
+                               : "";
+}
+
+// ---- Replies ----
+
+ErrResult* AlreadySent(Context& cx) {
+  return ErrResult::Failed(cx, "Response already sent/streaming.");
+}
+
+Result<ErrResult*> Sent(Context& cx, io::Status status) {
+  return ResultOf(cx, status, "Cannot send", "the response");
+}
+
+void SetStatus(Response& self, int32_t code) {
+  if (self.stage == Stage::kFresh) self.connection().SetStatus(code);
+}
+
+void AddHeader(Response& self, std::string_view name, std::string_view value) {
+  if (self.stage == Stage::kFresh) self.connection().AddHeader(name, value);
+}
+
+Result<ErrResult*> Send(Context& cx, Response& self, std::string_view body, std::string_view type) {
+  if (!self.Begin(Stage::kSent)) return AlreadySent(cx);
+  if (!type.empty()) self.connection().SuggestType(type);
+  return Sent(cx, self.connection().Send(body));
+}
+
+Result<ErrResult*> SendStaticFile(Context& cx, Response& self, const std::string& path,
+                                  std::string_view type) {
+  if (!self.Begin(Stage::kSent)) return AlreadySent(cx);
+  return Sent(cx, SendFile(self.connection(), path, type));
+}
+
+Result<ErrResult*> StreamBegin(Context& cx, Response& self, std::string_view type) {
+  if (!self.Begin(Stage::kStreaming)) return AlreadySent(cx);
+  if (!type.empty()) self.connection().SuggestType(type);
+  const io::Status status = self.connection().BeginBody(Connection::kUnknownLength);
+  if (!status.ok()) self.stage = Stage::kStreamEnded;
+  return Sent(cx, status);
+}
+
+ErrResult* NotStreaming(Context& cx, const Response& self) {
+  return ErrResult::Failed(cx, self.stage == Stage::kStreamEnded ? "Stream already ended."
+                                                                 : "Stream has not been started.");
+}
+
+Result<ErrResult*> StreamWrite(Context& cx, Response& self, std::string_view chunk) {
+  if (self.stage != Stage::kStreaming) return NotStreaming(cx, self);
+  return Sent(cx, self.connection().WriteBody(chunk));
+}
+
+ErrResult* StreamEnd(Context& cx, Response& self) {
+  if (self.stage != Stage::kStreaming) return NotStreaming(cx, self);
+  self.stage = Stage::kStreamEnded;
+  self.connection().EndBody();
+  return ErrResult::Ok(cx);
+}
+
+bool IsConnected(Response& self) {
+  return self.handle != nullptr && self.connection().is_connected();
+}
+
+// ---- WebSocket ----
+
+Result<ErrResult*> Upgrade(Context& cx, Request& request, Response& response,
+                           bool allows_any_origin) {
+  if (!response.Begin(Stage::kSent)) return AlreadySent(cx);
+  const io::Status status = WebSocket::Handshake(response.connection(), request.method->view(),
+                                                 request.headers->view(), allows_any_origin);
+  if (status.ok())
+    response.websocket = AdoptResource(std::make_unique<WebSocket>(response.connection()));
+  return ResultOf(cx, status, "Cannot upgrade to", "a WebSocket");
+}
+
+Giving<Str> ReceiveMessage(Context& cx, Response& response) {
+  WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+  auto message = socket != nullptr ? socket->Receive() : io::kEndOfInput;
+  if (message.status() == io::kEndOfInput) return std::tuple(Str(), ErrResult::EndOfInput(cx));
+  return Give(Str::From(message.value()),
+              ResultOf(cx, message.status(), "Cannot receive on", "the WebSocket"));
+}
+
+Result<ErrResult*> SendMessage(Context& cx, Response& response, std::string_view data,
+                               bool is_binary) {
+  WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+  const WebSocket::Kind kind = is_binary ? WebSocket::Kind::kBinary : WebSocket::Kind::kText;
+  return ResultOf(cx, socket != nullptr ? socket->Send(kind, data) : io::kClosed, "Cannot send on",
+                  "the WebSocket");
+}
+
+bool WasBinary(Response& response) {
+  const WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+  return socket != nullptr && socket->last_was_binary();
+}
+
+Result<ErrResult*> CloseWebSocket(Context& cx, Response& response, int32_t code,
+                                  std::string_view reason) {
+  WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+  return ResultOf(cx, socket != nullptr ? socket->Close(code, reason) : io::kOk, "Cannot close",
+                  "the WebSocket");
+}
+
+}  // namespace
+
+void DefineServer(Module& module) {
+  module.Def<Listen>("_listen", {"port", "host", "isTls", "certificateFile", "keyFile"});
+  module.Def<Port>("_port", {"server"});
+  module.Def<Close>("_closeServer", {"server"});
+  module.Def<NextConnection>("_nextConnection", {"server"});
+  module.Def<MoveToBackground>("_moveToBackground");
+  module.Def<RetireIfDraining>("_retireIfDraining");
+  module.Def<Converse>("_converse", {"server", "connection", "handler"});
+  module.Def<Peer>("_peer", {"request"});
+  module.Def<SetStatus>("_setStatus", {"response", "code"});
+  module.Def<AddHeader>("_addHeader", {"response", "name", "value"});
+  module.Def<Send>("_send", {"response", "body", "contentType"});
+  module.Def<SendStaticFile>("_sendFile", {"response", "path", "contentType"});
+  module.Def<StreamBegin>("_streamBegin", {"response", "contentType"});
+  module.Def<StreamWrite>("_streamWrite", {"response", "chunk"});
+  module.Def<StreamEnd>("_streamEnd", {"response"});
+  module.Def<IsConnected>("_isConnected", {"response"});
+  module.Def<Upgrade>("_upgrade", {"request", "response", "anyOrigin"});
+  module.Def<ReceiveMessage>("_receiveMessage", {"response"});
+  module.Def<SendMessage>("_sendMessage", {"response", "data", "isBinary"});
+  module.Def<WasBinary>("_wasBinary", {"response"});
+  module.Def<CloseWebSocket>("_closeWebSocket", {"response", "code", "reason"});
+}
+
+}  // namespace fw::stdlib::http

@@ -1,0 +1,23 @@
+// Answering a request with a file.
+//
+// Invariant: a file is sent block by block, at the client's pace, and a static folder gives only
+// what lies inside it once every link has been followed.
+
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "stdlib/vortex/connection.h"
+
+namespace fw::stdlib::http {
+
+// Sends a 404 if `path` is not a regular file that opens. An empty `type` goes by the extension.
+// Gives kOk, kCancelled, or why the reply was spoiled.
+io::Status SendFile(Connection& connection, const std::string& path, std::string_view type);
+
+// The file for `relative` inside `folder`, or empty. A folder stands for its index.html, and names
+// that start with a dot are hidden, except ".well-known".
+std::string FindStaticFile(std::string_view folder, std::string_view relative);
+
+}  // namespace fw::stdlib::http
