@@ -121,9 +121,6 @@ struct Abi<std::string> : Abi<std::string_view> {
 template <>
 struct Abi<const std::string&> : Abi<std::string> {};
 
-template <>
-struct Abi<const std::string&> : Abi<std::string> {};
-
 template <ScriptClass T>
 struct Abi<T*> : SlotAbi<T*> {
   static std::string Spelling() { return std::string(T::kClassName); }
