@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <span>
+#include <utility>
 
 namespace fw {
 
@@ -17,13 +19,12 @@ void Diagnostics::Add(const Source& source, Span span, std::string_view code,
                   .hint = fmt::vformat(hint, arguments)});
 }
 
-void Diagnostics::SortFrom(size_t first) {
-  const std::span<Diagnostic> recent = std::span(all_).subspan(first);
-  std::ranges::stable_sort(recent, {}, [](const Diagnostic& d) { return d.span.begin; });
-  const auto repeats = std::ranges::unique(recent, [](const Diagnostic& a, const Diagnostic& b) {
+void Diagnostics::Adopt(Diagnostics& other) {
+  std::vector<Diagnostic> adopted = std::exchange(other.all_, {});
+  std::ranges::stable_sort(adopted, {}, [](const Diagnostic& d) { return d.span.begin; });
+  std::ranges::unique_copy(adopted, std::back_inserter(all_), [](const auto& a, const auto& b) {
     return a.span.begin == b.span.begin && a.message == b.message;
   });
-  all_.resize(all_.size() - repeats.size());
 }
 
 std::string Diagnostics::Render(bool colour) const {

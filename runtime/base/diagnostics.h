@@ -41,10 +41,8 @@ class Diagnostics {
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
   [[nodiscard]] size_t count() const { return all_.size(); }
 
-  // Puts those from index `first` on, which are all of one source, in the order of their places,
-  // and drops repeats.
-  void SortFrom(size_t first);
-  void DropFrom(size_t first) { all_.resize(first); }
+  // Moves in those of one source, in the order of their places and without repeats.
+  void Adopt(Diagnostics& other);
 
   // The first kMaxShown, as a person reads them.
   [[nodiscard]] std::string Render(bool colour) const;

@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
 #include <utility>
 
 #include "runtime/base/utf8.h"
@@ -35,6 +39,23 @@ std::string Printable(std::string_view text) {
 Source::Source(std::string name, std::string text, bool is_standard)
     : name_(std::move(name)), text_(std::move(text)), is_standard_(is_standard) {
   if (text_.starts_with(utf8::kByteOrderMark)) text_.erase(0, utf8::kByteOrderMark.size());
+}
+
+Source ReadSource(const std::string& path) {
+  const auto failure = [&](int error) {
+    return std::system_error(error, std::generic_category(), "cannot read " + path);
+  };
+  const bool is_input = path == "-";
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(is_input ? stdin : std::fopen(path.c_str(), "rbe"),
+                                                   is_input ? std::feof : std::fclose);
+  if (file == nullptr) throw failure(errno);
+  std::string text;
+  char block[BUFSIZ];
+  while (const size_t size = std::fread(block, 1, sizeof block, file.get())) {
+    if (text.append(block, size).size() > kMaxSourceBytes) throw failure(EFBIG);
+  }
+  if (std::ferror(file.get()) != 0) throw failure(errno);
+  return {is_input ? "<stdin>" : path, std::move(text)};
 }
 
 std::string_view Source::Text(Span span) const {

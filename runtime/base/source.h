@@ -55,4 +55,8 @@ class Source {
   mutable std::vector<uint32_t> line_starts_;  // Found on first use: most runs report no place.
 };
 
+// Reads the file at `path`, or standard input for "-". Throws std::system_error, which names the
+// path and the reason, also if there are more than kMaxSourceBytes.
+Source ReadSource(const std::string& path);
+
 }  // namespace fw

@@ -163,7 +163,7 @@ class Conversion {
 }  // namespace
 
 void AddCollections(std::byte* contents, const Type* type) {
-  if (!ElementHoldsCollection(type)) return;
+  if (!type->holds_collection && !FieldHoldsCollection(type)) return;
   for (const Field& field : type->fields) AddCollectionsToField(contents + field.offset, field.type);
   for (size_t i = 0; i < type->length; ++i) {
     std::byte* element = contents + i * ElementSize(type->element);

@@ -9,7 +9,7 @@
 
 namespace fw {
 
-// Gives each list and map in a zeroed record or array its empty default.
+// Gives each list and map in a zeroed record or array, or among a class's own fields, its default.
 void AddCollections(std::byte* contents, const Type* type);
 
 enum class Padding : uint8_t {

@@ -11,11 +11,11 @@ Fault* NewFault(fmt::string_view message, fmt::format_args arguments) {
   return new Fault{.message = fmt::vformat(message, arguments)};
 }
 
-FaultPtr Cancelled() {
-  FaultPtr fault = Fail("The task was cancelled.");
-  fault->cause = Fault::Cause::kCancelled;
-  return fault;
+FaultPtr FaultOf(Fault::Cause cause, const char* message) {
+  return FaultPtr(new Fault{.cause = cause, .message = message});
 }
+
+FaultPtr Cancelled() { return FaultOf(Fault::Cause::kCancelled, "The task was cancelled."); }
 
 FaultPtr OutOfBounds(const char* what, int64_t index, int64_t length) {
   return Fail("{} Index Out of Bounds.\nIndex: {}\nBounds: [0 .. {})", what, index, length);

@@ -24,6 +24,8 @@ struct Fault {
   enum class Cause : uint8_t {
     kError,
     kStackOverflow,
+    kNullObject,  // These two get their message from their place, which is a name.
+    kUnsetFunction,
     kCancelled,     // The task is to end, and nothing is reported.
     kOutputClosed,  // Nobody reads standard output any more, so the run ends quietly.
   };
@@ -31,6 +33,7 @@ struct Fault {
   Cause cause = Cause::kError;
   std::string message;          // Without "Runtime Error: ". Later lines are details.
   std::vector<CallSite> stack;  // Innermost first; added to as calls end.
+  size_t elided = 0;            // Calls dropped from the middle of a deep stack.
 };
 
 struct FaultDeleter {
@@ -46,6 +49,7 @@ FaultPtr Fail(fmt::format_string<const A&...> message, const A&... arguments) {
   return FaultPtr(NewFault(message, fmt::make_format_args(arguments...)));
 }
 
+[[gnu::cold]] FaultPtr FaultOf(Fault::Cause cause, const char* message = "");
 [[gnu::cold]] FaultPtr Cancelled();
 // `what` is "Array", "String" or "List".
 [[gnu::cold]] FaultPtr OutOfBounds(const char* what, int64_t index, int64_t length);

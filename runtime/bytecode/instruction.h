@@ -1,0 +1,68 @@
+// One instruction, and the slots that it reads and writes.
+
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <functional>
+
+#include "runtime/bytecode/ops.h"
+#include "runtime/object/type.h"
+
+namespace fw::bytecode {
+
+struct Instruction {
+  static constexpr int kCodeCount = kOpCount * kKindCount * 2;
+
+  static constexpr uint32_t Code(Op op, Kind kind, bool variant) {
+    return (static_cast<uint32_t>(op) * kKindCount + static_cast<uint32_t>(kind)) * 2 + (variant ? 1 : 0);
+  }
+
+  [[nodiscard]] constexpr Op op() const { return static_cast<Op>(code / 2 / kKindCount); }
+  [[nodiscard]] constexpr Kind kind() const { return static_cast<Kind>(code / 2 % kKindCount); }
+  [[nodiscard]] constexpr bool variant() const { return code % 2 != 0; }
+  [[nodiscard]] constexpr const OpInfo& info() const { return InfoOf(op()); }
+
+  template <class T = Slot>
+  [[nodiscard]] T wide() const {
+    return Read<T>(reinterpret_cast<const char*>(this) + offsetof(Instruction, d));
+  }
+
+  template <class T>
+  void set_wide(T value) {
+    const auto bits = std::bit_cast<Slot>(value);
+    d = static_cast<int32_t>(bits);
+    e = static_cast<int32_t>(bits >> 32);
+  }
+
+  [[nodiscard]] int32_t operand(int index) const { return this->*kOperands[index]; }
+  int32_t& operand(int index) { return this->*kOperands[index]; }
+  // Of a slot operand.
+  [[nodiscard]] Kind OperandKind(int index) const;
+  // The table's role, but kUnused for an operand that the wide one stands in for.
+  [[nodiscard]] Role OperandRole(int index) const;
+
+  uint32_t code;
+  int32_t a = 0;
+  int32_t b = 0;
+  int32_t c = 0;
+  int32_t d = 0;
+  int32_t e = 0;
+
+  static constexpr int32_t Instruction::*kOperands[] = {&Instruction::a, &Instruction::b,
+                                                        &Instruction::c, &Instruction::d};
+};
+
+// A value that an instruction reads or writes.
+struct Access {
+  int operand;
+  int32_t slot;
+  Kind kind;
+  bool is_write;
+};
+
+// Gives the reads first. `results` are those of the function that the instruction is in.
+void ForEachAccess(const Instruction& instruction, std::span<const Type* const> results,
+                   const std::function<void(const Access&)>& visit);
+
+}  // namespace fw::bytecode

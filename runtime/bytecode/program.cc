@@ -1,0 +1,33 @@
+#include "runtime/bytecode/program.h"
+
+namespace fw {
+
+Kind KindOfParameter(const Parameter& parameter) {
+  return parameter.is_inout ? Kind::kRef : KindOf(parameter.type);
+}
+
+int32_t ParameterSlots(const Type* signature) {
+  int32_t slots = 0;
+  for (const Parameter& parameter : signature->parameters) slots += SlotCount(KindOfParameter(parameter));
+  return slots;
+}
+
+int32_t ResultSlots(const Type* signature) {
+  int32_t slots = 0;
+  for (const Type* result : signature->results) slots += SlotCount(result);
+  return slots;
+}
+
+const Type* SignatureOf(const bytecode::Instruction& call) {
+  return call.info().wide == bytecode::Wide::kFunction ? call.wide<Function*>()->type
+                                                       : call.wide<CallProfile*>()->signature;
+}
+
+std::vector<Kind> Function::ParameterKinds() const {
+  std::vector<Kind> kinds;
+  for (const Parameter& parameter : type->parameters) kinds.push_back(KindOfParameter(parameter));
+  if (is_closure) kinds.push_back(Kind::kRef);
+  return kinds;
+}
+
+}  // namespace fw

@@ -1,0 +1,76 @@
+// Appends instructions to one function, resolves its jumps, and hands out its slots.
+//
+// Invariant: slots are taken and given back in stack order, so a call's frame can start at the top.
+
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/bytecode/program.h"
+
+namespace fw::codegen {
+
+using bytecode::Instruction;
+using bytecode::Op;
+
+class Assembler {
+ public:
+  class Label {
+    friend class Assembler;
+    int32_t position_ = -1;
+    int32_t last_jump_ = -1;  // Jumps that wait for it form a list through their targets.
+  };
+
+  // Gives back, when it ends, the slots taken while it lived.
+  class Temporaries {
+   public:
+    explicit Temporaries(Assembler& code) : code_(code), top_(code.top_) {}
+    ~Temporaries() { code_.top_ = top_; }
+
+   private:
+    Assembler& code_;
+    int32_t top_;
+  };
+
+  struct Code {
+    // NOLINTNEXTLINE(google-explicit-constructor): most instructions need only their operation.
+    Code(Op op, Kind kind = Kind::kRef, bool variant = false) : value(Instruction::Code(op, kind, variant)) {}
+    uint32_t value;
+  };
+
+  explicit Assembler(Function& function) : function_(function) {}
+
+  [[nodiscard]] int32_t here() const { return static_cast<int32_t>(function_.code.size()); }
+  [[nodiscard]] int32_t top() const { return top_; }
+
+  int32_t Take(int32_t count = 1) {
+    function_.frame_size = std::max(function_.frame_size, top_ + count);
+    return std::exchange(top_, top_ + count);
+  }
+  int32_t Take(const Type* type) { return Take(SlotCount(type)); }
+
+  // The reference is good until the next instruction.
+  Instruction& Emit(Span place, Code code, int32_t a = 0, int32_t b = 0, int32_t c = 0, int32_t d = 0) {
+    function_.places.push_back(place);
+    return function_.code.emplace_back(Instruction{code.value, a, b, c, d});
+  }
+
+  Instruction& Jump(Span place, Code code, Label& target, int32_t b = 0, int32_t c = 0, int32_t d = 0) {
+    const int32_t a = target.position_ >= 0 ? target.position_ - here() : std::exchange(target.last_jump_, here());
+    return Emit(place, code, a, b, c, d);
+  }
+
+  void Bind(Label& label) {
+    label.position_ = here();
+    for (int32_t jump = label.last_jump_; jump >= 0;) {
+      jump = std::exchange(function_.code[jump].a, here() - jump);
+    }
+  }
+
+ private:
+  Function& function_;
+  int32_t top_ = 0;
+};
+
+}  // namespace fw::codegen

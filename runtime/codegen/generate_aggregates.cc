@@ -1,0 +1,185 @@
+// Making records, arrays, lists and maps. A literal inside another is built in place.
+
+#include <algorithm>
+
+#include "runtime/codegen/generator.h"
+
+namespace fw::codegen {
+namespace {
+
+bool IsZero(const Expr* value) {
+  const auto* constant = value->As<typed::Constant>();
+  return constant != nullptr && constant->bits == 0;
+}
+
+}  // namespace
+
+bool IsFlat(const Type* record) {
+  constexpr size_t kMaxFields = 32;
+  return record->fields.size() <= kMaxFields &&
+         std::ranges::none_of(record->fields, [](const Field& field) { return field.type->Is(TypeKind::kArray); });
+}
+
+// A zeroed instance, record or array.
+void Generator::Allocate(Span span, const Type* type, int32_t target) {
+  const bool is_instance = type->Is(TypeKind::kClass);
+  const size_t size = is_instance ? type->layout.element_size : std::max(ElementSize(type), sizeof(Slot));
+  code_.Emit(span, Op::kNew, target, static_cast<int32_t>(sizeof(gc::Cell) + size), is_instance ? 0 : sizeof(gc::Cell))
+      .set_wide(is_instance ? &type->layout : LayoutOfContents(type));
+}
+
+void Generator::NewList(Span span, const Type* type, int32_t capacity, int32_t target) {
+  const int32_t room = code_.Take();
+  code_.Emit(span, {Op::kConstant, Kind::kI64}, room, 0, 0, capacity);
+  code_.Emit(span, Op::kNewList, target, room).set_wide(type);
+}
+
+int32_t Generator::AddressIn(Span span, int32_t base, int32_t offset) {
+  if (offset == 0) return base;
+  const int32_t address = code_.Take();
+  code_.Emit(span, Op::kFieldAddress, address, base, offset);
+  return address;
+}
+
+void Generator::AddCollections(Span span, const Type* type, int32_t base, int32_t offset) {
+  if (type->holds_collection || FieldHoldsCollection(type)) {
+    code_.Emit(span, Op::kAddCollections, 0, AddressIn(span, base, offset)).set_wide(type);
+  }
+}
+
+void Generator::Generate(const typed::Default& value, int32_t target) {
+  const Type* type = value.type;
+  if (IsInlineElement(type)) {
+    Allocate(value.span, type, target);
+    AddCollections(value.span, type, target, 0);
+  } else if (type->Is(TypeKind::kList)) {
+    NewList(value.span, type, 0, target);
+  } else if (type->Is(TypeKind::kMap)) {
+    code_.Emit(value.span, Op::kNewMap, target).set_wide(type);
+  } else {
+    code_.Emit(value.span, {Op::kConstant, KindOf(type)}, target);
+  }
+}
+
+void Generator::Generate(const typed::Clone& clone, int32_t target) {
+  code_.Emit(clone.span, Op::kClone, target, Operand(clone.operand))
+      .set_wide(linker_.program.arena.New<TypePair>(clone.type, clone.operand->type));
+}
+
+// Stores `value` into zeroed memory.
+void Generator::Initialize(int32_t base, int32_t offset, const Expr* value, bool is_inline) {
+  const Temporaries temporaries(code_);
+  if (is_inline) return InitializeContents(base, offset, value);
+  if (!IsZero(value)) Store({Place::Where::kAddress, value->span, value->type, base, offset}, Kept(value));
+}
+
+void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* value) {
+  const Span span = value->span;
+  const Type* type = value->type;
+  if (const auto* record = value->As<typed::Record>()) {
+    for (size_t i = 0; i < record->fields.size(); ++i) {
+      const Field& field = *record->fields[i];
+      Initialize(base, offset + static_cast<int32_t>(field.offset), record->values[i], field.type->Is(TypeKind::kArray));
+    }
+  } else if (const auto* elements = value->As<typed::Elements>()) {
+    if (elements->values.size() < type->length) AddCollections(span, type, base, offset);
+    for (const Expr* element : elements->values) {
+      Initialize(base, offset, element, IsInlineElement(type->element));
+      offset += static_cast<int32_t>(ElementSize(type->element));
+    }
+  } else if (const auto* fill = value->As<typed::Fill>()) {
+    AddCollections(span, type, base, offset);
+    if (IsZero(fill->value)) return;
+    const int32_t array = AddressIn(span, base, offset);
+    Repeat(span, Operand(fill->count), [&](int32_t index) {
+      Place place{Place::Where::kElement, span, type->element, array, index, static_cast<int32_t>(type->length), true};
+      if (!IsInlineElement(type->element)) return Store(place, Kept(fill->value));
+      const int32_t element = code_.Take();
+      Load(place, element);
+      InitializeContents(element, 0, fill->value);
+    });
+  } else if (value->Is<typed::Default>()) {
+    AddCollections(span, type, base, offset);
+  } else {
+    const Expr* source = value->Is<typed::Clone>() ? value->As<typed::Clone>()->operand : value;
+    const int32_t contents = Operand(source);
+    code_.Emit(span, {Op::kOverwrite, Kind::kRef, true}, AddressIn(span, base, offset), contents)
+        .set_wide(linker_.program.arena.New<TypePair>(type, source->type));
+  }
+}
+
+// Generates `body` once, to run with each int64 index below the one in `count`.
+void Generator::Repeat(Span span, int32_t count, const std::function<void(int32_t)>& body) {
+  const int32_t index = code_.Take();
+  const int32_t last = code_.Take();
+  Label end;
+  code_.Emit(span, {Op::kConstant, Kind::kI64}, index);
+  code_.Emit(span, {Op::kSubtract, Kind::kI64, true}, last, count).set_wide(Slot{1});
+  code_.Jump(span, {Op::kJumpIfGreater, Kind::kI64}, end, index, last);
+  Turns(span, [&](Label& top) {
+    body(index);
+    code_.Jump(span, {Op::kStep, Kind::kI64}, top, index, last, 1);
+  });
+  code_.Bind(end);
+}
+
+void Generator::Generate(const typed::Elements& elements, int32_t target) {
+  if (elements.type->Is(TypeKind::kArray)) {
+    Allocate(elements.span, elements.type, target);
+    return InitializeContents(target, 0, &elements);
+  }
+  NewList(elements.span, elements.type, static_cast<int32_t>(elements.values.size()), target);
+  for (const Expr* value : elements.values) {
+    const Temporaries temporaries(code_);
+    code_.Emit(value->span, {Op::kPush, KindOf(value->type)}, Kept(value), target);
+  }
+}
+
+void Generator::Generate(const typed::Fill& fill, int32_t target) {
+  if (fill.type->Is(TypeKind::kArray)) {
+    Allocate(fill.span, fill.type, target);
+    return InitializeContents(target, 0, &fill);
+  }
+  const int32_t count = Operand(fill.count);
+  const Kind kind = KindOf(fill.value->type);
+  code_.Emit(fill.span, Op::kNewList, target, count).set_wide(fill.type);
+  if (fill.value->Is<typed::Constant>() || fill.value->Is<typed::Text>()) {
+    code_.Emit(fill.span, {Op::kFillList, kind}, Operand(fill.value), target, count);
+    return;
+  }
+  Repeat(fill.span, count, [&](int32_t /*index*/) { code_.Emit(fill.span, {Op::kPush, kind}, Kept(fill.value), target); });
+}
+
+void Generator::Generate(const typed::Entries& entries, int32_t target) {
+  code_.Emit(entries.span, Op::kNewMap, target).set_wide(entries.type);
+  for (size_t i = 0; i < entries.keys_and_values.size(); i += 2) {
+    const Temporaries temporaries(code_);
+    const Expr* value = entries.keys_and_values[i + 1];
+    const int32_t key = Operand(entries.keys_and_values[i], value->has_effects);
+    Store({Place::Where::kEntry, value->span, value->type, target, key, 0, entries.type->key->Is(TypeKind::kStr)}, Kept(value));
+  }
+}
+
+// Evaluates every field of a flat record, then stores them all at the address that `locate` gives.
+void Generator::StoreFields(const typed::Record& record, const std::function<int32_t()>& locate) {
+  std::vector<int32_t> slots;
+  for (const Expr* value : record.values) {
+    slots.push_back(Operand(value, record.has_effects));
+    Share(value, slots.back());
+  }
+  const int32_t base = locate();
+  for (size_t i = 0; i < slots.size(); ++i) {
+    const Field& field = *record.fields[i];
+    Store({Place::Where::kField, record.span, field.type, base, static_cast<int32_t>(field.offset), NameHash(field)}, slots[i]);
+  }
+}
+
+void Generator::Generate(const typed::Record& record, int32_t target) {
+  const auto allocate = [&] {
+    Allocate(record.span, record.type, target);
+    return target;
+  };
+  IsFlat(record.type) ? StoreFields(record, allocate) : InitializeContents(allocate(), 0, &record);
+}
+
+}  // namespace fw::codegen

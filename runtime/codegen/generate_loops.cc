@@ -1,0 +1,138 @@
+// Loops. Each tests once before it starts and then at the end of each turn, so that a turn takes
+// one jump, and its instructions are one range that is entered only at the top.
+
+#include "runtime/codegen/generator.h"
+#include "runtime/object/map.h"
+
+namespace fw::codegen {
+
+// `turn` ends with the jump back to its label.
+void Generator::Turns(Span span, const std::function<void(Label& top)>& turn) {
+  const Temporaries temporaries(code_);
+  Label top;
+  code_.Bind(top);
+  HotSpot* outer = loop_;
+  loop_ = MarkHot(span, linker_.options.hot_turns);
+  turn(top);
+  if (loop_ != nullptr) loop_->end = code_.here();
+  loop_ = outer;
+}
+
+void Generator::Body(const typed::Stmt* body, Label& end) {
+  Label next;
+  const Exits outer = std::exchange(exits_, {&end, &next});
+  Generate(body);
+  exits_ = outer;
+  code_.Bind(next);
+}
+
+void Generator::Generate(const typed::Loop& loop) {
+  Label end;
+  JumpIf(loop.condition, false, end);
+  Turns(loop.span, [&](Label& top) {
+    Body(loop.body, end);
+    if (loop.renewed != nullptr && IsBoxed(*loop.renewed)) {
+      const int32_t value = code_.Take(loop.renewed->type);
+      Load(Locate(*loop.renewed, loop.span), value);
+      Box(*loop.renewed, value, loop.span);
+    }
+    if (loop.step != nullptr) {
+      const Exits outer = std::exchange(exits_, {&end, nullptr});
+      Generate(loop.step);
+      exits_ = outer;
+    }
+    JumpIf(loop.condition, true, top);
+  });
+  code_.Bind(end);
+}
+
+// Whether `expr`, which has no effects, is the same at every turn of a loop around here.
+bool Generator::IsInvariant(const Expr* expr) {
+  if (const auto* name = expr->As<typed::VariableRef>()) return IsInSlot(*name->variable) && !name->variable->is_assigned;
+  if (const auto* conversion = expr->As<typed::Convert>()) return IsInvariant(conversion->operand);
+  if (const auto* sum = expr->As<typed::Calculation>()) return IsInvariant(sum->left) && IsInvariant(sum->right);
+  if (const auto* call = expr->As<typed::Call>()) return IsInvariant(call->arguments[0]);
+  return expr->Is<typed::Constant>();
+}
+
+void Generator::Generate(const typed::Count& loop) {
+  const Temporaries temporaries(code_);
+  const Span span = loop.span;
+  Variable& variable = *loop.variable;
+  const Kind kind = KindOf(variable.type);
+  const Place place = Locate(variable, span);
+  const int32_t counter = IsInSlot(variable) ? variable.slot : code_.Take();
+  Load(place, counter);
+  const int32_t bound = Operand(loop.bound);
+  Label end;
+  code_.Jump(span, {loop.step > 0 ? Op::kJumpIfGreater : Op::kJumpIfLess, kind}, end, counter, bound);
+  Turns(span, [&](Label& top) {
+    loop.is_renewed && IsBoxed(variable) ? Box(variable, counter, span) : Store(place, counter);
+    Body(loop.body, end);
+    Load(place, counter);
+    if (!IsInvariant(loop.bound)) Into(loop.bound, bound);
+    code_.Jump(span, {Op::kStep, kind}, top, counter, bound, loop.step);
+  });
+  if (!loop.is_renewed) Store(place, counter);
+  code_.Bind(end);
+}
+
+void Generator::Generate(const typed::Walk& loop) {
+  const Temporaries temporaries(code_);
+  const int32_t source = code_.Take();
+  Into(loop.source, source);
+  Share(loop.source, source);
+  loop.key->slot = code_.Take(loop.key->type);
+  loop.value->slot = code_.Take(loop.value->type);
+  Label end;
+  loop.source->type->Is(TypeKind::kMap) ? WalkEntries(loop, source, end) : WalkIndices(loop, source, end);
+  code_.Bind(end);
+}
+
+// The length of a list is read at every turn, so the body may change it.
+void Generator::WalkIndices(const typed::Walk& loop, int32_t source, Label& end) {
+  const Span span = loop.span;
+  const Type* type = loop.source->type;
+  const bool is_text = type->Is(TypeKind::kStr);
+  const int32_t index = is_text ? code_.Take() : loop.key->slot;
+  const int32_t length = code_.Take();
+  code_.Emit(span, {Op::kConstant, Kind::kI32}, index);
+  if (type->Is(TypeKind::kArray)) {
+    code_.Emit(span, {Op::kConstant, Kind::kI32}, length).set_wide(Slot{type->length});
+  } else {
+    code_.Emit(span, {Op::kLength, KindOf(type)}, length, source);
+  }
+  code_.Jump(span, {Op::kJumpIfGreaterEqual, Kind::kI32}, end, index, length);
+  Turns(span, [&](Label& top) {
+    if (is_text) {
+      Move(span, &kIntType, loop.key->slot, index);
+      code_.Emit(span, {Op::kNextChar, Kind::kStr}, loop.value->slot, source, index);
+    } else {
+      const auto where = type->Is(TypeKind::kList) ? Place::Where::kItem : Place::Where::kElement;
+      Load({where, span, type->element, source, index, static_cast<int32_t>(type->length)}, loop.value->slot);
+      ShareSlot(span, type->element, loop.value->slot);
+    }
+    Body(loop.body, end);
+    if (!is_text) code_.Emit(span, {Op::kAdd, Kind::kI32, true}, index, index).set_wide(Slot{1});
+    if (type->Is(TypeKind::kList)) code_.Emit(span, Op::kLength, length, source);
+    code_.Jump(span, {Op::kJumpIfLess, Kind::kI32}, top, index, length);
+  });
+}
+
+void Generator::WalkEntries(const typed::Walk& loop, int32_t source, Label& end) {
+  const Span span = loop.span;
+  const int32_t cursor = code_.Take(2);
+  const int32_t entry = code_.Take();
+  code_.Emit(span, {Op::kConstant, Kind::kDyn}, cursor);
+  Turns(span, [&](Label& top) {
+    code_.Emit(span, Op::kMapNext, entry, source, cursor);
+    code_.Jump(span, {Op::kJumpIfEqual, Kind::kRef, true}, end, entry);
+    Load({Place::Where::kAddress, span, loop.key->type, entry}, loop.key->slot);
+    Load({Place::Where::kAddress, span, loop.value->type, entry, sizeof(AnyMap::Entry)}, loop.value->slot);
+    ShareSlot(span, loop.value->type, loop.value->slot);
+    Body(loop.body, end);
+    code_.Jump(span, Op::kJump, top);
+  });
+}
+
+}  // namespace fw::codegen

@@ -1,0 +1,90 @@
+// Blocks and branches.
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/codegen/generator.h"
+
+namespace fw::codegen {
+
+void Generator::Generate(const typed::Stmt* statement) {
+  statement->Visit([this](const auto& kind) { this->Generate(kind); });
+}
+
+void Generator::Generate(const typed::Block& block) {
+  const Temporaries variables(code_);
+  for (const typed::Stmt* statement : block.statements) Generate(statement);
+}
+
+void Generator::Generate(const typed::Evaluate& statement) {
+  const Temporaries temporaries(code_);
+  if (const auto* call = statement.expr->As<typed::Call>()) return Invoke(*call, kDiscarded);
+  Into(statement.expr, code_.Take(statement.expr->type));
+}
+
+void Generator::Generate(const typed::If& statement) {
+  Label end;
+  for (const typed::Branch& branch : statement.branches) {
+    Label next;
+    if (branch.condition != nullptr) JumpIf(branch.condition, false, next);
+    Generate(branch.body);
+    if (&branch != &statement.branches.back()) code_.Jump(statement.span, Op::kJump, end);
+    code_.Bind(next);
+  }
+  code_.Bind(end);
+}
+
+void Generator::Generate(const typed::Switch& statement) {
+  std::vector<Label> bodies(statement.cases.size() + 1);  // The last is the default's.
+  if (!JumpThroughTable(statement, bodies)) {
+    for (size_t i = 0; i < statement.cases.size(); ++i) {
+      for (const Expr* test : statement.cases[i].tests) JumpIf(test, true, bodies[i]);
+    }
+    code_.Jump(statement.span, Op::kJump, bodies.back());
+  }
+  Label end;
+  const Exits outer = exits_;
+  if (statement.takes_break) exits_.on_break = &end;
+  for (size_t i = 0; i < statement.cases.size(); ++i) {
+    code_.Bind(bodies[i]);
+    Generate(statement.cases[i].body);
+    code_.Jump(statement.span, Op::kJump, end);
+  }
+  code_.Bind(bodies.back());
+  if (statement.otherwise != nullptr) Generate(statement.otherwise);
+  code_.Bind(end);
+  exits_ = outer;
+}
+
+// If the cases are several constant ints or chars, close together.
+bool Generator::JumpThroughTable(const typed::Switch& statement, std::vector<Label>& bodies) {
+  constexpr size_t kMinCases = 5;
+  constexpr size_t kMaxEntriesPerCase = 16;
+  std::map<int64_t, size_t> cases;
+  const Expr* subject = nullptr;
+  for (size_t i = 0; i < statement.cases.size(); ++i) {
+    for (const Expr* test : statement.cases[i].tests) {
+      const auto* compare = test->As<typed::Compare>();
+      const auto* value = compare != nullptr ? compare->right->As<typed::Constant>() : nullptr;
+      if (value == nullptr || KindOf(value->type) > Kind::kI32) return false;
+      cases.emplace(static_cast<int32_t>(value->bits), i);
+      subject = compare->left;
+    }
+  }
+  if (cases.size() < kMinCases) return false;
+  const int64_t lowest = cases.begin()->first;
+  const int64_t count = cases.rbegin()->first - lowest + 1;
+  if (static_cast<size_t>(count) > kMaxEntriesPerCase * cases.size()) return false;
+  code_.Emit(statement.span, {Op::kSwitch, Kind::kI32}, 0, Operand(subject), static_cast<int32_t>(lowest), static_cast<int32_t>(count));
+  for (int64_t value = lowest; value <= lowest + count; ++value) {
+    const auto found = cases.find(value);
+    code_.Jump(statement.span, Op::kJump, found != cases.end() ? bodies[found->second] : bodies.back());
+  }
+  return true;
+}
+
+void Generator::Generate(const typed::Break& statement) { code_.Jump(statement.span, Op::kJump, *exits_.on_break); }
+
+void Generator::Generate(const typed::Continue& statement) { code_.Jump(statement.span, Op::kJump, *exits_.on_continue); }
+
+}  // namespace fw::codegen

@@ -1,0 +1,289 @@
+// Classes: inheritance, methods, fields and `new`.
+
+#include <algorithm>
+
+#include "runtime/sema/checker.h"
+
+namespace fw::sema {
+namespace {
+
+using State = Class::State;
+
+std::span<const Parameter> WrittenParameters(const Callable& method) {
+  return method.function->type->parameters.subspan(1);
+}
+
+bool SameParameters(const Callable& a, const Callable& b) {
+  return std::ranges::equal(WrittenParameters(a), WrittenParameters(b), SameType, &Parameter::type,
+                            &Parameter::type);
+}
+
+// No call could tell them apart, since a dyn fits any primitive.
+bool AreAmbiguous(const Callable& a, const Callable& b) {
+  const auto alike = [](const Type* x, const Type* y) {
+    const bool has_dyn = x->Is(TypeKind::kDyn) || y->Is(TypeKind::kDyn);
+    return !IsError(x) && (SameType(x, y) || (has_dyn && IsPrimitiveOrDyn(x) && IsPrimitiveOrDyn(y)));
+  };
+  return std::ranges::equal(WrittenParameters(a), WrittenParameters(b), alike, &Parameter::type,
+                            &Parameter::type);
+}
+
+// Whether a caller of `inherited` can be given `method` as it is.
+bool CanStandIn(const Type* method, const Type* inherited) {
+  const auto fits = [](const Type* a, const Type* b) { return SameType(a, b) || IsSubclass(a, b); };
+  return std::ranges::equal(method->results, inherited->results, fits) &&
+         std::ranges::equal(method->parameters, inherited->parameters, {}, &Parameter::is_inout,
+                            &Parameter::is_inout);
+}
+
+template <class Visit>
+void ForEachFieldDeclaration(const Class& type, Visit visit) {
+  for (const syntax::Stmt* member : type.syntax->members) {
+    if (const auto* declaration = member->As<syntax::VarDecl>()) visit(*declaration);
+  }
+}
+
+const ClassField* FindField(const Class* type, std::string_view name) {
+  for (; type != nullptr; type = type->parent) {
+    const Symbol* symbol = type->scope.FindHere(name);
+    if (symbol != nullptr && symbol->As<ClassField>() != nullptr) return symbol->As<ClassField>();
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Class* Checker::ClassOf(const Type* type) {
+  const auto found = classes_by_type_.find(type);
+  return found != classes_by_type_.end() ? found->second : nullptr;
+}
+
+void Checker::ResolveParent(Class& type) {
+  const syntax::Path& path = type.syntax->parent;
+  if (path.name.text.empty()) return;
+  const Symbol* symbol = Lookup(path);
+  Class* parent = symbol != nullptr ? symbol->As<Class>() : nullptr;
+  int depth = 0;
+  for (const Class* above = parent; above != nullptr && depth < syntax::kMaxDepth; above = above->parent) {
+    depth = above == &type ? syntax::kMaxDepth : depth + 1;
+  }
+  if (symbol == nullptr) {
+    Unknown(path.name, kParentNotFound, path.name.text);
+  } else if (parent == nullptr) {
+    Error(path.name.span, kParentNotAClass, path.name.text);
+  } else if (depth == syntax::kMaxDepth) {
+    Error(path.name.span, kCircularInheritance, type.syntax->name.text);
+  } else {
+    type.base = type.parent = parent;
+    type.type->parent = parent->type;
+    return;
+  }
+  at_.unit->may_lack_names = true;
+}
+
+void Checker::DeclareMethods(Class& type, int depth) {
+  if (type.state != State::kDeclared) return;
+  type.state = State::kHasMethods;
+  if (depth == syntax::kMaxDepth) {
+    Error(type.syntax->name.span, kCircularInheritance, type.syntax->name.text);
+    type.parent = nullptr;
+  }
+  if (type.parent != nullptr) {
+    DeclareMethods(*type.parent, depth + 1);
+    type.methods = type.parent->methods;
+  }
+  const Excursion inside(*this, {type.unit, &type.scope, at_.body, &type});
+  for (const syntax::Stmt* member : type.syntax->members) {
+    if (const auto* method = member->As<syntax::FunDecl>()) DeclareMethod(type, *method);
+  }
+}
+
+void Checker::DeclareMethod(Class& type, const syntax::FunDecl& declaration) {
+  const auto [name, span] = declaration.name;
+  Callable* method = NewCallable(declaration, &type);
+  ResolveSignature(*method);
+  Callable** link = &type.own_methods[name];
+  for (; *link != nullptr; link = &(*link)->next_overload) {
+    if (AreAmbiguous(**link, *method)) {
+      Error(span, kFunctionAlreadyDeclared, name);
+      return;
+    }
+  }
+  *link = method;
+  if (name != "init") Override(type, *method);
+}
+
+// Gives the method the number of the one that it overrides, or else a new one.
+void Checker::Override(Class& type, Callable& method) {
+  const auto [name, span] = method.syntax->name;
+  typed::Function* function = method.function;
+  for (const Callable* inherited : MethodsOf(type.parent, name)) {
+    if (!SameParameters(*inherited, method)) continue;
+    const Type* signature = inherited->function->type;
+    const int number = inherited->function->method_number;
+    if (!std::ranges::equal(function->type->results, signature->results, IsAssignable)) {
+      Error(span, kOverrideMismatch, name, inherited->function->name);
+      break;
+    }
+    inherited->function->is_overridden = true;
+    if (CanStandIn(function->type, signature)) {
+      function->method_number = number;
+      type.methods[number] = function;
+      return;
+    }
+    // Callers of the inherited one reach it through a forwarder that itself dispatches.
+    function->method_number = static_cast<int>(type.methods.size());
+    type.methods.push_back(function);
+    type.methods[number] = NewForwarder(signature, function, nullptr, span);
+    return;
+  }
+  function->method_number = static_cast<int>(type.methods.size());
+  type.methods.push_back(function);
+}
+
+// The nearest class's come first.
+Few<Callable*> Checker::MethodsOf(const Class* type, std::string_view name) const {
+  Few<Callable*> methods;
+  for (; type != nullptr; type = type->parent) {
+    const auto found = type->own_methods.find(name);
+    if (found == type->own_methods.end() || IsPrivate(name, type->unit)) continue;
+    for (Callable* method = found->second; method != nullptr; method = method->next_overload) {
+      methods.push_back(method);
+    }
+  }
+  return methods;
+}
+
+// Put off until a field is needed, since an inferred one may depend on the globals above the class.
+// Fails if the type of one of its own fields is asking.
+bool Checker::LayOut(Class& type) {
+  if (type.state >= State::kLayingOut) return type.state == State::kLaidOut;
+  if (type.parent != nullptr && !LayOut(*type.parent)) return false;
+  type.state = State::kLayingOut;
+  Body scratch{NewFunction("", {}, nullptr)};
+  const Excursion inside(*this, {type.unit, &type.scope, &scratch, &type});
+  std::vector<Field> fields;
+  std::vector<ClassField*> members;
+  ForEachFieldDeclaration(type, [&](const syntax::VarDecl& declaration) {
+    for (size_t i = 0; i < declaration.bindings.size(); ++i) {
+      const syntax::Identifier& name = declaration.bindings[i].name;
+      const Type* field_type = FieldType(declaration, i);
+      auto* member = arena_.New<ClassField>(&type, nullptr, declaration.is_const);
+      Declare(name, member);
+      const ClassField* inherited = FindField(type.parent, name.text);
+      if (inherited != nullptr && SameType(inherited->field->type, field_type) &&
+          !IsPrivate(name.text, inherited->owner->unit)) {
+        member->field = inherited->field;
+      } else {
+        fields.push_back({name.text, field_type});
+        members.push_back(member);
+      }
+    }
+  });
+  types_.SetFields(type.type, fields);
+  types_.LayOut(type.type);
+  for (size_t i = 0; i < members.size(); ++i) members[i]->field = &type.type->fields[i];
+  if (type.type->layout.element_size > kMaxValueBytes) {
+    Error(type.syntax->name.span, kTypeTooLarge, type.type->name);
+  }
+  type.state = State::kLaidOut;
+  return true;
+}
+
+const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index) {
+  const auto& [name, type] = declaration.bindings[index];
+  if (!declaration.is_inferred) return Resolve(type);
+  if (index >= declaration.values.size()) return Error(name.span, kCannotInfer, name.text)->type;
+  return Infer(Loose(declaration.values[index]))->type;
+}
+
+const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name) {
+  const Field* field = nullptr;
+  bool is_const = false;
+  if (object->type->Is(TypeKind::kRecord)) {
+    field = FindRecordField(object->type, name.text);
+  } else if (Class* type = ClassOf(object->type)) {
+    if (!LayOut(*type)) return Error(name.span, kCannotInfer, "a field that needs its own class");
+    const ClassField* member = FindField(type, name.text);
+    if (member != nullptr && !IsPrivate(name.text, member->owner->unit)) {
+      field = member->field;
+      is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
+    }
+  }
+  if (field == nullptr) return nullptr;
+  return build_.Expr<typed::FieldRef>(name.span, field->type, object, field, is_const);
+}
+
+void Checker::CheckClass(Class& type) {
+  LayOut(type);
+  BuildInitializer(type);
+  for (const syntax::Stmt* member : type.syntax->members) {
+    if (member->Is<syntax::FunDecl>()) CheckBody(*std::get<Callable*>(hoisted_.at(member)));
+  }
+}
+
+void Checker::BuildInitializer(Class& type) {
+  const Span span = type.syntax->name.span;
+  const Parameter self{type.type};
+  Body body{.function = NewFunction(type.type->name, span, types_.FunctionOf({&self, 1}, {})),
+            .is_init = true};
+  const Excursion inside(*this, {type.unit, &type.scope, &body, &type});
+  const NestedScope scope(*this);
+  at_.self = NewVariable("self", type.type);
+  Declare({"self", span}, at_.self);
+  Statements statements;
+  ForEachFieldDeclaration(type, [&](const auto& declaration) { InitializeFields(declaration, statements); });
+  type.initializer_reads_self = at_.self->uses > 0;
+  if (statements.empty()) return;
+  body.function->parameters = arena_.Copy(std::array{at_.self});
+  body.function->body = build_.Block(span, statements);
+  type.initializer = body.function;
+}
+
+void Checker::InitializeFields(const syntax::VarDecl& declaration, Statements& out) {
+  Values values;
+  for (const syntax::Expr* value : declaration.values) {
+    declaration.bindings.size() > 1 ? Spread(Loose(value), values, out) : values.push_back(Loose(value));
+  }
+  if (values.size() > declaration.bindings.size()) {
+    Error(declaration.span, kTooManyInitializers, values.size(), declaration.bindings.size());
+  }
+  for (size_t i = 0; i < declaration.bindings.size(); ++i) {
+    const syntax::Identifier& name = declaration.bindings[i].name;
+    const Expr* place = FieldOf(build_.Expr<typed::VariableRef>(name.span, at_.self->type, at_.self), name);
+    if (place == nullptr) continue;
+    const Type* type = place->type;
+    if (i < values.size()) {
+      Store(place, Initializer(values[i], type), out);
+    } else if (type->Is(TypeKind::kRecord) || FieldHoldsCollection(type)) {
+      Store(place, build_.Expr<typed::Default>(name.span, type), out);
+    }
+  }
+}
+
+const Expr* Checker::Check(const syntax::New& creation) {
+  const auto& [module, name] = creation.path;
+  const Symbol* symbol = Lookup(creation.path);
+  Arguments arguments = CheckArguments(name, creation.arguments);
+  if (LacksModule(creation.path)) return Unknown(module, kModuleNotFound, module.text);
+  const Class* type = symbol != nullptr ? symbol->As<Class>() : nullptr;
+  if (type == nullptr) return Unknown(name, kClassNotFound, name.text);
+
+  const Few<Callable*> inits = MethodsOf(type, "init");
+  const typed::Call* call = nullptr;
+  if (Callable* init = FirstAccepting(inits, arguments)) {
+    call = Invoke(*init, arguments);
+  } else if (!arguments.values.empty() ||
+             (creation.has_parentheses && type->own_methods.contains("init"))) {
+    const bool count_fits = std::ranges::any_of(inits, [&](const Callable* candidate) {
+      return candidate->owner == type && candidate->defaults.size() == arguments.values.size();
+    });
+    if (!MayBeLost("init")) {
+      count_fits ? Error(name.span, kInitArgumentTypes, name.text, Describe(arguments), Describe(inits))
+                 : Error(name.span, kInitArgumentCount, name.text, arguments.values.size(), Describe(inits));
+    }
+  }
+  return build_.Effect<typed::New>(name.span, type->type, type, call);
+}
+
+}  // namespace fw::sema

@@ -1,0 +1,178 @@
+// Functions: their signatures and bodies, closures, and the adapters between function types.
+
+#include "runtime/sema/checker.h"
+
+namespace fw::sema {
+
+typed::Function* Checker::NewFunction(std::string_view name, Span span, const Type* type) {
+  return arena_.New<typed::Function>(name, &at_.unit->source, span, type);
+}
+
+Callable* Checker::NewCallable(const syntax::FunDecl& declaration, Class* owner) {
+  const auto [name, span] = declaration.name;
+  const std::string qualified =
+      owner != nullptr ? std::string(owner->type->name).append(".").append(name) : QualifiedName(name);
+  auto* callable = arena_.New<Callable>(&declaration, at_.unit, at_.scope, owner,
+                                        NewFunction(arena_.CopyText(qualified), span, nullptr));
+  if (declaration.function.body == nullptr && at_.unit->source.is_standard()) {
+    const std::vector<Native>& natives = at_.unit->natives.natives();
+    callable->function->native = &natives[at_.unit->natives_bound++ % natives.size()];
+  }
+  hoisted_[&declaration] = callable;
+  return callable;
+}
+
+void Checker::DeclareFunctions(syntax::Stmts statements, bool are_generic) {
+  for (const syntax::Stmt* statement : statements) {
+    const auto* declaration = statement->As<syntax::FunDecl>();
+    if (declaration == nullptr) continue;
+    if (declaration->name.text == "main") Error(declaration->name.span, kFunctionNamedMain);
+    Callable* callable = NewCallable(*declaration, nullptr);
+    callable->is_generic = are_generic;
+    if (!are_generic) ResolveSignature(*callable);
+    const Symbol* earlier = at_.scope->FindHere(declaration->name.text);
+    if (earlier == nullptr || !at_.unit->source.is_standard()) {
+      Declare(declaration->name, callable);
+      continue;
+    }
+    Callable* last = earlier->As<Callable>();
+    while (last->next_overload != nullptr) last = last->next_overload;
+    last->next_overload = callable;
+  }
+}
+
+void Checker::ResolveSignature(Callable& callable) {
+  const Excursion inside(*this, {callable.unit, callable.scope, at_.body, callable.owner});
+  const syntax::Function& syntax = callable.syntax->function;
+  const Type* self = callable.owner != nullptr ? callable.owner->type : nullptr;
+  const Type* type = callable.function->type = ResolveSignature(syntax, syntax.returns_value, self);
+  if (syntax.body != nullptr && syntax.as_keyword.end != 0) Error(syntax.as_keyword, kBadAs);
+
+  const auto written = type->parameters.last(syntax.parameters.size());
+  callable.defaults = arena_.NewArray<const Expr*>(written.size());
+  for (size_t i = 0; i < written.size(); ++i) {
+    const syntax::Parameter& parameter = syntax.parameters[i];
+    if (parameter.default_value == nullptr) {
+      if (i == 0 || callable.defaults[i - 1] == nullptr) continue;
+      callable.defaults[i] = Error(parameter.name.span, kMissingDefault, parameter.name.text);
+    } else if (syntax.body == nullptr && callable.function->native == nullptr) {
+      callable.defaults[i] = Error(parameter.default_value->span, kDefaultInDecl);
+    } else {
+      callable.defaults[i] = ResolveDefault(parameter, written[i].type);
+    }
+  }
+}
+
+// Any default but a literal is a function of its own, whose body is checked with its owner's.
+const Expr* Checker::ResolveDefault(const syntax::Parameter& parameter, const Type* type) {
+  const syntax::Expr* value = parameter.default_value;
+  if (value->kind <= syntax::Expr::KindOf<syntax::NullLiteral>()) {
+    const Expr* literal = Require(Loose(value), type, kInitializerMismatch, {});
+    if (literal->Is<typed::Constant>() || literal->Is<typed::Text>() || IsError(literal->type)) {
+      return literal;
+    }
+  }
+  typed::Function* function = NewFunction("<default argument>", value->span, types_.FunctionOf({}, {&type, 1}));
+  return build_.DirectCall(value->span, function, {});
+}
+
+void Checker::CheckBody(Callable& callable) {
+  if (std::exchange(callable.is_checked, true)) return;
+  const syntax::Function& syntax = callable.syntax->function;
+  for (size_t i = 0; i < callable.defaults.size(); ++i) {
+    const auto* call = callable.defaults[i] != nullptr ? callable.defaults[i]->As<typed::Call>() : nullptr;
+    if (call == nullptr) continue;
+    Body body{call->function};
+    const Excursion inside(*this, {callable.unit, callable.scope, &body, callable.owner});
+    const Expr* value = Require(Loose(syntax.parameters[i].default_value), call->type,
+                                kInitializerMismatch, {});
+    body.function->body = build_.Stmt<typed::Return>(value->span, build_.List({build_.Unshared(value)}));
+  }
+  if (syntax.body == nullptr) return;
+  Body body{.function = callable.function,
+            .is_init = callable.owner != nullptr && callable.syntax->name.text == "init"};
+  const Excursion inside(*this, {callable.unit, callable.scope, &body, callable.owner});
+  CheckBody(syntax, body);
+}
+
+void Checker::CheckBody(const syntax::Function& syntax, Body& body) {
+  const NestedScope scope(*this);
+  typed::Function& function = *body.function;
+  function.parameters = arena_.NewArray<Variable*>(function.type->parameters.size());
+  const size_t first_written = function.parameters.size() - syntax.parameters.size();
+  if (first_written > 0) {
+    at_.self = function.parameters[0] = NewVariable("self", at_.in_class->type);
+    Declare({"self", function.span}, at_.self);
+  }
+  for (size_t i = first_written; i < function.parameters.size(); ++i) {
+    const syntax::Parameter& parameter = syntax.parameters[i - first_written];
+    Variable* variable = NewVariable(parameter.name.text, function.type->parameters[i].type);
+    variable->is_inout = parameter.is_inout;
+    variable->is_const = parameter.is_const;
+    Declare(parameter.name, function.parameters[i] = variable);
+  }
+  Statements statements;
+  Check(*syntax.body, statements);
+  function.body = statements[0];
+  function.captures = arena_.Copy(body.captures);
+}
+
+const Expr* Checker::Check(const syntax::ClosureLiteral& closure) {
+  const syntax::Function& syntax = closure.function;
+  if (syntax.as_keyword.end != 0) Error(syntax.as_keyword, kBadAs);
+  for (const syntax::Parameter& parameter : syntax.parameters) {
+    if (parameter.default_value != nullptr) Error(parameter.default_value->span, kDefaultInDecl);
+  }
+  const Type* type = ResolveSignature(syntax, syntax.returns_value, nullptr);
+  Body body{.function = NewFunction("<closure>", closure.span, type), .enclosing = at_.body};
+  const Excursion inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
+  CheckBody(syntax, body);
+  return build_.Expr<typed::FunctionValue>(closure.span, type, body.function);
+}
+
+// A function of `type` that passes its arguments on to the method `target`, or else to the captured `value`,
+// and converts the results.
+typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target, Variable* value,
+                                       Span span) {
+  Body body{.function = NewFunction("", span, type), .enclosing = at_.body};
+  const Excursion inside(*this, {at_.unit, at_.scope, &body});
+  typed::Function& forwarder = *body.function;
+  const Type* signature = target != nullptr ? target->type : value->type;
+  forwarder.parameters = arena_.NewArray<Variable*>(type->parameters.size());
+  Arguments arguments{.span = span};
+  for (size_t i = 0; i < type->parameters.size(); ++i) {
+    forwarder.parameters[i] = NewVariable("", signature->parameters[i].type);
+    forwarder.parameters[i]->is_inout = type->parameters[i].is_inout;
+    arguments.values.push_back(build_.Ref(span, forwarder.parameters[i]));
+  }
+  using enum typed::Call::Dispatch;
+  auto* call = build_.Effect<typed::Call>(span, FirstResult(signature), target != nullptr ? kMethod : kValue,
+                                          target, target != nullptr ? nullptr : Use(value, span));
+  Pass(*call, nullptr, arguments);
+  Statements statements;
+  Values results;
+  if (signature->results.empty()) {
+    statements.push_back(build_.Stmt<typed::Evaluate>(span, call));
+  } else {
+    Spread(call, results, statements);
+    for (size_t i = 0; i < results.size(); ++i) results[i] = Coerce(results[i], type->results[i], {});
+    statements.push_back(build_.Stmt<typed::Return>(span, arena_.Copy(results)));
+  }
+  forwarder.body = build_.Block(span, statements);
+  forwarder.captures = arena_.Copy(body.captures);
+  return &forwarder;
+}
+
+// A call follows the type that it is made through, so a function that differs in `inout` is wrapped.
+const Expr* Checker::Adapt(const Expr* function, const Type* type) {
+  const Span span = function->span;
+  Statements statements;
+  Variable* held = Temporary(function, statements)->As<typed::VariableRef>()->variable;
+  const Expr* adapter =
+      build_.Expr<typed::FunctionValue>(span, type, NewForwarder(type, nullptr, held, span));
+  const Expr* unless_unset = build_.Expr<typed::Conditional>(
+      span, type, build_.Truth(build_.Ref(span, held)), adapter, build_.Expr<typed::Default>(span, type));
+  return build_.Effect<typed::Sequence>(span, type, arena_.Copy(statements), unless_unset);
+}
+
+}  // namespace fw::sema

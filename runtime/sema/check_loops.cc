@@ -1,0 +1,169 @@
+// `while`, the counting `for`, and `for ... in`.
+
+#include <utility>
+
+#include "runtime/sema/checker.h"
+
+namespace fw::sema {
+
+const Stmt* Checker::LoopBody(const syntax::Stmt* body) {
+  ++at_.body->loops;
+  const Stmt* checked = CheckScoped(body);
+  --at_.body->loops;
+  return checked;
+}
+
+void Checker::Check(const syntax::While& loop, Statements& out) {
+  const Expr* condition = Condition(loop.condition);
+  out.push_back(build_.Stmt<typed::Loop>(loop.span, condition, LoopBody(loop.body)));
+}
+
+// Checks the loop's start, and gives the variable that it counts with.
+const Expr* Checker::Counter(const syntax::For& loop, Statements& out) {
+  Check(loop.start, out);
+  if (const auto* declaration = loop.start->As<syntax::VarDecl>()) {
+    const syntax::Identifier& name = declaration->bindings[0].name;
+    return Use(*at_.scope->FindHere(name.text), name.span);
+  }
+  return Target(loop.start->As<syntax::ExprStmt>()->expr->As<syntax::Assignment>()->targets[0]);
+}
+
+void Checker::Check(const syntax::For& loop, Statements& out) {
+  const NestedScope scope(*this);
+  Statements statements;
+  const auto integer = [&](const Expr* value, const Diag<Words>& otherwise) {
+    return IsIntegerOrDyn(value->type) ? value : Error(value->span, otherwise, Spell(value->type));
+  };
+  const Expr* counter = integer(Counter(loop, statements), kBadLoopVariable);
+  Variable* variable = counter->Is<typed::VariableRef>() ? counter->As<typed::VariableRef>()->variable : nullptr;
+  const uint32_t uses = variable != nullptr ? variable->uses : 0;
+  const Expr* bound = integer(Value(loop.bound), kBadLoopBound);
+  const Expr* step = loop.step != nullptr ? integer(Value(loop.step), kBadLoopStep)
+                                          : build_.Integer(loop.span, &kIntType, 1);
+  const Type* type = counter->type;
+  const int64_t stride = ConstantValue(step).value_or(0);
+  const bool is_plain = variable != nullptr && variable->uses == uses && !bound->has_effects &&
+                        (type == &kIntType || type == &kInt64Type) && bound->type->kind <= type->kind;
+  if (IsError(type) || IsError(bound->type) || IsError(step->type)) {
+    LoopBody(loop.body);
+  } else if (is_plain && stride != 0 && std::in_range<int32_t>(stride)) {
+    statements.push_back(build_.Stmt<typed::Count>(loop.span, variable, build_.Convert(bound, type),
+                                                   static_cast<int32_t>(stride), LoopBody(loop.body),
+                                                   loop.start->Is<syntax::VarDecl>()));
+  } else {
+    statements.push_back(GeneralFor(loop, counter, bound, step));
+  }
+  out.push_back(build_.Block(loop.span, statements));
+}
+
+// Spells the rules out: each turn evaluates the bound and the step, and a step that would leave the
+// counter's type ends the loop.
+const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, const Expr* bound,
+                                const Expr* step) {
+  using enum Comparison;
+  const Span span = counter->span;
+  const bool fits_int = std::ranges::all_of(std::array{counter, bound, step},
+                                            [](const Expr* e) { return e->type->kind <= TypeKind::kInt; });
+  const Type* wide = fits_int ? &kIntType : &kInt64Type;
+  const Expr* now = build_.Convert(counter, wide);
+  const auto by_direction = [&](const Expr* stride, Comparison upwards, const Expr* a, const Expr* b) -> const Expr* {
+    const Expr* up = build_.Compare(span, upwards, a, b);
+    const Expr* down = build_.Compare(span, Mirrored(upwards), a, b);
+    if (const std::optional<int64_t> known = ConstantValue(stride)) return *known > 0 ? up : down;
+    const Expr* rises = build_.Compare(span, kGreater, stride, build_.Integer(span, wide, 0));
+    return build_.Expr<typed::Conditional>(span, &kBoolType, rises, up, down);
+  };
+
+  Statements test;
+  const Expr* limit = Temporary(build_.Convert(bound, wide), test);
+  const Expr* goes_on = by_direction(Temporary(build_.Convert(step, wide), test), kLessEqual, now, limit);
+
+  Statements advance;
+  const Stmt* leave = build_.Stmt<typed::Break>(span);
+  const Expr* stride = Temporary(build_.Convert(step, wide), advance);
+  const Expr* next = Temporary(build_.Calculate(span, Arithmetic::kAdd, now, stride), advance);
+  advance.push_back(build_.If(by_direction(stride, kLess, next, now), leave));
+  const Expr* stored = build_.Convert(next, counter->type);
+  if (counter->type->kind < wide->kind) {
+    advance.push_back(build_.If(build_.Compare(span, kNotEqual, build_.Convert(stored, wide), next), leave));
+  }
+  NoteWrite(counter, /*in_expression=*/false);
+  Store(counter, stored, advance);
+
+  Variable* renewed = loop.start->Is<syntax::VarDecl>() ? counter->As<typed::VariableRef>()->variable : nullptr;
+  return build_.Stmt<typed::Loop>(
+      loop.span, build_.Effect<typed::Sequence>(span, &kBoolType, arena_.Copy(test), goes_on),
+      LoopBody(loop.body), build_.Block(span, advance), renewed);
+}
+
+void Checker::Check(const syntax::ForIn& loop, Statements& out) {
+  const Expr* source = Infer(Loose(loop.source));
+  const Span span = loop.source->span;
+  for (const Class* type = ClassOf(source->type); type != nullptr; type = type->parent) {
+    if (!type->unit->source.is_standard()) continue;
+    if (const auto next = type->own_methods.find("_next"); next != type->own_methods.end()) {
+      return out.push_back(WalkObject(loop, source, *next->second));
+    }
+    if (const auto items = type->own_methods.find("_items"); items != type->own_methods.end()) {
+      source = Invoke(*items->second, {.span = span, .receiver = source});
+      break;
+    }
+  }
+  const Type* type = source->type;
+  if (type->IsCollection() || type->Is(TypeKind::kArray) || type->Is(TypeKind::kStr)) {
+    return out.push_back(WalkContainer(loop, source));
+  }
+  const Expr* error = IsError(type) ? source : Error(span, kNotWalkable, Spell(type));
+  WalkBody(loop, error, error, {});
+}
+
+const Stmt* Checker::WalkContainer(const syntax::ForIn& loop, const Expr* source) {
+  const Type* type = source->type;
+  const bool is_map = type->Is(TypeKind::kMap);
+  Variable* key = NewVariable("", is_map ? type->key : &kIntType);
+  Variable* value = NewVariable("", type->Is(TypeKind::kStr) ? &kCharType : type->element);
+  const Span span = loop.source->span;
+  const bool wants_both = loop.bindings.size() == 2;
+  const Stmt* body = WalkBody(loop, wants_both ? build_.Ref(span, key) : nullptr,
+                              build_.Ref(span, is_map && !wants_both ? key : value), {});
+  return build_.Stmt<typed::Walk>(span, source, key, value, body);
+}
+
+// `next` gives an item, and whether there was one. It may take a cursor.
+const Stmt* Checker::WalkObject(const syntax::ForIn& loop, const Expr* source, Callable& next) {
+  const Span span = loop.source->span;
+  Statements statements;
+  Arguments arguments{.span = span, .receiver = Temporary(source, statements)};
+  for (const Parameter& cursor : next.function->type->parameters.subspan(1)) {
+    arguments.values.push_back(Temporary(build_.Expr<typed::Default>(span, cursor.type), statements));
+  }
+  const Expr* index = Temporary(build_.Expr<typed::Default>(span, &kIntType), statements);
+  NoteWrite(index, /*in_expression=*/false);
+  const Stmt* step = build_.Stmt<typed::Assign>(
+      span, index, build_.Calculate(span, Arithmetic::kAdd, index, build_.Integer(span, &kIntType, 1)));
+
+  Statements turn;
+  Values results;
+  Spread(Invoke(next, arguments), results, turn);
+  turn.push_back(build_.If(build_.Not(results[1]), build_.Stmt<typed::Break>(span)));
+  statements.push_back(build_.Stmt<typed::Loop>(span, build_.Integer(span, &kBoolType, 1),
+                                                WalkBody(loop, index, results[0], turn), step));
+  return build_.Block(span, statements);
+}
+
+// One turn: what `turn` already holds, the loop's own variables, then its body.
+const Stmt* Checker::WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value,
+                              Statements turn) {
+  const NestedScope scope(*this);
+  for (const syntax::Binding& binding : loop.bindings) {
+    const Expr* given = &binding == &loop.bindings.back() ? value : key;
+    Variable* variable = NewVariable(binding.name.text, binding.type != nullptr ? Resolve(binding.type) : given->type);
+    turn.push_back(build_.Stmt<typed::Declare>(binding.name.span, variable,
+                                               build_.Unshared(Initializer(given, variable->type))));
+    Declare(binding.name, variable);
+  }
+  turn.push_back(LoopBody(loop.body));
+  return build_.Block(loop.span, turn);
+}
+
+}  // namespace fw::sema

@@ -1,0 +1,142 @@
+// Unary and binary operators.
+
+#include "runtime/sema/checker.h"
+
+namespace fw::sema {
+namespace {
+
+using enum TypeKind;
+using syntax::TokenKind;
+
+std::optional<Comparison> ComparisonOf(TokenKind token) {
+  switch (token) {
+    case TokenKind::kEqual: return Comparison::kEqual;
+    case TokenKind::kNotEqual: return Comparison::kNotEqual;
+    case TokenKind::kLess: return Comparison::kLess;
+    case TokenKind::kLessEqual: return Comparison::kLessEqual;
+    case TokenKind::kGreater: return Comparison::kGreater;
+    case TokenKind::kGreaterEqual: return Comparison::kGreaterEqual;
+    default: return std::nullopt;
+  }
+}
+
+// A dyn with a dyn, a primitive or null.
+bool IsDynamic(const Type* left, const Type* right) {
+  return (left->Is(kDyn) || right->Is(kDyn)) && left->kind <= kNull && right->kind <= kNull;
+}
+
+bool AreComparableReferences(const Type* left, const Type* right) {
+  const auto is_nullable = [](const Type* type) {
+    return type->Is(kNull) || type->Is(kRecord) || type->Is(kClass) || type->Is(kFunction);
+  };
+  if (left->IsCollection()) return SameType(left, right);
+  return is_nullable(left) && is_nullable(right) &&
+         (left->kind == right->kind || left->Is(kNull) || right->Is(kNull));
+}
+
+}  // namespace
+
+std::optional<Arithmetic> ArithmeticOf(TokenKind token) {
+  switch (token) {
+    case TokenKind::kPlus: return Arithmetic::kAdd;
+    case TokenKind::kMinus: return Arithmetic::kSubtract;
+    case TokenKind::kStar: return Arithmetic::kMultiply;
+    case TokenKind::kSlash: return Arithmetic::kDivide;
+    case TokenKind::kSlashSlash: return Arithmetic::kQuotient;
+    case TokenKind::kPercent: return Arithmetic::kRemainder;
+    case TokenKind::kAmpersand: return Arithmetic::kAnd;
+    case TokenKind::kPipe: return Arithmetic::kOr;
+    case TokenKind::kCaret: return Arithmetic::kXor;
+    case TokenKind::kShiftLeft: return Arithmetic::kShiftLeft;
+    case TokenKind::kShiftRight: return Arithmetic::kShiftRight;
+    default: return std::nullopt;
+  }
+}
+
+const Expr* Checker::Check(const syntax::Unary& unary) {
+  using enum typed::Unary::Operation;
+  const Expr* operand = Value(unary.operand);
+  const Type* type = operand->type;
+  if (IsError(type)) return operand;
+  const TokenKind token = unary.operation;
+  const bool is_allowed = type->Is(kDyn) || (token == TokenKind::kBang    ? !type->Is(kNothing) && !type->Is(kArray)
+                                             : token == TokenKind::kTilde ? type->IsInteger()
+                                                                          : type->IsNumber());
+  if (!is_allowed) return Error(unary.span, kBadUnary, syntax::Spell(token), Spell(type));
+  if (token == TokenKind::kBang) return build_.Convert(build_.Not(operand), type->Is(kDyn) ? type : &kBoolType);
+  if (const auto* constant = operand->As<typed::Constant>();
+      constant != nullptr && type->IsDecimal() && token == TokenKind::kMinus) {
+    const Slot sign = Slot{1} << (8 * SizeOf(KindOf(type)) - 1);
+    return build_.Expr<typed::Constant>(unary.span, type, constant->bits ^ sign);
+  }
+  const auto operation = token == TokenKind::kPlus ? kPlus : token == TokenKind::kMinus ? kNegate : kComplement;
+  return build_.Expr<typed::Unary>(unary.span, type, operation, operand);
+}
+
+const Expr* Checker::Check(const syntax::Binary& binary) {
+  const Expr* left = Loose(binary.left);
+  const Expr* right = Loose(binary.right);
+  // A literal beside a record, list or map takes its type, as in `names == ["a"]`.
+  const auto beside = [&](const Expr* value, const Type* other) {
+    const bool takes_type = other != nullptr && (other->IsCollection() || other->Is(kRecord)) &&
+                            value->Is<typed::Literal>() && Fits(value, other, {});
+    return takes_type ? Coerce(value, other, {}) : Settle(value);
+  };
+  left = beside(left, right->type);
+  return Operate(binary.operation, left, beside(right, left->type));
+}
+
+const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Expr* right) {
+  if (IsError(left->type) || IsError(right->type)) return build_.Error(operation.span);
+  const Span span = left->span.begin < right->span.end ? left->span.To(right->span) : operation.span;
+  const Expr* result = nullptr;
+  if (const std::optional<Arithmetic> arithmetic = ArithmeticOf(operation.kind)) {
+    result = Calculate(span, *arithmetic, left, right);
+  } else if (const std::optional<Comparison> comparison = ComparisonOf(operation.kind)) {
+    result = Compare(span, *comparison, left, right);
+  } else {
+    result = Logical(span, operation.kind == TokenKind::kAndAnd, left, right);
+  }
+  if (result == nullptr) {
+    return Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type), Spell(right->type));
+  }
+  return IsDynamic(left->type, right->type) ? build_.Convert(result, &kDynType) : result;
+}
+
+// These three give null for operands that the operator does not take.
+const Expr* Checker::Calculate(Span span, Arithmetic operation, const Expr* left, const Expr* right) {
+  const Type* a = left->type;
+  const Type* b = right->type;
+  const Type* type = IsDynamic(a, b) ? &kDynType : ArithmeticType(operation, a, b);
+  if (operation == Arithmetic::kAdd && IsPrimitiveOrDyn(a) && IsPrimitiveOrDyn(b)) {
+    if (a->Is(kStr) || b->Is(kStr) || (a->Is(kChar) && b->Is(kChar))) return build_.Concat(span, left, right);
+    if (type == nullptr && (a->Is(kChar) || b->Is(kChar))) {
+      const Expr* code = build_.Calculate(span, operation, build_.Convert(left, &kIntType), build_.Convert(right, &kIntType));
+      return build_.Convert(code, &kCharType);
+    }
+  }
+  if (type == nullptr) return nullptr;
+  return build_.Calculate(span, operation, build_.Convert(left, type), build_.Convert(right, type));
+}
+
+const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left, const Expr* right) {
+  const Type* a = left->type;
+  const Type* b = right->type;
+  const bool is_equality = comparison <= Comparison::kNotEqual;
+  if (is_equality && AreComparableReferences(a, b)) return build_.Compare(span, comparison, left, right);
+  const bool has_dyn = (a->Is(kDyn) && FitsInDyn(b)) || (b->Is(kDyn) && FitsInDyn(a));
+  const Type* type = IsDynamic(a, b) || (is_equality && has_dyn) ? &kDynType
+                     : a->IsPrimitive()                          ? ComparisonType(a, b)
+                                                                 : nullptr;
+  if (type == nullptr) return nullptr;
+  return build_.Compare(span, comparison, build_.Convert(left, type), build_.Convert(right, type));
+}
+
+const Expr* Checker::Logical(Span span, bool is_and, const Expr* left, const Expr* right) {
+  const auto takes = [](const Type* type) { return type->Is(kBool) || type->Is(kClass) || type->Is(kNull); };
+  const bool are_static = takes(left->type) && takes(right->type) && !(left->type->Is(kNull) && right->type->Is(kNull));
+  if (!are_static && !IsDynamic(left->type, right->type)) return nullptr;
+  return build_.Expr<typed::Logical>(span, &kBoolType, is_and, build_.Truth(left), build_.Truth(right));
+}
+
+}  // namespace fw::sema

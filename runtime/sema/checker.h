@@ -1,0 +1,337 @@
+// The checker's own interface. Each check_*.cc holds one part of the language.
+//
+// Invariant: a mistake is reported once. What it spoils gets the error type, which fits anywhere.
+
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "runtime/sema/analyzer.h"
+#include "runtime/sema/builder.h"
+#include "runtime/sema/errors.h"
+#include "runtime/sema/locate.h"
+#include "runtime/sema/symbols.h"
+#include "runtime/sema/type_rules.h"
+
+namespace fw::sema {
+
+using typed::Expr;
+using typed::Stmt;
+using typed::Variable;
+using Values = Few<const Expr*>;
+
+class Checker {
+ public:
+  Checker(TypeTable& types, std::span<const StandardModule> modules);
+  typed::Program Analyze(Source source, Diagnostics& diagnostics);
+
+ private:
+  // The function whose body is being checked.
+  struct Body {
+    typed::Function* function;
+    Body* enclosing = nullptr;  // Of a closure.
+    bool is_top_level = false;
+    bool is_init = false;
+    int loops = 0;
+    int switches = 0;
+    Few<Variable*> captures;
+    std::vector<Variable*> file_variables;
+  };
+
+  // Where the checker is.
+  struct Position {
+    Unit* unit = nullptr;
+    Scope* scope = nullptr;
+    Body* body = nullptr;
+    Class* in_class = nullptr;
+    Variable* self = nullptr;
+  };
+
+  // Moves the checker for as long as it lives.
+  class Excursion {
+   public:
+    Excursion(Checker& checker, const Position& position)
+        : checker_(checker), outer_(std::exchange(checker.at_, position)) {}
+    ~Excursion() { checker_.at_ = outer_; }
+
+   private:
+    Checker& checker_;
+    Position outer_;
+  };
+
+  class NestedScope {
+   public:
+    explicit NestedScope(Checker& checker) : checker_(checker), scope_(checker.at_.scope) {
+      checker.at_.scope = &scope_;
+    }
+    ~NestedScope() { checker_.at_.scope = scope_.parent(); }
+
+   private:
+    Checker& checker_;
+    Scope scope_;
+  };
+
+  // How a literal is matched to a type.
+  struct Fit {
+    bool is_completed = false;  // Record fields left out get default records.
+    bool is_mixed = false;      // It is in an array of several types, so it converts as a dyn.
+  };
+
+  struct Arguments {
+    Span span;  // The callee's name.
+    std::string_view name;
+    const Expr* receiver;  // Null unless a method is called.
+    Values values;
+  };
+
+  template <class... A>
+  const Expr* Error(Span span, const Diag<A...>& diag, const std::type_identity_t<A>&... arguments) {
+    if (!WasSkipped(span)) at_.unit->diagnostics.Report(at_.unit->source, span, diag, arguments...);
+    return build_.Error(span);
+  }
+
+  // The same, unless an earlier error explains why `name` is unknown.
+  template <class... A>
+  const Expr* Unknown(const syntax::Identifier& name, const Diag<A...>& diag,
+                      const std::type_identity_t<A>&... arguments) {
+    return MayBeLost(name.text) ? build_.Error(name.span) : Error(name.span, diag, arguments...);
+  }
+
+  // Converts `value` to `type`, or reports with the two types that it does not fit.
+  const Expr* Require(const Expr* value, const Type* type, const Diag<Words, Words>& mismatch,
+                      Fit fit);
+
+  // check_files.cc
+  Unit& AddUnit(Source source, Module natives = {});
+  Unit& AddStandardUnit(const StandardModule& module);
+  void CheckUnit(Unit& unit);
+  void CheckFileStatements(syntax::Stmts statements, Statements& out);
+  Unit* Load(const syntax::Bring& bring);
+  void Import(const syntax::Bring& bring);
+  [[nodiscard]] bool WasSkipped(Span span) const;
+  [[nodiscard]] bool MayBeLost(std::string_view name) const;
+
+  // check_names.cc
+  void Declare(const syntax::Identifier& name, Symbol::Meaning meaning);
+  void Admit(const Symbol* symbol, Span span);
+  [[nodiscard]] bool AtFileLevel() const;
+  Variable* NewVariable(std::string_view name, const Type* type);
+  const Expr* Temporary(const Expr* value, Statements& out);
+  const Symbol* Lookup(std::string_view name);
+  const Symbol* Lookup(const syntax::Path& path);
+  [[nodiscard]] bool LacksModule(const syntax::Path& path) const;
+  [[nodiscard]] bool IsPrivate(std::string_view name, const Unit* owner) const;
+  const Expr* Use(const Symbol& symbol, Span span);
+  const Expr* Use(Variable* variable, Span span);
+  const Expr* Check(const syntax::Name& name);
+
+  // check_types.cc
+  void DeclareTypes(syntax::Stmts statements);
+  void DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records, Few<Class*>& classes);
+  void ResolveFields(Record& record);
+  void LayOut(Record& record, int depth);
+  std::string QualifiedName(std::string_view name) const;
+  const Type* Resolve(const syntax::TypeName* name);
+  const Type* Resolve(const syntax::PrimitiveType& name);
+  const Type* Resolve(const syntax::NamedType& name);
+  const Type* Resolve(const syntax::ArrayType& name);
+  const Type* Resolve(const syntax::ListType& name);
+  const Type* Resolve(const syntax::MapType& name);
+  const Type* Resolve(const syntax::FunctionType& name);
+  const Type* ResolveSignature(const syntax::Signature& signature, bool returns_value,
+                               const Type* self);
+  const Type* Sized(const Type* type, Span span);
+  std::optional<int64_t> Evaluate(const syntax::Expr* expr, int depth = 0);
+
+  // check_functions.cc
+  Callable* NewCallable(const syntax::FunDecl& declaration, Class* owner);
+  void DeclareFunctions(syntax::Stmts statements, bool are_generic);
+  void ResolveSignature(Callable& callable);
+  const Expr* ResolveDefault(const syntax::Parameter& parameter, const Type* type);
+  void CheckBody(Callable& callable);
+  void CheckBody(const syntax::Function& syntax, Body& body);
+  typed::Function* NewFunction(std::string_view name, Span span, const Type* type);
+  typed::Function* NewForwarder(const Type* type, typed::Function* target, Variable* value, Span span);
+  const Expr* Adapt(const Expr* function, const Type* type);
+  const Expr* Check(const syntax::ClosureLiteral& closure);
+
+  // check_classes.cc
+  void ResolveParent(Class& type);
+  void DeclareMethods(Class& type, int depth);
+  void DeclareMethod(Class& type, const syntax::FunDecl& declaration);
+  void Override(Class& type, Callable& method);
+  bool LayOut(Class& type);
+  const Type* FieldType(const syntax::VarDecl& declaration, size_t index);
+  void CheckClass(Class& type);
+  void BuildInitializer(Class& type);
+  void InitializeFields(const syntax::VarDecl& declaration, Statements& out);
+  Class* ClassOf(const Type* type);
+  const Expr* FieldOf(const Expr* object, const syntax::Identifier& name);
+  Few<Callable*> MethodsOf(const Class* type, std::string_view name) const;
+  const Expr* Check(const syntax::New& creation);
+
+  // check_statements.cc
+  void Check(const syntax::Stmt* statement, Statements& out);
+  const Stmt* CheckScoped(const syntax::Stmt* statement);
+  const Expr* Condition(const syntax::Expr* expr);
+  void Check(const syntax::Block& block, Statements& out);
+  void Check(const syntax::ExprStmt& statement, Statements& out);
+  void Check(const syntax::If& statement, Statements& out);
+  void Check(const syntax::Switch& statement, Statements& out);
+  void Check(const syntax::Break& statement, Statements& out);
+  void Check(const syntax::Continue& statement, Statements& out);
+  void Check(const syntax::Return& statement, Statements& out);
+  void Check(const syntax::Spawn& statement, Statements& out);
+  void Check(const syntax::FunDecl& declaration, Statements& out);
+  void Check(const syntax::ClassDecl& declaration, Statements& out);
+  void Check(const syntax::ModuleDecl& declaration, Statements& out);
+  static void Check(const syntax::TypeDecl& /*hoisted*/, Statements& /*out*/) {}
+  static void Check(const syntax::Bring& /*hoisted*/, Statements& /*out*/) {}
+
+  // check_loops.cc
+  const Stmt* LoopBody(const syntax::Stmt* body);
+  void Check(const syntax::While& loop, Statements& out);
+  void Check(const syntax::For& loop, Statements& out);
+  const Expr* Counter(const syntax::For& loop, Statements& out);
+  const Stmt* GeneralFor(const syntax::For& loop, const Expr* counter, const Expr* bound,
+                         const Expr* step);
+  void Check(const syntax::ForIn& loop, Statements& out);
+  const Stmt* WalkContainer(const syntax::ForIn& loop, const Expr* source);
+  const Stmt* WalkObject(const syntax::ForIn& loop, const Expr* source, Callable& next);
+  const Stmt* WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value, Statements turn);
+
+  // check_assignments.cc
+  void Check(const syntax::VarDecl& declaration, Statements& out);
+  void Spread(const Expr* value, Values& values, Statements& out);
+  Variable* DeclareVariable(const syntax::Binding& binding, const syntax::VarDecl& declaration,
+                            const Expr* value, Statements& out);
+  void DeclareRecursiveClosure(const syntax::VarDecl& declaration, Statements& out);
+  const Expr* Initializer(const Expr* value, const Type* type);
+  const Expr* Assign(const syntax::Assignment& assignment, bool is_expression, Statements& out);
+  const Expr* AssignSeveral(const syntax::Assignment& assignment, Statements& out);
+  const Expr* Target(const syntax::Expr* target);
+  bool CheckWritable(const Expr* place);
+  void NoteWrite(const Expr* place, bool in_expression);
+  const Expr* Pin(const Expr* place, bool others_have_effects, Statements& out);
+  const Expr* ValueFor(const Expr* place, const Expr* value, Fit fit);
+  void Store(const Expr* place, const Expr* value, Statements& out);
+  const Expr* Check(const syntax::Assignment& assignment);
+
+  // check_expressions.cc
+  const Expr* Loose(const syntax::Expr* expr);
+  const Expr* Value(const syntax::Expr* expr) { return Settle(Loose(expr)); }
+  const Expr* AsIndex(const Expr* value);
+  const Expr* AsKey(const Expr* value, const Type* map);
+  const Expr* Choose(Span span, const Expr* condition, const Expr* if_true, const Expr* if_false);
+  const Expr* Check(const syntax::IntegerLiteral& literal);
+  const Expr* Check(const syntax::DecimalLiteral& literal);
+  const Expr* Check(const syntax::CharLiteral& literal);
+  const Expr* Check(const syntax::StringLiteral& literal);
+  const Expr* Check(const syntax::BoolLiteral& literal);
+  const Expr* Check(const syntax::NullLiteral& literal);
+  const Expr* Check(const syntax::Super& keyword);
+  const Expr* Check(const syntax::Parenthesized& group) { return Loose(group.inner); }
+  const Expr* Check(const syntax::Ternary& ternary);
+  const Expr* Check(const syntax::Index& index);
+  const Expr* Check(const syntax::Member& member);
+  const Expr* Check(const syntax::BracketLiteral& literal);
+  const Expr* Check(const syntax::Fill& literal);
+  const Expr* Check(const syntax::MapLiteral& literal);
+  const Expr* Check(const syntax::RecordLiteral& literal);
+
+  // check_operators.cc
+  const Expr* Check(const syntax::Unary& unary);
+  const Expr* Check(const syntax::Binary& binary);
+  const Expr* Operate(syntax::Token operation, const Expr* left, const Expr* right);
+  const Expr* Calculate(Span span, Arithmetic operation, const Expr* left, const Expr* right);
+  const Expr* Compare(Span span, Comparison comparison, const Expr* left, const Expr* right);
+  const Expr* Logical(Span span, bool is_and, const Expr* left, const Expr* right);
+
+  // check_fitting.cc
+  bool Fits(const Expr* value, const Type* type, Fit fit);
+  bool Fits(const typed::Literal& literal, const Type* type, Fit fit);
+  bool FitsArray(const typed::Literal& literal, const Type* type, Fit fit);
+  const Expr* Coerce(const Expr* value, const Type* type, Fit fit);
+  const Expr* Coerce(const typed::Literal& literal, const Type* type, Fit fit);
+  const Expr* CoerceElements(const typed::Literal& literal, const Type* type, Fit fit);
+  const Expr* CoerceRecord(const typed::Literal& literal, const Type* type, Fit fit);
+
+  // check_inference.cc
+  const Expr* Settle(const Expr* value);
+  const Expr* Infer(const Expr* value);
+  const Type* NaturalType(const Expr* value);
+  const Type* ArrayType(const typed::Literal& literal, const Type* like);
+  const Type* InferredType(const Expr* value);
+  const Type* CommonType(const Type* a, const Type* b, Span span);
+  const Type* RecordType(const typed::Literal& literal,
+                         const std::function<const Type*(const Expr*)>& type_of);
+  const Type* RecordOf(std::span<const Field> fields, Span span);
+  std::string Describe(const Expr* value);
+
+  // check_calls.cc
+  const Expr* Check(const syntax::Call& call);
+  Arguments CheckArguments(const syntax::Identifier& callee, syntax::Exprs arguments);
+  const Expr* CallName(const syntax::Path& path, Arguments arguments);
+  const Expr* CallMember(const syntax::Member& member, syntax::Exprs arguments);
+  const Expr* CallSuper(const Arguments& arguments, bool is_init);
+  const Expr* CallBuiltin(const Builtin& builtin, const Arguments& arguments);
+  const Expr* CallValue(const Expr* function, const Arguments& arguments);
+  const Expr* CallFunction(Callable& first, const Arguments& arguments);
+  const Expr* CallMethod(const Class* type, const Arguments& arguments, bool dispatches);
+
+  // check_arguments.cc
+  bool Accepts(const Callable& callable, const Arguments& arguments);
+  bool Accepts(const Parameter& parameter, const Expr* argument);
+  Callable* FirstAccepting(const Few<Callable*>& candidates, const Arguments& arguments);
+  bool CheckAgainst(const Type* signature, const Callable* callable, const Arguments& arguments);
+  typed::Call* Invoke(Callable& callable, const Arguments& arguments);
+  void Pass(typed::Call& call, const Callable* callable, const Arguments& arguments);
+  const Expr* PassInout(const Expr* place, Statements& before, Statements& after);
+  std::string Describe(const Arguments& arguments);
+  static std::string Describe(const Few<Callable*>& candidates);
+
+  // check_collections.cc
+  const Expr* CallCollectionMethod(const Arguments& arguments);
+  const Expr* CallPrimitive(const Arguments& arguments);
+  Scope& Instantiate(const Type* collection, const Type* result);
+
+  TypeTable& types_;
+  std::span<const StandardModule> standard_modules_;
+  Arena arena_;
+  Builder build_{arena_};
+  Scope builtins_{nullptr};
+  Position at_;
+  typed::Program program_;
+  Diagnostics* diagnostics_ = nullptr;
+  int bring_depth_ = 0;
+  bool defers_size_checks_ = false;  // Records are being resolved, so have no sizes yet.
+
+  std::deque<Unit> units_;
+  std::map<std::string, Unit*> units_by_key_;
+  std::deque<Class> classes_;
+  std::unordered_map<const Type*, Class*> classes_by_type_;
+  std::unordered_map<const Type*, Record*> records_by_type_;
+  std::unordered_map<const syntax::Stmt*, Symbol::Meaning> hoisted_;
+  Unit* collections_ = nullptr;
+  std::map<std::pair<const Type*, const Type*>, Scope> instantiations_;
+};
+
+std::optional<Arithmetic> ArithmeticOf(syntax::TokenKind token);
+
+// The place that an `inout` argument or an assignment names.
+inline bool IsPlace(const Expr* expr) {
+  return expr->Is<typed::VariableRef>() || expr->Is<typed::FieldRef>() ||
+         expr->Is<typed::ElementRef>();
+}
+
+// Whether `place` is a record that lies inside an array.
+inline bool IsRecordInArray(const Expr* place) {
+  const auto* element = place->As<typed::ElementRef>();
+  return element != nullptr && place->type->Is(TypeKind::kRecord) &&
+         element->container->type->Is(TypeKind::kArray);
+}
+
+}  // namespace fw::sema

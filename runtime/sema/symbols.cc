@@ -1,0 +1,34 @@
+#include "runtime/sema/symbols.h"
+
+namespace fw::sema {
+
+const Symbol* Scope::FindHere(std::string_view name) const {
+  if (index_ != nullptr) {
+    const auto found = index_->find(name);
+    return found != index_->end() ? found->second : nullptr;
+  }
+  for (const Symbol* symbol : symbols_) {
+    if (symbol->name == name) return symbol;
+  }
+  return nullptr;
+}
+
+const Symbol* Scope::Find(std::string_view name) const {
+  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
+    if (const Symbol* symbol = scope->FindHere(name)) return symbol;
+  }
+  return nullptr;
+}
+
+void Scope::Add(const Symbol* symbol) {
+  constexpr size_t kMaxUnindexed = 24;
+  symbols_.push_back(symbol);
+  if (index_ != nullptr) {
+    index_->emplace(symbol->name, symbol);
+  } else if (symbols_.size() > kMaxUnindexed) {
+    index_ = std::make_unique<decltype(index_)::element_type>();
+    for (const Symbol* each : symbols_) index_->emplace(each->name, each);
+  }
+}
+
+}  // namespace fw::sema

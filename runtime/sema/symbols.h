@@ -1,0 +1,132 @@
+// What names stand for, and the scopes that hold them.
+
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string_view>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "runtime/base/diagnostics.h"
+#include "runtime/object/native.h"
+#include "runtime/sema/tree.h"
+#include "runtime/syntax/tree.h"
+
+namespace fw::sema {
+
+struct Class;
+struct Unit;
+class Scope;
+
+// `print`, `println`, or a conversion to `result`.
+struct Builtin {
+  std::string_view name;
+  const Type* result;
+};
+
+// A function or a method, with what a call needs that its type does not tell.
+struct Callable {
+  const syntax::FunDecl* syntax;
+  Unit* unit;
+  Scope* scope;
+  Class* owner = nullptr;
+  typed::Function* function = nullptr;
+  std::span<const typed::Expr*> defaults;  // By written parameter; null where there is none.
+  Callable* next_overload = nullptr;
+  bool is_generic = false;  // Checked only once it is called.
+  bool is_checked = false;
+};
+
+struct Record {
+  enum class State : uint8_t { kDeclared, kLayingOut, kLaidOut };
+
+  const syntax::TypeDecl* syntax;
+  Scope* scope;
+  Type* type;
+  State state = State::kDeclared;
+};
+
+struct ClassField {
+  Class* owner;
+  const Field* field;  // Null until its class is laid out.
+  bool is_const;
+};
+
+struct Symbol {
+  // A bare Type is a name for one, such as T in the methods of lists.
+  using Meaning = std::variant<typed::Variable*, Callable*, Record*, Class*, ClassField*,
+                               const Builtin*, const Type*>;
+
+  template <class T>
+  [[nodiscard]] T* As() const {
+    const auto* found = std::get_if<T*>(&meaning);
+    return found != nullptr ? *found : nullptr;
+  }
+
+  std::string_view name;
+  Meaning meaning;
+  const Source* source = nullptr;  // Where it is declared.
+  Span span;
+};
+
+class Scope {
+ public:
+  explicit Scope(Scope* parent) : parent_(parent) {}
+
+  [[nodiscard]] Scope* parent() const { return parent_; }
+  [[nodiscard]] const std::vector<const Symbol*>& symbols() const { return symbols_; }
+
+  [[nodiscard]] const Symbol* FindHere(std::string_view name) const;
+  [[nodiscard]] const Symbol* Find(std::string_view name) const;
+  // The name is not yet in this scope.
+  void Add(const Symbol* symbol);
+
+ private:
+  Scope* parent_;
+  std::vector<const Symbol*> symbols_;
+  std::unique_ptr<std::unordered_map<std::string_view, const Symbol*>> index_;  // For large ones.
+};
+
+struct Class : typed::Class {
+  enum class State : uint8_t { kDeclared, kHasMethods, kLayingOut, kLaidOut };
+
+  const syntax::ClassDecl* syntax;
+  Scope scope;  // Its own fields and types.
+  Unit* unit;
+  Class* parent = nullptr;
+  std::unordered_map<std::string_view, Callable*> own_methods;
+  State state = State::kDeclared;
+};
+
+// A module's name is apart from all others, so a variable may share it.
+struct ModuleScope {
+  const Scope* scope;
+  const Unit* unit;
+};
+
+// One file.
+struct Unit {
+  Source source;
+  Scope scope;
+  std::filesystem::path directory;
+  Module natives;
+  size_t natives_bound = 0;
+  syntax::File tree;
+  Diagnostics diagnostics;
+
+  std::unique_ptr<Scope> module_scope;
+  std::string_view module_name;
+  std::map<std::string_view, ModuleScope> modules;
+  // File-level constants by name, for the sizes in types that are resolved before any statement.
+  std::unordered_map<std::string_view, const syntax::Expr*> constants;
+
+  bool is_loading = true;
+  bool leads_to_cycle = false;
+  bool has_errors = false;
+  bool may_lack_names = false;  // Something that it brings is broken.
+};
+
+}  // namespace fw::sema

@@ -1,0 +1,301 @@
+// A checked program: every name is resolved, every expression has its type, and every conversion
+// and copy is spelled out.
+
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/base/node.h"
+#include "runtime/base/source.h"
+#include "runtime/object/aggregate.h"
+#include "runtime/object/arithmetic.h"
+#include "runtime/object/type.h"
+
+namespace fw {
+struct Global;
+struct Native;
+}  // namespace fw
+
+namespace fw::typed {
+
+struct Function;
+
+struct Expr : Node<struct Constant, struct Text, struct Default, struct VariableRef,
+                   struct FieldRef, struct ElementRef, struct AddressOf, struct Convert,
+                   struct Clone, struct Unary, struct Calculation, struct Compare, struct Logical,
+                   struct Conditional, struct Concat, struct Call, struct New, struct Elements,
+                   struct Fill, struct Entries, struct Record, struct FunctionValue,
+                   struct Primitive, struct Print, struct Sequence, struct Literal> {
+  bool has_effects;  // Evaluating it may change a variable or an object.
+  Span span;
+  const Type* type;
+};
+
+struct Stmt : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
+                   struct Evaluate, struct If, struct Loop, struct Count, struct Walk,
+                   struct Switch, struct Break, struct Continue, struct Return, struct Spawn> {
+  Span span;
+};
+
+using Exprs = std::span<const Expr*>;
+using Stmts = std::span<const Stmt*>;
+
+// The flags are complete only once the whole program has been checked.
+struct Variable {
+  std::string_view name;
+  const Type* type;
+  const Function* owner;
+  bool is_const = false;
+  bool is_inout = false;
+  bool is_file_level = false;
+  bool is_used_elsewhere = false;  // By a function other than its owner.
+  bool is_assigned = false;        // After its declaration.
+  bool is_assigned_elsewhere = false;
+  bool is_volatile = false;  // It may change in the middle of an expression.
+  bool is_address_taken = false;
+  uint32_t uses = 0;
+  std::optional<int64_t> constant;  // Of an integer `const` that can size an array.
+
+  // Where code generation keeps it.
+  int slot = 0;
+  Global* global = nullptr;
+};
+
+struct Function {
+  std::string_view name;
+  const Source* source;
+  Span span;
+  const Type* type = nullptr;  // A method's first parameter is `self`.
+  std::span<Variable*> parameters;
+  const Stmt* body = nullptr;      // Null for a native or a `decl`.
+  const Native* native = nullptr;
+  std::span<Variable*> captures;
+  std::span<Variable*> file_variables;  // Of a file's top-level code.
+  int method_number = -1;
+  bool is_overridden = false;
+
+  fw::Function* compiled = nullptr;
+};
+
+struct Class {
+  Type* type;
+  Class* base = nullptr;
+  Function* initializer = nullptr;  // Sets those of its own fields that are not to be zero.
+  bool initializer_reads_self = false;
+  std::vector<Function*> methods;  // By number, inherited ones too.
+};
+
+struct Program {
+  std::vector<Function*> top_levels;  // In the order that they run.
+  std::vector<Class*> classes;
+  bool writes_string_bytes = false;
+};
+
+// A number, bool, char or null, as it is held in a slot.
+struct Constant : Expr {
+  Slot bits;
+};
+struct Text : Expr {
+  std::string_view value;
+};
+struct Default : Expr {};
+
+// These three are places: they can be assigned to.
+struct VariableRef : Expr {
+  Variable* variable;
+};
+// Its span is the field's name.
+struct FieldRef : Expr {
+  const Expr* object;
+  const Field* field;
+  bool is_const;
+};
+// Of an array, list, map, string or dyn. An index is an int or an int64, and a key a str or an int64.
+struct ElementRef : Expr {
+  const Expr* container;
+  const Expr* index;
+};
+// For an `inout` parameter: a variable, a field, or an element of an array.
+struct AddressOf : Expr {
+  const Expr* place;
+};
+
+// Between primitives, into or out of dyn, to a truth value, or between references that fit as is.
+struct Convert : Expr {
+  const Expr* operand;
+};
+// A new array or record, converted from one of any fitting type.
+struct Clone : Expr {
+  const Expr* operand;
+};
+struct Unary : Expr {
+  enum class Operation : uint8_t { kPlus, kNegate, kComplement, kNot } operation;
+  const Expr* operand;
+};
+struct Calculation : Expr {
+  Arithmetic operation;
+  const Expr* left;
+  const Expr* right;
+};
+struct Compare : Expr {
+  Comparison comparison;
+  const Expr* left;
+  const Expr* right;
+};
+struct Logical : Expr {
+  bool is_and;
+  const Expr* left;
+  const Expr* right;
+};
+struct Conditional : Expr {
+  const Expr* condition;
+  const Expr* if_true;
+  const Expr* if_false;
+};
+struct Concat : Expr {
+  Exprs parts;
+};
+
+// Its type is that of its first result, and its span the callee's name.
+struct Call : Expr {
+  enum class Dispatch : uint8_t { kDirect, kMethod, kValue } dispatch;
+  Function* function;  // Null for kValue.
+  const Expr* value;   // Only for kValue.
+  Exprs arguments;
+  Stmts before;  // These copy elements in and out for `inout` parameters.
+  Stmts after;
+
+  [[nodiscard]] const Type* signature() const {
+    return function != nullptr ? function->type : value->type;
+  }
+};
+struct New : Expr {
+  const Class* instance_of;
+  const Call* init;  // Its arguments lack `self`. Null if there is no `init` to call.
+};
+
+// An array, padded with defaults, or a list.
+struct Elements : Expr {
+  Exprs values;
+};
+struct Fill : Expr {
+  const Expr* count;  // An int64.
+  const Expr* value;
+};
+struct Entries : Expr {
+  Exprs keys_and_values;
+};
+// The fields left out are zero.
+struct Record : Expr {
+  std::span<const Field*> fields;
+  Exprs values;
+};
+struct FunctionValue : Expr {
+  Function* function;
+};
+
+// What the instruction set does to lists, maps and strings. The first operand is the container.
+struct Primitive : Expr {
+  enum class Operation : uint8_t { kLength, kPush, kPop, kHas, kGetOr, kRemove, kWithByte } operation;
+  Exprs operands;
+};
+struct Print : Expr {
+  Exprs values;
+};
+struct Sequence : Expr {
+  Stmts statements;
+  const Expr* value;
+};
+
+// A literal whose type depends on where it goes. Only the checker sees one, and its type is null.
+struct Literal : Expr {
+  enum class Shape : uint8_t {
+    kBrackets,
+    kFill,    // The count, then the element.
+    kMap,     // Keys and values in turn.
+    kRecord,
+    kChoice,  // A ternary with a literal for a branch: the condition, then the branches.
+  } shape;
+  Exprs parts;
+  std::span<std::string_view> names;  // A record's.
+  std::optional<uint32_t> length;     // If it can be an array.
+};
+
+struct Block : Stmt {
+  Stmts statements;
+};
+// A declared variable lasts to the end of the enclosing Block.
+struct Declare : Stmt {
+  Variable* variable;
+  const Expr* value;
+};
+// Declares a variable for each result of a call.
+struct Unpack : Stmt {
+  const Call* call;
+  std::span<Variable*> variables;
+};
+struct Assign : Stmt {
+  const Expr* place;
+  const Expr* value;
+};
+// Stores into the existing storage of an array, or of a record inside an array.
+struct Overwrite : Stmt {
+  const Expr* target;
+  const Expr* value;
+  Padding padding;
+};
+struct Evaluate : Stmt {
+  const Expr* expr;
+};
+struct Branch {
+  const Expr* condition;  // Null for `else`.
+  const Stmt* body;
+};
+struct If : Stmt {
+  std::span<Branch> branches;
+};
+struct Loop : Stmt {
+  const Expr* condition;
+  const Stmt* body;
+  const Stmt* step;   // Where `continue` goes. May be null.
+  Variable* renewed;  // A variable that each turn has for itself. May be null.
+};
+// A `for` over an int or int64 that has its first value. The bound has the same type, and neither
+// has effects nor reads the variable.
+struct Count : Stmt {
+  Variable* variable;
+  const Expr* bound;
+  int32_t step;
+  const Stmt* body;
+  bool is_renewed;
+};
+// Over an array, list, string or map.
+struct Walk : Stmt {
+  const Expr* source;
+  Variable* key;
+  Variable* value;
+  const Stmt* body;
+};
+struct Case {
+  Exprs tests;
+  const Stmt* body;
+};
+struct Switch : Stmt {
+  std::span<Case> cases;
+  const Stmt* otherwise;  // May be null.
+  bool takes_break;       // There is no loop around it.
+};
+struct Break : Stmt {};
+struct Continue : Stmt {};
+struct Return : Stmt {
+  Exprs values;
+};
+struct Spawn : Stmt {
+  const Expr* function;
+  Exprs arguments;
+};
+
+}  // namespace fw::typed

@@ -1,0 +1,34 @@
+// Which types fit which, and what type an operator gives.
+
+#pragma once
+
+#include "runtime/object/arithmetic.h"
+#include "runtime/object/type.h"
+
+namespace fw::sema {
+
+// Whether a value of type `from` may initialise, be assigned to or be passed as a `to`.
+bool IsAssignable(const Type* from, const Type* to);
+
+// Whether a dyn can hold one.
+bool FitsInDyn(const Type* type);
+
+// The narrowest type that holds both without going through dyn, or null.
+const Type* Wider(const Type* a, const Type* b);
+
+// The type that both operands are converted to, or null if they are not numbers that it takes.
+const Type* ArithmeticType(Arithmetic operation, const Type* left, const Type* right);
+// The same for a comparison of two primitives.
+const Type* ComparisonType(const Type* left, const Type* right);
+
+constexpr bool IsError(const Type* type) { return type != nullptr && type->Is(TypeKind::kError); }
+
+constexpr bool IsPrimitiveOrDyn(const Type* type) { return type->kind <= TypeKind::kDyn; }
+
+constexpr bool IsIntegerOrDyn(const Type* type) {
+  return type->IsInteger() || type->Is(TypeKind::kDyn) || IsError(type);
+}
+
+constexpr bool IsKeyType(const Type* type) { return type->IsPrimitive() && !type->IsDecimal(); }
+
+}  // namespace fw::sema

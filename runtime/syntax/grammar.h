@@ -1,0 +1,150 @@
+// The recursive-descent parser's own interface. Each parse_*.cc holds one part of the grammar.
+
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <string>
+
+#include "runtime/syntax/errors.h"
+#include "runtime/syntax/lexer.h"
+#include "runtime/syntax/parser.h"
+
+namespace fw::syntax {
+
+class Parser {
+ public:
+  Parser(const Source& source, Arena& arena, Diagnostics& diagnostics);
+  File Run() &&;
+
+ private:
+  using enum TokenKind;
+  template <class T>
+  using Few = boost::container::small_vector<T, 8>;
+
+  // Thrown after an error, and caught where the next statement can start.
+  struct Abandon {};
+
+  // Counts one level of the tree for as long as it lives.
+  class Level {
+   public:
+    explicit Level(Parser& parser);
+    ~Level();
+    // For a left-associative chain, each link of which pushes all before it one level down.
+    void Sink();
+
+   private:
+    Parser& parser_;
+    int outer_deepest_;
+  };
+
+  enum class Where : uint8_t { kFile, kModule, kBlock, kClass };
+
+  // parser.cc: tokens and recovery.
+  [[nodiscard]] const Token& Peek(int ahead = 0) const { return next_[ahead]; }
+  [[nodiscard]] bool At(TokenKind kind) const { return next_->kind == kind; }
+  [[nodiscard]] Span Since(Span start) const { return start.To(next_[-1].span); }
+  const Token& Advance() { return *next_++; }
+  bool Take(TokenKind kind) { return At(kind) && (Advance(), true); }
+  const Token& Expect(TokenKind kind);
+  Identifier ExpectName();
+  [[noreturn]] void Unexpected(std::string_view expected);
+  Stmts ParseStatements(Where where);
+  [[nodiscard]] bool AtEndOfStatements(Where where) const;
+  void Recover(const Token* start, Where where);
+  void ExpectClosingBrace(Span opening);
+
+  template <class... A>
+  void Report(Span span, const Diag<A...>& diag, const std::type_identity_t<A>&... arguments) {
+    diagnostics_.Report(source_, span, diag, arguments...);
+  }
+
+  template <class... A>
+  [[noreturn]] void Fail(Span span, const Diag<A...>& diag,
+                         const std::type_identity_t<A>&... arguments) {
+    Report(span, diag, arguments...);
+    throw Abandon();
+  }
+
+  // The node runs from `start` to the last token taken.
+  template <class T, class... A>
+  const T* Make(Span start, A... parts) {
+    using Base = std::conditional_t<std::is_base_of_v<Expr, T>, Expr,
+                                    std::conditional_t<std::is_base_of_v<Stmt, T>, Stmt, TypeName>>;
+    return arena_.New<T>(Base{{Base::template KindOf<T>()}, Since(start)}, parts...);
+  }
+
+  // Items with commas between, and perhaps one after, up to and including `closer`.
+  template <class ParseItem>
+  auto ParseCommaList(TokenKind closer, ParseItem parse_item) {
+    Few<decltype(parse_item())> items;
+    while (!Take(closer)) {
+      items.push_back(parse_item());
+      if (!At(closer) && !Take(kComma)) Unexpected(fmt::format("',' or '{}'", Spell(closer)));
+    }
+    return arena_.Copy(items);
+  }
+
+  // parse_statements.cc
+  const Stmt* ParseStatement(Where where = Where::kBlock);
+  const Stmt* ParseClassMember();
+  const Block* ParseBlock();
+  const VarDecl* ParseVarDecl();
+  const Stmt* ParseExprStmt();
+  const Stmt* ParseIf();
+  const Stmt* ParseFor();
+  const Stmt* ParseSwitch();
+  const Stmt* ParseReturn();
+  const Stmt* ParseFunDecl();
+  const Stmt* ParseTypeDecl();
+  const Stmt* ParseClassDecl();
+  const Stmt* ParseBring();
+  const Stmt* ParseModule();
+
+  // parse_types.cc
+  const TypeName* ParseType();
+  const TypeName* ParseBaseType();
+  const TypeName* ParseBracketedType();
+  [[nodiscard]] bool AtDimension() const;
+  Binding ParseBinding();
+  Path ParsePath();
+  Function ParseFunction(bool may_be_decl);
+  Parameter ParseParameter(Signature& signature, bool is_named);
+  const TypeName* ParseSignatureType(Signature& signature);
+  void ParseSignature(Signature& signature, bool names_parameters);
+
+  // parse_expressions.cc
+  Exprs ParseExprs();
+  Exprs ParseAssignedValues();
+  [[nodiscard]] bool AtAssignment() const;
+  const Expr* ParseAssignment(Exprs targets);
+  const Expr* ParseExpr();
+  const Expr* ParseBinary(int lowest_precedence);
+  const Expr* ParseUnary();
+  const Expr* ParseNew();
+  const Expr* ParsePostfix(const Expr* operand, Level& level);
+  Exprs ParseArguments();
+  const Expr* ParsePrimary();
+  const Expr* ParseParenthesized();
+  const Expr* ParseBrackets();
+
+  // parse_literals.cc
+  const Expr* ParseInteger(Span start, bool is_negative);
+  const Expr* ParseDecimal();
+  const Expr* ParseChar();
+  std::string_view ParseString();
+  std::string Unescape(Span contents, bool bytes_are_code_points);
+
+  const Source& source_;
+  Arena& arena_;
+  Diagnostics& diagnostics_;
+  Tokens lexed_;
+  const Token* next_;
+  File file_;
+  int depth_ = 0;
+  int deepest_ = 0;                      // Of any node under the current Level.
+  bool returns_value_ = false;           // Of the function being parsed.
+  bool lacks_closing_braces_ = false;    // The file has more '{' than '}'.
+  const Token* unclosed_at_ = nullptr;  // Where a missing '}' was last reported.
+};
+
+}  // namespace fw::syntax

@@ -1,0 +1,207 @@
+#include "runtime/syntax/lexer.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "runtime/base/utf8.h"
+#include "runtime/syntax/errors.h"
+
+namespace fw::syntax {
+namespace {
+
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsLetter(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_'; }
+constexpr bool IsHexDigit(char c) { return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
+constexpr bool IsNamePart(char c) { return IsLetter(c) || IsDigit(c); }
+constexpr bool IsNotAscii(char c) { return static_cast<uint8_t>(c) >= 0x80; }
+
+// For each character, the first keyword or symbol that starts with it.
+constexpr auto kFirstStartingWith = [] {
+  std::array<TokenKind, 256> table{};
+  table.fill(TokenKind::kInvalid);
+  for (int kind = static_cast<int>(TokenKind::kIdentifier) - 1; kind >= 0; --kind) {
+    table[kTokenTexts[kind][0]] = static_cast<TokenKind>(kind);
+  }
+  return table;
+}();
+
+// The first keyword or symbol starting with `first` that `matches`, or else kInvalid.
+template <class Matches>
+TokenKind FindSpelling(char first, Matches matches) {
+  for (TokenKind kind = kFirstStartingWith[static_cast<uint8_t>(first)];
+       kind < TokenKind::kIdentifier && Spell(kind)[0] == first;
+       kind = static_cast<TokenKind>(static_cast<int>(kind) + 1)) {
+    if (matches(Spell(kind))) return kind;
+  }
+  return TokenKind::kInvalid;
+}
+
+// Reads one byte past what it takes, which is safe because a zero byte follows the text.
+class Lexer {
+ public:
+  Lexer(const Source& source, Diagnostics& diagnostics)
+      : source_(source), diagnostics_(diagnostics), text_(source.text()) {}
+
+  Tokens Run() && {
+    result_.tokens.reserve(text_.size() / 3 + 1);
+    if (text_.starts_with("#!")) SkipLineComment();
+    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
+      Report(kNotUtf8);
+      at_ = text_.size();
+    }
+    bool starts_line = true;
+    for (SkipBlanks(starts_line); at_ < text_.size() && errors_ < kMaxErrors; SkipBlanks(starts_line)) {
+      start_ = at_;
+      const TokenKind kind = Scan();
+      result_.tokens.push_back({{start_, at_}, kind, std::exchange(starts_line, false)});
+    }
+    const uint32_t end = result_.tokens.empty() ? 0 : result_.tokens.back().span.end;
+    result_.tokens.push_back({{end, end}, TokenKind::kEnd, true});
+    return std::move(result_);
+  }
+
+ private:
+  static constexpr int kMaxErrors = 100;
+
+  [[nodiscard]] char Peek(uint32_t ahead = 0) const { return *(text_.data() + at_ + ahead); }
+
+  bool Take(char c) {
+    if (Peek() != c) return false;
+    ++at_;
+    return true;
+  }
+
+  template <class Accepts>
+  void TakeWhile(Accepts accepts) {
+    while (accepts(Peek())) ++at_;
+  }
+
+  template <class... A>
+  TokenKind Report(const Diag<A...>& diag, const std::type_identity_t<A>&... arguments) {
+    diagnostics_.Report(source_, {start_, at_}, diag, arguments...);
+    ++errors_;
+    return TokenKind::kInvalid;
+  }
+
+  void SkipBlanks(bool& starts_line) {
+    while (true) {
+      const char c = Peek();
+      if (c == ' ' || (c >= '\t' && c <= '\r')) {
+        starts_line |= c == '\n' || c == '\r';
+        ++at_;
+      } else if (c == '/' && Peek(1) == ';') {
+        SkipLineComment();
+      } else if (c == '/' && Peek(1) == '#') {
+        start_ = at_++;
+        SkipPast("#/", "comment");
+        result_.comments.push_back({start_, at_});
+        starts_line |= source_.Text({start_, at_}).find('\n') != std::string_view::npos;
+      } else {
+        return;
+      }
+    }
+  }
+
+  void SkipLineComment() {
+    start_ = at_;
+    while (at_ < text_.size() && Peek() != '\n' && Peek() != '\r') ++at_;
+    result_.comments.push_back({start_, at_});
+  }
+
+  bool SkipPast(std::string_view closer, std::string_view what) {
+    const size_t found = text_.find(closer, ++at_);
+    if (found == std::string_view::npos) {
+      Report(kUnclosed, what, fmt::format("'{}'", closer));
+      result_.ends_early = true;
+    }
+    at_ = result_.ends_early ? text_.size() : found + closer.size();
+    return !result_.ends_early;
+  }
+
+  TokenKind Scan() {
+    const char c = Peek();
+    if (IsLetter(c)) return Word();
+    if (IsDigit(c)) return Number();
+    if (c == '"') return Quoted(TokenKind::kStringLiteral, "string");
+    if (c == '\'') return Quoted(TokenKind::kCharLiteral, "character");
+    if (c == '`') {
+      return SkipPast("`", "raw string") ? TokenKind::kRawStringLiteral : TokenKind::kInvalid;
+    }
+    const std::string_view rest = text_.substr(at_);
+    const TokenKind symbol = FindSpelling(c, [&](Text text) { return rest.starts_with(text); });
+    if (symbol == TokenKind::kInvalid) return Stray();
+    at_ += Spell(symbol).size();
+    return symbol;
+  }
+
+  TokenKind Word() {
+    TakeWhile(IsNamePart);
+    const std::string_view word = text_.substr(start_, at_ - start_);
+    const TokenKind keyword = FindSpelling(word[0], [&](Text text) { return text == word; });
+    return keyword == TokenKind::kInvalid ? TokenKind::kIdentifier : keyword;
+  }
+
+  TokenKind Number() {
+    if (Peek() == '0' && (Peek(1) | 0x20) == 'x' && IsHexDigit(Peek(2))) {
+      at_ += 2;
+      TakeWhile(IsHexDigit);
+    } else {
+      TakeWhile(IsDigit);
+      const bool has_point = Take('.');
+      TakeWhile(IsDigit);
+      if (TakeExponent() || has_point) {
+        Take('f');
+        return TokenKind::kDecimalLiteral;
+      }
+    }
+    Take('l');
+    return TokenKind::kIntegerLiteral;
+  }
+
+  bool TakeExponent() {
+    if ((Peek() | 0x20) != 'e') return false;
+    const uint32_t first_digit = Peek(1) == '+' || Peek(1) == '-' ? 2 : 1;
+    if (!IsDigit(Peek(first_digit))) return false;
+    at_ += first_digit;
+    TakeWhile(IsDigit);
+    return true;
+  }
+
+  // Finds the end; the parser reads the escapes.
+  TokenKind Quoted(TokenKind kind, std::string_view what) {
+    const char quote = text_[at_++];
+    for (bool escaped = false; at_ < text_.size() && Peek() != '\n' && Peek() != '\r';) {
+      const char c = text_[at_++];
+      if (c == quote && !escaped) return kind;
+      escaped = c == '\\' && !escaped;
+    }
+    return Report(kUnclosed, what, fmt::format("{} on the same line", quote));
+  }
+
+  TokenKind Stray() {
+    const utf8::Decoded c = utf8::Decode(text_.substr(at_));
+    at_ += c.size;
+    if (c.code == ';') return Report(kSemicolon);
+    TakeWhile(IsNotAscii);
+    if (!c.valid) return Report(kStrayCharacter, "a byte that is not UTF-8");
+    if (c.code > ' ' && c.code < 0x7F) return Report(kStrayCharacter, fmt::format("'{}'", text_[start_]));
+    return Report(kStrayCharacter, fmt::format("the character U+{:04X}", uint32_t{c.code}));
+  }
+
+  const Source& source_;
+  Diagnostics& diagnostics_;
+  std::string_view text_;
+  uint32_t start_ = 0;
+  uint32_t at_ = 0;
+  int errors_ = 0;
+  Tokens result_;
+};
+
+}  // namespace
+
+Tokens Lex(const Source& source, Diagnostics& diagnostics) {
+  return Lexer(source, diagnostics).Run();
+}
+
+}  // namespace fw::syntax

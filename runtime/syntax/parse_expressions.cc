@@ -1,0 +1,213 @@
+#include <optional>
+
+#include "runtime/syntax/grammar.h"
+
+namespace fw::syntax {
+namespace {
+
+// Higher binds tighter; 0 is not a binary operator.
+int Precedence(TokenKind kind) {
+  using enum TokenKind;
+  switch (kind) {
+    case kOrOr: return 1;
+    case kAndAnd: return 2;
+    case kPipe: return 3;
+    case kCaret: return 4;
+    case kAmpersand: return 5;
+    case kEqual:
+    case kNotEqual: return 6;
+    case kLess:
+    case kLessEqual:
+    case kGreater:
+    case kGreaterEqual: return 7;
+    case kShiftLeft:
+    case kShiftRight: return 8;
+    case kPlus:
+    case kMinus: return 9;
+    case kStar:
+    case kSlash:
+    case kSlashSlash:
+    case kPercent: return 10;
+    default: return 0;
+  }
+}
+
+// For `+=`, the `+`.
+std::optional<TokenKind> CompoundOperator(TokenKind kind) {
+  using enum TokenKind;
+  switch (kind) {
+    case kPlusAssign: return kPlus;
+    case kMinusAssign: return kMinus;
+    case kStarAssign: return kStar;
+    case kSlashAssign: return kSlash;
+    case kSlashSlashAssign: return kSlashSlash;
+    case kPercentAssign: return kPercent;
+    case kAmpersandAssign: return kAmpersand;
+    case kPipeAssign: return kPipe;
+    case kCaretAssign: return kCaret;
+    case kShiftLeftAssign: return kShiftLeft;
+    case kShiftRightAssign: return kShiftRight;
+    default: return std::nullopt;
+  }
+}
+
+bool IsScalarLiteral(const Expr* expr) { return expr->kind <= Expr::KindOf<BoolLiteral>(); }
+
+}  // namespace
+
+Exprs Parser::ParseExprs() {
+  Few<const Expr*> exprs;
+  do {
+    exprs.push_back(ParseExpr());
+  } while (Take(kComma));
+  return arena_.Copy(exprs);
+}
+
+// What follows an '=', which may be another assignment.
+Exprs Parser::ParseAssignedValues() {
+  const Exprs values = ParseExprs();
+  return AtAssignment() ? arena_.Copy(std::array{ParseAssignment(values)}) : values;
+}
+
+bool Parser::AtAssignment() const {
+  return At(kAssign) || At(kLeftArrow) || CompoundOperator(Peek().kind).has_value();
+}
+
+const Expr* Parser::ParseAssignment(Exprs targets) {
+  const Level level(*this);
+  Token operation = Advance();
+  const Exprs values = ParseAssignedValues();
+  if (const std::optional<TokenKind> binary = CompoundOperator(operation.kind)) {
+    if (targets.size() > 1 || values.size() > 1) Fail(operation.span, kCompoundTargets);
+    operation.kind = *binary;
+  }
+  return Make<Assignment>(targets[0]->span, targets, operation, values);
+}
+
+const Expr* Parser::ParseExpr() {
+  const Expr* condition = ParseBinary(1);
+  if (!Take(kQuestion)) return condition;
+  const Level level(*this);
+  const Expr* if_true = ParseExpr();
+  Expect(kColon);
+  return Make<Ternary>(condition->span, condition, if_true, ParseExpr());
+}
+
+const Expr* Parser::ParseBinary(int lowest_precedence) {
+  Level level(*this);
+  const Expr* left = ParsePostfix(ParseUnary(), level);
+  while (Precedence(Peek().kind) >= lowest_precedence) {
+    level.Sink();
+    const Token& operation = Advance();
+    left = Make<Binary>(left->span, operation, left, ParseBinary(Precedence(operation.kind) + 1));
+  }
+  return left;
+}
+
+const Expr* Parser::ParseUnary() {
+  if (At(kNew)) return ParseNew();
+  if (!At(kPlus) && !At(kMinus) && !At(kBang) && !At(kTilde)) return ParsePrimary();
+  const Token& operation = Advance();
+  if (operation.kind == kMinus && At(kIntegerLiteral)) return ParseInteger(operation.span, true);
+  Level level(*this);
+  return Make<Unary>(operation.span, operation.kind, ParsePostfix(ParseUnary(), level));
+}
+
+const Expr* Parser::ParseNew() {
+  const Span start = Advance().span;
+  const Path path = ParsePath();
+  const bool has_parentheses = At(kLeftParen);
+  const Exprs arguments = has_parentheses ? ParseArguments() : Exprs();
+  if (At(kDot) && Peek(1).kind == kIdentifier && Peek(2).kind != kLeftParen) {
+    Fail(Peek(1).span, kMemberOfNew);
+  }
+  return Make<New>(start, path, arguments, has_parentheses);
+}
+
+const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
+  // A unary operator has taken its operand's postfixes, all but a '(' that calls nothing.
+  if (operand->Is<Unary>()) return operand;
+  for (;; level.Sink()) {
+    if (At(kLeftParen) && !(Peek().starts_line && IsScalarLiteral(operand))) {
+      operand = Make<Call>(operand->span, operand, ParseArguments());
+    } else if (Take(kLeftBracket)) {
+      const Expr* index = ParseExpr();
+      Expect(kRightBracket);
+      operand = Make<Index>(operand->span, operand, index);
+    } else if (Take(kDot)) {
+      operand = Make<Member>(operand->span, operand, ExpectName());
+    } else {
+      return operand;
+    }
+  }
+}
+
+Exprs Parser::ParseArguments() {
+  Advance();
+  return ParseCommaList(kRightParen, [&] { return ParseExpr(); });
+}
+
+const Expr* Parser::ParsePrimary() {
+  const Span start = Peek().span;
+  switch (Peek().kind) {
+    case kIdentifier: return Make<Name>(start, ParsePath());
+    case kIntegerLiteral: return ParseInteger(start, false);
+    case kDecimalLiteral: return ParseDecimal();
+    case kCharLiteral: return ParseChar();
+    case kStringLiteral:
+    case kRawStringLiteral: return Make<StringLiteral>(start, ParseString());
+    case kTrue:
+    case kFalse: return Make<BoolLiteral>(start, Advance().kind == kTrue);
+    case kNull: return Make<NullLiteral>(Advance().span);
+    case kSuper: return Make<Super>(Advance().span);
+    case kLeftParen: return ParseParenthesized();
+    case kLeftBracket: return ParseBrackets();
+    case kLeftBrace:
+      Advance();
+      return Make<RecordLiteral>(start, ParseCommaList(kRightBrace, [&] {
+                                   const Identifier name = ExpectName();
+                                   Expect(kColon);
+                                   return FieldValue{name, ParseExpr()};
+                                 }));
+    case kFun: Advance(); return Make<ClosureLiteral>(start, ParseFunction(/*may_be_decl=*/false));
+    case kSlashSlash: Fail(start, kSlashComment);
+    default: Unexpected("an expression");
+  }
+}
+
+const Expr* Parser::ParseParenthesized() {
+  const Span start = Advance().span;
+  const Exprs inside = ParseAssignedValues();
+  if (inside.size() > 1) Unexpected("'='");
+  Expect(kRightParen);
+  return Make<Parenthesized>(start, inside[0]);
+}
+
+const Expr* Parser::ParseBrackets() {
+  const Span start = Advance().span;
+  if (Take(kRightBracket)) return Make<BracketLiteral>(start, Exprs());
+  if (Take(kColon)) {
+    Expect(kRightBracket);
+    return Make<MapLiteral>(start, Exprs());
+  }
+  Few<const Expr*> items = {ParseExpr()};
+  if (Take(kFill)) {
+    const Expr* element = ParseExpr();
+    Expect(kRightBracket);
+    return Make<Fill>(start, items[0], element);
+  }
+  const bool is_map = At(kColon);
+  while (true) {
+    if (is_map) {
+      Expect(kColon);
+      items.push_back(ParseExpr());
+    }
+    if (!At(kRightBracket) && !Take(kComma)) Unexpected("',' or ']'");
+    if (Take(kRightBracket)) break;
+    items.push_back(ParseExpr());
+  }
+  if (is_map) return Make<MapLiteral>(start, arena_.Copy(items));
+  return Make<BracketLiteral>(start, arena_.Copy(items));
+}
+
+}  // namespace fw::syntax

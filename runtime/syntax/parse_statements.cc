@@ -1,0 +1,195 @@
+#include "runtime/syntax/grammar.h"
+
+namespace fw::syntax {
+
+const Stmt* Parser::ParseStatement(Where where) {
+  const Level level(*this);
+  if (where == Where::kFile) Take(kExpose);
+  const Span start = Peek().span;
+  const bool is_misplaced = At(kExpose) || (At(kModule) && where != Where::kFile) ||
+                            (At(kBring) && where == Where::kBlock);
+  if (is_misplaced) Fail(start, kOnlyAtTopLevel, Spell(Peek().kind));
+  switch (Peek().kind) {
+    case kLeftBrace: return ParseBlock();
+    case kVar:
+    case kConst: return ParseVarDecl();
+    case kIf: return ParseIf();
+    case kWhile: {
+      Advance();
+      const Expr* condition = ParseExpr();
+      return Make<While>(start, condition, ParseStatement());
+    }
+    case kFor: return ParseFor();
+    case kSwitch: return ParseSwitch();
+    case kBreak: return Make<Break>(Advance().span);
+    case kContinue: return Make<Continue>(Advance().span);
+    case kReturn: return ParseReturn();
+    case kSpawn: Advance(); return Make<Spawn>(start, ParseExpr());
+    case kType: return ParseTypeDecl();
+    case kClass: return ParseClassDecl();
+    case kBring: return ParseBring();
+    case kModule: return ParseModule();
+    case kFun:
+      if (Peek(1).kind == kLeftParen) return ParseExprStmt();
+      if (where == Where::kBlock) Fail(start, kNestedFunction);
+      return ParseFunDecl();
+    default: return ParseExprStmt();
+  }
+}
+
+const Stmt* Parser::ParseClassMember() {
+  if (At(kVar) || At(kConst)) return ParseVarDecl();
+  if (At(kType)) return ParseTypeDecl();
+  if (!At(kFun) && !At(kIdentifier)) Unexpected("a field or a method");
+  return ParseFunDecl();
+}
+
+const Block* Parser::ParseBlock() {
+  const Span start = Expect(kLeftBrace).span;
+  const Stmts statements = ParseStatements(Where::kBlock);
+  ExpectClosingBrace(start);
+  return Make<Block>(start, statements);
+}
+
+const VarDecl* Parser::ParseVarDecl() {
+  const Token& keyword = Advance();
+  Few<Binding> bindings;
+  do {
+    bindings.push_back(ParseBinding());
+  } while (Take(kComma));
+  const bool is_inferred = At(kColonAssign);
+  for (const Binding& binding : bindings) {
+    if (is_inferred && binding.type != nullptr) Fail(Peek().span, kTypeWithInference);
+  }
+  const bool has_values = Take(kAssign) || Take(kLeftArrow) || Take(kColonAssign);
+  const Exprs values = has_values ? ParseAssignedValues() : Exprs();
+  return Make<VarDecl>(keyword.span, keyword.kind == kConst, is_inferred, arena_.Copy(bindings),
+                       values);
+}
+
+const Stmt* Parser::ParseExprStmt() {
+  const Span start = Peek().span;
+  Few<const Expr*> targets;
+  bool must_assign = false;
+  do {
+    targets.push_back(ParseExpr());
+    // A type after a target is allowed, and means nothing.
+    if (targets.back()->Is<Name>() && Take(kColon)) must_assign = ParseType() != nullptr;
+  } while (Take(kComma));
+  if (At(kColonAssign)) Fail(Peek().span, kInferenceWithoutVar);
+  if (AtAssignment()) return Make<ExprStmt>(start, ParseAssignment(arena_.Copy(targets)));
+  if (must_assign || targets.size() > 1) Unexpected("'='");
+  return Make<ExprStmt>(start, targets[0]);
+}
+
+// `else if` joins the same list as `or if`, so that a long chain is not a deep tree.
+const Stmt* Parser::ParseIf() {
+  const Span start = Peek().span;
+  Few<Branch> branches;
+  do {
+    Expect(kIf);
+    const Expr* condition = ParseExpr();
+    branches.push_back({condition, ParseStatement()});
+  } while (Take(kOr) || (At(kElse) && Peek(1).kind == kIf && Take(kElse)));
+  if (Take(kElse)) branches.push_back({nullptr, ParseStatement()});
+  return Make<If>(start, arena_.Copy(branches));
+}
+
+const Stmt* Parser::ParseFor() {
+  const Span start = Advance().span;
+  const bool is_parenthesized = Take(kLeftParen);
+  const auto parse_body = [&] {
+    if (is_parenthesized) Expect(kRightParen);
+    return ParseStatement();
+  };
+  if (!At(kVar) && !(At(kIdentifier) && Peek(1).kind == kAssign)) Unexpected("'var'");
+  const Stmt* first = At(kVar) ? ParseVarDecl() : ParseExprStmt();
+  const auto* declared = first->As<VarDecl>();
+  if (declared != nullptr && declared->values.empty() && source_.Text(Peek().span) == "in") {
+    if (declared->bindings.size() > 2) Fail(declared->span, kTooManyDeclarators);
+    Advance();
+    const Expr* source = ParseExpr();
+    return Make<ForIn>(start, declared->bindings, source, parse_body());
+  }
+  if (!Take(kTo)) Unexpected(declared != nullptr && declared->values.empty() ? "'in' or '='" : "'to'");
+  if (declared != nullptr && declared->bindings.size() > 1) Fail(declared->span, kTooManyDeclarators);
+  const Expr* bound = ParseExpr();
+  const Expr* step = Take(kColon) ? ParseExpr() : nullptr;
+  return Make<For>(start, first, bound, step, parse_body());
+}
+
+const Stmt* Parser::ParseSwitch() {
+  const Span start = Advance().span;
+  const Expr* subject = ParseExpr();
+  Expect(kLeftBrace);
+  Few<Case> cases;
+  while (!Take(kRightBrace)) {
+    if (!At(kCase) && !At(kDefault)) Unexpected("'case', 'default' or '}'");
+    const Token& keyword = Advance();
+    const Exprs values = keyword.kind == kCase ? ParseExprs() : Exprs();
+    Expect(kColon);
+    cases.push_back({keyword.span, values, ParseStatement()});
+  }
+  return Make<Switch>(start, subject, arena_.Copy(cases));
+}
+
+const Stmt* Parser::ParseReturn() {
+  const Span start = Advance().span;
+  if (Take(kColon) || At(kRightBrace)) return Make<Return>(start, Exprs());
+  if (At(kVar) || At(kIf) || At(kCase) || At(kDefault) || At(kElse)) Fail(start, kBareReturn);
+  returns_value_ = true;
+  return Make<Return>(start, ParseExprs());
+}
+
+const Stmt* Parser::ParseFunDecl() {
+  const Span start = Peek().span;
+  Take(kFun);
+  const Identifier name = ExpectName();
+  return Make<FunDecl>(start, name, ParseFunction(/*may_be_decl=*/true));
+}
+
+const Stmt* Parser::ParseTypeDecl() {
+  const Span start = Advance().span;
+  const Identifier name = ExpectName();
+  Expect(kAssign);
+  Expect(kLeftBrace);
+  Few<Binding> fields;
+  while (!Take(kRightBrace)) {
+    fields.push_back(ParseBinding());
+    if (fields.back().type == nullptr) Unexpected("':' and a type");
+    Take(kComma);
+  }
+  return Make<TypeDecl>(start, name, arena_.Copy(fields));
+}
+
+const Stmt* Parser::ParseClassDecl() {
+  const Span start = Advance().span;
+  const Identifier name = ExpectName();
+  const Path parent = Take(kExtends) ? ParsePath() : Path();
+  const Span opening = Expect(kLeftBrace).span;
+  const Stmts members = ParseStatements(Where::kClass);
+  ExpectClosingBrace(opening);
+  return Make<ClassDecl>(start, name, parent, members);
+}
+
+const Stmt* Parser::ParseBring() {
+  const Span start = Advance().span;
+  std::span<Identifier> names;
+  if (Take(kLeftBrace)) {
+    names = ParseCommaList(kRightBrace, [&] { return ExpectName(); });
+    Take(kFrom);
+  }
+  if (!At(kStringLiteral)) return Make<Bring>(start, ExpectName(), false, names);
+  const Span span = Peek().span;
+  return Make<Bring>(start, Identifier{ParseString(), span}, true, names);
+}
+
+const Stmt* Parser::ParseModule() {
+  const Span start = Advance().span;
+  Expect(kLeftBracket);
+  const Identifier name = ExpectName();
+  Expect(kRightBracket);
+  return Make<ModuleDecl>(start, name, ParseStatements(Where::kModule));
+}
+
+}  // namespace fw::syntax

@@ -1,0 +1,127 @@
+// Types, and the bindings and signatures that are made of them.
+
+#include <utility>
+
+#include "runtime/syntax/grammar.h"
+
+namespace fw::syntax {
+
+const TypeName* Parser::ParseType() {
+  Level level(*this);
+  const Span start = Peek().span;
+  const TypeName* type = AtDimension() ? nullptr : ParseBaseType();
+  while (true) {
+    if (AtDimension()) {
+      Few<const Expr*> sizes;
+      while (AtDimension()) {
+        level.Sink();
+        Advance();
+        sizes.push_back(ParseExpr());
+        Expect(kRightBracket);
+      }
+      type = Make<ArrayType>(start, type, arena_.Copy(sizes));
+    } else if (At(kLeftBracket) && Peek(1).kind == kRightBracket) {
+      level.Sink();
+      next_ += 2;
+      type = Make<ListType>(start, type);
+    } else if (At(kLeftBracket) && !Peek().starts_line) {
+      Advance();
+      Unexpected("a size or ']'");
+    } else {
+      return type;
+    }
+  }
+}
+
+// A '[' followed by a size, and not by a map's key type or a function's parameters.
+bool Parser::AtDimension() const {
+  if (!At(kLeftBracket)) return false;
+  const TokenKind first = Peek(1).kind;
+  if (first == kIdentifier) return Peek(2).kind != kColon;
+  return first == kIntegerLiteral || first == kDecimalLiteral || first == kStringLiteral ||
+         first == kMinus;
+}
+
+const TypeName* Parser::ParseBaseType() {
+  const Span start = Peek().span;
+  switch (Peek().kind) {
+    case kInt8:
+    case kInt:
+    case kInt64:
+    case kDeci32:
+    case kDeci:
+    case kBool:
+    case kChar:
+    case kStr:
+    case kNthg:
+    case kDyn: return Make<PrimitiveType>(start, Advance().kind);
+    case kIdentifier: return Make<NamedType>(start, ParsePath());
+    case kLeftBracket: return ParseBracketedType();
+    default: Unexpected("a type");
+  }
+}
+
+const TypeName* Parser::ParseBracketedType() {
+  const Span start = Advance().span;
+  if (At(kLeftParen)) {
+    Signature signature;
+    ParseSignature(signature, /*names_parameters=*/false);
+    Expect(kRightBracket);
+    return Make<FunctionType>(start, signature);
+  }
+  const TypeName* key = ParseType();
+  if (!Take(kColon)) Unexpected("':' and the type of the map's values (a list is 'T[]')");
+  const TypeName* value = ParseType();
+  Expect(kRightBracket);
+  return Make<MapType>(start, key, value);
+}
+
+Binding Parser::ParseBinding() {
+  const Identifier name = ExpectName();
+  return {name, Take(kColon) ? ParseType() : nullptr};
+}
+
+Path Parser::ParsePath() {
+  const Identifier first = ExpectName();
+  return Take(kColonColon) ? Path{first, ExpectName()} : Path{{}, first};
+}
+
+Function Parser::ParseFunction(bool may_be_decl) {
+  Function function;
+  ParseSignature(function, /*names_parameters=*/true);
+  if (may_be_decl && Take(kDecl)) return function;
+  const bool outer = std::exchange(returns_value_, false);
+  function.body = ParseBlock();
+  function.returns_value = std::exchange(returns_value_, outer);
+  return function;
+}
+
+void Parser::ParseSignature(Signature& signature, bool names_parameters) {
+  Expect(kLeftParen);
+  signature.parameters =
+      ParseCommaList(kRightParen, [&] { return ParseParameter(signature, names_parameters); });
+  if (!Take(kArrow)) return;
+  Few<const TypeName*> results;
+  do {
+    results.push_back(ParseSignatureType(signature));
+  } while (Take(kComma));
+  signature.results = arena_.Copy(results);
+}
+
+Parameter Parser::ParseParameter(Signature& signature, bool is_named) {
+  Parameter parameter;
+  while (At(kInout) || At(kConst)) {
+    (Advance().kind == kInout ? parameter.is_inout : parameter.is_const) = true;
+  }
+  if (is_named) parameter.name = ExpectName();
+  if (!is_named || Take(kColon)) parameter.type = ParseSignatureType(signature);
+  if (is_named && Take(kAssign)) parameter.default_value = ParseExpr();
+  return parameter;
+}
+
+const TypeName* Parser::ParseSignatureType(Signature& signature) {
+  if (At(kAs)) signature.as_keyword = Advance().span;
+  return ParseType();
+}
+
+}  // namespace fw::syntax

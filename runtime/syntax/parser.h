@@ -1,0 +1,15 @@
+// Source text in, tree out.
+
+#pragma once
+
+#include "runtime/base/arena.h"
+#include "runtime/base/diagnostics.h"
+#include "runtime/syntax/tree.h"
+
+namespace fw::syntax {
+
+// A statement with an error is reported and left out, and parsing goes on after it. The tree points
+// into `source` and `arena`.
+File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics);
+
+}  // namespace fw::syntax
