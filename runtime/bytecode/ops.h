@@ -84,7 +84,7 @@
   X(AddCollections, kRef, (kUnused, kIn), kType, kAllocates | kWrites)                             \
   X(Overwrite, kRef, (kIn, kIn), kTypePair, kAllocates | kWrites | kHasVariant)  /* padded */      \
   X(Clone, kRef, (kOut, kIn), kTypePair, kAllocates)                                               \
-  X(SameContents, kRef, (kOutInt, kIn, kIn), kTypePair, kPure)                                     \
+  X(SameContents, kRef, (kOutInt, kIn, kIn), kTypePair, kAllocates)                                \
   /* Lists and maps, of elements or values of their kind. */                                       \
   X(NewList, kRef, (kOut, kInInt64), kType, kAllocates)  /* with room for b */                     \
   X(FillList, kAll, (kIn, kInRef, kInInt64), kNone, kWrites)  /* a new one, c times */             \

@@ -4,17 +4,7 @@
 
 namespace fw {
 
-Dyn ToDyn(const Type* type, const void* value) {
-  const Tag tag = TagOf(type);
-  switch (KindOf(type)) {
-    case Kind::kI8: return {tag, static_cast<uint64_t>(Read<int8_t>(value))};
-    case Kind::kI32: return {tag, static_cast<uint64_t>(Read<int32_t>(value))};
-    case Kind::kF32: return {tag, std::bit_cast<uint64_t>(double{Read<float>(value)})};
-    case Kind::kRef: return Read<Slot>(value) == 0 ? Dyn::Null() : Dyn{tag, Read<Slot>(value)};
-    case Kind::kDyn: return Read<Dyn>(value);
-    default: return {tag, Read<Slot>(value)};
-  }
-}
+Dyn ToDyn(const Type* type, const void* value) { return ToDyn(KindOf(type), TagOf(type), value); }
 
 const Type* TypeOfDyn(Dyn value) {
   switch (value.tag) {

@@ -71,6 +71,17 @@ struct Dyn {
 // The value of `type` that is in a slot, field or element.
 Dyn ToDyn(const Type* type, const void* value);
 
+inline Dyn ToDyn(Kind kind, Tag tag, const void* value) {
+  switch (kind) {
+    case Kind::kI8: return {tag, static_cast<uint64_t>(Read<int8_t>(value))};
+    case Kind::kI32: return {tag, static_cast<uint64_t>(Read<int32_t>(value))};
+    case Kind::kF32: return {tag, std::bit_cast<uint64_t>(double{Read<float>(value)})};
+    case Kind::kRef: return Read<Slot>(value) == 0 ? Dyn::Null() : Dyn{tag, Read<Slot>(value)};
+    case Kind::kDyn: return Read<Dyn>(value);
+    default: return {tag, Read<Slot>(value)};
+  }
+}
+
 // The type of what `value` holds.
 const Type* TypeOfDyn(Dyn value);
 

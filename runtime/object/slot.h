@@ -44,8 +44,14 @@ void Write(Slot* slots, const T& value) {
     *slots = static_cast<uint32_t>(static_cast<int32_t>(value));
   } else if constexpr (sizeof(T) == sizeof(int32_t)) {
     *slots = Read<uint32_t>(&value);
+  } else if constexpr (sizeof(T) == sizeof(Slot)) {
+    *slots = Read<Slot>(&value);
   } else {
-    std::memcpy(slots, static_cast<const void*>(&value), sizeof(T));
+    // Kept apart: a vector load of two slots would wait for both of the stores that wrote them.
+    Slot second = Read<Slot>(reinterpret_cast<const char*>(&value) + sizeof(Slot));
+    asm("" : "+r"(second));
+    slots[0] = Read<Slot>(&value);
+    slots[1] = second;
   }
 }
 // NOLINTEND(bugprone-sizeof-expression)

@@ -55,6 +55,7 @@ struct Scheduler {
   void* ended_context = nullptr;
   std::vector<IdleHook> idle_hooks;
   int64_t idle_recall = kNever;
+  void (*deadlock_hook)() = nullptr;
   WaitList any_io{WaitList::WokenBy::kIo};
 };
 
@@ -264,12 +265,23 @@ void Wait(int64_t nanoseconds) {
   PromoteSleepers(now);
 }
 
+void MeetDeadlock() {
+  if (state.deadlock_hook == nullptr) return Finish(Outcome::kDeadlock);
+  std::exchange(state.deadlock_hook, nullptr)();
+  for (size_t i = 0, left = tasks.live(); left > 0; ++i) {
+    if (tasks[i].state == Task::State::kFree) continue;
+    --left;
+    if (!tasks[i].background) Cancel(&tasks[i]);
+  }
+}
+
 void AwaitNextRound() {
   if (!state.ready.empty()) Wait(0);
   while (state.ready.empty() && !state.outcome) {
     if (tasks.live() == state.background_tasks) return Finish(Outcome::kFinished);
     const bool io_can_wake = state.io_waits > 0 && state.waiter != nullptr;
-    if (state.deadlines.empty() && !io_can_wake) return Finish(Outcome::kDeadlock);
+    if (state.deadlines.empty() && !io_can_wake) MeetDeadlock();
+    if (state.outcome) return;
     Wait(HasIdleWork() ? 0 : TimeToNextDeadline());
   }
   if (!state.outcome) state.turns_left = state.ready.size();
@@ -413,6 +425,8 @@ int64_t DeadlineAfter(int64_t nanoseconds) {
 void AddIdleHook(IdleHook hook) {
   if (std::ranges::count(state.idle_hooks, hook) == 0) state.idle_hooks.push_back(hook);
 }
+
+void SetDeadlockHook(void (*hook)()) { state.deadlock_hook = hook; }
 
 void RemoveIdleHook(IdleHook hook) { std::erase(state.idle_hooks, hook); }
 

@@ -141,6 +141,10 @@ void RemoveIdleHook(IdleHook hook);
 // For a hook with work to do later: the thread blocks no longer than this before calling it again.
 void RecallIdleHooksAfter(int64_t nanoseconds);
 
+// On the first deadlock, `hook` is called and every foreground task is cancelled, so that each can
+// say where it was. Only a second one ends Run.
+void SetDeadlockHook(void (*hook)());
+
 // Bounds the memory that holds tasks and their saved stacks.
 void SetMemoryLimit(size_t bytes);
 

@@ -11,7 +11,7 @@ using Shape = typed::Literal::Shape;
 
 // A bracket or record literal comes back as a Literal, for Coerce, Settle or Infer to finish.
 const Expr* Checker::Loose(const syntax::Expr* expr) {
-  return expr->Visit([this](const auto& kind) { return Check(kind); });
+  return expr->Visit([this](const auto& kind) { return this->Check(kind); });
 }
 
 const Expr* Checker::Check(const syntax::IntegerLiteral& literal) {

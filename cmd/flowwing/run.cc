@@ -1,0 +1,46 @@
+// `flowwing run`
+
+#include <filesystem>
+
+#include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/session.h"
+
+namespace fw::cmd {
+namespace {
+
+void PrintCollectorStatistics() {
+  const gc::Statistics stats = gc::GetStatistics();
+  const auto ms = [](std::chrono::nanoseconds time) { return static_cast<double>(time.count()) / 1e6; };
+  const auto mib = [](size_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
+  Complain(fmt::format(
+      "collections: {} minor, {} major\n"
+      "pauses: {}, total {:.3f} ms, median {:.3f} ms, 99th percentile {:.3f} ms, longest {:.3f} ms\n"
+      "heap: {:.1f} MiB allocated in all, {:.1f} MiB live, {:.1f} MiB held, {:.1f} MiB at its peak\n",
+      stats.minor_cycles, stats.major_cycles, stats.pauses, ms(stats.total_pause), ms(stats.median_pause),
+      ms(stats.p99_pause), ms(stats.longest_pause), mib(stats.allocated_bytes), mib(stats.live_bytes),
+      mib(stats.heap_bytes), mib(stats.peak_heap_bytes)));
+}
+
+// For code that has no file, the working directory.
+std::string DirectoryOf(const Source& script) {
+  std::error_code ignored;
+  return std::filesystem::absolute(script.name(), ignored).lexically_normal().parent_path();
+}
+
+}  // namespace
+
+int Run(const RunOptions& options) {
+  Source source = options.code ? Source("<code>", *options.code) : ReadSource(options.script);
+  Session session({.max_bytes = options.max_heap_mib << 20,
+                   .stress = IsSwitchedOn("FW_GC_STRESS"),
+                   .verify = IsSwitchedOn("FW_VERIFY")});
+  vm::Machine& machine = session.machine();
+  machine.script_directory = DirectoryOf(source);
+  machine.arguments = options.arguments;
+  machine.arguments.insert(machine.arguments.begin(), source.name());
+  if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
+  const std::optional<std::vector<Function*>> top_levels = session.Compile(std::move(source));
+  machine.Exit(top_levels ? machine.Run(*top_levels) : kScriptError);
+}
+
+}  // namespace fw::cmd

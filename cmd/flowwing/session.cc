@@ -1,0 +1,40 @@
+#include "cmd/flowwing/session.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "runtime/bytecode/verifier.h"
+#include "stdlib/modules.h"
+
+namespace fw::cmd {
+
+Session::Session(gc::Options heap, codegen::Options code)
+    : analyzer_(types_, stdlib::Modules()), machine_(types_, heap), code_options_(code) {}
+
+std::optional<std::vector<Function*>> Session::Compile(Source source) {
+  Diagnostics diagnostics;
+  const typed::Program typed = analyzer_.Analyze(std::move(source), diagnostics);
+  if (diagnostics.count() > 0) {
+    Complain(diagnostics.Render(UsesColour(STDERR_FILENO)));
+    return std::nullopt;
+  }
+  std::vector<Function*> top_levels = codegen::Generate(typed, machine_.program(), code_options_);
+  if (!IsSwitchedOn("FW_VERIFY")) return top_levels;
+  for (const Function& function : machine_.program().functions) {
+    if (const std::optional<std::string> flaw = bytecode::Verify(function)) {
+      Complain("flowwing: bad bytecode in " + *flaw + "\n");
+      std::abort();
+    }
+  }
+  return top_levels;
+}
+
+bool IsSwitchedOn(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && std::string_view(value) == "1";
+}
+
+void Complain(std::string_view text) { WriteAll(STDERR_FILENO, text); }
+
+}  // namespace fw::cmd

@@ -1,0 +1,73 @@
+#include "runtime/vm/fault_report.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "runtime/base/diagnostics.h"
+#include "runtime/bytecode/program.h"
+
+namespace fw::vm {
+namespace {
+
+constexpr size_t kShownAtEachEnd = 8;
+constexpr size_t kKeptAtEachEnd = 256;
+
+Span PlaceOf(CallSite site) { return site.function->places[site.instruction]; }
+
+std::string DescribeSite(CallSite site) {
+  return fmt::format("at {} ({})", site.function->name, site.function->source->Place(PlaceOf(site)));
+}
+
+bool IsShown(CallSite site) { return !site.function->source->is_standard() && !site.function->name.empty(); }
+
+std::string DescribeStack(const Fault& fault, const std::vector<CallSite>& shown) {
+  std::string text;
+  const size_t count = shown.size();
+  // How deep an overflow went depends on the size of frames, and so says nothing of the script.
+  const bool is_overflow = fault.cause == Fault::Cause::kStackOverflow;
+  for (size_t i = 0; i < count; ++i) {
+    if (i == kShownAtEachEnd && count > 2 * kShownAtEachEnd + 1) {
+      text += is_overflow ? "  ...\n" : fmt::format("  ... {} more calls\n", count - 2 * i + fault.elided);
+      i = count - kShownAtEachEnd;
+    }
+    text += "  " + DescribeSite(shown[i]) + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+void AddCallSite(Fault& fault, CallSite site) {
+  std::vector<CallSite>& stack = fault.stack;
+  if (stack.empty()) {
+    const std::string_view name = site.function->source->Text(PlaceOf(site));
+    if (fault.cause == Fault::Cause::kNullObject) {
+      fault.message = fmt::format("Cannot access member '{}' of null object.", name);
+    } else if (fault.cause == Fault::Cause::kUnsetFunction) {
+      fault.message = fmt::format("Cannot call '{}': no function was assigned to it.", name);
+    }
+  }
+  if (stack.size() == 3 * kKeptAtEachEnd) {
+    const auto middle = stack.begin() + kKeptAtEachEnd;
+    fault.elided += std::count_if(middle, middle + kKeptAtEachEnd, IsShown);
+    stack.erase(middle, middle + kKeptAtEachEnd);
+  }
+  stack.push_back(site);
+}
+
+std::string Describe(const Fault& fault, bool colour) {
+  std::string message = "Runtime Error: ";
+  for (const char c : fault.message) message += c == '\n' ? "\n  ▶ " : std::string(1, c);
+  std::string text = InRed(message, colour) + "\n";
+  std::vector<CallSite> shown;
+  std::ranges::copy_if(fault.stack, std::back_inserter(shown), IsShown);
+  if (shown.empty()) return text;
+  return text + shown[0].function->source->Excerpt(PlaceOf(shown[0])) + DescribeStack(fault, shown);
+}
+
+std::string InnermostPlace(const Fault& fault) {
+  const auto site = std::ranges::find_if(fault.stack, IsShown);
+  return site != fault.stack.end() ? DescribeSite(*site) : "";
+}
+
+}  // namespace fw::vm

@@ -1,0 +1,20 @@
+// A run-time error's call stack, and its text for a person.
+
+#pragma once
+
+#include <string>
+
+#include "runtime/object/fault.h"
+
+namespace fw::vm {
+
+// Adds the next call outwards. A deep stack keeps only its ends.
+void AddCallSite(Fault& fault, CallSite site);
+
+// The message, the place with its source line, and the call stack.
+std::string Describe(const Fault& fault, bool colour);
+
+// "at name (file:line:column)" of the innermost call in the script's own code, or else empty.
+std::string InnermostPlace(const Fault& fault);
+
+}  // namespace fw::vm

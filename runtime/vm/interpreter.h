@@ -1,0 +1,37 @@
+// Runs bytecode. Each handler tail-calls the next, and frames are slots on the task's stack.
+//
+// Invariant: whenever the collector may run or the task may park, `sched::stack.slots_top` is at or
+// past the end of the running frame.
+
+#pragma once
+
+#include "runtime/bytecode/program.h"
+#include "runtime/object/context.h"
+
+namespace fw::vm {
+
+// Where an instruction leads.
+enum class Flow : uint8_t { kNext, kJump, kFailed };
+
+// Runs `function` on a frame whose arguments are in place, with kFrameHeader free slots below it.
+// The results go to where those were.
+Status Interpret(Context& cx, Function& function, Slot* frame);
+
+// Does one instruction that is not kControl, on any slots.
+using Performer = Flow (*)(Context& cx, Slot* slots, const bytecode::Instruction& instruction);
+Performer PerformerOf(const bytecode::Instruction& instruction);
+
+// What the interpreter knows of a JIT.
+class Compiler {
+ public:
+  // Sets `spot.code` if it can. `frame` is the running one, and may guide it.
+  virtual void Compile(Function& function, HotSpot& spot, const Slot* frame) = 0;
+
+ protected:
+  ~Compiler() = default;
+};
+
+// Must be set before code with hot spots runs.
+void SetCompiler(Compiler* compiler);
+
+}  // namespace fw::vm

@@ -1,0 +1,159 @@
+#include "runtime/vm/machine.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "runtime/base/diagnostics.h"
+#include "runtime/io/lifetime.h"
+#include "runtime/sched/scheduler.h"
+#include "runtime/vm/fault_report.h"
+#include "runtime/vm/interpreter.h"
+#include "runtime/vm/slow_paths.h"
+
+namespace fw::vm {
+namespace {
+
+// So that whoever reads the output is not kept waiting while the program is.
+bool FlushWhileIdle() {
+  Context::Current().output.FlushQuietly();
+  return false;
+}
+
+}  // namespace
+
+Machine::Machine(TypeTable& types, gc::Options heap_options) : Context(types), heap_(heap_options) {
+  heap_.AddRoots(this);
+  sched::AddIdleHook(FlushWhileIdle);
+}
+
+Machine::~Machine() {
+  sched::RemoveIdleHook(FlushWhileIdle);
+  sched::SetDeadlockHook(nullptr);
+  heap_.RemoveRoots(this);
+}
+
+int Machine::Run(std::span<Function* const> top_levels) {
+  top_levels_ = top_levels;
+  sched::SetDeadlockHook([] { Current().is_deadlocked_ = true; });
+  const sched::Outcome outcome = sched::Run(RunMainTask, {});
+  if (is_deadlocked_) {
+    ReportDeadlock();
+  } else if (outcome == sched::Outcome::kOutOfMemory) {
+    Report(*Fail("Out of memory.\nThere is no room for another task."));
+  } else {
+    return exit_status;
+  }
+  return 1;
+}
+
+void Machine::RunMainTask() {
+  Machine& machine = Current();
+  for (Function* function : machine.top_levels_) {
+    if (Interpret(machine, *function, sched::stack.origin + kFrameHeader) != Status::kOk) {
+      return machine.EndTaskWithFault();
+    }
+  }
+}
+
+Result<> SpawnTask(std::span<const Slot> words) {
+  if (words.back() == 0) return FaultOf(Fault::Cause::kUnsetFunction);
+  sched::Spawn(Machine::RunSpawnedTask, words);
+  return {};
+}
+
+void Machine::RunSpawnedTask() {
+  Slot* frame = sched::stack.origin + kFrameHeader;
+  const auto* closure = Read<Closure*>(sched::stack.slots_top - 1);
+  std::copy_backward(sched::stack.origin, sched::stack.slots_top, sched::stack.slots_top + kFrameHeader);
+  if (Interpret(Current(), *closure->function, frame) != Status::kOk) Current().EndTaskWithFault();
+}
+
+// An error that reaches the bottom of a task ends the program.
+void Machine::EndTaskWithFault() {
+  NoteIfDeadlocked();
+  const FaultPtr ended = std::move(fault);
+  if (ended->cause == Fault::Cause::kCancelled) return;
+  Report(*ended);
+  if (ended->cause != Fault::Cause::kOutputClosed) exit_status = 1;
+  sched::Stop();
+}
+
+Result<> Machine::Call(Closure* closure, std::span<Slot> slots) {
+  if (closure == nullptr) return Fail("Cannot call a function value that was never assigned.");
+  Function& function = *closure->function;
+  Slot* const top = sched::stack.slots_top;
+  Slot* frame = top + kFrameHeader;
+  const int32_t arguments = ParameterSlots(function.type);
+  if (frame + arguments >= sched::stack.slots_limit) {
+    RaiseStackOverflow(*this);
+    return std::move(fault);
+  }
+  for (int32_t slot = 0; slot < arguments; ++slot) frame[slot] = slots[slot];
+  Write(frame + arguments, closure);
+  const Status status = Interpret(*this, function, frame);
+  sched::stack.slots_top = top;
+  if (status != Status::kOk) {
+    NoteIfDeadlocked();
+    return std::move(fault);
+  }
+  std::copy_n(top, ResultSlots(function.type), slots.begin());
+  return {};
+}
+
+// A deadlock cancels every task. Each then has its place in its fault, and goes no further.
+void Machine::NoteIfDeadlocked() {
+  if (!is_deadlocked_) return;
+  if (std::string place = InnermostPlace(*fault); !place.empty()) ++deadlocked_at_[std::move(place)];
+  [[clang::no_destroy]] static constinit sched::WaitList never;
+  sched::ClearCancellation();
+  while (true) sched::Park(never);
+}
+
+void Machine::ReportDeadlock() {
+  constexpr size_t kMaxPlaces = 20;
+  std::string message = "Deadlock.\nEvery task is waiting, and nothing can wake one.";
+  size_t shown = 0;
+  for (const auto& [place, count] : deadlocked_at_) {
+    if (shown++ == kMaxPlaces) break;
+    message += count == 1 ? "\nA task waits " + place : fmt::format("\n{} tasks wait {}", count, place);
+  }
+  Report(Fault{.message = std::move(message)});
+}
+
+void Machine::Report(const Fault& reported) {
+  output.FlushQuietly();
+  if (reported.cause == Fault::Cause::kOutputClosed) return;
+  WriteAll(STDERR_FILENO, Describe(reported, UsesColour(STDERR_FILENO)));
+}
+
+void Machine::Exit(int status) {
+  if (Result<> flushed = output.Flush(); !flushed.ok()) {
+    const FaultPtr failure = flushed.TakeFault();
+    Report(*failure);
+    if (status == 0 && failure->cause != Fault::Cause::kOutputClosed) status = 1;
+  }
+  if (at_exit != nullptr) at_exit();
+  io::Exit(status);
+}
+
+void Machine::ReportRoots(gc::Tracer& tracer) {
+  for (const Global& global : program_.globals) {
+    if (IsTraced(global.kind)) tracer.Scan(global.value);
+  }
+}
+
+// Constants never change, so a minor cycle needs only the new ones.
+void Machine::BeginDeferredRoots(gc::Scope scope) {
+  if (scope == gc::Scope::kAll) constants_scanned_ = 0;
+}
+
+bool Machine::ReportDeferredRoots(gc::Tracer& tracer) {
+  constexpr size_t kSlice = 4096;
+  const size_t count = std::min(kSlice, program_.constants.size() - constants_scanned_);
+  tracer.Scan(std::span(program_.constants).subspan(constants_scanned_, count));
+  constants_scanned_ += count;
+  return constants_scanned_ < program_.constants.size();
+}
+
+}  // namespace fw::vm

@@ -1,0 +1,55 @@
+// A running program: its heap, its code, and the tasks that run it.
+
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "gc/collector.h"
+#include "runtime/bytecode/program.h"
+#include "runtime/object/context.h"
+#include "runtime/vm/task_roots.h"
+
+namespace fw::vm {
+
+class Machine final : public Context, private gc::RootSource {
+ public:
+  Machine(TypeTable& types, gc::Options heap_options);
+  ~Machine();
+
+  Program& program() { return program_; }
+
+  // Runs each file's top-level code as the main task, then the other tasks. Gives the exit status.
+  int Run(std::span<Function* const> top_levels);
+
+  Result<> Call(Closure* closure, std::span<Slot> slots) override;
+  void Report(const Fault& fault) override;
+  [[noreturn]] void Exit(int status) override;
+
+  // Called just before the process ends.
+  void (*at_exit)() = nullptr;
+
+ private:
+  friend Result<> SpawnTask(std::span<const Slot> words);
+  static Machine& Current() { return static_cast<Machine&>(Context::Current()); }
+  static void RunMainTask();
+  static void RunSpawnedTask();
+  void EndTaskWithFault();
+  void NoteIfDeadlocked();
+  void ReportDeadlock();
+
+  void ReportRoots(gc::Tracer& tracer) override;
+  void BeginDeferredRoots(gc::Scope scope) override;
+  bool ReportDeferredRoots(gc::Tracer& tracer) override;
+
+  Program program_;
+  gc::Heap heap_;
+  TaskRoots task_roots_{heap_};
+  size_t constants_scanned_ = 0;
+  std::span<Function* const> top_levels_;
+  bool is_deadlocked_ = false;
+  std::map<std::string, size_t> deadlocked_at_;  // How many tasks wait at each place.
+};
+
+}  // namespace fw::vm

@@ -1,0 +1,71 @@
+#include "runtime/vm/slow_paths.h"
+
+#include "runtime/object/number_text.h"
+#include "runtime/object/print.h"
+
+namespace fw::vm {
+
+volatile std::sig_atomic_t is_interrupted = 0;
+
+Flow Raise(Context& cx, Fault* owned) {
+  cx.fault.reset(owned);
+  return Flow::kFailed;
+}
+
+Flow RaiseException(Context& cx) { return Raise(cx, FaultFromException().release()); }
+
+Flow RaiseNullObject(Context& cx) { return Raise(cx, FaultOf(Fault::Cause::kNullObject).release()); }
+
+Flow RaiseUnsetFunction(Context& cx) { return Raise(cx, FaultOf(Fault::Cause::kUnsetFunction).release()); }
+
+Flow RaiseStackOverflow(Context& cx) {
+  return Raise(cx, FaultOf(Fault::Cause::kStackOverflow, "Stack Overflow.").release());
+}
+
+Flow RaiseInterrupt(Context& cx) {
+  is_interrupted = 0;
+  return Raise(cx, Fail("Interrupted.").release());
+}
+
+Flow RaiseDivisionByZero(Context& cx, Arithmetic operation) { return Raise(cx, DivisionByZero(operation).release()); }
+
+Flow RaiseOutOfBounds(Context& cx, const char* what, int64_t index, size_t length) {
+  return Raise(cx, OutOfBounds(what, index, static_cast<int64_t>(length)).release());
+}
+
+Flow RaiseMissingKey(Context& cx, const AnyMap* map, Slot key) {
+  std::string shown;
+  AppendQuoted(shown, TypeOfCell(map)->key, &key);
+  return Raise(cx, Fail("Key not found.\nKey: {}", shown).release());
+}
+
+Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation) {
+  Result<Dyn> value = Calculate(operation, a, b);
+  if (!value.ok()) return Raise(cx, value.TakeFault().release());
+  Write(result, *value);
+  return Flow::kNext;
+}
+
+Flow CompareSlowly(Context& cx, Dyn a, Dyn b, Comparison comparison) {
+  Result<bool> holds = Compare(comparison, a, b);
+  if (!holds.ok()) return Raise(cx, holds.TakeFault().release());
+  return *holds ? Flow::kJump : Flow::kNext;
+}
+
+Result<> PrintValue(Context& cx, const Type* type, const Slot* value) {
+  if (type->Is(TypeKind::kStr)) return cx.output.Write(reinterpret_cast<const Str*>(value)->view());
+  if (type->IsInteger()) return cx.output.Write(NumberText(ToDyn(type, value).integer()).view());
+  if (type->IsPrimitive()) {
+    const Str text = ToStr(ToDyn(type, value));
+    return cx.output.Write(text.view());
+  }
+  std::string text;
+  AppendQuoted(text, type, value);
+  return cx.output.Write(text);
+}
+
+Result<> CallForeign(const Function& function, const Slot* /*arguments*/, Slot* /*results*/) {
+  return Fail("Cannot call '{}': this version cannot call 'decl' functions.", function.name);
+}
+
+}  // namespace fw::vm

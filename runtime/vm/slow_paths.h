@@ -1,0 +1,38 @@
+// The rare and the long parts of instructions, kept out of line so that handlers stay small.
+
+#pragma once
+
+#include <csignal>
+#include <span>
+
+#include "runtime/object/context.h"
+#include "runtime/object/dyn_operators.h"
+#include "runtime/object/map.h"
+#include "runtime/vm/interpreter.h"
+
+namespace fw::vm {
+
+// Set by a signal handler. The next Poll clears it, and fails.
+extern volatile std::sig_atomic_t is_interrupted;
+
+// These give kFailed.
+[[gnu::cold]] Flow Raise(Context& cx, Fault* owned);
+[[gnu::cold]] Flow RaiseException(Context& cx);
+[[gnu::cold]] Flow RaiseNullObject(Context& cx);
+[[gnu::cold]] Flow RaiseUnsetFunction(Context& cx);
+[[gnu::cold]] Flow RaiseStackOverflow(Context& cx);
+[[gnu::cold]] Flow RaiseInterrupt(Context& cx);
+[[gnu::cold]] Flow RaiseDivisionByZero(Context& cx, Arithmetic operation);
+[[gnu::cold]] Flow RaiseOutOfBounds(Context& cx, const char* what, int64_t index, size_t length);
+[[gnu::cold]] Flow RaiseMissingKey(Context& cx, const AnyMap* map, Slot key);
+
+Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation);
+// kJump if it holds.
+Flow CompareSlowly(Context& cx, Dyn a, Dyn b, Comparison comparison);
+
+Result<> PrintValue(Context& cx, const Type* type, const Slot* value);
+Result<> CallForeign(const Function& function, const Slot* arguments, Slot* results);
+// The arguments, then the function value.
+Result<> SpawnTask(std::span<const Slot> words);
+
+}  // namespace fw::vm
