@@ -22,10 +22,12 @@ class CommandLine {
   }
 
   int Execute(std::vector<std::string> words) {
-    const bool names_command = !words.empty() && std::ranges::any_of(app_.get_subcommands({}), [&](const CLI::App* command) {
-      return command->check_name(words[0]);
-    });
-    const bool asks_about_us = words.empty() || words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
+    const bool names_command =
+        !words.empty() &&
+        std::ranges::any_of(app_.get_subcommands({}),
+                            [&](const CLI::App* command) { return command->check_name(words[0]); });
+    const bool asks_about_us =
+        words.empty() || words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
     if (!names_command && !asks_about_us) words.insert(words.begin(), "run");
     if (!words.empty() && words[0] == "run") TakeScriptArguments(words);
     std::ranges::reverse(words);
@@ -39,32 +41,40 @@ class CommandLine {
 
  private:
   CLI::App* AddCommand(const char* name, const char* description, std::function<int()> action) {
-    return app_.add_subcommand(name, description)->callback([this, action = std::move(action)] { action_ = action; });
+    return app_.add_subcommand(name, description)->callback([this, action = std::move(action)] {
+      action_ = action;
+    });
   }
 
   void AddRun() {
     CLI::App* run = AddCommand("run", "Run a script", [this] {
-      if (run_.script.empty() && !run_.code) return app_.exit(CLI::RequiredError("SCRIPT or -e CODE")) == 0 ? 0 : kUsageError;
+      if (run_.script.empty() && !run_.code)
+        return app_.exit(CLI::RequiredError("SCRIPT or -e CODE")) == 0 ? 0 : kUsageError;
       return Run(run_);
     });
     run->add_option("SCRIPT", run_.script, "The script, or - for standard input");
-    run->add_option("ARGS", run_.arguments, "Passed to the script, options too; a first -- is dropped");
+    run->add_option("ARGS", run_.arguments,
+                    "Passed to the script, options too; a first -- is dropped");
     run->add_option("-e", run_.code, "Run this code in place of a script")->type_name("CODE");
     CLI::Option* no_jit = run->add_flag("--no-jit", run_.no_jit, "Only interpret");
-    run->add_flag("--jit-eager", run_.jit_eager, "Compile every function at its first call")->excludes(no_jit);
+    run->add_flag("--jit-eager", run_.jit_eager, "Compile every function at its first call")
+        ->excludes(no_jit);
     run->add_option("--max-heap", run_.max_heap_mib, "Fail rather than let the heap grow past this")
         ->type_name("MIB")
         ->check(CLI::Range(1, 65536));
-    run->add_flag("--gc-stats", run_.gc_stats, "Print the collector's pauses and heap sizes at exit");
+    run->add_flag("--gc-stats", run_.gc_stats,
+                  "Print the collector's pauses and heap sizes at exit");
   }
 
   void AddCheck() {
-    CLI::App* check = AddCommand("check", "Report every error in scripts without running them", [this] { return Check(check_); });
+    CLI::App* check = AddCommand("check", "Report every error in scripts without running them",
+                                 [this] { return Check(check_); });
     check->add_option("SCRIPT", check_.scripts, "The scripts")->required();
   }
 
   void AddDisasm() {
-    CLI::App* disasm = AddCommand("disasm", "Show what a script compiles to", [this] { return Disasm(disasm_); });
+    CLI::App* disasm =
+        AddCommand("disasm", "Show what a script compiles to", [this] { return Disasm(disasm_); });
     disasm->add_option("SCRIPT", disasm_.script, "The script")->required();
   }
 
@@ -74,8 +84,10 @@ class CommandLine {
     auto word = words.begin() + 1;
     for (bool has_script = false; word != words.end() && !has_script; ++word) {
       has_script = *word == "-" || *word == "-e" || !word->starts_with('-');
-      const CLI::Option* option = word->starts_with('-') ? run->get_option_no_throw(*word) : nullptr;
-      if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end()) ++word;
+      const CLI::Option* option =
+          word->starts_with('-') ? run->get_option_no_throw(*word) : nullptr;
+      if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end())
+        ++word;
     }
     run_.arguments.assign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
     words.erase(word, words.end());

@@ -10,15 +10,20 @@ namespace {
 
 void PrintCollectorStatistics() {
   const gc::Statistics stats = gc::GetStatistics();
-  const auto ms = [](std::chrono::nanoseconds time) { return static_cast<double>(time.count()) / 1e6; };
+  const auto ms = [](std::chrono::nanoseconds time) {
+    return static_cast<double>(time.count()) / 1e6;
+  };
   const auto mib = [](size_t bytes) { return static_cast<double>(bytes) / (1 << 20); };
-  Complain(fmt::format(
-      "collections: {} minor, {} major\n"
-      "pauses: {}, total {:.3f} ms, median {:.3f} ms, 99th percentile {:.3f} ms, longest {:.3f} ms\n"
-      "heap: {:.1f} MiB allocated in all, {:.1f} MiB live, {:.1f} MiB held, {:.1f} MiB at its peak\n",
-      stats.minor_cycles, stats.major_cycles, stats.pauses, ms(stats.total_pause), ms(stats.median_pause),
-      ms(stats.p99_pause), ms(stats.longest_pause), mib(stats.allocated_bytes), mib(stats.live_bytes),
-      mib(stats.heap_bytes), mib(stats.peak_heap_bytes)));
+  Complain(
+      fmt::format("collections: {} minor, {} major\n"
+                  "pauses: {}, total {:.3f} ms, median {:.3f} ms, 99th percentile {:.3f} ms, "
+                  "longest {:.3f} ms\n"
+                  "heap: {:.1f} MiB allocated in all, {:.1f} MiB live, {:.1f} MiB held, {:.1f} MiB "
+                  "at its peak\n",
+                  stats.minor_cycles, stats.major_cycles, stats.pauses, ms(stats.total_pause),
+                  ms(stats.median_pause), ms(stats.p99_pause), ms(stats.longest_pause),
+                  mib(stats.allocated_bytes), mib(stats.live_bytes), mib(stats.heap_bytes),
+                  mib(stats.peak_heap_bytes)));
 }
 
 // For code that has no file, the working directory.

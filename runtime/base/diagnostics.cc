@@ -30,10 +30,10 @@ void Diagnostics::Adopt(Diagnostics& other) {
 std::string Diagnostics::Render(bool colour) const {
   std::string text;
   for (const Diagnostic& diagnostic : std::span(all_).first(std::min(count(), kMaxShown))) {
-    text += fmt::format("{}: {}: {}\n{}  hint: {}\n", diagnostic.source->Place(diagnostic.span),
-                        InRed(fmt::format("error[{}]", diagnostic.code), colour),
-                        diagnostic.message, diagnostic.source->Excerpt(diagnostic.span),
-                        diagnostic.hint);
+    text +=
+        fmt::format("{}: {}: {}\n{}  hint: {}\n", diagnostic.source->Place(diagnostic.span),
+                    InRed(fmt::format("error[{}]", diagnostic.code), colour), diagnostic.message,
+                    diagnostic.source->Excerpt(diagnostic.span), diagnostic.hint);
   }
   if (count() > kMaxShown) text += fmt::format("Stopped after {} errors.\n", kMaxShown);
   return text;

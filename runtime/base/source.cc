@@ -46,8 +46,8 @@ Source ReadSource(const std::string& path) {
     return std::system_error(error, std::generic_category(), "cannot read " + path);
   };
   const bool is_input = path == "-";
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(is_input ? stdin : std::fopen(path.c_str(), "rbe"),
-                                                   is_input ? std::feof : std::fclose);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(
+      is_input ? stdin : std::fopen(path.c_str(), "rbe"), is_input ? std::feof : std::fclose);
   if (file == nullptr) throw failure(errno);
   std::string text;
   char block[BUFSIZ];
@@ -74,7 +74,8 @@ const std::vector<uint32_t>& Source::LineStarts() const {
 
 Position Source::PositionOf(uint32_t offset) const {
   const std::vector<uint32_t>& starts = LineStarts();
-  const auto line = static_cast<uint32_t>(std::ranges::upper_bound(starts, offset) - starts.begin());
+  const auto line =
+      static_cast<uint32_t>(std::ranges::upper_bound(starts, offset) - starts.begin());
   const size_t before = utf8::CountCharacters(Text({starts[line - 1], offset}));
   return {.line = line, .column = static_cast<uint32_t>(before + 1)};
 }
@@ -110,7 +111,8 @@ std::string Source::Excerpt(Span span) const {
   const std::string after = Printable(Text({end, shown.end})) + (shown.end < line.end ? "..." : "");
   const std::string label = fmt::format("{:>5}", number);
   return fmt::format("{} | {}{}{}\n{} | {}{}\n", label, before, marked, after,
-                     std::string(label.size(), ' '), std::string(utf8::CountCharacters(before), ' '),
+                     std::string(label.size(), ' '),
+                     std::string(utf8::CountCharacters(before), ' '),
                      std::string(std::max<size_t>(1, utf8::CountCharacters(marked)), '^'));
 }
 

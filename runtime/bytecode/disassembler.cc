@@ -38,7 +38,8 @@ std::string DescribeWide(const Instruction& instruction) {
 std::string Describe(const Instruction& instruction, size_t at) {
   const OpInfo& info = instruction.info();
   std::string name(info.name);
-  if (!std::has_single_bit(info.kinds)) name.append(".").append(kKindNames[static_cast<int>(instruction.kind())]);
+  if (!std::has_single_bit(info.kinds))
+    name.append(".").append(kKindNames[static_cast<int>(instruction.kind())]);
   if (instruction.variant() && (info.traits & kHasVariant) != 0) name += "*";
   std::string text = fmt::format("{:<24}", name);
   for (int index = 0; index < 4; ++index) {
@@ -56,9 +57,11 @@ std::string Describe(const Instruction& instruction, size_t at) {
 }  // namespace
 
 std::string Disassemble(const Function& function) {
-  std::string text = fmt::format("fun {} in {}, {} slots\n", function.name, function.source->name(), function.frame_size);
+  std::string text = fmt::format("fun {} in {}, {} slots\n", function.name, function.source->name(),
+                                 function.frame_size);
   for (size_t at = 0; at < function.code.size(); ++at) {
-    text += fmt::format("{:>6}  line {:<5} {}\n", at, function.source->PositionOf(function.places[at].begin).line,
+    text += fmt::format("{:>6}  line {:<5} {}\n", at,
+                        function.source->PositionOf(function.places[at].begin).line,
                         Describe(function.code[at], at));
   }
   return text;

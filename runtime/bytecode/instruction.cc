@@ -34,7 +34,8 @@ void ForEachAccess(const Instruction& instruction, std::span<const Type* const> 
       } else if (role == Role::kResults && is_write) {
         for (const Type* type : SignatureOf(instruction)->results) next(KindOf(type));
       } else if (role == Role::kArguments && !is_write) {
-        for (const Parameter& each : SignatureOf(instruction)->parameters) next(KindOfParameter(each));
+        for (const Parameter& each : SignatureOf(instruction)->parameters)
+          next(KindOfParameter(each));
       } else if (role == Role::kFirstOfMany && !is_write) {
         if (instruction.op() == Op::kReturnMany) {
           for (const Type* type : results) next(KindOf(type));

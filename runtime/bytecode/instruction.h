@@ -15,7 +15,8 @@ struct Instruction {
   static constexpr int kCodeCount = kOpCount * kKindCount * 2;
 
   static constexpr uint32_t Code(Op op, Kind kind, bool variant) {
-    return (static_cast<uint32_t>(op) * kKindCount + static_cast<uint32_t>(kind)) * 2 + (variant ? 1 : 0);
+    return (static_cast<uint32_t>(op) * kKindCount + static_cast<uint32_t>(kind)) * 2 +
+           (variant ? 1 : 0);
   }
 
   [[nodiscard]] constexpr Op op() const { return static_cast<Op>(code / 2 / kKindCount); }
@@ -49,8 +50,8 @@ struct Instruction {
   int32_t d = 0;
   int32_t e = 0;
 
-  static constexpr int32_t Instruction::*kOperands[] = {&Instruction::a, &Instruction::b,
-                                                        &Instruction::c, &Instruction::d};
+  static constexpr int32_t Instruction::* kOperands[] = {&Instruction::a, &Instruction::b,
+                                                         &Instruction::c, &Instruction::d};
 };
 
 // A value that an instruction reads or writes.

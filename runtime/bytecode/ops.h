@@ -232,7 +232,12 @@ inline constexpr Operand kOutRef = Fixed(Role::kOut, Kind::kRef);
 inline constexpr Operand kOutStr = Fixed(Role::kOut, Kind::kStr);
 inline constexpr Operand kOutDyn = Fixed(Role::kOut, Kind::kDyn);
 
-#define FW_OPERANDS(...) {{__VA_ARGS__}}
+#define FW_OPERANDS(...) \
+  {                      \
+    {                    \
+      __VA_ARGS__        \
+    }                    \
+  }
 #define FW_INFO(op, kinds, operands, wide, traits) {#op, kinds, FW_OPERANDS operands, wide, traits},
 inline constexpr OpInfo kOps[] = {FW_OPS(FW_INFO)};
 #undef FW_INFO

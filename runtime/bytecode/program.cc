@@ -8,7 +8,8 @@ Kind KindOfParameter(const Parameter& parameter) {
 
 int32_t ParameterSlots(const Type* signature) {
   int32_t slots = 0;
-  for (const Parameter& parameter : signature->parameters) slots += SlotCount(KindOfParameter(parameter));
+  for (const Parameter& parameter : signature->parameters)
+    slots += SlotCount(KindOfParameter(parameter));
   return slots;
 }
 

@@ -57,7 +57,8 @@ class Verifier {
           !instruction.info().Takes(instruction.kind(), instruction.variant())) {
         return Flag("there is no such instruction");
       }
-      ForEachAccess(instruction, function_.type->results, [&](const Access& access) { Touch(frame, access); });
+      ForEachAccess(instruction, function_.type->results,
+                    [&](const Access& access) { Touch(frame, access); });
       const bool ends = (instruction.info().traits & kEnds) != 0;
       if (instruction.OperandRole(0) == Role::kTarget) {
         Reach(at_ + instruction.a, frame);
@@ -78,7 +79,8 @@ class Verifier {
     for (int part = 0; part < SlotCount(access.kind); ++part) {
       Holds& holds = frame[access.slot + part];
       if (access.is_write) holds = PartOf(access.kind, part);
-      if (holds != PartOf(access.kind, part)) Flag(fmt::format("slot {} does not hold what is read", access.slot));
+      if (holds != PartOf(access.kind, part))
+        Flag(fmt::format("slot {} does not hold what is read", access.slot));
     }
   }
 

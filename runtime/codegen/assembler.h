@@ -35,7 +35,8 @@ class Assembler {
 
   struct Code {
     // NOLINTNEXTLINE(google-explicit-constructor): most instructions need only their operation.
-    Code(Op op, Kind kind = Kind::kRef, bool variant = false) : value(Instruction::Code(op, kind, variant)) {}
+    Code(Op op, Kind kind = Kind::kRef, bool variant = false)
+        : value(Instruction::Code(op, kind, variant)) {}
     uint32_t value;
   };
 
@@ -51,13 +52,16 @@ class Assembler {
   int32_t Take(const Type* type) { return Take(SlotCount(type)); }
 
   // The reference is good until the next instruction.
-  Instruction& Emit(Span place, Code code, int32_t a = 0, int32_t b = 0, int32_t c = 0, int32_t d = 0) {
+  Instruction& Emit(Span place, Code code, int32_t a = 0, int32_t b = 0, int32_t c = 0,
+                    int32_t d = 0) {
     function_.places.push_back(place);
     return function_.code.emplace_back(Instruction{code.value, a, b, c, d});
   }
 
-  Instruction& Jump(Span place, Code code, Label& target, int32_t b = 0, int32_t c = 0, int32_t d = 0) {
-    const int32_t a = target.position_ >= 0 ? target.position_ - here() : std::exchange(target.last_jump_, here());
+  Instruction& Jump(Span place, Code code, Label& target, int32_t b = 0, int32_t c = 0,
+                    int32_t d = 0) {
+    const int32_t a = target.position_ >= 0 ? target.position_ - here()
+                                            : std::exchange(target.last_jump_, here());
     return Emit(place, code, a, b, c, d);
   }
 

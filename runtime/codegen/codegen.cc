@@ -7,7 +7,8 @@
 
 namespace fw::codegen {
 
-std::vector<Function*> Generate(const typed::Program& typed, Program& program, const Options& options) {
+std::vector<Function*> Generate(const typed::Program& typed, Program& program,
+                                const Options& options) {
   Linker linker(typed, program, options);
   std::vector<Function*> top_levels;
   top_levels.reserve(typed.top_levels.size());
@@ -17,7 +18,9 @@ std::vector<Function*> Generate(const typed::Program& typed, Program& program, c
 }
 
 Linker::Linker(const typed::Program& typed, Program& program, const Options& options)
-    : program(program), options(options), tracks_sharing(typed.writes_string_bytes || options.is_interactive) {
+    : program(program),
+      options(options),
+      tracks_sharing(typed.writes_string_bytes || options.is_interactive) {
   for (const typed::Class* type : typed.classes) FillMethodTable(*type);
 }
 
@@ -26,7 +29,8 @@ void Linker::FillMethodTable(const typed::Class& type) {
   type.type->methods = program.arena.NewArray<Function*>(type.methods.size()).data();
   for (size_t number = 0; number < type.methods.size(); ++number) {
     bool is_dispatched = options.is_interactive;
-    for (const typed::Class* above = &type; above != nullptr && number < above->methods.size(); above = above->base) {
+    for (const typed::Class* above = &type; above != nullptr && number < above->methods.size();
+         above = above->base) {
       is_dispatched |= above->methods[number]->is_overridden;
     }
     if (is_dispatched) type.type->methods[number] = Require(type.methods[number]);
@@ -35,11 +39,12 @@ void Linker::FillMethodTable(const typed::Class& type) {
 
 Function* Linker::Require(typed::Function* function) {
   if (function->compiled != nullptr) return function->compiled;
-  Function& compiled = program.functions.emplace_back(Function{.name = function->name,
-                                                               .source = function->source,
-                                                               .type = function->type,
-                                                               .native = function->native,
-                                                               .is_closure = !function->captures.empty()});
+  Function& compiled =
+      program.functions.emplace_back(Function{.name = function->name,
+                                              .source = function->source,
+                                              .type = function->type,
+                                              .native = function->native,
+                                              .is_closure = !function->captures.empty()});
   compiled.shape.type = function->type;
   compiled.value = {{&compiled.shape.layout}, &compiled};
   pending_.push_back(function);

@@ -13,12 +13,14 @@ struct Options {
   // How many calls of a function, or turns of a loop, make it hot. With 0, nothing is counted.
   int32_t hot_calls = 0;
   int32_t hot_turns = 0;
-  // More code may follow, so nothing is assumed from the whole program, and loops can be interrupted.
+  // More code may follow, so nothing is assumed from the whole program, and loops can be
+  // interrupted.
   bool is_interactive = false;
 };
 
 // Adds to `program`, and gives each file's top-level code in the order that it runs. String
 // constants are allocated on the heap, so `program` must already be a root.
-std::vector<Function*> Generate(const typed::Program& typed, Program& program, const Options& options);
+std::vector<Function*> Generate(const typed::Program& typed, Program& program,
+                                const Options& options);
 
 }  // namespace fw::codegen

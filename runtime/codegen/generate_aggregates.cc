@@ -17,14 +17,18 @@ bool IsZero(const Expr* value) {
 bool IsFlat(const Type* record) {
   constexpr size_t kMaxFields = 32;
   return record->fields.size() <= kMaxFields &&
-         std::ranges::none_of(record->fields, [](const Field& field) { return field.type->Is(TypeKind::kArray); });
+         std::ranges::none_of(record->fields,
+                              [](const Field& field) { return field.type->Is(TypeKind::kArray); });
 }
 
 // A zeroed instance, record or array.
 void Generator::Allocate(Span span, const Type* type, int32_t target) {
   const bool is_instance = type->Is(TypeKind::kClass);
-  const size_t size = is_instance ? type->layout.element_size : std::max(ElementSize(type), sizeof(Slot));
-  code_.Emit(span, Op::kNew, target, static_cast<int32_t>(sizeof(gc::Cell) + size), is_instance ? 0 : sizeof(gc::Cell))
+  const size_t size =
+      is_instance ? type->layout.element_size : std::max(ElementSize(type), sizeof(Slot));
+  code_
+      .Emit(span, Op::kNew, target, static_cast<int32_t>(sizeof(gc::Cell) + size),
+            is_instance ? 0 : sizeof(gc::Cell))
       .set_wide(is_instance ? &type->layout : LayoutOfContents(type));
 }
 
@@ -70,7 +74,8 @@ void Generator::Generate(const typed::Clone& clone, int32_t target) {
 void Generator::Initialize(int32_t base, int32_t offset, const Expr* value, bool is_inline) {
   const Temporaries temporaries(code_);
   if (is_inline) return InitializeContents(base, offset, value);
-  if (!IsZero(value)) Store({Place::Where::kAddress, value->span, value->type, base, offset}, Kept(value));
+  if (!IsZero(value))
+    Store({Place::Where::kAddress, value->span, value->type, base, offset}, Kept(value));
 }
 
 void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* value) {
@@ -79,7 +84,8 @@ void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* val
   if (const auto* record = value->As<typed::Record>()) {
     for (size_t i = 0; i < record->fields.size(); ++i) {
       const Field& field = *record->fields[i];
-      Initialize(base, offset + static_cast<int32_t>(field.offset), record->values[i], field.type->Is(TypeKind::kArray));
+      Initialize(base, offset + static_cast<int32_t>(field.offset), record->values[i],
+                 field.type->Is(TypeKind::kArray));
     }
   } else if (const auto* elements = value->As<typed::Elements>()) {
     if (elements->values.size() < type->length) AddCollections(span, type, base, offset);
@@ -92,7 +98,13 @@ void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* val
     if (IsZero(fill->value)) return;
     const int32_t array = AddressIn(span, base, offset);
     Repeat(span, Operand(fill->count), [&](int32_t index) {
-      Place place{Place::Where::kElement, span, type->element, array, index, static_cast<int32_t>(type->length), true};
+      Place place{Place::Where::kElement,
+                  span,
+                  type->element,
+                  array,
+                  index,
+                  static_cast<int32_t>(type->length),
+                  true};
       if (!IsInlineElement(type->element)) return Store(place, Kept(fill->value));
       const int32_t element = code_.Take();
       Load(place, element);
@@ -147,7 +159,9 @@ void Generator::Generate(const typed::Fill& fill, int32_t target) {
     code_.Emit(fill.span, {Op::kFillList, kind}, Operand(fill.value), target, count);
     return;
   }
-  Repeat(fill.span, count, [&](int32_t /*index*/) { code_.Emit(fill.span, {Op::kPush, kind}, Kept(fill.value), target); });
+  Repeat(fill.span, count, [&](int32_t /*index*/) {
+    code_.Emit(fill.span, {Op::kPush, kind}, Kept(fill.value), target);
+  });
 }
 
 void Generator::Generate(const typed::Entries& entries, int32_t target) {
@@ -156,7 +170,9 @@ void Generator::Generate(const typed::Entries& entries, int32_t target) {
     const Temporaries temporaries(code_);
     const Expr* value = entries.keys_and_values[i + 1];
     const int32_t key = Operand(entries.keys_and_values[i], value->has_effects);
-    Store({Place::Where::kEntry, value->span, value->type, target, key, 0, entries.type->key->Is(TypeKind::kStr)}, Kept(value));
+    Store({Place::Where::kEntry, value->span, value->type, target, key, 0,
+           entries.type->key->Is(TypeKind::kStr)},
+          Kept(value));
   }
 }
 
@@ -170,7 +186,9 @@ void Generator::StoreFields(const typed::Record& record, const std::function<int
   const int32_t base = locate();
   for (size_t i = 0; i < slots.size(); ++i) {
     const Field& field = *record.fields[i];
-    Store({Place::Where::kField, record.span, field.type, base, static_cast<int32_t>(field.offset), NameHash(field)}, slots[i]);
+    Store({Place::Where::kField, record.span, field.type, base, static_cast<int32_t>(field.offset),
+           NameHash(field)},
+          slots[i]);
   }
 }
 

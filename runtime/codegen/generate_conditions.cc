@@ -8,17 +8,21 @@ namespace {
 
 using bytecode::After;
 
-Kind ComparedKind(const Type* type) { return KindOf(type) == Kind::kI8 ? Kind::kI32 : KindOf(type); }
+Kind ComparedKind(const Type* type) {
+  return KindOf(type) == Kind::kI8 ? Kind::kI32 : KindOf(type);
+}
 
 const Expr* NegatedOperand(const Expr* condition) {
   const auto* unary = condition->As<typed::Unary>();
-  return unary != nullptr && unary->operation == typed::Unary::Operation::kNot ? unary->operand : nullptr;
+  return unary != nullptr && unary->operation == typed::Unary::Operation::kNot ? unary->operand
+                                                                               : nullptr;
 }
 
 bool ComparesContents(const typed::Compare& compare) {
   const Type* left = compare.left->type;
-  return (left->Is(TypeKind::kRecord) || left->IsCollection()) && left->kind == compare.right->type->kind &&
-         !compare.left->Is<typed::Constant>() && !compare.right->Is<typed::Constant>();
+  return (left->Is(TypeKind::kRecord) || left->IsCollection()) &&
+         left->kind == compare.right->type->kind && !compare.left->Is<typed::Constant>() &&
+         !compare.right->Is<typed::Constant>();
 }
 
 }  // namespace
@@ -56,15 +60,19 @@ Generator::Test Generator::TestOf(const Expr* condition) {
   const Expr* value = negated != nullptr ? negated : condition;
   const auto* truth = value->As<typed::Convert>();
   if (truth != nullptr && !truth->operand->type->Is(TypeKind::kDyn)) value = truth->operand;
-  return {negated != nullptr ? Comparison::kEqual : Comparison::kNotEqual, ComparedKind(value->type), Operand(value), 0, 0};
+  return {negated != nullptr ? Comparison::kEqual : Comparison::kNotEqual,
+          ComparedKind(value->type), Operand(value), 0, 0};
 }
 
 void Generator::JumpIf(const Test& test, bool when, Span span, Label& target) {
-  const bool may_be_nan = test.kind == Kind::kF32 || test.kind == Kind::kF64 || test.kind == Kind::kDyn;
+  const bool may_be_nan =
+      test.kind == Kind::kF32 || test.kind == Kind::kF64 || test.kind == Kind::kDyn;
   const Op op = !when && may_be_nan && test.comparison >= Comparison::kLess
-                    ? After(Op::kJumpUnlessLess, static_cast<int>(test.comparison) - static_cast<int>(Comparison::kLess))
+                    ? After(Op::kJumpUnlessLess,
+                            static_cast<int>(test.comparison) - static_cast<int>(Comparison::kLess))
                     : After(Op::kJumpIfEqual, when ? test.comparison : Negated(test.comparison));
-  code_.Jump(span, {op, test.kind, test.bits.has_value()}, target, test.left, test.right).set_wide(test.bits.value_or(0));
+  code_.Jump(span, {op, test.kind, test.bits.has_value()}, target, test.left, test.right)
+      .set_wide(test.bits.value_or(0));
 }
 
 void Generator::JumpIf(const Expr* condition, bool when, Label& target) {
@@ -96,7 +104,9 @@ void Generator::JumpIf(const Expr* condition, bool when, Label& target) {
 
 void Generator::Materialize(const Expr& condition, int32_t target) {
   const Test test = TestOf(&condition);
-  code_.Emit(condition.span, {After(Op::kEqual, test.comparison), test.kind, test.bits.has_value()}, target, test.left, test.right)
+  code_
+      .Emit(condition.span, {After(Op::kEqual, test.comparison), test.kind, test.bits.has_value()},
+            target, test.left, test.right)
       .set_wide(test.bits.value_or(0));
 }
 
@@ -107,7 +117,8 @@ void Generator::Generate(const typed::Logical& logical, int32_t target) {
   Into(logical.right, target);
   code_.Jump(logical.span, Op::kJump, end);
   code_.Bind(decided);
-  code_.Emit(logical.span, {Op::kConstant, Kind::kI8}, target).set_wide(Slot{logical.is_and ? 0U : 1U});
+  code_.Emit(logical.span, {Op::kConstant, Kind::kI8}, target)
+      .set_wide(Slot{logical.is_and ? 0U : 1U});
   code_.Bind(end);
 }
 

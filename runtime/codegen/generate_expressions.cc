@@ -18,7 +18,8 @@ bool IsFree(const typed::Convert& conversion) {
   const Type* from = conversion.operand->type;
   const Type* to = conversion.type;
   if (from == to) return true;
-  if (to->Is(TypeKind::kBool) || to->Is(TypeKind::kInt8)) return to->Is(TypeKind::kInt8) && from->Is(TypeKind::kBool);
+  if (to->Is(TypeKind::kBool) || to->Is(TypeKind::kInt8))
+    return to->Is(TypeKind::kInt8) && from->Is(TypeKind::kBool);
   return Promoted(KindOf(from)) == KindOf(to);
 }
 
@@ -44,11 +45,13 @@ void Generator::Into(const Expr* expr, int32_t target) {
 // A slot with the value, which may be a variable's own. With `before_effects`, it keeps the value
 // whatever is evaluated next.
 int32_t Generator::Operand(const Expr* expr, bool before_effects) {
-  if (const auto* conversion = expr->As<typed::Convert>(); conversion != nullptr && IsFree(*conversion)) {
+  if (const auto* conversion = expr->As<typed::Convert>();
+      conversion != nullptr && IsFree(*conversion)) {
     return Operand(conversion->operand, before_effects);
   }
   if (const auto* name = expr->As<typed::VariableRef>();
-      name != nullptr && IsInSlot(*name->variable) && !(before_effects && name->variable->is_volatile)) {
+      name != nullptr && IsInSlot(*name->variable) &&
+      !(before_effects && name->variable->is_volatile)) {
     return name->variable->slot;
   }
   const int32_t slot = code_.Take(expr->type);
@@ -69,7 +72,8 @@ void Generator::Share(const Expr* expr, int32_t slot) {
 }
 
 void Generator::ShareSlot(Span span, const Type* type, int32_t slot) {
-  if (linker_.tracks_sharing && KindOf(type) >= Kind::kStr) code_.Emit(span, {Op::kShare, KindOf(type)}, 0, slot);
+  if (linker_.tracks_sharing && KindOf(type) >= Kind::kStr)
+    code_.Emit(span, {Op::kShare, KindOf(type)}, 0, slot);
 }
 
 void Generator::Move(Span span, const Type* type, int32_t target, int32_t source) {
@@ -90,18 +94,23 @@ void Generator::Generate(const typed::Convert& conversion, int32_t target) {
   const Kind from = KindOf(operand->type);
   const Kind to = KindOf(conversion.type);
   if (IsFree(conversion)) return Into(operand, target);
-  if (conversion.type->Is(TypeKind::kBool) && from != Kind::kDyn) return Materialize(conversion, target);
+  if (conversion.type->Is(TypeKind::kBool) && from != Kind::kDyn)
+    return Materialize(conversion, target);
   if (to == Kind::kDyn && (operand->Is<typed::Constant>() || operand->Is<typed::Text>())) {
     const auto* text = operand->As<typed::Text>();
-    const Slot bits = text != nullptr ? linker_.Constant(text->value) : operand->As<typed::Constant>()->bits;
+    const Slot bits =
+        text != nullptr ? linker_.Constant(text->value) : operand->As<typed::Constant>()->bits;
     const Dyn value = ToDyn(operand->type, &bits);
-    return code_.Emit(span, {Op::kConstant, to}, target, static_cast<int32_t>(value.tag)).set_wide(value.bits);
+    return code_.Emit(span, {Op::kConstant, to}, target, static_cast<int32_t>(value.tag))
+        .set_wide(value.bits);
   }
   const int32_t source = Operand(operand);
   if (to == Kind::kDyn || to == Kind::kStr) {
-    code_.Emit(span, {to == Kind::kDyn ? Op::kToDyn : Op::kToStr, from}, target, source).set_wide(operand->type);
+    code_.Emit(span, {to == Kind::kDyn ? Op::kToDyn : Op::kToStr, from}, target, source)
+        .set_wide(operand->type);
   } else if (from == Kind::kDyn || from == Kind::kStr) {
-    code_.Emit(span, {from == Kind::kDyn ? Op::kFromDyn : Op::kFromText, to}, target, source).set_wide(conversion.type);
+    code_.Emit(span, {from == Kind::kDyn ? Op::kFromDyn : Op::kFromText, to}, target, source)
+        .set_wide(conversion.type);
   } else {
     code_.Emit(span, {After(Op::kToInt8, to), Promoted(from)}, target, source);
   }
@@ -112,7 +121,9 @@ void Generator::Generate(const typed::Unary& unary, int32_t target) {
   const Kind kind = KindOf(unary.type);
   if (unary.operation == kNot) return Materialize(unary, target);
   if (unary.operation == kPlus && kind != Kind::kDyn) return Into(unary.operand, target);
-  const Op op = unary.operation == kPlus ? Op::kUnaryPlus : unary.operation == kNegate ? Op::kNegate : Op::kComplement;
+  const Op op = unary.operation == kPlus     ? Op::kUnaryPlus
+                : unary.operation == kNegate ? Op::kNegate
+                                             : Op::kComplement;
   code_.Emit(unary.span, {op, Promoted(kind)}, target, Operand(unary.operand));
   if (kind == Kind::kI8) code_.Emit(unary.span, {Op::kToInt8, Kind::kI32}, target, target);
 }
@@ -151,10 +162,13 @@ void Generator::Join(const typed::Concat& concat, int32_t target, bool replaces_
   for (size_t i = 0; i < parts.size(); ++i) {
     Into(parts[i], code_.Take());
     const auto* name = parts[i]->As<typed::VariableRef>();
-    const bool is_steady = name != nullptr && IsInSlot(*name->variable) && !name->variable->is_volatile;
-    if (!is_steady && std::ranges::any_of(parts.subspan(i + 1), &Expr::has_effects)) Share(parts[i], code_.top() - 1);
+    const bool is_steady =
+        name != nullptr && IsInSlot(*name->variable) && !name->variable->is_volatile;
+    if (!is_steady && std::ranges::any_of(parts.subspan(i + 1), &Expr::has_effects))
+      Share(parts[i], code_.top() - 1);
   }
-  code_.Emit(concat.span, {Op::kConcat, Kind::kStr, replaces_first}, target, first, static_cast<int32_t>(parts.size()));
+  code_.Emit(concat.span, {Op::kConcat, Kind::kStr, replaces_first}, target, first,
+             static_cast<int32_t>(parts.size()));
 }
 
 // The string that a `str` or a `dyn` is indexed as.
@@ -174,7 +188,8 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
   int32_t slots[3] = {};
   for (size_t i = 0; i < operands.size(); ++i) {
     const bool before_effects = std::ranges::any_of(operands.subspan(i + 1), &Expr::has_effects);
-    slots[i] = i == 0 && primitive.operation == kWithByte ? TextIn(operands[0], before_effects) : Operand(operands[i], before_effects);
+    slots[i] = i == 0 && primitive.operation == kWithByte ? TextIn(operands[0], before_effects)
+                                                          : Operand(operands[i], before_effects);
   }
   const auto [self, second, third] = slots;
   const bool is_map = container->Is(TypeKind::kMap);
@@ -182,7 +197,8 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
   const Kind kind = KindOf(primitive.type);
   switch (primitive.operation) {
     case kLength:
-      if (container->Is(TypeKind::kArray)) return code_.Emit(span, {Op::kConstant, kind}, target).set_wide(Slot{container->length});
+      if (container->Is(TypeKind::kArray))
+        return code_.Emit(span, {Op::kConstant, kind}, target).set_wide(Slot{container->length});
       code_.Emit(span, {Op::kLength, Kind::kRef, is_map}, target, self);
       return;
     case kPush:
@@ -190,13 +206,21 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
       code_.Emit(span, {Op::kPush, KindOf(container->element)}, second, self);
       return;
     case kPop: code_.Emit(span, {Op::kPop, kind}, target, self); return;
-    case kHas: code_.Emit(span, {Op::kMapHas, Kind::kRef, has_text_keys}, target, self, second); return;
-    case kRemove: code_.Emit(span, {Op::kMapRemove, Kind::kRef, has_text_keys}, target, self, second); return;
-    case kGetOr: code_.Emit(span, {Op::kMapGetOr, kind, has_text_keys}, target, self, second, third); return;
+    case kHas:
+      code_.Emit(span, {Op::kMapHas, Kind::kRef, has_text_keys}, target, self, second);
+      return;
+    case kRemove:
+      code_.Emit(span, {Op::kMapRemove, Kind::kRef, has_text_keys}, target, self, second);
+      return;
+    case kGetOr:
+      code_.Emit(span, {Op::kMapGetOr, kind, has_text_keys}, target, self, second, third);
+      return;
     case kWithByte: {
       const int32_t text = kind == Kind::kStr ? target : self;
-      code_.Emit(span, {Op::kWithByte, Kind::kStr, operands[1]->type->Is(TypeKind::kInt64)}, text, self, second, third);
-      if (kind == Kind::kDyn) code_.Emit(span, {Op::kToDyn, Kind::kStr}, target, text).set_wide(&kStrType);
+      code_.Emit(span, {Op::kWithByte, Kind::kStr, operands[1]->type->Is(TypeKind::kInt64)}, text,
+                 self, second, third);
+      if (kind == Kind::kDyn)
+        code_.Emit(span, {Op::kToDyn, Kind::kStr}, target, text).set_wide(&kStrType);
     }
   }
 }
@@ -204,7 +228,8 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
 void Generator::Generate(const typed::Print& print, int32_t /*target*/) {
   for (const Expr* value : print.values) {
     const Temporaries temporaries(code_);
-    code_.Emit(print.span, {Op::kPrint, KindOf(value->type)}, 0, Operand(value)).set_wide(value->type);
+    code_.Emit(print.span, {Op::kPrint, KindOf(value->type)}, 0, Operand(value))
+        .set_wide(value->type);
   }
 }
 

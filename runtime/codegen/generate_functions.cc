@@ -41,8 +41,8 @@ void Generator::Run() {
 HotSpot* Generator::MarkHot(Span span, int32_t countdown) {
   HotSpot* spot = nullptr;
   if (countdown > 0) {
-    spot = linker_.program.arena.New<HotSpot>(
-        HotSpot{.countdown = countdown, .outer = loop_, .start = static_cast<uint32_t>(code_.here())});
+    spot = linker_.program.arena.New<HotSpot>(HotSpot{
+        .countdown = countdown, .outer = loop_, .start = static_cast<uint32_t>(code_.here())});
     code_.Emit(span, Op::kHot).set_wide(spot);
   }
   if (linker_.options.is_interactive) code_.Emit(span, Op::kPoll);
@@ -53,18 +53,23 @@ HotSpot* Generator::MarkHot(Span span, int32_t countdown) {
 void Generator::ForwardToNative() {
   const int32_t results = ResultSlots(typed_.type);
   code_.Take(std::max(ParameterSlots(typed_.type), results));
-  code_.Emit(typed_.span, typed_.native != nullptr ? Op::kCallNative : Op::kCallForeign, 0, 0, results).set_wide(&function_);
+  code_
+      .Emit(typed_.span, typed_.native != nullptr ? Op::kCallNative : Op::kCallForeign, 0, 0,
+            results)
+      .set_wide(&function_);
   code_.Emit(typed_.span, Op::kReturnMany, 0, 0, results);
 }
 
 void Generator::BindParameters() {
   for (Variable* parameter : typed_.parameters) {
-    parameter->slot = code_.Take(SlotCount(KindOfParameter({parameter->type, parameter->is_inout})));
+    parameter->slot =
+        code_.Take(SlotCount(KindOfParameter({parameter->type, parameter->is_inout})));
   }
   if (function_.is_closure) BindCaptures();
   for (Variable* parameter : typed_.parameters) {
     // The caller may only have lent its string.
-    if (parameter->is_assigned && !parameter->is_inout) ShareSlot(typed_.span, parameter->type, parameter->slot);
+    if (parameter->is_assigned && !parameter->is_inout)
+      ShareSlot(typed_.span, parameter->type, parameter->slot);
     if (!IsBoxed(*parameter)) continue;
     const int32_t value = std::exchange(parameter->slot, code_.Take());
     Box(*parameter, value, typed_.span);
@@ -98,7 +103,8 @@ void Generator::Generate(const typed::FunctionValue& value, int32_t target) {
     const Kind kind = IsBoxed(*captured) ? Kind::kRef : KindOf(captured->type);
     if (!IsBoxed(*captured)) ShareSlot(value.span, captured->type, captured->slot);
     code_.Emit(value.span, {Op::kStore, kind}, captured->slot, target, static_cast<int32_t>(size));
-    if (IsTraced(kind)) runs.push_back({.offset = size - sizeof(gc::Cell), .tagged = kind == Kind::kDyn});
+    if (IsTraced(kind))
+      runs.push_back({.offset = size - sizeof(gc::Cell), .tagged = kind == Kind::kDyn});
     size += SlotCount(kind) * sizeof(Slot);
   }
   function->shape.layout = {size - sizeof(gc::Cell), linker_.program.arena.Copy(runs)};
@@ -148,10 +154,12 @@ bool Generator::CanLend(const Expr* argument, typed::Exprs arguments) {
   const auto* name = argument->As<typed::VariableRef>();
   if (name == nullptr) return false;
   Variable& variable = *name->variable;
-  const bool is_private = IsInSlot(variable) || (variable.is_file_level && variable.owner == &typed_ &&
-                                                 !variable.is_assigned_elsewhere);
-  return is_private && (!variable.is_volatile || (!AnyHasEffects(arguments) &&
-                                                  std::ranges::count(arguments, &variable, AddressedVariable) == 0));
+  const bool is_private =
+      IsInSlot(variable) ||
+      (variable.is_file_level && variable.owner == &typed_ && !variable.is_assigned_elsewhere);
+  return is_private && (!variable.is_volatile ||
+                        (!AnyHasEffects(arguments) &&
+                         std::ranges::count(arguments, &variable, AddressedVariable) == 0));
 }
 
 void Generator::PassArguments(typed::Exprs arguments, Lending lending) {
@@ -178,11 +186,13 @@ void Generator::PassArguments(typed::Exprs arguments, Lending lending) {
 }
 
 // For an `init`, `place_self` fills the first argument once the others are ready.
-void Generator::Invoke(const typed::Call& call, int32_t target, const std::function<void(int32_t)>& place_self) {
+void Generator::Invoke(const typed::Call& call, int32_t target,
+                       const std::function<void(int32_t)>& place_self) {
   const Temporaries temporaries(code_);
   for (const typed::Stmt* statement : call.before) Generate(statement);
   const typed::Function* callee = call.function;
-  const int32_t closure = callee == nullptr ? Operand(call.value, AnyHasEffects(call.arguments)) : 0;
+  const int32_t closure =
+      callee == nullptr ? Operand(call.value, AnyHasEffects(call.arguments)) : 0;
   const int32_t first = code_.Take(kFrameHeader) + kFrameHeader;
   if (place_self) code_.Take();
   const bool is_native = callee != nullptr && callee->body == nullptr;
@@ -196,19 +206,25 @@ void Generator::Invoke(const typed::Call& call, int32_t target, const std::funct
   if (callee == nullptr) {
     code_.Emit(call.span, Op::kMove, after_arguments, closure);
     code_.Emit(call.span, Op::kCallValue, target, first, after_arguments).set_wide(profile());
-  } else if (call.dispatch == Dispatch::kMethod && (callee->is_overridden || linker_.options.is_interactive)) {
-    code_.Emit(call.span, Op::kCallMethod, target, first, callee->method_number).set_wide(profile());
+  } else if (call.dispatch == Dispatch::kMethod &&
+             (callee->is_overridden || linker_.options.is_interactive)) {
+    code_.Emit(call.span, Op::kCallMethod, target, first, callee->method_number)
+        .set_wide(profile());
   } else {
-    const auto* receiver = call.dispatch == Dispatch::kMethod ? call.arguments[0]->As<typed::VariableRef>() : nullptr;
-    const bool is_self = receiver != nullptr && typed_.method_number >= 0 && receiver->variable == typed_.parameters[0];
-    if (call.dispatch == Dispatch::kMethod && !is_self) code_.Emit(call.span, Op::kCheckNull, 0, first);
+    const auto* receiver =
+        call.dispatch == Dispatch::kMethod ? call.arguments[0]->As<typed::VariableRef>() : nullptr;
+    const bool is_self = receiver != nullptr && typed_.method_number >= 0 &&
+                         receiver->variable == typed_.parameters[0];
+    if (call.dispatch == Dispatch::kMethod && !is_self)
+      code_.Emit(call.span, Op::kCheckNull, 0, first);
     const Op op = callee->native != nullptr ? Op::kCallNative : Op::kCall;
     code_.Emit(call.span, op, target, first, results).set_wide(linker_.Require(call.function));
   }
 
   for (const Expr* argument : call.arguments) {
     Variable* variable = AddressedVariable(argument);
-    if (variable != nullptr && IsInSlot(*variable)) code_.Emit(call.span, {Op::kReload, KindOf(variable->type)}, variable->slot);
+    if (variable != nullptr && IsInSlot(*variable))
+      code_.Emit(call.span, {Op::kReload, KindOf(variable->type)}, variable->slot);
   }
   for (const typed::Stmt* statement : call.after) Generate(statement);
 }
@@ -233,7 +249,8 @@ void Generator::Generate(const typed::Call& call, int32_t target) {
 // that has not been set yet, they all get their defaults beforehand.
 void Generator::InitializeFields(const typed::Class& type, int32_t instance, Span span) {
   std::vector<const typed::Class*> lineage;
-  for (const typed::Class* each = &type; each != nullptr; each = each->base) lineage.insert(lineage.begin(), each);
+  for (const typed::Class* each = &type; each != nullptr; each = each->base)
+    lineage.insert(lineage.begin(), each);
   if (std::ranges::any_of(lineage, &typed::Class::initializer_reads_self)) {
     for (const typed::Class* each : lineage) AddCollections(span, each->type, instance, 0);
   }
@@ -268,7 +285,8 @@ void Generator::Generate(const typed::Spawn& statement) {
   PassArguments(statement.arguments, Lending::kNone);
   const int32_t last = code_.Take();
   code_.Emit(statement.span, Op::kMove, last, function);
-  code_.Emit(statement.span, Op::kSpawn, 0, first, last).set_wide(linker_.program.arena.New<CallProfile>(statement.function->type));
+  code_.Emit(statement.span, Op::kSpawn, 0, first, last)
+      .set_wide(linker_.program.arena.New<CallProfile>(statement.function->type));
 }
 
 }  // namespace fw::codegen

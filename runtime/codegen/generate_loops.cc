@@ -48,9 +48,11 @@ void Generator::Generate(const typed::Loop& loop) {
 
 // Whether `expr`, which has no effects, is the same at every turn of a loop around here.
 bool Generator::IsInvariant(const Expr* expr) {
-  if (const auto* name = expr->As<typed::VariableRef>()) return IsInSlot(*name->variable) && !name->variable->is_assigned;
+  if (const auto* name = expr->As<typed::VariableRef>())
+    return IsInSlot(*name->variable) && !name->variable->is_assigned;
   if (const auto* conversion = expr->As<typed::Convert>()) return IsInvariant(conversion->operand);
-  if (const auto* sum = expr->As<typed::Calculation>()) return IsInvariant(sum->left) && IsInvariant(sum->right);
+  if (const auto* sum = expr->As<typed::Calculation>())
+    return IsInvariant(sum->left) && IsInvariant(sum->right);
   if (const auto* call = expr->As<typed::Call>()) return IsInvariant(call->arguments[0]);
   return expr->Is<typed::Constant>();
 }
@@ -65,9 +67,10 @@ void Generator::Generate(const typed::Count& loop) {
   Load(place, counter);
   const int32_t bound = Operand(loop.bound);
   Label end;
-  code_.Jump(span, {loop.step > 0 ? Op::kJumpIfGreater : Op::kJumpIfLess, kind}, end, counter, bound);
+  code_.Jump(span, {loop.step > 0 ? Op::kJumpIfGreater : Op::kJumpIfLess, kind}, end, counter,
+             bound);
   Turns(span, [&](Label& top) {
-    loop.is_renewed && IsBoxed(variable) ? Box(variable, counter, span) : Store(place, counter);
+    loop.is_renewed&& IsBoxed(variable) ? Box(variable, counter, span) : Store(place, counter);
     Body(loop.body, end);
     Load(place, counter);
     if (!IsInvariant(loop.bound)) Into(loop.bound, bound);
@@ -85,7 +88,8 @@ void Generator::Generate(const typed::Walk& loop) {
   loop.key->slot = code_.Take(loop.key->type);
   loop.value->slot = code_.Take(loop.value->type);
   Label end;
-  loop.source->type->Is(TypeKind::kMap) ? WalkEntries(loop, source, end) : WalkIndices(loop, source, end);
+  loop.source->type->Is(TypeKind::kMap) ? WalkEntries(loop, source, end)
+                                        : WalkIndices(loop, source, end);
   code_.Bind(end);
 }
 
@@ -109,7 +113,8 @@ void Generator::WalkIndices(const typed::Walk& loop, int32_t source, Label& end)
       code_.Emit(span, {Op::kNextChar, Kind::kStr}, loop.value->slot, source, index);
     } else {
       const auto where = type->Is(TypeKind::kList) ? Place::Where::kItem : Place::Where::kElement;
-      Load({where, span, type->element, source, index, static_cast<int32_t>(type->length)}, loop.value->slot);
+      Load({where, span, type->element, source, index, static_cast<int32_t>(type->length)},
+           loop.value->slot);
       ShareSlot(span, type->element, loop.value->slot);
     }
     Body(loop.body, end);
@@ -128,7 +133,8 @@ void Generator::WalkEntries(const typed::Walk& loop, int32_t source, Label& end)
     code_.Emit(span, Op::kMapNext, entry, source, cursor);
     code_.Jump(span, {Op::kJumpIfEqual, Kind::kRef, true}, end, entry);
     Load({Place::Where::kAddress, span, loop.key->type, entry}, loop.key->slot);
-    Load({Place::Where::kAddress, span, loop.value->type, entry, sizeof(AnyMap::Entry)}, loop.value->slot);
+    Load({Place::Where::kAddress, span, loop.value->type, entry, sizeof(AnyMap::Entry)},
+         loop.value->slot);
     ShareSlot(span, loop.value->type, loop.value->slot);
     Body(loop.body, end);
     code_.Jump(span, Op::kJump, top);

@@ -9,7 +9,8 @@ namespace {
 bool SamePlace(const Expr* a, const Expr* b) {
   if (a == b) return true;
   if (a->kind != b->kind || a->has_effects) return false;
-  if (const auto* name = a->As<typed::VariableRef>()) return name->variable == b->As<typed::VariableRef>()->variable;
+  if (const auto* name = a->As<typed::VariableRef>())
+    return name->variable == b->As<typed::VariableRef>()->variable;
   const auto* field = a->As<typed::FieldRef>();
   return field != nullptr && field->field == b->As<typed::FieldRef>()->field &&
          SamePlace(field->object, b->As<typed::FieldRef>()->object);
@@ -17,7 +18,8 @@ bool SamePlace(const Expr* a, const Expr* b) {
 
 // Whether generating `value` writes its target before it has read all that it needs.
 bool WritesTargetEarly(const Expr* value) {
-  if (const auto* conversion = value->As<typed::Convert>()) return WritesTargetEarly(conversion->operand);
+  if (const auto* conversion = value->As<typed::Convert>())
+    return WritesTargetEarly(conversion->operand);
   if (const auto* choice = value->As<typed::Conditional>()) {
     return WritesTargetEarly(choice->if_true) || WritesTargetEarly(choice->if_false);
   }
@@ -55,16 +57,22 @@ void Generator::Box(Variable& variable, int32_t value, Span span) {
 
 Generator::Place Generator::Locate(Variable& variable, Span span) {
   using enum Place::Where;
-  if (Global* global = linker_.GlobalOf(variable)) return {.where = kGlobal, .span = span, .type = variable.type, .global = global};
+  if (Global* global = linker_.GlobalOf(variable))
+    return {.where = kGlobal, .span = span, .type = variable.type, .global = global};
   return {IsInSlot(variable) ? kSlot : kAddress, span, variable.type, variable.slot};
 }
 
 Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
   using enum Place::Where;
-  if (const auto* name = place->As<typed::VariableRef>()) return Locate(*name->variable, place->span);
+  if (const auto* name = place->As<typed::VariableRef>())
+    return Locate(*name->variable, place->span);
   if (const auto* field = place->As<typed::FieldRef>()) {
-    return {kField, place->span, place->type, Operand(field->object, before_effects),
-            static_cast<int32_t>(field->field->offset), NameHash(*field->field)};
+    return {kField,
+            place->span,
+            place->type,
+            Operand(field->object, before_effects),
+            static_cast<int32_t>(field->field->offset),
+            NameHash(*field->field)};
   }
   const auto& element = *place->As<typed::ElementRef>();
   const Type* container = element.container->type;
@@ -73,8 +81,13 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
   if (container->Is(TypeKind::kMap)) {
     return {kEntry, place->span, place->type, base, index, 0, container->key->Is(TypeKind::kStr)};
   }
-  return {container->Is(TypeKind::kList) ? kItem : kElement, place->span, place->type, base, index,
-          static_cast<int32_t>(container->length), element.index->type->Is(TypeKind::kInt64)};
+  return {container->Is(TypeKind::kList) ? kItem : kElement,
+          place->span,
+          place->type,
+          base,
+          index,
+          static_cast<int32_t>(container->length),
+          element.index->type->Is(TypeKind::kInt64)};
 }
 
 // An array in a field, or an array or a record in an array, is its address.
@@ -85,13 +98,17 @@ void Generator::Load(const Place& place, int32_t target) {
   if (where == kField && type->Is(TypeKind::kArray)) {
     code_.Emit(span, Op::kFieldAddress, target, base, index);
   } else if (where == kElement && IsInlineElement(type)) {
-    code_.Emit(span, {Op::kElementAddress, kind, variant}, target, base, index, extra).e = static_cast<int32_t>(ElementSize(type));
+    code_.Emit(span, {Op::kElementAddress, kind, variant}, target, base, index, extra).e =
+        static_cast<int32_t>(ElementSize(type));
   } else if (where == kSlot) {
     Move(span, type, target, base);
   } else if (where == kGlobal) {
     code_.Emit(span, {Op::kLoadGlobal, kind}, target).set_wide(global);
   } else {
-    const Op op = where == kElement ? Op::kLoadElement : where == kItem ? Op::kLoadItem : where == kEntry ? Op::kMapGet : Op::kLoad;
+    const Op op = where == kElement ? Op::kLoadElement
+                  : where == kItem  ? Op::kLoadItem
+                  : where == kEntry ? Op::kMapGet
+                                    : Op::kLoad;
     code_.Emit(span, {op, kind, variant || where == kAddress}, target, base, index, extra);
   }
 }
@@ -105,30 +122,40 @@ void Generator::Store(const Place& place, int32_t value) {
   } else if (where == kGlobal) {
     code_.Emit(span, {Op::kStoreGlobal, kind, variant}, value).set_wide(global);
   } else {
-    const Op op = where == kElement ? Op::kStoreElement : where == kItem ? Op::kStoreItem : where == kEntry ? Op::kMapSet : Op::kStore;
+    const Op op = where == kElement ? Op::kStoreElement
+                  : where == kItem  ? Op::kStoreItem
+                  : where == kEntry ? Op::kMapSet
+                                    : Op::kStore;
     code_.Emit(span, {op, kind, variant || where == kAddress}, value, base, index, extra);
   }
 }
 
-void Generator::Generate(const typed::VariableRef& name, int32_t target) { Load(Locate(&name, false), target); }
+void Generator::Generate(const typed::VariableRef& name, int32_t target) {
+  Load(Locate(&name, false), target);
+}
 
-void Generator::Generate(const typed::FieldRef& field, int32_t target) { Load(Locate(&field, false), target); }
+void Generator::Generate(const typed::FieldRef& field, int32_t target) {
+  Load(Locate(&field, false), target);
+}
 
 void Generator::Generate(const typed::ElementRef& element, int32_t target) {
   if (KindOf(element.container->type) == Kind::kRef) return Load(Locate(&element, false), target);
   const int32_t text = TextIn(element.container, element.index->has_effects);
-  code_.Emit(element.span, {Op::kLoadByte, Kind::kStr, element.index->type->Is(TypeKind::kInt64)}, target, text, Operand(element.index));
+  code_.Emit(element.span, {Op::kLoadByte, Kind::kStr, element.index->type->Is(TypeKind::kInt64)},
+             target, text, Operand(element.index));
 }
 
 void Generator::Generate(const typed::AddressOf& address, int32_t target) {
   using enum Place::Where;
-  const auto [where, span, type, base, index, extra, variant, global] = Locate(address.place, false);
+  const auto [where, span, type, base, index, extra, variant, global] =
+      Locate(address.place, false);
   if (where == kSlot) {
     code_.Emit(span, {Op::kSlotAddress, KindOf(type)}, target, base);
   } else if (where == kGlobal) {
     code_.Emit(span, Op::kGlobalAddress, target).set_wide(global);
   } else if (where == kElement) {
-    code_.Emit(span, {Op::kElementAddress, Kind::kRef, variant}, target, base, index, extra).e = static_cast<int32_t>(ElementSize(type));
+    code_.Emit(span, {Op::kElementAddress, Kind::kRef, variant}, target, base, index, extra).e =
+        static_cast<int32_t>(ElementSize(type));
   } else {
     code_.Emit(span, where == kField ? Op::kFieldAddress : Op::kMove, target, base, index);
   }
@@ -185,11 +212,14 @@ void Generator::Generate(const typed::Overwrite& overwrite) {
   const Temporaries temporaries(code_);
   const int32_t target = Operand(overwrite.target, overwrite.value->has_effects);
   const auto* record = overwrite.value->As<typed::Record>();
-  if (record != nullptr && IsFlat(record->type) && record->fields.size() == record->type->fields.size()) {
+  if (record != nullptr && IsFlat(record->type) &&
+      record->fields.size() == record->type->fields.size()) {
     return StoreFields(*record, [&] { return target; });
   }
   const int32_t source = Operand(overwrite.value);
-  code_.Emit(overwrite.span, {Op::kOverwrite, Kind::kRef, overwrite.padding == Padding::kDefault}, target, source)
+  code_
+      .Emit(overwrite.span, {Op::kOverwrite, Kind::kRef, overwrite.padding == Padding::kDefault},
+            target, source)
       .set_wide(linker_.program.arena.New<TypePair>(overwrite.target->type, overwrite.value->type));
 }
 

@@ -75,16 +75,22 @@ bool Generator::JumpThroughTable(const typed::Switch& statement, std::vector<Lab
   const int64_t lowest = cases.begin()->first;
   const int64_t count = cases.rbegin()->first - lowest + 1;
   if (static_cast<size_t>(count) > kMaxEntriesPerCase * cases.size()) return false;
-  code_.Emit(statement.span, {Op::kSwitch, Kind::kI32}, 0, Operand(subject), static_cast<int32_t>(lowest), static_cast<int32_t>(count));
+  code_.Emit(statement.span, {Op::kSwitch, Kind::kI32}, 0, Operand(subject),
+             static_cast<int32_t>(lowest), static_cast<int32_t>(count));
   for (int64_t value = lowest; value <= lowest + count; ++value) {
     const auto found = cases.find(value);
-    code_.Jump(statement.span, Op::kJump, found != cases.end() ? bodies[found->second] : bodies.back());
+    code_.Jump(statement.span, Op::kJump,
+               found != cases.end() ? bodies[found->second] : bodies.back());
   }
   return true;
 }
 
-void Generator::Generate(const typed::Break& statement) { code_.Jump(statement.span, Op::kJump, *exits_.on_break); }
+void Generator::Generate(const typed::Break& statement) {
+  code_.Jump(statement.span, Op::kJump, *exits_.on_break);
+}
 
-void Generator::Generate(const typed::Continue& statement) { code_.Jump(statement.span, Op::kJump, *exits_.on_continue); }
+void Generator::Generate(const typed::Continue& statement) {
+  code_.Jump(statement.span, Op::kJump, *exits_.on_continue);
+}
 
 }  // namespace fw::codegen

@@ -81,7 +81,8 @@ class Generator {
   HotSpot* MarkHot(Span span, int32_t countdown);
   void PassArguments(typed::Exprs arguments, Lending lending);
   bool CanLend(const Expr* argument, typed::Exprs arguments);
-  void Invoke(const typed::Call& call, int32_t target, const std::function<void(int32_t)>& place_self = {});
+  void Invoke(const typed::Call& call, int32_t target,
+              const std::function<void(int32_t)>& place_self = {});
   void InitializeFields(const typed::Class& type, int32_t instance, Span span);
   void Generate(const typed::Call& call, int32_t target);
   void Generate(const typed::New& creation, int32_t target);
@@ -125,7 +126,9 @@ class Generator {
   void Generate(const typed::Primitive& primitive, int32_t target);
   void Generate(const typed::Print& print, int32_t target);
   void Generate(const typed::Sequence& sequence, int32_t target);
-  [[noreturn]] static void Generate(const typed::Literal& /*literal*/, int32_t /*target*/) { std::abort(); }
+  [[noreturn]] static void Generate(const typed::Literal& /*literal*/, int32_t /*target*/) {
+    std::abort();
+  }
 
   // generate_conditions.cc
   struct Test {

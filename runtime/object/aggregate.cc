@@ -164,7 +164,8 @@ class Conversion {
 
 void AddCollections(std::byte* contents, const Type* type) {
   if (!type->holds_collection && !FieldHoldsCollection(type)) return;
-  for (const Field& field : type->fields) AddCollectionsToField(contents + field.offset, field.type);
+  for (const Field& field : type->fields)
+    AddCollectionsToField(contents + field.offset, field.type);
   for (size_t i = 0; i < type->length; ++i) {
     std::byte* element = contents + i * ElementSize(type->element);
     type->element->Is(TypeKind::kRecord) ? AddCollections(element, type->element)

@@ -54,7 +54,8 @@ Result<> ReferenceFromDyn(Dyn value, const Type* type, Slot* slots) {
   const bool fits = value.tag == Tag::kNull      ? !type->IsCollection()
                     : type->Is(TypeKind::kClass) ? IsSubclass(held, type)
                                                  : SameType(held, type);
-  if (!fits) return Fail("Cannot cast Dynamic value to {}.\nIt holds: {}", Spell(type), Spell(held));
+  if (!fits)
+    return Fail("Cannot cast Dynamic value to {}.\nIt holds: {}", Spell(type), Spell(held));
   *slots = value.bits;
   return {};
 }
@@ -115,7 +116,8 @@ std::partial_ordering CompareNumbers(Dyn a, Dyn b) {
 }
 
 bool Equal(Dyn a, Dyn b) {
-  if (a.tag < Tag::kNull && b.tag < Tag::kNull) return AreNumeric(a, b) && CompareNumbers(a, b) == 0;
+  if (a.tag < Tag::kNull && b.tag < Tag::kNull)
+    return AreNumeric(a, b) && CompareNumbers(a, b) == 0;
   return a.tag == b.tag && (a.tag == Tag::kStr ? a.str() == b.str() : a.bits == b.bits);
 }
 
@@ -176,7 +178,8 @@ Result<> FromText(std::string_view text, const Type* type, Slot* slots) {
     case TypeKind::kInt64: return StoreParsed<int64_t>(ParseInteger(text), text, "Long", slots);
     case TypeKind::kDeci32:
       return StoreParsed<float>(ParseDeci32(text), text, "Decimal32(Float)", slots);
-    case TypeKind::kDeci: return StoreParsed<double>(ParseDeci(text), text, "Decimal(Double)", slots);
+    case TypeKind::kDeci:
+      return StoreParsed<double>(ParseDeci(text), text, "Decimal(Double)", slots);
     default: return CharFromText(text, slots);
   }
 }

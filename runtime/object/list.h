@@ -1,6 +1,7 @@
 // A growable list of unboxed elements.
 //
-// Invariant: elements past `length` that could hold references are zero, so they keep nothing alive.
+// Invariant: elements past `length` that could hold references are zero, so they keep nothing
+// alive.
 
 #pragma once
 

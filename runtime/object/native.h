@@ -57,8 +57,9 @@ struct Returns<std::tuple<R...>> {
     // A view among the values may point into `slots`, so those are written last.
     Slot results[(... + Abi<R>::kSlots)];
     Slot* next = results;
-    std::apply([&](const R&... value) { ((Abi<R>::Store(next, value), next += Abi<R>::kSlots), ...); },
-               values);
+    std::apply(
+        [&](const R&... value) { ((Abi<R>::Store(next, value), next += Abi<R>::kSlots), ...); },
+        values);
     for (const Slot result : results) *slots++ = result;
     return Status::kOk;
   }
@@ -79,9 +80,10 @@ class BindingOf {
  public:
   static constexpr size_t kArity = sizeof...(A);
   static constexpr bool kTakesRest = (std::is_same_v<A, Rest> || ...);
-  static constexpr NativeEffect kEffect = kTakesContext                 ? NativeEffect::kAnything
-                                          : (Abi<A>::kIsMutable || ...) ? NativeEffect::kWritesHeap
-                                                                        : NativeEffect::kKeepsMemory;
+  static constexpr NativeEffect kEffect = kTakesContext ? NativeEffect::kAnything
+                                          : (Abi<A>::kIsMutable || ...)
+                                              ? NativeEffect::kWritesHeap
+                                              : NativeEffect::kKeepsMemory;
 
   static std::vector<std::string> ParameterTypes() { return {Abi<A>::Spelling()...}; }
   static std::string ResultTypes() { return Returns<R>::Spelling(); }

@@ -84,7 +84,8 @@ Str Str::Join(std::span<const Str> parts, bool replaces_first) {
 Str Str::WithByte(size_t index, char byte) const {
   if (is_inline()) {
     const size_t shift = 8 * index;
-    return Str((word_ & ~(uint64_t{0xFF} << shift)) | uint64_t{static_cast<uint8_t>(byte)} << shift);
+    return Str((word_ & ~(uint64_t{0xFF} << shift)) | uint64_t{static_cast<uint8_t>(byte)}
+                                                          << shift);
   }
   Buffer* owned = buffer();
   if (owned->is_exclusive == 0) {

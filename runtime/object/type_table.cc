@@ -62,9 +62,8 @@ const Type* TypeTable::ArrayOf(const Type* element, uint32_t length) {
 // A list starts with the address of its elements, and a map with those of its entries and index.
 const Type* TypeTable::ListOf(const Type* element) {
   static constexpr gc::Run kRuns[] = {{.count = 1}};
-  return Intern({.layout = {.element_size = 24, .runs = kRuns},
-                 .kind = TypeKind::kList,
-                 .element = element});
+  return Intern(
+      {.layout = {.element_size = 24, .runs = kRuns}, .kind = TypeKind::kList, .element = element});
 }
 
 const Type* TypeTable::MapOf(const Type* key, const Type* value) {

@@ -41,8 +41,9 @@ const typed::Expr* Builder::Convert(const typed::Expr* value, const Type* type) 
   if (const auto* constant = value->As<typed::Constant>()) {
     const bool is_number = type->IsNumber() || type->Is(TypeKind::kBool);
     Slot bits = 0;
-    if (value->type->Is(TypeKind::kNull) ? KindOf(type) == Kind::kRef
-        : is_number && FromDyn(ToDyn(value->type, &constant->bits), type, &bits).ok()) {
+    if (value->type->Is(TypeKind::kNull)
+            ? KindOf(type) == Kind::kRef
+            : is_number && FromDyn(ToDyn(value->type, &constant->bits), type, &bits).ok()) {
       return Expr<typed::Constant>(value->span, type, bits);
     }
   }
@@ -58,7 +59,8 @@ const typed::Expr* Builder::Calculate(Span span, Arithmetic operation, const typ
   const std::optional<int64_t> a = ConstantValue(left);
   const std::optional<int64_t> b = ConstantValue(right);
   if (a && b && *b != 0 && left->type->Is(TypeKind::kInt)) {
-    const auto folded = fw::Calculate(operation, static_cast<int32_t>(*a), static_cast<int32_t>(*b));
+    const auto folded =
+        fw::Calculate(operation, static_cast<int32_t>(*a), static_cast<int32_t>(*b));
     return Integer(span, &kIntType, folded);
   }
   return Expr<typed::Calculation>(span, left->type, operation, left, right);
@@ -73,7 +75,8 @@ const typed::Expr* Builder::Concat(Span span, const typed::Expr* left, const typ
   constexpr size_t kMaxFlattened = 32;
   Few<const typed::Expr*> parts;
   for (const typed::Expr* side : {Convert(left, &kStrType), Convert(right, &kStrType)}) {
-    if (const auto* inner = side->As<typed::Concat>(); inner && inner->parts.size() < kMaxFlattened) {
+    if (const auto* inner = side->As<typed::Concat>();
+        inner && inner->parts.size() < kMaxFlattened) {
       parts.insert(parts.end(), inner->parts.begin(), inner->parts.end());
     } else {
       parts.push_back(side);
@@ -93,7 +96,8 @@ const typed::Expr* Builder::Unshared(const typed::Expr* value) {
 typed::Call* Builder::DirectCall(Span span, typed::Function* function, typed::Exprs arguments) {
   auto* call = Expr<typed::Call>(span, FirstResult(function->type), typed::Call::Dispatch::kDirect,
                                  function, nullptr, arguments);
-  call->has_effects |= function->native == nullptr || function->native->intrinsic == Intrinsic::kNone;
+  call->has_effects |=
+      function->native == nullptr || function->native->intrinsic == Intrinsic::kNone;
   return call;
 }
 

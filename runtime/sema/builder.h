@@ -23,7 +23,8 @@ class Builder {
   template <class T, class... A>
   T* Expr(Span span, const Type* type, A... parts) {
     const bool has_effects = (HasEffects(parts) || ...);
-    return arena_.New<T>(typed::Expr{{typed::Expr::KindOf<T>()}, has_effects, span, type}, parts...);
+    return arena_.New<T>(typed::Expr{{typed::Expr::KindOf<T>()}, has_effects, span, type},
+                         parts...);
   }
 
   template <class T, class... A>

@@ -12,7 +12,8 @@ struct Expected {
   Expected(const Type* signature, const Callable* callable, bool has_receiver)
       : takes_rest(callable != nullptr && callable->function->native != nullptr &&
                    callable->function->native->takes_rest),
-        parameters(signature->parameters.subspan(has_receiver || (callable != nullptr && callable->owner != nullptr) ? 1 : 0)) {
+        parameters(signature->parameters.subspan(
+            has_receiver || (callable != nullptr && callable->owner != nullptr) ? 1 : 0)) {
     if (callable != nullptr) defaults = callable->defaults.last(parameters.size());
     if (takes_rest) parameters = parameters.first(parameters.size() - 1);
   }
@@ -30,7 +31,8 @@ struct Expected {
     std::string text;
     for (size_t i = 0; i < parameters.size(); ++i) {
       text += fmt::format("{}{}{}{}", i == 0 ? "" : ", ", parameters[i].is_inout ? "inout " : "",
-                          Spell(parameters[i].type), !defaults.empty() && defaults[i] != nullptr ? " = ..." : "");
+                          Spell(parameters[i].type),
+                          !defaults.empty() && defaults[i] != nullptr ? " = ..." : "");
     }
     return "(" + text + (takes_rest ? ", ...)" : ")");
   }
@@ -65,15 +67,18 @@ bool Checker::Accepts(const Callable& callable, const Arguments& arguments) {
 }
 
 Callable* Checker::FirstAccepting(const Few<Callable*>& candidates, const Arguments& arguments) {
-  const auto found = std::ranges::find_if(candidates, [&](const Callable* c) { return Accepts(*c, arguments); });
+  const auto found =
+      std::ranges::find_if(candidates, [&](const Callable* c) { return Accepts(*c, arguments); });
   return found != candidates.end() ? *found : nullptr;
 }
 
 // Reports whatever stops the call.
-bool Checker::CheckAgainst(const Type* signature, const Callable* callable, const Arguments& arguments) {
+bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
+                           const Arguments& arguments) {
   const Expected expected(signature, callable, arguments.receiver != nullptr);
   if (!expected.Takes(arguments.values.size())) {
-    Error(arguments.span, kArgumentCount, arguments.name, arguments.values.size(), expected.Describe());
+    Error(arguments.span, kArgumentCount, arguments.name, arguments.values.size(),
+          expected.Describe());
     return false;
   }
   bool fits = true;
@@ -104,14 +109,18 @@ typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
 void Checker::Pass(typed::Call& call, const Callable* callable, const Arguments& arguments) {
   const Expected expected(call.signature(), callable, arguments.receiver != nullptr);
   Values given = arguments.values;
-  for (size_t i = given.size(); i < expected.parameters.size(); ++i) given.push_back(expected.defaults[i]);
+  for (size_t i = given.size(); i < expected.parameters.size(); ++i)
+    given.push_back(expected.defaults[i]);
   bool copies = false;
-  for (size_t i = 0; i < given.size(); ++i) copies |= expected.At(i).is_inout && NeedsCopying(given[i]);
+  for (size_t i = 0; i < given.size(); ++i)
+    copies |= expected.At(i).is_inout && NeedsCopying(given[i]);
 
   // Copying in comes before the call, so to keep their order the other arguments do too.
   Statements before;
   Statements after;
-  const auto in_order = [&](const Expr* value) { return copies ? Temporary(value, before) : value; };
+  const auto in_order = [&](const Expr* value) {
+    return copies ? Temporary(value, before) : value;
+  };
   Values values;
   if (arguments.receiver != nullptr) values.push_back(in_order(arguments.receiver));
   Values rest;
@@ -125,7 +134,8 @@ void Checker::Pass(typed::Call& call, const Callable* callable, const Arguments&
     (i < expected.parameters.size() ? values : rest).push_back(in_order(build_.Unshared(value)));
   }
   if (expected.takes_rest) {
-    values.push_back(build_.Expr<typed::Elements>(call.span, types_.ListOf(&kDynType), arena_.Copy(rest)));
+    values.push_back(
+        build_.Expr<typed::Elements>(call.span, types_.ListOf(&kDynType), arena_.Copy(rest)));
   }
   call.arguments = arena_.Copy(values);
   call.before = arena_.Copy(before);
@@ -155,7 +165,8 @@ const Expr* Checker::PassInout(const Expr* place, Statements& before, Statements
 std::string Checker::Describe(const Arguments& arguments) {
   std::string text;
   for (const Expr* value : arguments.values) {
-    text += (text.empty() ? "" : ", ") + (value->type != nullptr ? Spell(value->type) : "a literal");
+    text +=
+        (text.empty() ? "" : ", ") + (value->type != nullptr ? Spell(value->type) : "a literal");
   }
   return text;
 }
@@ -163,7 +174,8 @@ std::string Checker::Describe(const Arguments& arguments) {
 std::string Checker::Describe(const Few<Callable*>& candidates) {
   std::string text;
   for (const Callable* candidate : candidates) {
-    text += (text.empty() ? "" : " or ") + Expected(candidate->function->type, candidate, false).Describe();
+    text += (text.empty() ? "" : " or ") +
+            Expected(candidate->function->type, candidate, false).Describe();
   }
   return text.empty() ? "()" : text;
 }

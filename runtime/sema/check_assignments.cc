@@ -69,7 +69,8 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
       if (IsIntegerOrDyn(variable->type)) variable->constant = constant;
     }
   }
-  if (values.size() > bindings.size()) Error(declaration.span, kTooManyInitializers, values.size(), bindings.size());
+  if (values.size() > bindings.size())
+    Error(declaration.span, kTooManyInitializers, values.size(), bindings.size());
   for (const syntax::Binding& binding : bindings.subspan(declared)) {
     const auto [name, span] = binding.name;
     const Expr* value = is_spoiled    ? build_.Error(span)
@@ -81,16 +82,20 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
 }
 
 // A null `value` is the default.
-Variable* Checker::DeclareVariable(const syntax::Binding& binding, const syntax::VarDecl& declaration,
-                                   const Expr* value, Statements& out) {
+Variable* Checker::DeclareVariable(const syntax::Binding& binding,
+                                   const syntax::VarDecl& declaration, const Expr* value,
+                                   Statements& out) {
   const auto [name, span] = binding.name;
   if (declaration.is_inferred) value = Infer(value);
-  Variable* variable = NewVariable(name, declaration.is_inferred ? value->type : Resolve(binding.type));
+  Variable* variable =
+      NewVariable(name, declaration.is_inferred ? value->type : Resolve(binding.type));
   variable->is_const = declaration.is_const;
   variable->is_file_level = AtFileLevel();
   if (variable->is_file_level) at_.body->file_variables.push_back(variable);
-  value = value != nullptr ? Initializer(value, variable->type) : build_.Expr<typed::Default>(span, variable->type);
-  out.push_back(build_.Stmt<typed::Declare>(span, variable, variable->is_file_level ? value : build_.Unshared(value)));
+  value = value != nullptr ? Initializer(value, variable->type)
+                           : build_.Expr<typed::Default>(span, variable->type);
+  out.push_back(build_.Stmt<typed::Declare>(
+      span, variable, variable->is_file_level ? value : build_.Unshared(value)));
   Declare(binding.name, variable);
   return variable;
 }
@@ -99,11 +104,13 @@ Variable* Checker::DeclareVariable(const syntax::Binding& binding, const syntax:
 void Checker::DeclareRecursiveClosure(const syntax::VarDecl& declaration, Statements& out) {
   const syntax::Binding& binding = declaration.bindings[0];
   const syntax::Function& closure = declaration.values[0]->As<syntax::ClosureLiteral>()->function;
-  const Type* type = declaration.is_inferred ? ResolveSignature(closure, closure.returns_value, nullptr)
-                                             : Resolve(binding.type);
+  const Type* type = declaration.is_inferred
+                         ? ResolveSignature(closure, closure.returns_value, nullptr)
+                         : Resolve(binding.type);
   const Span span = binding.name.span;
   Statements unset;
-  Variable* variable = DeclareVariable(binding, declaration, build_.Expr<typed::Default>(span, type), unset);
+  Variable* variable =
+      DeclareVariable(binding, declaration, build_.Expr<typed::Default>(span, type), unset);
   const Expr* value = Initializer(Loose(declaration.values[0]), type);
   if (variable->uses == 0 || variable->is_file_level) {
     return out.push_back(build_.Stmt<typed::Declare>(span, variable, value));
@@ -116,11 +123,13 @@ void Checker::DeclareRecursiveClosure(const syntax::VarDecl& declaration, Statem
 const Expr* Checker::Initializer(const Expr* value, const Type* type) {
   // Branches of different types make a dyn, which would otherwise fail only when it runs.
   const auto* choice = value->As<typed::Conditional>();
-  if (choice != nullptr && value->type->Is(TypeKind::kDyn) && !type->Is(TypeKind::kDyn) && !IsError(type)) {
+  if (choice != nullptr && value->type->Is(TypeKind::kDyn) && !type->Is(TypeKind::kDyn) &&
+      !IsError(type)) {
     const auto* first = choice->if_true->As<typed::Convert>();
     const auto* second = choice->if_false->As<typed::Convert>();
     if (first != nullptr && second != nullptr && first->operand->type != second->operand->type) {
-      return Error(value->span, kIncompatibleTernary, Spell(first->operand->type), Spell(second->operand->type));
+      return Error(value->span, kIncompatibleTernary, Spell(first->operand->type),
+                   Spell(second->operand->type));
     }
   }
   return Require(value, type, kInitializerMismatch, {});
@@ -133,21 +142,23 @@ const Expr* Checker::Check(const syntax::Assignment& assignment) {
 }
 
 // Gives the first target, which can be read again without effects.
-const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expression, Statements& out) {
-  if (assignment.targets.size() > 1 || assignment.values.size() > 1) return AssignSeveral(assignment, out);
-    const TokenKind operation = assignment.operation.kind;
-    const bool is_compound = operation != TokenKind::kAssign && operation != TokenKind::kLeftArrow;
-const Expr* place = Target(assignment.targets[0]);
-    const Expr* value = Loose(assignment.values[0]);
-    if (ResultCount(value) > 1 && !is_compound) {
-      return Error(assignment.span, kAssignmentCount, ResultCount(value), 1);
-    }
-    if (is_compound || is_expression || IsByte(place)) {
-      place = Pin(place, value->has_effects || is_expression, out);
-    }
-    if (is_compound) value = Operate(assignment.operation, place, Settle(value));
-    NoteWrite(place, is_expression);
-    Store(place, ValueFor(place, value, {.is_completed = operation == TokenKind::kLeftArrow}), out);
+const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expression,
+                            Statements& out) {
+  if (assignment.targets.size() > 1 || assignment.values.size() > 1)
+    return AssignSeveral(assignment, out);
+  const TokenKind operation = assignment.operation.kind;
+  const bool is_compound = operation != TokenKind::kAssign && operation != TokenKind::kLeftArrow;
+  const Expr* place = Target(assignment.targets[0]);
+  const Expr* value = Loose(assignment.values[0]);
+  if (ResultCount(value) > 1 && !is_compound) {
+    return Error(assignment.span, kAssignmentCount, ResultCount(value), 1);
+  }
+  if (is_compound || is_expression || IsByte(place)) {
+    place = Pin(place, value->has_effects || is_expression, out);
+  }
+  if (is_compound) value = Operate(assignment.operation, place, Settle(value));
+  NoteWrite(place, is_expression);
+  Store(place, ValueFor(place, value, {.is_completed = operation == TokenKind::kLeftArrow}), out);
   return place;
 }
 
@@ -155,14 +166,16 @@ const Expr* place = Target(assignment.targets[0]);
 const Expr* Checker::AssignSeveral(const syntax::Assignment& assignment, Statements& out) {
   Values given;
   size_t count = 0;
-  for (const syntax::Expr* expr : assignment.values) count += ResultCount(given.emplace_back(Loose(expr)));
+  for (const syntax::Expr* expr : assignment.values)
+    count += ResultCount(given.emplace_back(Loose(expr)));
   const bool is_spoiled = std::ranges::any_of(given, IsError, &Expr::type);
   if (count != assignment.targets.size()) {
     return is_spoiled ? build_.Error(assignment.span)
                       : Error(assignment.span, kAssignmentCount, count, assignment.targets.size());
   }
   Values places;
-  for (const syntax::Expr* target : assignment.targets) places.push_back(Pin(Target(target), true, out));
+  for (const syntax::Expr* target : assignment.targets)
+    places.push_back(Pin(Target(target), true, out));
   Values values;
   for (const Expr* value : given) {
     const size_t first = values.size();
@@ -208,7 +221,8 @@ bool Checker::CheckWritable(const Expr* place) {
       part = field->object;
     } else if (const auto* element = part->As<typed::ElementRef>()) {
       part = element->container;
-    } else if (const auto* name = part->As<typed::VariableRef>(); name && name->variable->is_const) {
+    } else if (const auto* name = part->As<typed::VariableRef>();
+               name && name->variable->is_const) {
       constant = name->variable->name;
     } else {
       return true;
@@ -237,11 +251,13 @@ const Expr* Checker::Pin(const Expr* place, bool others_have_effects, Statements
     return is_steady ? part : Temporary(part, out);
   };
   if (const auto* field = place->As<typed::FieldRef>()) {
-    return build_.Expr<typed::FieldRef>(place->span, place->type, pin(field->object), field->field, false);
+    return build_.Expr<typed::FieldRef>(place->span, place->type, pin(field->object), field->field,
+                                        false);
   }
   const auto* element = place->As<typed::ElementRef>();
   if (element == nullptr) return place;
-  const Expr* container = IsByte(place) ? Pin(element->container, may_change, out) : pin(element->container);
+  const Expr* container =
+      IsByte(place) ? Pin(element->container, may_change, out) : pin(element->container);
   return build_.Expr<typed::ElementRef>(place->span, place->type, container, pin(element->index));
 }
 
@@ -268,10 +284,11 @@ void Checker::Store(const Expr* place, const Expr* value, Statements& out) {
     return out.push_back(build_.Stmt<typed::Assign>(span, byte->container, changed));
   }
   if (IsRecordInArray(place) || (place->type->Is(TypeKind::kArray) && !IsRebound(place))) {
-    return out.push_back(build_.Stmt<typed::Overwrite>(span, place, value,
-                                                       KeepsRest(place) ? Padding::kKeep : Padding::kDefault));
+    return out.push_back(build_.Stmt<typed::Overwrite>(
+        span, place, value, KeepsRest(place) ? Padding::kKeep : Padding::kDefault));
   }
-  out.push_back(build_.Stmt<typed::Assign>(span, place, place->Is<typed::VariableRef>() ? value : build_.Unshared(value)));
+  out.push_back(build_.Stmt<typed::Assign>(
+      span, place, place->Is<typed::VariableRef>() ? value : build_.Unshared(value)));
 }
 
 }  // namespace fw::sema

@@ -28,7 +28,8 @@ Few<Callable*> Overloads(Callable* first) {
 
 }  // namespace
 
-Checker::Arguments Checker::CheckArguments(const syntax::Identifier& callee, syntax::Exprs arguments) {
+Checker::Arguments Checker::CheckArguments(const syntax::Identifier& callee,
+                                           syntax::Exprs arguments) {
   Arguments checked{callee.span, callee.text, nullptr, {}};
   for (const syntax::Expr* argument : arguments) checked.values.push_back(Loose(argument));
   return checked;
@@ -40,10 +41,13 @@ const Expr* Checker::Check(const syntax::Call& call) {
   if (const auto* name = callee->As<syntax::Name>()) {
     return CallName(name->path, CheckArguments(name->path.name, call.arguments));
   }
-  if (callee->Is<syntax::Super>()) return CallSuper(CheckArguments({"init", callee->span}, call.arguments), true);
+  if (callee->Is<syntax::Super>())
+    return CallSuper(CheckArguments({"init", callee->span}, call.arguments), true);
   const Expr* function = Value(callee);
-  const Arguments arguments = CheckArguments({at_.unit->source.Text(callee->span), callee->span}, call.arguments);
-  if (function->type->Is(kFunction) || IsError(function->type)) return CallValue(function, arguments);
+  const Arguments arguments =
+      CheckArguments({at_.unit->source.Text(callee->span), callee->span}, call.arguments);
+  if (function->type->Is(kFunction) || IsError(function->type))
+    return CallValue(function, arguments);
   return Error(callee->span, kNotCallable);
 }
 
@@ -56,22 +60,26 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
   if (is_bare && name.text == "init" && (symbol == nullptr || at_.self != nullptr)) {
     return Error(name.span, kInitCalledByName);
   }
-  const bool has_method = is_bare && at_.self != nullptr && !MethodsOf(at_.in_class, name.text).empty();
+  const bool has_method =
+      is_bare && at_.self != nullptr && !MethodsOf(at_.in_class, name.text).empty();
   const Expr* value = nullptr;
-  if (symbol != nullptr && (symbol->As<Variable>() != nullptr || symbol->As<ClassField>() != nullptr)) {
+  if (symbol != nullptr &&
+      (symbol->As<Variable>() != nullptr || symbol->As<ClassField>() != nullptr)) {
     value = Use(*symbol, name.span);
     if (value->type->Is(kFunction) || IsError(value->type)) return CallValue(value, arguments);
     // A variable does not hide a function that it could not stand for.
     for (const Scope* scope = at_.scope; is_bare && scope != nullptr; scope = scope->parent()) {
       const Symbol* outer = scope->FindHere(name.text);
-      if (outer != nullptr && (outer->As<Callable>() != nullptr || outer->As<const Builtin>() != nullptr)) {
+      if (outer != nullptr &&
+          (outer->As<Callable>() != nullptr || outer->As<const Builtin>() != nullptr)) {
         symbol = outer;
         break;
       }
     }
   }
   if (const Builtin* builtin = symbol != nullptr ? symbol->As<const Builtin>() : nullptr) {
-    if (!has_method || BuiltinFits(*builtin, arguments.values)) return CallBuiltin(*builtin, arguments);
+    if (!has_method || BuiltinFits(*builtin, arguments.values))
+      return CallBuiltin(*builtin, arguments);
   } else if (Callable* function = symbol != nullptr ? symbol->As<Callable>() : nullptr) {
     if (!has_method || FirstAccepting(Overloads(function), arguments) != nullptr) {
       return CallFunction(*function, arguments);
@@ -82,7 +90,8 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
     return CallMethod(at_.in_class, arguments, /*dispatches=*/true);
   }
   if (symbol == nullptr) return Unknown(name, kFunctionNotFound, name.text);
-  return Error(name.span, kNotAFunction, name.text, value != nullptr ? Spell(value->type) : "a type");
+  return Error(name.span, kNotAFunction, name.text,
+               value != nullptr ? Spell(value->type) : "a type");
 }
 
 const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs written) {
@@ -97,16 +106,19 @@ const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs writ
   const Class* receiver = ClassOf(type);
   if (MethodsOf(receiver, arguments.name).empty()) {
     const Expr* field = FieldOf(object, member.name);
-    if (field != nullptr && (field->type->Is(kFunction) || IsError(field->type))) return CallValue(field, arguments);
+    if (field != nullptr && (field->type->Is(kFunction) || IsError(field->type)))
+      return CallValue(field, arguments);
   }
   arguments.receiver = object;
   if (receiver != nullptr) return CallMethod(receiver, arguments, /*dispatches=*/true);
-  if (type->IsCollection() || (type->Is(kArray) && arguments.name == "length")) return CallCollectionMethod(arguments);
+  if (type->IsCollection() || (type->Is(kArray) && arguments.name == "length"))
+    return CallCollectionMethod(arguments);
   return Error(arguments.span, kNotAnObject, Spell(type), arguments.name);
 }
 
 const Expr* Checker::CallSuper(const Arguments& arguments, bool is_init) {
-  if (at_.self == nullptr || (is_init && !at_.body->is_init)) return Error(arguments.span, kSuperOutsideInit);
+  if (at_.self == nullptr || (is_init && !at_.body->is_init))
+    return Error(arguments.span, kSuperOutsideInit);
   if (at_.in_class->parent == nullptr) return Unknown({"super", arguments.span}, kSuperOutsideInit);
   Arguments with_self = arguments;
   with_self.receiver = Use(at_.self, arguments.span);
@@ -122,22 +134,27 @@ const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& argume
   for (const Expr* argument : arguments.values) {
     const Type* type = values.emplace_back(Settle(argument))->type;
     if (prints ? type->Is(kNothing) : !CanConvert(type, builtin.result)) {
-      return Error(argument->span, kArgumentMismatch, builtin.name, Spell(type), prints ? "a value" : "a primitive");
+      return Error(argument->span, kArgumentMismatch, builtin.name, Spell(type),
+                   prints ? "a value" : "a primitive");
     }
   }
   if (!prints) {
     // A node of its own, so that the result is neither a place nor a small literal.
     const Expr* folded = build_.Convert(values[0], builtin.result);
-    if (IsError(folded->type) || (folded->Is<typed::Constant>() && !builtin.result->Is(kInt8))) return folded;
+    if (IsError(folded->type) || (folded->Is<typed::Constant>() && !builtin.result->Is(kInt8)))
+      return folded;
     return build_.Expr<typed::Convert>(arguments.span, builtin.result, values[0]);
   }
-  if (builtin.name == "println") values.push_back(build_.Expr<typed::Text>(arguments.span, &kStrType, "\n"));
+  if (builtin.name == "println")
+    values.push_back(build_.Expr<typed::Text>(arguments.span, &kStrType, "\n"));
   return build_.Effect<typed::Print>(arguments.span, &kNothingType, arena_.Copy(values));
 }
 
 const Expr* Checker::CallValue(const Expr* function, const Arguments& arguments) {
-  if (IsError(function->type) || !CheckAgainst(function->type, nullptr, arguments)) return build_.Error(arguments.span);
-  auto* call = build_.Effect<typed::Call>(arguments.span, FirstResult(function->type), Dispatch::kValue, nullptr, function);
+  if (IsError(function->type) || !CheckAgainst(function->type, nullptr, arguments))
+    return build_.Error(arguments.span);
+  auto* call = build_.Effect<typed::Call>(arguments.span, FirstResult(function->type),
+                                          Dispatch::kValue, nullptr, function);
   Pass(*call, nullptr, arguments);
   return call;
 }
@@ -145,7 +162,8 @@ const Expr* Checker::CallValue(const Expr* function, const Arguments& arguments)
 const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
   if (first.function->type == nullptr) ResolveSignature(first);
   if (first.next_overload == nullptr) {
-    return CheckAgainst(first.function->type, &first, arguments) ? Invoke(first, arguments) : build_.Error(arguments.span);
+    return CheckAgainst(first.function->type, &first, arguments) ? Invoke(first, arguments)
+                                                                 : build_.Error(arguments.span);
   }
   // A dyn argument goes to a dyn parameter if it can, so that a decimal in it is not truncated.
   Few<Callable*> overloads = Overloads(&first);
@@ -157,7 +175,8 @@ const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
     return true;
   });
   if (Callable* chosen = FirstAccepting(overloads, arguments)) return Invoke(*chosen, arguments);
-  return Error(arguments.span, kNoOverload, arguments.name, Describe(arguments), Describe(overloads));
+  return Error(arguments.span, kNoOverload, arguments.name, Describe(arguments),
+               Describe(overloads));
 }
 
 const Expr* Checker::CallMethod(const Class* type, const Arguments& arguments, bool dispatches) {
@@ -165,7 +184,8 @@ const Expr* Checker::CallMethod(const Class* type, const Arguments& arguments, b
   const Few<Callable*> methods = MethodsOf(type, name.text);
   if (methods.empty()) return Unknown(name, kMethodNotFound, type->type->name, name.text);
   Callable* method = FirstAccepting(methods, arguments);
-  if (method == nullptr) return Unknown(name, kNoOverload, name.text, Describe(arguments), Describe(methods));
+  if (method == nullptr)
+    return Unknown(name, kNoOverload, name.text, Describe(arguments), Describe(methods));
   typed::Call* call = Invoke(*method, arguments);
   if (!dispatches) call->dispatch = Dispatch::kDirect;
   return call;

@@ -22,7 +22,8 @@ bool SameParameters(const Callable& a, const Callable& b) {
 bool AreAmbiguous(const Callable& a, const Callable& b) {
   const auto alike = [](const Type* x, const Type* y) {
     const bool has_dyn = x->Is(TypeKind::kDyn) || y->Is(TypeKind::kDyn);
-    return !IsError(x) && (SameType(x, y) || (has_dyn && IsPrimitiveOrDyn(x) && IsPrimitiveOrDyn(y)));
+    return !IsError(x) &&
+           (SameType(x, y) || (has_dyn && IsPrimitiveOrDyn(x) && IsPrimitiveOrDyn(y)));
   };
   return std::ranges::equal(WrittenParameters(a), WrittenParameters(b), alike, &Parameter::type,
                             &Parameter::type);
@@ -64,7 +65,8 @@ void Checker::ResolveParent(Class& type) {
   const Symbol* symbol = Lookup(path);
   Class* parent = symbol != nullptr ? symbol->As<Class>() : nullptr;
   int depth = 0;
-  for (const Class* above = parent; above != nullptr && depth < syntax::kMaxDepth; above = above->parent) {
+  for (const Class* above = parent; above != nullptr && depth < syntax::kMaxDepth;
+       above = above->parent) {
     depth = above == &type ? syntax::kMaxDepth : depth + 1;
   }
   if (symbol == nullptr) {
@@ -232,7 +234,8 @@ void Checker::BuildInitializer(Class& type) {
   at_.self = NewVariable("self", type.type);
   Declare({"self", span}, at_.self);
   Statements statements;
-  ForEachFieldDeclaration(type, [&](const auto& declaration) { InitializeFields(declaration, statements); });
+  ForEachFieldDeclaration(
+      type, [&](const auto& declaration) { InitializeFields(declaration, statements); });
   type.initializer_reads_self = at_.self->uses > 0;
   if (statements.empty()) return;
   body.function->parameters = arena_.Copy(std::array{at_.self});
@@ -243,14 +246,16 @@ void Checker::BuildInitializer(Class& type) {
 void Checker::InitializeFields(const syntax::VarDecl& declaration, Statements& out) {
   Values values;
   for (const syntax::Expr* value : declaration.values) {
-    declaration.bindings.size() > 1 ? Spread(Loose(value), values, out) : values.push_back(Loose(value));
+    declaration.bindings.size() > 1 ? Spread(Loose(value), values, out)
+                                    : values.push_back(Loose(value));
   }
   if (values.size() > declaration.bindings.size()) {
     Error(declaration.span, kTooManyInitializers, values.size(), declaration.bindings.size());
   }
   for (size_t i = 0; i < declaration.bindings.size(); ++i) {
     const syntax::Identifier& name = declaration.bindings[i].name;
-    const Expr* place = FieldOf(build_.Expr<typed::VariableRef>(name.span, at_.self->type, at_.self), name);
+    const Expr* place =
+        FieldOf(build_.Expr<typed::VariableRef>(name.span, at_.self->type, at_.self), name);
     if (place == nullptr) continue;
     const Type* type = place->type;
     if (i < values.size()) {
@@ -279,8 +284,10 @@ const Expr* Checker::Check(const syntax::New& creation) {
       return candidate->owner == type && candidate->defaults.size() == arguments.values.size();
     });
     if (!MayBeLost("init")) {
-      count_fits ? Error(name.span, kInitArgumentTypes, name.text, Describe(arguments), Describe(inits))
-                 : Error(name.span, kInitArgumentCount, name.text, arguments.values.size(), Describe(inits));
+      count_fits
+          ? Error(name.span, kInitArgumentTypes, name.text, Describe(arguments), Describe(inits))
+          : Error(name.span, kInitArgumentCount, name.text, arguments.values.size(),
+                  Describe(inits));
     }
   }
   return build_.Effect<typed::New>(name.span, type->type, type, call);

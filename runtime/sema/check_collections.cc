@@ -15,26 +15,34 @@ const Expr* Checker::CallPrimitive(const Arguments& arguments) {
   const bool is_map = type->Is(TypeKind::kMap);
   const auto call = [&](Operation operation, std::initializer_list<Parameter> parameters,
                         const Type* result) -> const Expr* {
-    if (!CheckAgainst(types_.FunctionOf(parameters, {}), nullptr, arguments)) return build_.Error(arguments.span);
+    if (!CheckAgainst(types_.FunctionOf(parameters, {}), nullptr, arguments))
+      return build_.Error(arguments.span);
     Values operands = {arguments.receiver};
     for (const Expr* value : arguments.values) {
       const bool is_key = is_map && operands.size() == 1;
       const Fit fit{.is_completed = type->element->Is(TypeKind::kRecord)};
       // What is stored keeps null for the record fields that it leaves out, where it can.
-      operands.push_back(is_key ? AsKey(value, type)
-                                : build_.Unshared(Coerce(value, type->element, Fits(value, type->element, {}) ? Fit() : fit)));
+      operands.push_back(
+          is_key ? AsKey(value, type)
+                 : build_.Unshared(
+                       Coerce(value, type->element, Fits(value, type->element, {}) ? Fit() : fit)));
     }
-    auto* primitive = build_.Expr<typed::Primitive>(arguments.span, result, operation, arena_.Copy(operands));
-    primitive->has_effects |= operation == Operation::kPush || operation == Operation::kPop || operation == Operation::kRemove;
+    auto* primitive =
+        build_.Expr<typed::Primitive>(arguments.span, result, operation, arena_.Copy(operands));
+    primitive->has_effects |= operation == Operation::kPush || operation == Operation::kPop ||
+                              operation == Operation::kRemove;
     return primitive;
   };
   const std::string_view name = arguments.name;
   if (name == "length") return call(Operation::kLength, {{type}}, &kIntType);
-  if (!is_map && name == "push") return call(Operation::kPush, {{type}, {type->element}}, &kNothingType);
+  if (!is_map && name == "push")
+    return call(Operation::kPush, {{type}, {type->element}}, &kNothingType);
   if (!is_map && name == "pop") return call(Operation::kPop, {{type}}, type->element);
   if (is_map && name == "has") return call(Operation::kHas, {{type}, {type->key}}, &kBoolType);
-  if (is_map && name == "remove") return call(Operation::kRemove, {{type}, {type->key}}, &kBoolType);
-  if (is_map && name == "getOr") return call(Operation::kGetOr, {{type}, {type->key}, {type->element}}, type->element);
+  if (is_map && name == "remove")
+    return call(Operation::kRemove, {{type}, {type->key}}, &kBoolType);
+  if (is_map && name == "getOr")
+    return call(Operation::kGetOr, {{type}, {type->key}, {type->element}}, type->element);
   return nullptr;
 }
 
@@ -43,23 +51,28 @@ Scope& Checker::Instantiate(const Type* collection, const Type* result) {
   if (collections_ == nullptr) {
     collections_ = &AddStandardUnit(*FindStandardModule(kCollectionsModule, standard_modules_));
   }
-  const auto [entry, is_new] = instantiations_.try_emplace({collection, result}, &collections_->scope);
+  const auto [entry, is_new] =
+      instantiations_.try_emplace({collection, result}, &collections_->scope);
   if (!is_new) return entry->second;
   const Excursion inside(*this, {collections_, &entry->second, at_.body});
   Declare({"T", {}}, collection->element);
   Declare({"K", {}}, collection->key != nullptr ? collection->key : &kIntType);
   Declare({"U", {}}, result);
-  DeclareFunctions(collections_->tree.statements[0]->As<syntax::ModuleDecl>()->statements, /*are_generic=*/true);
+  DeclareFunctions(collections_->tree.statements[0]->As<syntax::ModuleDecl>()->statements,
+                   /*are_generic=*/true);
   return entry->second;
 }
 
 const Expr* Checker::CallCollectionMethod(const Arguments& arguments) {
   if (const Expr* primitive = CallPrimitive(arguments)) return primitive;
   const Type* type = arguments.receiver->type;
-  const Type* changer = arguments.name == "map" && !arguments.values.empty() ? arguments.values[0]->type : nullptr;
-  const Type* result = changer != nullptr && !changer->results.empty() ? changer->results[0] : type->element;
+  const Type* changer =
+      arguments.name == "map" && !arguments.values.empty() ? arguments.values[0]->type : nullptr;
+  const Type* result =
+      changer != nullptr && !changer->results.empty() ? changer->results[0] : type->element;
   if (IsError(result)) return build_.Error(arguments.span);
-  const std::string name = std::string(type->Is(TypeKind::kMap) ? "map_" : "list_").append(arguments.name);
+  const std::string name =
+      std::string(type->Is(TypeKind::kMap) ? "map_" : "list_").append(arguments.name);
   const Symbol* symbol = Instantiate(type, result).FindHere(name);
   if (symbol == nullptr) return Error(arguments.span, kMethodNotFound, Spell(type), arguments.name);
 

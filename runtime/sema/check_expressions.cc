@@ -22,7 +22,8 @@ const Expr* Checker::Check(const syntax::IntegerLiteral& literal) {
 }
 
 const Expr* Checker::Check(const syntax::DecimalLiteral& literal) {
-  const Expr* value = build_.Expr<typed::Constant>(literal.span, &kDeciType, std::bit_cast<Slot>(literal.value));
+  const Expr* value =
+      build_.Expr<typed::Constant>(literal.span, &kDeciType, std::bit_cast<Slot>(literal.value));
   return literal.is_single ? build_.Convert(value, &kDeci32Type) : value;
 }
 
@@ -42,12 +43,15 @@ const Expr* Checker::Check(const syntax::NullLiteral& literal) {
   return build_.Integer(literal.span, &kNullType, 0);
 }
 
-const Expr* Checker::Check(const syntax::Super& keyword) { return Error(keyword.span, kSuperOutsideInit); }
+const Expr* Checker::Check(const syntax::Super& keyword) {
+  return Error(keyword.span, kSuperOutsideInit);
+}
 
 const Expr* Checker::Check(const syntax::BracketLiteral& literal) {
   Values parts;
   for (const syntax::Expr* element : literal.elements) parts.push_back(Loose(element));
-  auto* loose = build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kBrackets, arena_.Copy(parts));
+  auto* loose =
+      build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kBrackets, arena_.Copy(parts));
   loose->length = parts.size();
   return loose;
 }
@@ -56,7 +60,8 @@ const Expr* Checker::Check(const syntax::Fill& literal) {
   const Expr* count = AsIndex(Value(literal.count));
   if (IsError(count->type)) return count;
   auto* loose = build_.Expr<typed::Literal>(
-      literal.span, nullptr, Shape::kFill, build_.List({build_.Convert(count, &kInt64Type), Loose(literal.element)}));
+      literal.span, nullptr, Shape::kFill,
+      build_.List({build_.Convert(count, &kInt64Type), Loose(literal.element)}));
   if (const int64_t length = Evaluate(literal.count).value_or(0); length > 0) {
     loose->length = std::min<int64_t>(length, kMaxValueBytes + 1);
   }
@@ -75,13 +80,15 @@ const Expr* Checker::Check(const syntax::RecordLiteral& literal) {
   Few<std::string_view> names;
   std::unordered_set<std::string_view> many_names;
   for (const auto& [name, value] : literal.fields) {
-    const bool is_repeated = literal.fields.size() <= kFewFields ? std::ranges::count(names, name.text) > 0
-                                                                 : !many_names.insert(name.text).second;
+    const bool is_repeated = literal.fields.size() <= kFewFields
+                                 ? std::ranges::count(names, name.text) > 0
+                                 : !many_names.insert(name.text).second;
     if (is_repeated) return Error(name.span, kDuplicateField, name.text);
     names.push_back(name.text);
     parts.push_back(Loose(value));
   }
-  return build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kRecord, arena_.Copy(parts), arena_.Copy(names));
+  return build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kRecord, arena_.Copy(parts),
+                                     arena_.Copy(names));
 }
 
 const Expr* Checker::Check(const syntax::Ternary& ternary) {
@@ -89,17 +96,21 @@ const Expr* Checker::Check(const syntax::Ternary& ternary) {
   const Expr* if_true = Loose(ternary.if_true);
   const Expr* if_false = Loose(ternary.if_false);
   if (if_true->Is<typed::Literal>() || if_false->Is<typed::Literal>()) {
-    return build_.Expr<typed::Literal>(ternary.span, nullptr, Shape::kChoice, build_.List({condition, if_true, if_false}));
+    return build_.Expr<typed::Literal>(ternary.span, nullptr, Shape::kChoice,
+                                       build_.List({condition, if_true, if_false}));
   }
   return Choose(ternary.span, condition, if_true, if_false);
 }
 
-const Expr* Checker::Choose(Span span, const Expr* condition, const Expr* if_true, const Expr* if_false) {
+const Expr* Checker::Choose(Span span, const Expr* condition, const Expr* if_true,
+                            const Expr* if_false) {
   if (IsError(if_true->type) || IsError(if_false->type)) return build_.Error(span);
   const Type* type = Wider(if_true->type, if_false->type);
   if (type == nullptr && FitsInDyn(if_true->type) && FitsInDyn(if_false->type)) type = &kDynType;
-  if (type == nullptr) return Error(span, kIncompatibleTernary, Spell(if_true->type), Spell(if_false->type));
-  return build_.Expr<typed::Conditional>(span, type, condition, Coerce(if_true, type, {}), Coerce(if_false, type, {}));
+  if (type == nullptr)
+    return Error(span, kIncompatibleTernary, Spell(if_true->type), Spell(if_false->type));
+  return build_.Expr<typed::Conditional>(span, type, condition, Coerce(if_true, type, {}),
+                                         Coerce(if_false, type, {}));
 }
 
 const Expr* Checker::AsIndex(const Expr* value) {
@@ -119,11 +130,13 @@ const Expr* Checker::Check(const syntax::Index& index) {
   if (IsError(type)) return container;
   const bool is_text = type->Is(TypeKind::kStr) || type->Is(TypeKind::kDyn);
   if (!is_text && !type->IsCollection() && !type->Is(TypeKind::kArray)) {
-    return index.container->Is<syntax::Index>() ? Error(index.index->span, kTooManyIndices, Spell(type))
-                                                : Error(index.container->span, kNotIndexable, Spell(type));
+    return index.container->Is<syntax::Index>()
+               ? Error(index.index->span, kTooManyIndices, Spell(type))
+               : Error(index.container->span, kNotIndexable, Spell(type));
   }
   position = type->Is(TypeKind::kMap) ? AsKey(position, type) : AsIndex(position);
-  return build_.Expr<typed::ElementRef>(index.span, is_text ? &kCharType : type->element, container, position);
+  return build_.Expr<typed::ElementRef>(index.span, is_text ? &kCharType : type->element, container,
+                                        position);
 }
 
 const Expr* Checker::Check(const syntax::Member& member) {

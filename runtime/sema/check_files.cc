@@ -11,11 +11,11 @@ namespace {
 
 constexpr int kMaxBringDepth = 500;
 
-constexpr Builtin kBuiltins[] = {
-    {"print", &kNothingType}, {"println", &kNothingType}, {"String", &kStrType},
-    {"Bool", &kBoolType},     {"Char", &kCharType},       {"Int8", &kInt8Type},
-    {"Int32", &kIntType},     {"Int64", &kInt64Type},     {"Decimal32", &kDeci32Type},
-    {"Decimal", &kDeciType}};
+constexpr Builtin kBuiltins[] = {{"print", &kNothingType},    {"println", &kNothingType},
+                                 {"String", &kStrType},       {"Bool", &kBoolType},
+                                 {"Char", &kCharType},        {"Int8", &kInt8Type},
+                                 {"Int32", &kIntType},        {"Int64", &kInt64Type},
+                                 {"Decimal32", &kDeci32Type}, {"Decimal", &kDeciType}};
 
 // The same for every path to one file.
 std::string KeyOf(const std::filesystem::path& file) {
@@ -37,7 +37,8 @@ typed::Program Analyzer::Analyze(Source source, Diagnostics& diagnostics) {
 
 Checker::Checker(TypeTable& types, std::span<const StandardModule> modules)
     : types_(types), standard_modules_(modules) {
-  for (const Builtin& builtin : kBuiltins) builtins_.Add(arena_.New<Symbol>(builtin.name, &builtin));
+  for (const Builtin& builtin : kBuiltins)
+    builtins_.Add(arena_.New<Symbol>(builtin.name, &builtin));
 }
 
 typed::Program Checker::Analyze(Source source, Diagnostics& diagnostics) {
@@ -62,7 +63,8 @@ Unit& Checker::AddStandardUnit(const StandardModule& module) {
   module.define(natives);
   std::string text(module.source());
   for (const Native& native : natives.natives()) text.append(native.declaration).append("\n");
-  Unit& unit = AddUnit(Source(fmt::format("<{}>", module.name), std::move(text), true), std::move(natives));
+  Unit& unit =
+      AddUnit(Source(fmt::format("<{}>", module.name), std::move(text), true), std::move(natives));
   unit.scope.Add(arena_.New<Symbol>(kHandleType.name, &kHandleType));
   return unit;
 }

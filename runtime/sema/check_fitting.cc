@@ -35,6 +35,17 @@ bool HasMixedLeaves(const typed::Literal& literal) {
   return HasMixedLeaves(literal, first);
 }
 
+// In a fixed array, record literals must all name the same fields.
+bool NameSameFields(const typed::Literal& literal, const typed::Literal*& first) {
+  return std::ranges::all_of(ElementsOf(literal), [&](const Expr* element) {
+    const auto* inner = element->As<typed::Literal>();
+    if (IsBracketed(inner)) return NameSameFields(*inner, first);
+    if (inner == nullptr || inner->shape != Shape::kRecord) return true;
+    if (first == nullptr) first = inner;
+    return std::ranges::is_permutation(first->names, inner->names);
+  });
+}
+
 // Whether a value in a mixed array can be tried as a `to` when it runs.
 bool ConvertsAsDyn(const Type* from, const Type* to) {
   for (; from->Is(kArray) && to->Is(kArray); from = from->element, to = to->element) {
@@ -45,8 +56,8 @@ bool ConvertsAsDyn(const Type* from, const Type* to) {
 
 }  // namespace
 
-const Expr* Checker::Require(const Expr* value, const Type* type, const Diag<Words, Words>& mismatch,
-                             Fit fit) {
+const Expr* Checker::Require(const Expr* value, const Type* type,
+                             const Diag<Words, Words>& mismatch, Fit fit) {
   if (Fits(value, type, fit)) return Coerce(value, type, fit);
   // In a literal for a list, map or record, the part that does not fit is the one to show.
   const auto* literal = value->As<typed::Literal>();
@@ -55,12 +66,19 @@ const Expr* Checker::Require(const Expr* value, const Type* type, const Diag<Wor
       if (!Fits(element, type->element, {})) return Require(element, type->element, mismatch, {});
     }
   }
+  const typed::Literal* first_record = nullptr;
+  if (IsBracketed(literal) && InnermostElement(type)->Is(kRecord) &&
+      !NameSameFields(*literal, first_record)) {
+    return Error(value->span, mismatch, "[records with different fields]", Spell(type));
+  }
   const std::string found = Describe(value);
-  return found == kErrorType.name ? build_.Error(value->span) : Error(value->span, mismatch, found, Spell(type));
+  return found == kErrorType.name ? build_.Error(value->span)
+                                  : Error(value->span, mismatch, found, Spell(type));
 }
 
 bool Checker::Fits(const Expr* value, const Type* type, Fit fit) {
-  if (const auto* literal = value->As<typed::Literal>()) return IsError(type) || Fits(*literal, type, fit);
+  if (const auto* literal = value->As<typed::Literal>())
+    return IsError(type) || Fits(*literal, type, fit);
   return IsAssignable(value->type, type) || (fit.is_mixed && ConvertsAsDyn(value->type, type));
 }
 
@@ -81,15 +99,20 @@ bool Checker::Fits(const typed::Literal& literal, const Type* type, Fit fit) {
       return type->Is(kRecord);
     default:
       if (!type->Is(kList)) return type->Is(kArray) && FitsArray(literal, type, fit);
-      return std::ranges::all_of(ElementsOf(literal), [&](const Expr* e) { return Fits(e, type->element, {}); });
+      return std::ranges::all_of(ElementsOf(literal),
+                                 [&](const Expr* e) { return Fits(e, type->element, {}); });
   }
 }
 
 bool Checker::FitsArray(const typed::Literal& literal, const Type* type, Fit fit) {
   if (!literal.length || *literal.length > type->length) return false;
   if (*literal.length == 0) return fit.is_completed;
-  const Fit inner{.is_completed = fit.is_completed, .is_mixed = fit.is_mixed || HasMixedLeaves(literal)};
-  return std::ranges::all_of(ElementsOf(literal), [&](const Expr* e) { return Fits(e, type->element, inner); });
+  const typed::Literal* first_record = nullptr;
+  if (InnermostElement(type)->Is(kRecord) && !NameSameFields(literal, first_record)) return false;
+  const Fit inner{.is_completed = fit.is_completed,
+                  .is_mixed = fit.is_mixed || HasMixedLeaves(literal)};
+  return std::ranges::all_of(ElementsOf(literal),
+                             [&](const Expr* e) { return Fits(e, type->element, inner); });
 }
 
 // `value` is known to fit.
@@ -99,7 +122,8 @@ const Expr* Checker::Coerce(const Expr* value, const Type* type, Fit fit) {
   const Type* from = value->type;
   if (from == type || IsError(from)) return value;
   if (from->kind == type->kind && !from->Is(kClass) && !SameType(from, type)) {
-    return from->Is(kFunction) ? Adapt(value, type) : build_.Expr<typed::Clone>(value->span, type, value);
+    return from->Is(kFunction) ? Adapt(value, type)
+                               : build_.Expr<typed::Clone>(value->span, type, value);
   }
   if (fit.is_mixed && !IsAssignable(from, type) && !(from->IsNumber() && type->IsNumber())) {
     value = build_.Convert(value, &kDynType);
@@ -112,7 +136,8 @@ const Expr* Checker::Coerce(const typed::Literal& literal, const Type* type, Fit
   const typed::Exprs parts = literal.parts;
   switch (literal.shape) {
     case Shape::kChoice:
-      return build_.Expr<typed::Conditional>(span, type, parts[0], Coerce(parts[1], type, fit), Coerce(parts[2], type, fit));
+      return build_.Expr<typed::Conditional>(span, type, parts[0], Coerce(parts[1], type, fit),
+                                             Coerce(parts[2], type, fit));
     case Shape::kMap: {
       if (type->Is(kDyn)) return build_.Convert(Infer(&literal), type);
       Values entries;
@@ -135,8 +160,11 @@ const Expr* Checker::CoerceElements(const typed::Literal& literal, const Type* t
     const Expr* value = Coerce(element, type->element, inner);
     values.push_back(is_list ? build_.Unshared(value) : value);
   }
-  if (literal.shape == Shape::kBrackets) return build_.Expr<typed::Elements>(literal.span, type, arena_.Copy(values));
-  const Expr* count = is_list ? literal.parts[0] : build_.Integer(literal.span, &kInt64Type, literal.length.value_or(0));
+  if (literal.shape == Shape::kBrackets)
+    return build_.Expr<typed::Elements>(literal.span, type, arena_.Copy(values));
+  const Expr* count = is_list
+                          ? literal.parts[0]
+                          : build_.Integer(literal.span, &kInt64Type, literal.length.value_or(0));
   return build_.Expr<typed::Fill>(literal.span, type, count, values[0]);
 }
 
@@ -148,7 +176,8 @@ const Expr* Checker::CoerceRecord(const typed::Literal& literal, const Type* typ
     values.push_back(Coerce(literal.parts[i], fields.back()->type, {fit.is_completed}));
   }
   for (const Field& field : type->fields) {
-    const bool needs_value = FieldHoldsCollection(field.type) || (fit.is_completed && field.type->Is(kRecord));
+    const bool needs_value =
+        FieldHoldsCollection(field.type) || (fit.is_completed && field.type->Is(kRecord));
     if (needs_value && std::ranges::count(fields, &field) == 0) {
       fields.push_back(&field);
       values.push_back(build_.Expr<typed::Default>(literal.span, field.type));

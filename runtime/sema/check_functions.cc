@@ -10,8 +10,9 @@ typed::Function* Checker::NewFunction(std::string_view name, Span span, const Ty
 
 Callable* Checker::NewCallable(const syntax::FunDecl& declaration, Class* owner) {
   const auto [name, span] = declaration.name;
-  const std::string qualified =
-      owner != nullptr ? std::string(owner->type->name).append(".").append(name) : QualifiedName(name);
+  const std::string qualified = owner != nullptr
+                                    ? std::string(owner->type->name).append(".").append(name)
+                                    : QualifiedName(name);
   auto* callable = arena_.New<Callable>(&declaration, at_.unit, at_.scope, owner,
                                         NewFunction(arena_.CopyText(qualified), span, nullptr));
   if (declaration.function.body == nullptr && at_.unit->source.is_standard()) {
@@ -72,7 +73,8 @@ const Expr* Checker::ResolveDefault(const syntax::Parameter& parameter, const Ty
       return literal;
     }
   }
-  typed::Function* function = NewFunction("<default argument>", value->span, types_.FunctionOf({}, {&type, 1}));
+  typed::Function* function =
+      NewFunction("<default argument>", value->span, types_.FunctionOf({}, {&type, 1}));
   return build_.DirectCall(value->span, function, {});
 }
 
@@ -80,13 +82,15 @@ void Checker::CheckBody(Callable& callable) {
   if (std::exchange(callable.is_checked, true)) return;
   const syntax::Function& syntax = callable.syntax->function;
   for (size_t i = 0; i < callable.defaults.size(); ++i) {
-    const auto* call = callable.defaults[i] != nullptr ? callable.defaults[i]->As<typed::Call>() : nullptr;
+    const auto* call =
+        callable.defaults[i] != nullptr ? callable.defaults[i]->As<typed::Call>() : nullptr;
     if (call == nullptr) continue;
     Body body{call->function};
     const Excursion inside(*this, {callable.unit, callable.scope, &body, callable.owner});
-    const Expr* value = Require(Loose(syntax.parameters[i].default_value), call->type,
-                                kInitializerMismatch, {});
-    body.function->body = build_.Stmt<typed::Return>(value->span, build_.List({build_.Unshared(value)}));
+    const Expr* value =
+        Require(Loose(syntax.parameters[i].default_value), call->type, kInitializerMismatch, {});
+    body.function->body =
+        build_.Stmt<typed::Return>(value->span, build_.List({build_.Unshared(value)}));
   }
   if (syntax.body == nullptr) return;
   Body body{.function = callable.function,
@@ -130,8 +134,8 @@ const Expr* Checker::Check(const syntax::ClosureLiteral& closure) {
   return build_.Expr<typed::FunctionValue>(closure.span, type, body.function);
 }
 
-// A function of `type` that passes its arguments on to the method `target`, or else to the captured `value`,
-// and converts the results.
+// A function of `type` that passes its arguments on to the method `target`, or else to the captured
+// `value`, and converts the results.
 typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target, Variable* value,
                                        Span span) {
   Body body{.function = NewFunction("", span, type), .enclosing = at_.body};
@@ -146,8 +150,9 @@ typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target
     arguments.values.push_back(build_.Ref(span, forwarder.parameters[i]));
   }
   using enum typed::Call::Dispatch;
-  auto* call = build_.Effect<typed::Call>(span, FirstResult(signature), target != nullptr ? kMethod : kValue,
-                                          target, target != nullptr ? nullptr : Use(value, span));
+  auto* call =
+      build_.Effect<typed::Call>(span, FirstResult(signature), target != nullptr ? kMethod : kValue,
+                                 target, target != nullptr ? nullptr : Use(value, span));
   Pass(*call, nullptr, arguments);
   Statements statements;
   Values results;
@@ -155,7 +160,8 @@ typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target
     statements.push_back(build_.Stmt<typed::Evaluate>(span, call));
   } else {
     Spread(call, results, statements);
-    for (size_t i = 0; i < results.size(); ++i) results[i] = Coerce(results[i], type->results[i], {});
+    for (size_t i = 0; i < results.size(); ++i)
+      results[i] = Coerce(results[i], type->results[i], {});
     statements.push_back(build_.Stmt<typed::Return>(span, arena_.Copy(results)));
   }
   forwarder.body = build_.Block(span, statements);
@@ -163,15 +169,17 @@ typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target
   return &forwarder;
 }
 
-// A call follows the type that it is made through, so a function that differs in `inout` is wrapped.
+// A call follows the type that it is made through, so a function that differs in `inout` is
+// wrapped.
 const Expr* Checker::Adapt(const Expr* function, const Type* type) {
   const Span span = function->span;
   Statements statements;
   Variable* held = Temporary(function, statements)->As<typed::VariableRef>()->variable;
   const Expr* adapter =
       build_.Expr<typed::FunctionValue>(span, type, NewForwarder(type, nullptr, held, span));
-  const Expr* unless_unset = build_.Expr<typed::Conditional>(
-      span, type, build_.Truth(build_.Ref(span, held)), adapter, build_.Expr<typed::Default>(span, type));
+  const Expr* unless_unset =
+      build_.Expr<typed::Conditional>(span, type, build_.Truth(build_.Ref(span, held)), adapter,
+                                      build_.Expr<typed::Default>(span, type));
   return build_.Effect<typed::Sequence>(span, type, arena_.Copy(statements), unless_unset);
 }
 

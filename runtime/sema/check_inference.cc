@@ -35,7 +35,8 @@ class Outline {
       }
       return;
     }
-    for (const Type* type = value->type; type != nullptr && type->Is(kArray); type = type->element) {
+    for (const Type* type = value->type; type != nullptr && type->Is(kArray);
+         type = type->element) {
       Lengthen(depth++, type->length);
     }
     is_ragged |= !leaves.empty() && depth != leaf_depth_;
@@ -60,10 +61,12 @@ const Expr* Checker::Settle(const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
   if (literal == nullptr) return value;
   if (literal->shape == Shape::kChoice) {
-    return Choose(value->span, literal->parts[0], Settle(literal->parts[1]), Settle(literal->parts[2]));
+    return Choose(value->span, literal->parts[0], Settle(literal->parts[1]),
+                  Settle(literal->parts[2]));
   }
   const Type* type = NaturalType(value);
-  return Fits(value, type, {}) ? Coerce(value, type, {}) : Error(value->span, kCannotInfer, "this literal");
+  return Fits(value, type, {}) ? Coerce(value, type, {})
+                               : Error(value->span, kCannotInfer, "this literal");
 }
 
 const Expr* Checker::Infer(const Expr* value) {
@@ -93,7 +96,8 @@ const Type* Checker::NaturalType(const Expr* value) {
   const Type* element = nullptr;
   for (const Expr* leaf : outline.leaves) {
     const Type* type = InnermostElement(NaturalType(leaf));
-    const bool are_mixed = element != nullptr && element != type && IsPrimitiveOrDyn(element) && IsPrimitiveOrDyn(type);
+    const bool are_mixed = element != nullptr && element != type && IsPrimitiveOrDyn(element) &&
+                           IsPrimitiveOrDyn(type);
     element = are_mixed ? &kDynType : CommonType(element, type, leaf->span);
   }
   if (element->Is(kNothing)) return Error(value->span, kCannotInfer, "this literal")->type;
@@ -108,7 +112,8 @@ const Type* Checker::ArrayType(const typed::Literal& literal, const Type* like) 
   const Outline outline(literal, RankOf(like));
   if (outline.lengths.size() != RankOf(like) || outline.unsized != nullptr) return like;
   const Type* type = InnermostElement(like);
-  for (size_t depth = outline.lengths.size(); depth-- > 0;) type = types_.ArrayOf(type, outline.lengths[depth]);
+  for (size_t depth = outline.lengths.size(); depth-- > 0;)
+    type = types_.ArrayOf(type, outline.lengths[depth]);
   return type;
 }
 
@@ -117,7 +122,8 @@ const Type* Checker::InferredType(const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
   if (literal == nullptr) {
     const auto* choice = value->As<typed::Conditional>();
-    const bool is_small_literal = (choice != nullptr ? choice->if_true : value)->Is<typed::Constant>();
+    const bool is_small_literal =
+        (choice != nullptr ? choice->if_true : value)->Is<typed::Constant>();
     return value->type->Is(kInt8) && is_small_literal ? &kIntType : value->type;
   }
   const auto common = [&](size_t first, size_t stride) -> const Type* {
@@ -130,13 +136,15 @@ const Type* Checker::InferredType(const Expr* value) {
   };
   switch (literal->shape) {
     case Shape::kChoice: return common(1, 1);
-    case Shape::kRecord: return RecordType(*literal, [this](const Expr* part) { return InferredType(part); });
+    case Shape::kRecord:
+      return RecordType(*literal, [this](const Expr* part) { return InferredType(part); });
     case Shape::kMap: {
       const Type* key = common(0, 2);
       const Type* element = common(1, 2);
       if (key == nullptr || element == nullptr) return nullptr;
       if (IsError(key) || IsError(element)) return &kErrorType;
-      return IsKeyType(key) ? types_.MapOf(key, element) : Error(value->span, kBadKeyType, Spell(key))->type;
+      return IsKeyType(key) ? types_.MapOf(key, element)
+                            : Error(value->span, kBadKeyType, Spell(key))->type;
     }
     default: {
       const Type* element = common(literal->shape == Shape::kFill ? 1 : 0, 1);
@@ -152,12 +160,15 @@ const Type* Checker::CommonType(const Type* a, const Type* b, Span span) {
   if (const Type* wider = Wider(a, b)) return wider;
   if (a->IsCollection() && a->kind == b->kind && a->key == b->key) {
     const Type* element = CommonType(a->element, b->element, span);
-    return IsError(element) ? element : a->Is(kList) ? types_.ListOf(element) : types_.MapOf(a->key, element);
+    return IsError(element) ? element
+           : a->Is(kList)   ? types_.ListOf(element)
+                            : types_.MapOf(a->key, element);
   }
   if (a->Is(kRecord) && b->Is(kRecord) && a->name.empty() &&
       std::ranges::equal(a->fields, b->fields, {}, &Field::name, &Field::name)) {
     std::vector<Field> fields(a->fields.begin(), a->fields.end());
-    for (size_t i = 0; i < fields.size(); ++i) fields[i].type = CommonType(fields[i].type, b->fields[i].type, span);
+    for (size_t i = 0; i < fields.size(); ++i)
+      fields[i].type = CommonType(fields[i].type, b->fields[i].type, span);
     return RecordOf(fields, span);
   }
   if (FitsInDyn(a) && FitsInDyn(b)) return &kDynType;

@@ -35,7 +35,8 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
     return IsIntegerOrDyn(value->type) ? value : Error(value->span, otherwise, Spell(value->type));
   };
   const Expr* counter = integer(Counter(loop, statements), kBadLoopVariable);
-  Variable* variable = counter->Is<typed::VariableRef>() ? counter->As<typed::VariableRef>()->variable : nullptr;
+  Variable* variable =
+      counter->Is<typed::VariableRef>() ? counter->As<typed::VariableRef>()->variable : nullptr;
   const uint32_t uses = variable != nullptr ? variable->uses : 0;
   const Expr* bound = integer(Value(loop.bound), kBadLoopBound);
   const Expr* step = loop.step != nullptr ? integer(Value(loop.step), kBadLoopStep)
@@ -43,13 +44,14 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   const Type* type = counter->type;
   const int64_t stride = ConstantValue(step).value_or(0);
   const bool is_plain = variable != nullptr && variable->uses == uses && !bound->has_effects &&
-                        (type == &kIntType || type == &kInt64Type) && bound->type->kind <= type->kind;
+                        (type == &kIntType || type == &kInt64Type) &&
+                        bound->type->kind <= type->kind;
   if (IsError(type) || IsError(bound->type) || IsError(step->type)) {
     LoopBody(loop.body);
   } else if (is_plain && stride != 0 && std::in_range<int32_t>(stride)) {
-    statements.push_back(build_.Stmt<typed::Count>(loop.span, variable, build_.Convert(bound, type),
-                                                   static_cast<int32_t>(stride), LoopBody(loop.body),
-                                                   loop.start->Is<syntax::VarDecl>()));
+    statements.push_back(build_.Stmt<typed::Count>(
+        loop.span, variable, build_.Convert(bound, type), static_cast<int32_t>(stride),
+        LoopBody(loop.body), loop.start->Is<syntax::VarDecl>()));
   } else {
     statements.push_back(GeneralFor(loop, counter, bound, step));
   }
@@ -62,11 +64,13 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
                                 const Expr* step) {
   using enum Comparison;
   const Span span = counter->span;
-  const bool fits_int = std::ranges::all_of(std::array{counter, bound, step},
-                                            [](const Expr* e) { return e->type->kind <= TypeKind::kInt; });
+  const bool fits_int = std::ranges::all_of(std::array{counter, bound, step}, [](const Expr* e) {
+    return e->type->kind <= TypeKind::kInt;
+  });
   const Type* wide = fits_int ? &kIntType : &kInt64Type;
   const Expr* now = build_.Convert(counter, wide);
-  const auto by_direction = [&](const Expr* stride, Comparison upwards, const Expr* a, const Expr* b) -> const Expr* {
+  const auto by_direction = [&](const Expr* stride, Comparison upwards, const Expr* a,
+                                const Expr* b) -> const Expr* {
     const Expr* up = build_.Compare(span, upwards, a, b);
     const Expr* down = build_.Compare(span, Mirrored(upwards), a, b);
     if (const std::optional<int64_t> known = ConstantValue(stride)) return *known > 0 ? up : down;
@@ -76,7 +80,8 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
 
   Statements test;
   const Expr* limit = Temporary(build_.Convert(bound, wide), test);
-  const Expr* goes_on = by_direction(Temporary(build_.Convert(step, wide), test), kLessEqual, now, limit);
+  const Expr* goes_on =
+      by_direction(Temporary(build_.Convert(step, wide), test), kLessEqual, now, limit);
 
   Statements advance;
   const Stmt* leave = build_.Stmt<typed::Break>(span);
@@ -85,12 +90,14 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
   advance.push_back(build_.If(by_direction(stride, kLess, next, now), leave));
   const Expr* stored = build_.Convert(next, counter->type);
   if (counter->type->kind < wide->kind) {
-    advance.push_back(build_.If(build_.Compare(span, kNotEqual, build_.Convert(stored, wide), next), leave));
+    advance.push_back(
+        build_.If(build_.Compare(span, kNotEqual, build_.Convert(stored, wide), next), leave));
   }
   NoteWrite(counter, /*in_expression=*/false);
   Store(counter, stored, advance);
 
-  Variable* renewed = loop.start->Is<syntax::VarDecl>() ? counter->As<typed::VariableRef>()->variable : nullptr;
+  Variable* renewed =
+      loop.start->Is<syntax::VarDecl>() ? counter->As<typed::VariableRef>()->variable : nullptr;
   return build_.Stmt<typed::Loop>(
       loop.span, build_.Effect<typed::Sequence>(span, &kBoolType, arena_.Copy(test), goes_on),
       LoopBody(loop.body), build_.Block(span, advance), renewed);
@@ -135,12 +142,14 @@ const Stmt* Checker::WalkObject(const syntax::ForIn& loop, const Expr* source, C
   Statements statements;
   Arguments arguments{.span = span, .receiver = Temporary(source, statements)};
   for (const Parameter& cursor : next.function->type->parameters.subspan(1)) {
-    arguments.values.push_back(Temporary(build_.Expr<typed::Default>(span, cursor.type), statements));
+    arguments.values.push_back(
+        Temporary(build_.Expr<typed::Default>(span, cursor.type), statements));
   }
   const Expr* index = Temporary(build_.Expr<typed::Default>(span, &kIntType), statements);
   NoteWrite(index, /*in_expression=*/false);
   const Stmt* step = build_.Stmt<typed::Assign>(
-      span, index, build_.Calculate(span, Arithmetic::kAdd, index, build_.Integer(span, &kIntType, 1)));
+      span, index,
+      build_.Calculate(span, Arithmetic::kAdd, index, build_.Integer(span, &kIntType, 1)));
 
   Statements turn;
   Values results;
@@ -157,9 +166,10 @@ const Stmt* Checker::WalkBody(const syntax::ForIn& loop, const Expr* key, const 
   const NestedScope scope(*this);
   for (const syntax::Binding& binding : loop.bindings) {
     const Expr* given = &binding == &loop.bindings.back() ? value : key;
-    Variable* variable = NewVariable(binding.name.text, binding.type != nullptr ? Resolve(binding.type) : given->type);
-    turn.push_back(build_.Stmt<typed::Declare>(binding.name.span, variable,
-                                               build_.Unshared(Initializer(given, variable->type))));
+    Variable* variable = NewVariable(binding.name.text,
+                                     binding.type != nullptr ? Resolve(binding.type) : given->type);
+    turn.push_back(build_.Stmt<typed::Declare>(
+        binding.name.span, variable, build_.Unshared(Initializer(given, variable->type))));
     Declare(binding.name, variable);
   }
   turn.push_back(LoopBody(loop.body));

@@ -12,7 +12,8 @@ void Checker::Declare(const syntax::Identifier& name, Symbol::Meaning meaning) {
 
 // Puts a symbol, declared or brought at `span`, into the current scope.
 void Checker::Admit(const Symbol* symbol, Span span) {
-  const bool hides_builtin = at_.scope == &at_.unit->scope && builtins_.FindHere(symbol->name) != nullptr;
+  const bool hides_builtin =
+      at_.scope == &at_.unit->scope && builtins_.FindHere(symbol->name) != nullptr;
   if (!hides_builtin && at_.scope->FindHere(symbol->name) == nullptr) return at_.scope->Add(symbol);
   Error(span,
         symbol->As<Callable>() != nullptr ? kFunctionAlreadyDeclared

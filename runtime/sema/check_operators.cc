@@ -59,17 +59,21 @@ const Expr* Checker::Check(const syntax::Unary& unary) {
   const Type* type = operand->type;
   if (IsError(type)) return operand;
   const TokenKind token = unary.operation;
-  const bool is_allowed = type->Is(kDyn) || (token == TokenKind::kBang    ? !type->Is(kNothing) && !type->Is(kArray)
-                                             : token == TokenKind::kTilde ? type->IsInteger()
-                                                                          : type->IsNumber());
+  const bool is_allowed =
+      type->Is(kDyn) || (token == TokenKind::kBang    ? !type->Is(kNothing) && !type->Is(kArray)
+                         : token == TokenKind::kTilde ? type->IsInteger()
+                                                      : type->IsNumber());
   if (!is_allowed) return Error(unary.span, kBadUnary, syntax::Spell(token), Spell(type));
-  if (token == TokenKind::kBang) return build_.Convert(build_.Not(operand), type->Is(kDyn) ? type : &kBoolType);
+  if (token == TokenKind::kBang)
+    return build_.Convert(build_.Not(operand), type->Is(kDyn) ? type : &kBoolType);
   if (const auto* constant = operand->As<typed::Constant>();
       constant != nullptr && type->IsDecimal() && token == TokenKind::kMinus) {
     const Slot sign = Slot{1} << (8 * SizeOf(KindOf(type)) - 1);
     return build_.Expr<typed::Constant>(unary.span, type, constant->bits ^ sign);
   }
-  const auto operation = token == TokenKind::kPlus ? kPlus : token == TokenKind::kMinus ? kNegate : kComplement;
+  const auto operation = token == TokenKind::kPlus    ? kPlus
+                         : token == TokenKind::kMinus ? kNegate
+                                                      : kComplement;
   return build_.Expr<typed::Unary>(unary.span, type, operation, operand);
 }
 
@@ -88,7 +92,8 @@ const Expr* Checker::Check(const syntax::Binary& binary) {
 
 const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Expr* right) {
   if (IsError(left->type) || IsError(right->type)) return build_.Error(operation.span);
-  const Span span = left->span.begin < right->span.end ? left->span.To(right->span) : operation.span;
+  const Span span =
+      left->span.begin < right->span.end ? left->span.To(right->span) : operation.span;
   const Expr* result = nullptr;
   if (const std::optional<Arithmetic> arithmetic = ArithmeticOf(operation.kind)) {
     result = Calculate(span, *arithmetic, left, right);
@@ -98,20 +103,24 @@ const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Ex
     result = Logical(span, operation.kind == TokenKind::kAndAnd, left, right);
   }
   if (result == nullptr) {
-    return Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type), Spell(right->type));
+    return Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type),
+                 Spell(right->type));
   }
   return IsDynamic(left->type, right->type) ? build_.Convert(result, &kDynType) : result;
 }
 
 // These three give null for operands that the operator does not take.
-const Expr* Checker::Calculate(Span span, Arithmetic operation, const Expr* left, const Expr* right) {
+const Expr* Checker::Calculate(Span span, Arithmetic operation, const Expr* left,
+                               const Expr* right) {
   const Type* a = left->type;
   const Type* b = right->type;
   const Type* type = IsDynamic(a, b) ? &kDynType : ArithmeticType(operation, a, b);
   if (operation == Arithmetic::kAdd && IsPrimitiveOrDyn(a) && IsPrimitiveOrDyn(b)) {
-    if (a->Is(kStr) || b->Is(kStr) || (a->Is(kChar) && b->Is(kChar))) return build_.Concat(span, left, right);
+    if (a->Is(kStr) || b->Is(kStr) || (a->Is(kChar) && b->Is(kChar)))
+      return build_.Concat(span, left, right);
     if (type == nullptr && (a->Is(kChar) || b->Is(kChar))) {
-      const Expr* code = build_.Calculate(span, operation, build_.Convert(left, &kIntType), build_.Convert(right, &kIntType));
+      const Expr* code = build_.Calculate(span, operation, build_.Convert(left, &kIntType),
+                                          build_.Convert(right, &kIntType));
       return build_.Convert(code, &kCharType);
     }
   }
@@ -119,11 +128,13 @@ const Expr* Checker::Calculate(Span span, Arithmetic operation, const Expr* left
   return build_.Calculate(span, operation, build_.Convert(left, type), build_.Convert(right, type));
 }
 
-const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left, const Expr* right) {
+const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left,
+                             const Expr* right) {
   const Type* a = left->type;
   const Type* b = right->type;
   const bool is_equality = comparison <= Comparison::kNotEqual;
-  if (is_equality && AreComparableReferences(a, b)) return build_.Compare(span, comparison, left, right);
+  if (is_equality && AreComparableReferences(a, b))
+    return build_.Compare(span, comparison, left, right);
   const bool has_dyn = (a->Is(kDyn) && FitsInDyn(b)) || (b->Is(kDyn) && FitsInDyn(a));
   const Type* type = IsDynamic(a, b) || (is_equality && has_dyn) ? &kDynType
                      : a->IsPrimitive()                          ? ComparisonType(a, b)
@@ -133,10 +144,14 @@ const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left,
 }
 
 const Expr* Checker::Logical(Span span, bool is_and, const Expr* left, const Expr* right) {
-  const auto takes = [](const Type* type) { return type->Is(kBool) || type->Is(kClass) || type->Is(kNull); };
-  const bool are_static = takes(left->type) && takes(right->type) && !(left->type->Is(kNull) && right->type->Is(kNull));
+  const auto takes = [](const Type* type) {
+    return type->Is(kBool) || type->Is(kClass) || type->Is(kNull);
+  };
+  const bool are_static =
+      takes(left->type) && takes(right->type) && !(left->type->Is(kNull) && right->type->Is(kNull));
   if (!are_static && !IsDynamic(left->type, right->type)) return nullptr;
-  return build_.Expr<typed::Logical>(span, &kBoolType, is_and, build_.Truth(left), build_.Truth(right));
+  return build_.Expr<typed::Logical>(span, &kBoolType, is_and, build_.Truth(left),
+                                     build_.Truth(right));
 }
 
 }  // namespace fw::sema

@@ -29,7 +29,8 @@ const Stmt* Checker::CheckScoped(const syntax::Stmt* statement) {
 void Checker::Check(const syntax::Block& block, Statements& out) {
   const NestedScope scope(*this);
   Statements statements;
-  for (auto next = block.statements.begin(), declared = next; next != block.statements.end(); ++next) {
+  for (auto next = block.statements.begin(), declared = next; next != block.statements.end();
+       ++next) {
     if (next == declared) {
       // Types that stand together may name one another.
       declared = std::find_if_not(next, block.statements.end(), DeclaresType);
@@ -60,7 +61,8 @@ void Checker::Check(const syntax::ExprStmt& statement, Statements& out) {
 
 const Expr* Checker::Condition(const syntax::Expr* expr) {
   const Expr* value = Value(expr);
-  return value->type->Is(TypeKind::kNothing) ? Error(expr->span, kNothingAsCondition) : build_.Truth(value);
+  return value->type->Is(TypeKind::kNothing) ? Error(expr->span, kNothingAsCondition)
+                                             : build_.Truth(value);
 }
 
 void Checker::Check(const syntax::If& statement, Statements& out) {
@@ -81,7 +83,8 @@ void Checker::Check(const syntax::Switch& statement, Statements& out) {
     Values tests;
     for (const syntax::Expr* written : each.values) {
       const Expr* value = Require(Loose(written), subject->type, kCaseMismatch, {});
-      tests.push_back(build_.Truth(Operate({written->span, syntax::TokenKind::kEqual}, subject, value)));
+      tests.push_back(
+          build_.Truth(Operate({written->span, syntax::TokenKind::kEqual}, subject, value)));
     }
     const Stmt* body = CheckScoped(each.body);
     if (!tests.empty()) {
@@ -91,8 +94,8 @@ void Checker::Check(const syntax::Switch& statement, Statements& out) {
     }
   }
   --at_.body->switches;
-  statements.push_back(
-      build_.Stmt<typed::Switch>(statement.span, arena_.Copy(cases), otherwise, at_.body->loops == 0));
+  statements.push_back(build_.Stmt<typed::Switch>(statement.span, arena_.Copy(cases), otherwise,
+                                                  at_.body->loops == 0));
   out.push_back(build_.Block(statement.span, statements));
 }
 
@@ -142,7 +145,8 @@ void Checker::Check(const syntax::Spawn& statement, Statements& out) {
     Error(span, kSpawnNeedsCall);
   } else if (symbol != nullptr && symbol->As<const Builtin>() != nullptr) {
     Error(span, kSpawnOfBuiltin);
-  } else if (call == nullptr || (!is_value && (symbol == nullptr || call->function->method_number >= 0))) {
+  } else if (call == nullptr ||
+             (!is_value && (symbol == nullptr || call->function->method_number >= 0))) {
     Error(span, kSpawnOfMethod);
   } else if (!call->signature()->results.empty()) {
     Error(span, kSpawnWithResult);
@@ -150,7 +154,8 @@ void Checker::Check(const syntax::Spawn& statement, Statements& out) {
     Error(span, kSpawnByReference);
   } else {
     const Expr* function =
-        is_value ? call->value : build_.Expr<typed::FunctionValue>(call->span, call->signature(), call->function);
+        is_value ? call->value
+                 : build_.Expr<typed::FunctionValue>(call->span, call->signature(), call->function);
     out.push_back(build_.Stmt<typed::Spawn>(call->span, function, call->arguments));
   }
 }

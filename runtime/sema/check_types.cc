@@ -30,7 +30,8 @@ void Checker::DeclareTypes(syntax::Stmts statements) {
   for (Class* type : classes) DeclareMethods(*type, 0);
 }
 
-void Checker::DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records, Few<Class*>& classes) {
+void Checker::DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records,
+                               Few<Class*>& classes) {
   for (const syntax::Stmt* statement : statements) {
     if (const auto* declaration = statement->As<syntax::TypeDecl>()) {
       Type* type = types_.Declare(TypeKind::kRecord, QualifiedName(declaration->name.text));
@@ -162,7 +163,8 @@ const Type* Checker::ResolveSignature(const syntax::Signature& signature, bool r
   if (signature.results.size() != 1 || !IsNothing(signature.results[0])) {
     for (const syntax::TypeName* result : signature.results) results.push_back(Resolve(result));
   }
-  return types_.FunctionOf({parameters.data(), parameters.size()}, {results.data(), results.size()});
+  return types_.FunctionOf({parameters.data(), parameters.size()},
+                           {results.data(), results.size()});
 }
 
 // The value of an integer expression made of literals and constants.
@@ -170,7 +172,8 @@ std::optional<int64_t> Checker::Evaluate(const syntax::Expr* expr, int depth) {
   constexpr int kMaxConstantDepth = 16;
   if (depth > kMaxConstantDepth) return std::nullopt;
   if (const auto* literal = expr->As<syntax::IntegerLiteral>()) return literal->value;
-  if (const auto* group = expr->As<syntax::Parenthesized>()) return Evaluate(group->inner, depth + 1);
+  if (const auto* group = expr->As<syntax::Parenthesized>())
+    return Evaluate(group->inner, depth + 1);
   if (const auto* name = expr->As<syntax::Name>()) {
     if (const Symbol* symbol = Lookup(name->path)) {
       return symbol->As<Variable>() != nullptr ? symbol->As<Variable>()->constant : std::nullopt;

@@ -88,7 +88,8 @@ class Checker {
   };
 
   template <class... A>
-  const Expr* Error(Span span, const Diag<A...>& diag, const std::type_identity_t<A>&... arguments) {
+  const Expr* Error(Span span, const Diag<A...>& diag,
+                    const std::type_identity_t<A>&... arguments) {
     if (!WasSkipped(span)) at_.unit->diagnostics.Report(at_.unit->source, span, diag, arguments...);
     return build_.Error(span);
   }
@@ -154,7 +155,8 @@ class Checker {
   void CheckBody(Callable& callable);
   void CheckBody(const syntax::Function& syntax, Body& body);
   typed::Function* NewFunction(std::string_view name, Span span, const Type* type);
-  typed::Function* NewForwarder(const Type* type, typed::Function* target, Variable* value, Span span);
+  typed::Function* NewForwarder(const Type* type, typed::Function* target, Variable* value,
+                                Span span);
   const Expr* Adapt(const Expr* function, const Type* type);
   const Expr* Check(const syntax::ClosureLiteral& closure);
 
@@ -201,7 +203,8 @@ class Checker {
   void Check(const syntax::ForIn& loop, Statements& out);
   const Stmt* WalkContainer(const syntax::ForIn& loop, const Expr* source);
   const Stmt* WalkObject(const syntax::ForIn& loop, const Expr* source, Callable& next);
-  const Stmt* WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value, Statements turn);
+  const Stmt* WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value,
+                       Statements turn);
 
   // check_assignments.cc
   void Check(const syntax::VarDecl& declaration, Statements& out);

@@ -11,20 +11,21 @@ namespace fw::sema {
 using Words = std::string_view;
 
 // Names.
-inline constexpr Diag<Words> kVariableNotFound{
-    "VariableNotFound", "'{0}' is not declared", "write 'var {0}' before this line"};
+inline constexpr Diag<Words> kVariableNotFound{"VariableNotFound", "'{0}' is not declared",
+                                               "write 'var {0}' before this line"};
 inline constexpr Diag<Words> kNotAValue{
     "VariableNotFound", "'{0}' is not a value",
     "only variables and functions that are not built in can be used here"};
-inline constexpr Diag<Words> kOuterLocal{
-    "VariableNotFound", "'{0}' is local to the code around this class",
-    "pass it to the method, or declare it at the top level"};
+inline constexpr Diag<Words> kOuterLocal{"VariableNotFound",
+                                         "'{0}' is local to the code around this class",
+                                         "pass it to the method, or declare it at the top level"};
 inline constexpr Diag<Words, Words> kModuleMemberNotFound{
     "VariableNotFound", "module '{0}' has no '{1}'", "check the spelling against the module"};
-inline constexpr Diag<Words> kVariableModuleNotFound{
-    "VariableNotFound", "there is no module '{0}' here", "write 'bring {0}' at the top of the file"};
-inline constexpr Diag<Words> kModuleNotFound{
-    "ModuleNotFound", "there is no module '{0}' here", "write 'bring {0}' at the top of the file"};
+inline constexpr Diag<Words> kVariableModuleNotFound{"VariableNotFound",
+                                                     "there is no module '{0}' here",
+                                                     "write 'bring {0}' at the top of the file"};
+inline constexpr Diag<Words> kModuleNotFound{"ModuleNotFound", "there is no module '{0}' here",
+                                             "write 'bring {0}' at the top of the file"};
 inline constexpr Diag<Words> kVariableAlreadyDeclared{
     "VariableAlreadyDeclared", "'{0}' is already declared in this scope",
     "choose another name, or assign without 'var'"};
@@ -35,11 +36,11 @@ inline constexpr Diag<Words> kTypeAlreadyDeclared{
     "CustomTypeAlreadyDeclared", "'{0}' is already declared", "choose another name for the type"};
 inline constexpr Diag<Words> kClassAlreadyDeclared{
     "ClassAlreadyDeclared", "'{0}' is already declared", "choose another name for the class"};
-inline constexpr Diag<Words> kDuplicateField{
-    "DuplicateField", "the field '{0}' is named twice", "remove one of them"};
-inline constexpr Diag<Words> kCapturedInout{
-    "ClosureCapturesInout", "a closure cannot capture the inout parameter '{0}'",
-    "copy it into a variable, and capture that"};
+inline constexpr Diag<Words> kDuplicateField{"DuplicateField", "the field '{0}' is named twice",
+                                             "remove one of them"};
+inline constexpr Diag<Words> kCapturedInout{"ClosureCapturesInout",
+                                            "a closure cannot capture the inout parameter '{0}'",
+                                            "copy it into a variable, and capture that"};
 
 // Types.
 inline constexpr Diag<Words> kTypeNotFound{
@@ -48,48 +49,48 @@ inline constexpr Diag<Words> kTypeNotFound{
 inline constexpr Diag<> kNothingAsValueType{
     "InvalidUseOfNthg", "nothing can have the type nthg",
     "use it only alone after '->', for a function with no result"};
-inline constexpr Diag<Words> kBadKeyType{
-    "InvalidMapKeyType", "a map cannot have keys of type {0}",
-    "use str, an integer type, char or bool"};
+inline constexpr Diag<Words> kBadKeyType{"InvalidMapKeyType", "a map cannot have keys of type {0}",
+                                         "use str, an integer type, char or bool"};
 inline constexpr Diag<> kBadArraySize{
     "UnexpectedExpression", "an array's size must be an integer literal or constant, not below 0",
     "for a size that is known only at run time, use a list: T[]"};
-inline constexpr Diag<Words> kTypeTooLarge{
-    "TypeTooLarge", "a value of type {0} would take more than 2 GiB", "use smaller sizes, or lists"};
+inline constexpr Diag<Words> kTypeTooLarge{"TypeTooLarge",
+                                           "a value of type {0} would take more than 2 GiB",
+                                           "use smaller sizes, or lists"};
 inline constexpr Diag<Words> kTypeContainsItself{
     "TypeTooLarge", "{0} contains itself, or too many records, through arrays",
     "records lie inside their array, so use a list: {0}[]"};
-inline constexpr Diag<Words> kCannotInfer{
-    "CannotInferType", "the type of {0} cannot be inferred",
-    "write it out, as in 'var names: str[] = []'"};
-inline constexpr Diag<Words, Words> kNoCommonType{
-    "NoCommonElementType", "{0} and {1} cannot be elements of one literal",
-    "give every element the same type"};
+inline constexpr Diag<Words> kCannotInfer{"CannotInferType", "the type of {0} cannot be inferred",
+                                          "write it out, as in 'var names: str[] = []'"};
+inline constexpr Diag<Words, Words> kNoCommonType{"NoCommonElementType",
+                                                  "{0} and {1} cannot be elements of one literal",
+                                                  "give every element the same type"};
 
 // Declarations and assignments.
 inline constexpr Diag<Words, Words> kInitializerMismatch{
-    "InitializerExpressionTypeMismatch", "a value of type {0} cannot initialise a variable of type {1}",
+    "InitializerExpressionTypeMismatch",
+    "a value of type {0} cannot initialise a variable of type {1}",
     "convert the value, or change the variable's type; 'var name := value' infers it"};
-inline constexpr Diag<size_t, size_t> kTooManyInitializers{
-    "TooManyInitializerExpressions", "there are {0} values for {1} names",
-    "declare a name for each value"};
-inline constexpr Diag<Words> kConstWithoutValue{
-    "ConstantVariableNotInitialized", "the constant '{0}' has no value",
-    "give it one, or declare it with 'var'"};
+inline constexpr Diag<size_t, size_t> kTooManyInitializers{"TooManyInitializerExpressions",
+                                                           "there are {0} values for {1} names",
+                                                           "declare a name for each value"};
+inline constexpr Diag<Words> kConstWithoutValue{"ConstantVariableNotInitialized",
+                                                "the constant '{0}' has no value",
+                                                "give it one, or declare it with 'var'"};
 inline constexpr Diag<Words, Words> kIncompatibleTernary{
     "IncompatibleTypesForTernaryExpression", "one branch is {0} and the other {1}",
     "convert one of them, so that both have the same type"};
-inline constexpr Diag<size_t, size_t> kAssignmentCount{
-    "AssignmentExpressionCountMismatch", "there are {0} values for {1} targets",
-    "give one value for each target"};
+inline constexpr Diag<size_t, size_t> kAssignmentCount{"AssignmentExpressionCountMismatch",
+                                                       "there are {0} values for {1} targets",
+                                                       "give one value for each target"};
 inline constexpr Diag<> kNotAssignable{
     "AssignmentToNonLValue", "this cannot be assigned to",
     "assign to a variable, a field or an element; to compare, write '=='"};
 inline constexpr Diag<Words> kAssignmentToNonVariable{
     "AssignmentToNonVariable", "'{0}' is not a variable", "assign to another name"};
-inline constexpr Diag<Words> kAssignmentToConstant{
-    "InvalidAssignmentToConstantVariable", "'{0}' is constant",
-    "declare it with 'var' if it has to change"};
+inline constexpr Diag<Words> kAssignmentToConstant{"InvalidAssignmentToConstantVariable",
+                                                   "'{0}' is constant",
+                                                   "declare it with 'var' if it has to change"};
 inline constexpr Diag<Words, Words> kAssignmentMismatch{
     "AssignmentExpressionTypeMismatch", "a value of type {0} cannot be assigned to {1}",
     "convert the value, as with Int32(...), Decimal(...) or String(...)"};
@@ -101,24 +102,24 @@ inline constexpr Diag<Words, Words, Words> kBadBinary{
 inline constexpr Diag<Words, Words> kBadUnary{
     "InvalidUnaryOperator", "'{0}' does not work on {1}",
     "'+' and '-' take numbers, '~' integers, and '!' anything that can be false"};
-inline constexpr Diag<> kNothingAsCondition{
-    "InvalidConditionType", "this gives no value to test", "call a function that has a result"};
+inline constexpr Diag<> kNothingAsCondition{"InvalidConditionType", "this gives no value to test",
+                                            "call a function that has a result"};
 inline constexpr Diag<> kEmptyContainer{
     "EmptyContainerExpression", "an array cannot be empty",
     "for an empty list, give it a list type: 'var items: int[] = []'"};
-inline constexpr Diag<> kRankMismatch{
-    "ContainerExpressionRankMismatch", "the elements of this array are not all at the same depth",
-    "make every element a row, or none"};
-inline constexpr Diag<Words> kBadIndex{
-    "ExpectedAnIntegerForIndexing", "expected an integer, but this is {0}",
-    "convert it with Int32(...)"};
+inline constexpr Diag<> kRankMismatch{"ContainerExpressionRankMismatch",
+                                      "the elements of this array are not all at the same depth",
+                                      "make every element a row, or none"};
+inline constexpr Diag<Words> kBadIndex{"ExpectedAnIntegerForIndexing",
+                                       "expected an integer, but this is {0}",
+                                       "convert it with Int32(...)"};
 inline constexpr Diag<Words, Words> kBadKey{
     "MapKeyTypeMismatch", "this key is {0}, but the map's are {1}", "convert it to {1}"};
-inline constexpr Diag<Words> kNotIndexable{
-    "IndexingNonArrayTypeVariable", "a value of type {0} cannot be indexed",
-    "index an array, a list, a map or a string"};
-inline constexpr Diag<Words> kTooManyIndices{
-    "IndexingMoreDimensionsThanArrayTypeHas", "this is already a single {0}", "remove an index"};
+inline constexpr Diag<Words> kNotIndexable{"IndexingNonArrayTypeVariable",
+                                           "a value of type {0} cannot be indexed",
+                                           "index an array, a list, a map or a string"};
+inline constexpr Diag<Words> kTooManyIndices{"IndexingMoreDimensionsThanArrayTypeHas",
+                                             "this is already a single {0}", "remove an index"};
 inline constexpr Diag<Words, Words> kNotAnObject{
     "MemberAccessOnNonObjectVariable", "a value of type {0} has no member '{1}'",
     "members are reached through a variable declared with its record or class type"};
@@ -127,23 +128,23 @@ inline constexpr Diag<Words, Words> kMemberNotFound{
     "check the spelling; a method is called with '{1}(...)'"};
 
 // Functions and calls.
-inline constexpr Diag<> kFunctionNamedMain{
-    "FunctionNamedMain", "a function cannot be named 'main'",
-    "rename it; a program starts at the top of its file"};
-inline constexpr Diag<> kBadAs{
-    "InvalidAsKeywordUsage", "'as' is only for 'decl' functions", "remove it"};
+inline constexpr Diag<> kFunctionNamedMain{"FunctionNamedMain", "a function cannot be named 'main'",
+                                           "rename it; a program starts at the top of its file"};
+inline constexpr Diag<> kBadAs{"InvalidAsKeywordUsage", "'as' is only for 'decl' functions",
+                               "remove it"};
 inline constexpr Diag<Words> kMissingDefault{
     "InvalidDefaultArgument", "'{0}' follows a parameter with a default, but has none",
     "give it one, or move it before the others"};
-inline constexpr Diag<> kDefaultInDecl{
-    "InvalidDefaultArgument", "a closure or a 'decl' function cannot have defaults", "remove the default"};
+inline constexpr Diag<> kDefaultInDecl{"InvalidDefaultArgument",
+                                       "a closure or a 'decl' function cannot have defaults",
+                                       "remove the default"};
 inline constexpr Diag<Words> kFunctionNotFound{
     "FunctionNotFound", "there is no function '{0}'",
     "check the spelling; a module's functions are called as 'module::name(...)'"};
-inline constexpr Diag<Words, Words> kMethodNotFound{
-    "FunctionNotFound", "{0} has no method '{1}'", "check the spelling against the type"};
-inline constexpr Diag<Words, Words, Words> kNoOverload{
-    "FunctionNotFound", "no '{0}' takes ({1})", "it takes {2}"};
+inline constexpr Diag<Words, Words> kMethodNotFound{"FunctionNotFound", "{0} has no method '{1}'",
+                                                    "check the spelling against the type"};
+inline constexpr Diag<Words, Words, Words> kNoOverload{"FunctionNotFound", "no '{0}' takes ({1})",
+                                                       "it takes {2}"};
 inline constexpr Diag<Words, Words> kMethodNotForElements{
     "FunctionNotFound", "'{0}' does not work on {1}",
     "'sort' needs primitive elements (use 'sortBy'), and searching needs ones that '==' compares"};
@@ -158,12 +159,12 @@ inline constexpr Diag<Words, size_t, Words> kArgumentCount{
 inline constexpr Diag<Words, Words, Words> kArgumentMismatch{
     "FunctionArgumentTypeMismatch", "'{0}' takes {2} here, but this is {1}",
     "convert the argument, or pass another"};
-inline constexpr Diag<> kInoutNeedsPlace{
-    "LiteralCannotBePassedToInoutParameter", "an inout argument must be a variable, field or element",
-    "store the value in a variable, and pass that"};
-inline constexpr Diag<> kReturnOutsideFunction{
-    "ReturnStatementNotInFunction", "'return' is outside any function",
-    "to end the program, call sys::exit"};
+inline constexpr Diag<> kInoutNeedsPlace{"LiteralCannotBePassedToInoutParameter",
+                                         "an inout argument must be a variable, field or element",
+                                         "store the value in a variable, and pass that"};
+inline constexpr Diag<> kReturnOutsideFunction{"ReturnStatementNotInFunction",
+                                               "'return' is outside any function",
+                                               "to end the program, call sys::exit"};
 inline constexpr Diag<size_t, size_t> kReturnCount{
     "InvalidNumberOfReturnExpressions", "this returns {0} values, but the function has {1} results",
     "return one expression for each type after '->'"};
@@ -172,46 +173,48 @@ inline constexpr Diag<Words, Words> kReturnMismatch{
     "convert the value, or change the type after '->'"};
 
 // Statements.
-inline constexpr Diag<> kBreakOutsideLoop{
-    "BreakStatementNotAllowedOutsideOfLoop", "'break' is outside any loop",
-    "remove it; to leave a function, write 'return'"};
-inline constexpr Diag<> kContinueOutsideLoop{
-    "ContinueStatementNotAllowedOutsideOfLoop", "'continue' is outside any loop", "remove it"};
+inline constexpr Diag<> kBreakOutsideLoop{"BreakStatementNotAllowedOutsideOfLoop",
+                                          "'break' is outside any loop",
+                                          "remove it; to leave a function, write 'return'"};
+inline constexpr Diag<> kContinueOutsideLoop{"ContinueStatementNotAllowedOutsideOfLoop",
+                                             "'continue' is outside any loop", "remove it"};
 inline constexpr Diag<Words> kBadLoopVariable{
     "InvalidVariableDeclarationTypeForForLoopVariableDeclaration", "a loop cannot count with {0}",
     "use an integer variable, or a 'while' loop"};
-inline constexpr Diag<Words> kBadLoopBound{
-    "InvalidUpperBoundTypeForForLoop", "a loop's bound cannot be {0}", "convert it with Int32(...)"};
+inline constexpr Diag<Words> kBadLoopBound{"InvalidUpperBoundTypeForForLoop",
+                                           "a loop's bound cannot be {0}",
+                                           "convert it with Int32(...)"};
 inline constexpr Diag<Words> kBadLoopStep{
     "InvalidStepTypeForForLoop", "a loop's step cannot be {0}", "convert it with Int32(...)"};
 inline constexpr Diag<Words> kNotWalkable{
     "InvalidTypeForForInLoop", "'for ... in' cannot walk a value of type {0}",
     "walk a list, map, array or string; to count, write 'for var i: int = 0 to n'"};
-inline constexpr Diag<Words, Words> kCaseMismatch{
-    "CaseExpressionTypeMismatch", "this case is {0}, but the subject is {1}",
-    "write a value of type {1}"};
-inline constexpr Diag<> kSecondDefault{
-    "MultipleDefaultCaseStatements", "this switch already has a 'default'", "remove one of them"};
-inline constexpr Diag<> kSpawnNeedsCall{
-    "SpawnRequiresFunctionCall", "'spawn' expects a function call.", "write 'spawn name(arguments)'"};
-inline constexpr Diag<> kSpawnOfMethod{
-    "SpawnRequiresPlainFunction", "'spawn' cannot queue a method call.",
-    "spawn a function or a closure that calls the method"};
-inline constexpr Diag<> kSpawnOfBuiltin{
-    "SpawnRequiresUserFunction", "'spawn' cannot queue a built-in call.",
-    "spawn a function that makes the call"};
+inline constexpr Diag<Words, Words> kCaseMismatch{"CaseExpressionTypeMismatch",
+                                                  "this case is {0}, but the subject is {1}",
+                                                  "write a value of type {1}"};
+inline constexpr Diag<> kSecondDefault{"MultipleDefaultCaseStatements",
+                                       "this switch already has a 'default'", "remove one of them"};
+inline constexpr Diag<> kSpawnNeedsCall{"SpawnRequiresFunctionCall",
+                                        "'spawn' expects a function call.",
+                                        "write 'spawn name(arguments)'"};
+inline constexpr Diag<> kSpawnOfMethod{"SpawnRequiresPlainFunction",
+                                       "'spawn' cannot queue a method call.",
+                                       "spawn a function or a closure that calls the method"};
+inline constexpr Diag<> kSpawnOfBuiltin{"SpawnRequiresUserFunction",
+                                        "'spawn' cannot queue a built-in call.",
+                                        "spawn a function that makes the call"};
 inline constexpr Diag<> kSpawnWithResult{
     "SpawnRequiresNthgReturn", "'spawn' needs a function that returns 'nthg'.",
     "have the function store its result in a shared object, or send it to a channel"};
-inline constexpr Diag<> kSpawnByReference{
-    "SpawnByReferenceArgument", "'spawn' cannot pass an argument by reference.",
-    "pass a record or an instance, which the task shares"};
+inline constexpr Diag<> kSpawnByReference{"SpawnByReferenceArgument",
+                                          "'spawn' cannot pass an argument by reference.",
+                                          "pass a record or an instance, which the task shares"};
 
 // Classes.
-inline constexpr Diag<Words> kParentNotFound{
-    "ParentClassNotFound", "there is no class '{0}'", "declare it, or bring the file that does"};
-inline constexpr Diag<Words> kParentNotAClass{
-    "ParentClassIsNotAClass", "'{0}' is not a class", "a class can extend only a class"};
+inline constexpr Diag<Words> kParentNotFound{"ParentClassNotFound", "there is no class '{0}'",
+                                             "declare it, or bring the file that does"};
+inline constexpr Diag<Words> kParentNotAClass{"ParentClassIsNotAClass", "'{0}' is not a class",
+                                              "a class can extend only a class"};
 inline constexpr Diag<Words> kCircularInheritance{
     "CircularInheritance", "'{0}' is its own ancestor, or has too many", "remove an 'extends'"};
 inline constexpr Diag<Words> kClassNotFound{
@@ -220,9 +223,9 @@ inline constexpr Diag<Words> kClassNotFound{
 inline constexpr Diag<Words, Words> kOverrideMismatch{
     "OverrideResultMismatch", "'{0}' overrides a method that has other results",
     "give it the results of {1}"};
-inline constexpr Diag<> kInitCalledByName{
-    "InvalidInitFunctionCall", "'init' cannot be called by name",
-    "use 'new', or 'super(...)' for the parent's"};
+inline constexpr Diag<> kInitCalledByName{"InvalidInitFunctionCall",
+                                          "'init' cannot be called by name",
+                                          "use 'new', or 'super(...)' for the parent's"};
 inline constexpr Diag<> kSuperOutsideInit{
     "SuperCallOutsideConstructor", "'super' cannot be used here",
     "in a class with a parent, write 'super(...)' in 'init', or 'super.name(...)' in a method"};
@@ -242,10 +245,10 @@ inline constexpr Diag<Words> kCircularReference{
     "move what the files share into one that brings neither"};
 inline constexpr Diag<int> kBroughtTooDeeply{
     "NestedTooDeeply", "files bring one another more than {0} deep", "bring them from one file"};
-inline constexpr Diag<Words> kFileContainsErrors{
-    "FileContainsErrors", "'{0}' has errors", "fix those first"};
-inline constexpr Diag<Words, Words> kNotInFile{
-    "IdentifierNotFoundInFileOrModule", "'{0}' does not declare '{1}'",
-    "bring it from the file that does"};
+inline constexpr Diag<Words> kFileContainsErrors{"FileContainsErrors", "'{0}' has errors",
+                                                 "fix those first"};
+inline constexpr Diag<Words, Words> kNotInFile{"IdentifierNotFoundInFileOrModule",
+                                               "'{0}' does not declare '{1}'",
+                                               "bring it from the file that does"};
 
 }  // namespace fw::sema

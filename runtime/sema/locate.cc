@@ -14,7 +14,8 @@ using Names = std::vector<fs::path>;
 fs::path FindIn(const fs::path& directory, const Names& names) {
   std::error_code ignored;
   for (const fs::path& name : names) {
-    if (fs::is_regular_file(directory / name, ignored)) return (directory / name).lexically_normal();
+    if (fs::is_regular_file(directory / name, ignored))
+      return (directory / name).lexically_normal();
   }
   return {};
 }
@@ -51,7 +52,8 @@ std::vector<fs::path> SearchRoots(const fs::path& directory) {
   }
 }
 
-Location LocateModule(const Names& names, const StandardModule* standard, const fs::path& directory) {
+Location LocateModule(const Names& names, const StandardModule* standard,
+                      const fs::path& directory) {
   const std::vector<fs::path> roots = SearchRoots(directory);
   for (const fs::path& root : roots) {
     if (fs::path found = FindIn(root, names); !found.empty()) return {found};
@@ -64,7 +66,8 @@ Location LocateModule(const Names& names, const StandardModule* standard, const 
 }
 
 Location LocatePath(const fs::path& path, const fs::path& directory) {
-  if (fs::path found = FindIn(directory, {path}); !found.empty() || path.is_absolute()) return {found};
+  if (fs::path found = FindIn(directory, {path}); !found.empty() || path.is_absolute())
+    return {found};
   for (const fs::path& root : SearchRoots(directory)) {
     if (fs::path found = FindIn(root, {path}); !found.empty()) return {found};
     if (fs::path found = FindBelow(root, {path}); !found.empty()) return {found};

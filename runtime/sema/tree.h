@@ -23,12 +23,12 @@ namespace fw::typed {
 
 struct Function;
 
-struct Expr : Node<struct Constant, struct Text, struct Default, struct VariableRef,
-                   struct FieldRef, struct ElementRef, struct AddressOf, struct Convert,
-                   struct Clone, struct Unary, struct Calculation, struct Compare, struct Logical,
-                   struct Conditional, struct Concat, struct Call, struct New, struct Elements,
-                   struct Fill, struct Entries, struct Record, struct FunctionValue,
-                   struct Primitive, struct Print, struct Sequence, struct Literal> {
+struct Expr
+    : Node<struct Constant, struct Text, struct Default, struct VariableRef, struct FieldRef,
+           struct ElementRef, struct AddressOf, struct Convert, struct Clone, struct Unary,
+           struct Calculation, struct Compare, struct Logical, struct Conditional, struct Concat,
+           struct Call, struct New, struct Elements, struct Fill, struct Entries, struct Record,
+           struct FunctionValue, struct Primitive, struct Print, struct Sequence, struct Literal> {
   bool has_effects;  // Evaluating it may change a variable or an object.
   Span span;
   const Type* type;
@@ -70,7 +70,7 @@ struct Function {
   Span span;
   const Type* type = nullptr;  // A method's first parameter is `self`.
   std::span<Variable*> parameters;
-  const Stmt* body = nullptr;      // Null for a native or a `decl`.
+  const Stmt* body = nullptr;  // Null for a native or a `decl`.
   const Native* native = nullptr;
   std::span<Variable*> captures;
   std::span<Variable*> file_variables;  // Of a file's top-level code.
@@ -113,7 +113,8 @@ struct FieldRef : Expr {
   const Field* field;
   bool is_const;
 };
-// Of an array, list, map, string or dyn. An index is an int or an int64, and a key a str or an int64.
+// Of an array, list, map, string or dyn. An index is an int or an int64, and a key a str or an
+// int64.
 struct ElementRef : Expr {
   const Expr* container;
   const Expr* index;
@@ -199,7 +200,15 @@ struct FunctionValue : Expr {
 
 // What the instruction set does to lists, maps and strings. The first operand is the container.
 struct Primitive : Expr {
-  enum class Operation : uint8_t { kLength, kPush, kPop, kHas, kGetOr, kRemove, kWithByte } operation;
+  enum class Operation : uint8_t {
+    kLength,
+    kPush,
+    kPop,
+    kHas,
+    kGetOr,
+    kRemove,
+    kWithByte
+  } operation;
   Exprs operands;
 };
 struct Print : Expr {
@@ -214,8 +223,8 @@ struct Sequence : Expr {
 struct Literal : Expr {
   enum class Shape : uint8_t {
     kBrackets,
-    kFill,    // The count, then the element.
-    kMap,     // Keys and values in turn.
+    kFill,  // The count, then the element.
+    kMap,   // Keys and values in turn.
     kRecord,
     kChoice,  // A ternary with a literal for a branch: the condition, then the branches.
   } shape;

@@ -43,8 +43,7 @@ class Assignability {
     switch (from->kind) {
       case kClass: return IsSubclass(from, to);
       case kArray:
-        return from->length <= to->length &&
-               from->element->Is(kArray) == to->element->Is(kArray) &&
+        return from->length <= to->length && from->element->Is(kArray) == to->element->Is(kArray) &&
                Fits(from->element, to->element);
       case kRecord:
         if (assumed_.emplace(from, to).second) records_.emplace_back(from, to);

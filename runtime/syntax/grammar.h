@@ -141,9 +141,9 @@ class Parser {
   const Token* next_;
   File file_;
   int depth_ = 0;
-  int deepest_ = 0;                      // Of any node under the current Level.
-  bool returns_value_ = false;           // Of the function being parsed.
-  bool lacks_closing_braces_ = false;    // The file has more '{' than '}'.
+  int deepest_ = 0;                     // Of any node under the current Level.
+  bool returns_value_ = false;          // Of the function being parsed.
+  bool lacks_closing_braces_ = false;   // The file has more '{' than '}'.
   const Token* unclosed_at_ = nullptr;  // Where a missing '}' was last reported.
 };
 

@@ -51,7 +51,8 @@ class Lexer {
       at_ = text_.size();
     }
     bool starts_line = true;
-    for (SkipBlanks(starts_line); at_ < text_.size() && errors_ < kMaxErrors; SkipBlanks(starts_line)) {
+    for (SkipBlanks(starts_line); at_ < text_.size() && errors_ < kMaxErrors;
+         SkipBlanks(starts_line)) {
       start_ = at_;
       const TokenKind kind = Scan();
       result_.tokens.push_back({{start_, at_}, kind, std::exchange(starts_line, false)});
@@ -185,7 +186,8 @@ class Lexer {
     if (c.code == ';') return Report(kSemicolon);
     TakeWhile(IsNotAscii);
     if (!c.valid) return Report(kStrayCharacter, "a byte that is not UTF-8");
-    if (c.code > ' ' && c.code < 0x7F) return Report(kStrayCharacter, fmt::format("'{}'", text_[start_]));
+    if (c.code > ' ' && c.code < 0x7F)
+      return Report(kStrayCharacter, fmt::format("'{}'", text_[start_]));
     return Report(kStrayCharacter, fmt::format("the character U+{:04X}", uint32_t{c.code}));
   }
 

@@ -48,11 +48,13 @@ const Expr* Parser::ParseInteger(Span start, bool is_negative) {
   const bool is_long = digits.ends_with('l');
   if (is_long) digits.remove_suffix(1);
   const bool is_hex = digits.size() > 2 && (digits[1] | 0x20) == 'x';
-  const std::optional<uint64_t> value = is_hex ? ReadDigits(digits.substr(2), 16) : ReadDigits(digits, 10);
+  const std::optional<uint64_t> value =
+      is_hex ? ReadDigits(digits.substr(2), 16) : ReadDigits(digits, 10);
   if (!value || (!is_hex && *value > uint64_t{INT64_MAX} + (is_negative ? 1 : 0))) {
     Fail(span, kNumberTooLarge, digits);
   }
-  return Make<IntegerLiteral>(start, static_cast<int64_t>(is_negative ? 0 - *value : *value), is_long);
+  return Make<IntegerLiteral>(start, static_cast<int64_t>(is_negative ? 0 - *value : *value),
+                              is_long);
 }
 
 const Expr* Parser::ParseDecimal() {

@@ -111,8 +111,10 @@ const Stmt* Parser::ParseFor() {
     const Expr* source = ParseExpr();
     return Make<ForIn>(start, declared->bindings, source, parse_body());
   }
-  if (!Take(kTo)) Unexpected(declared != nullptr && declared->values.empty() ? "'in' or '='" : "'to'");
-  if (declared != nullptr && declared->bindings.size() > 1) Fail(declared->span, kTooManyDeclarators);
+  if (!Take(kTo))
+    Unexpected(declared != nullptr && declared->values.empty() ? "'in' or '='" : "'to'");
+  if (declared != nullptr && declared->bindings.size() > 1)
+    Fail(declared->span, kTooManyDeclarators);
   const Expr* bound = ParseExpr();
   const Expr* step = Take(kColon) ? ParseExpr() : nullptr;
   return Make<For>(start, first, bound, step, parse_body());

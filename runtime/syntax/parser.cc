@@ -11,9 +11,9 @@ constexpr size_t kMaxQuotedBytes = 40;
 
 bool StartsStatement(TokenKind kind) {
   using enum TokenKind;
-  constexpr TokenKind kStarters[] = {kVar,   kConst, kIf,     kWhile, kFor,    kSwitch,
-                                     kReturn, kBreak, kContinue, kType, kClass, kBring,
-                                     kSpawn, kFun,   kModule, kExpose};
+  constexpr TokenKind kStarters[] = {kVar,    kConst, kIf,       kWhile, kFor,   kSwitch,
+                                     kReturn, kBreak, kContinue, kType,  kClass, kBring,
+                                     kSpawn,  kFun,   kModule,   kExpose};
   return std::ranges::count(kStarters, kind) > 0;
 }
 
@@ -121,7 +121,8 @@ void Parser::Recover(const Token* start, Where where) {
   for (next_ = start; !At(kEnd); Advance()) {
     if (next_ >= error && braces == 0 && !gives_up) {
       if (At(kRightBrace) && where >= Where::kBlock) break;
-      const bool starts_anew = At(kIdentifier) || At(kLeftBrace) ? brackets <= 0 : StartsStatement(Peek().kind);
+      const bool starts_anew =
+          At(kIdentifier) || At(kLeftBrace) ? brackets <= 0 : StartsStatement(Peek().kind);
       if (Peek().starts_line && starts_anew) break;
     }
     if (At(kIdentifier)) file_.skipped_names.push_back(source_.Text(Peek().span));

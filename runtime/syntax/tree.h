@@ -31,19 +31,19 @@ struct TypeName : Node<struct PrimitiveType, struct NamedType, struct ArrayType,
   Span span;
 };
 
-struct Expr : Node<struct IntegerLiteral, struct DecimalLiteral, struct CharLiteral,
-                   struct StringLiteral, struct BoolLiteral, struct NullLiteral, struct Name,
-                   struct Super, struct Parenthesized, struct Unary, struct Binary, struct Ternary,
-                   struct Call, struct Index, struct Member, struct New, struct BracketLiteral,
-                   struct Fill, struct MapLiteral, struct RecordLiteral, struct ClosureLiteral,
-                   struct Assignment> {
+struct Expr
+    : Node<struct IntegerLiteral, struct DecimalLiteral, struct CharLiteral, struct StringLiteral,
+           struct BoolLiteral, struct NullLiteral, struct Name, struct Super, struct Parenthesized,
+           struct Unary, struct Binary, struct Ternary, struct Call, struct Index, struct Member,
+           struct New, struct BracketLiteral, struct Fill, struct MapLiteral, struct RecordLiteral,
+           struct ClosureLiteral, struct Assignment> {
   Span span;
 };
 
-struct Stmt : Node<struct Block, struct VarDecl, struct ExprStmt, struct If, struct While,
-                   struct For, struct ForIn, struct Switch, struct Break, struct Continue,
-                   struct Return, struct Spawn, struct FunDecl, struct TypeDecl, struct ClassDecl,
-                   struct Bring, struct ModuleDecl> {
+struct Stmt
+    : Node<struct Block, struct VarDecl, struct ExprStmt, struct If, struct While, struct For,
+           struct ForIn, struct Switch, struct Break, struct Continue, struct Return, struct Spawn,
+           struct FunDecl, struct TypeDecl, struct ClassDecl, struct Bring, struct ModuleDecl> {
   Span span;
 };
 

@@ -23,8 +23,9 @@
 namespace fw::vm {
 
 template <Kind K>
-using ValueOf = std::tuple_element_t<static_cast<size_t>(K),
-                                     std::tuple<int8_t, int32_t, int64_t, float, double, std::byte*, Str, Dyn>>;
+using ValueOf =
+    std::tuple_element_t<static_cast<size_t>(K),
+                         std::tuple<int8_t, int32_t, int64_t, float, double, std::byte*, Str, Dyn>>;
 
 template <Kind K, bool kVariant>
 struct Executor {
@@ -57,7 +58,9 @@ struct Executor {
     return result.ok() ? Set(*result) : Raise(cx, result.TakeFault().release());
   }
 
-  Flow Check(Result<> result) { return result.ok() ? kNext : Raise(cx, result.TakeFault().release()); }
+  Flow Check(Result<> result) {
+    return result.ok() ? kNext : Raise(cx, result.TakeFault().release());
+  }
 
   [[nodiscard]] T Right() const {
     if constexpr (!kVariant) {
@@ -70,7 +73,9 @@ struct Executor {
   }
 
   [[nodiscard]] int64_t Index() const { return kVariant ? Get<int64_t>(i.c) : Get<int32_t>(i.c); }
-  [[nodiscard]] bool IndexIsBelow(uint64_t length) const { return static_cast<uint64_t>(Index()) < length; }
+  [[nodiscard]] bool IndexIsBelow(uint64_t length) const {
+    return static_cast<uint64_t>(Index()) < length;
+  }
   [[nodiscard]] const Type* type() const { return i.wide<const Type*>(); }
   [[nodiscard]] TypePair types() const { return *i.wide<const TypePair*>(); }
   [[nodiscard]] List<T>* list() const { return Get<List<T>*>(i.b); }
@@ -87,11 +92,13 @@ struct Executor {
 
   template <Arithmetic kOperation>
   Flow Calculate() {
-    constexpr bool kDivides = kOperation >= Arithmetic::kDivide && kOperation <= Arithmetic::kRemainder;
+    constexpr bool kDivides =
+        kOperation >= Arithmetic::kDivide && kOperation <= Arithmetic::kRemainder;
     const T a = Get(i.b);
     const T b = Right();
     if constexpr (kIsDyn) {
-      if (kOperation != Arithmetic::kDivide && AreWhole(a, b) && (!kDivides || b.bits != 0)) [[likely]] {
+      if (kOperation != Arithmetic::kDivide && AreWhole(a, b) && (!kDivides || b.bits != 0))
+          [[likely]] {
         return Set(Dyn::Of(fw::Calculate(kOperation, a.integer(), b.integer())));
       }
       if (kOperation < Arithmetic::kDivide && AreNumbers(a, b)) {
@@ -124,13 +131,15 @@ struct Executor {
   }
 
   Flow Truth(Flow test) { return test == kFailed ? kFailed : Set(test == kJump); }
-  static Flow Unless(Flow test) { return test == kFailed ? kFailed : test == kJump ? kNext : kJump; }
+  static Flow Unless(Flow test) {
+    return test == kFailed ? kFailed : test == kJump ? kNext : kJump;
+  }
 
 #define FW_ARITHMETIC(name) \
   Flow name() { return Calculate<Arithmetic::k##name>(); }
-#define FW_COMPARISON(name)                                      \
-  Flow name() { return Truth(JumpIf##name()); }                  \
-  Flow JumpIf##name() { return Test<Comparison::k##name>(); }    \
+#define FW_COMPARISON(name)                                   \
+  Flow name() { return Truth(JumpIf##name()); }               \
+  Flow JumpIf##name() { return Test<Comparison::k##name>(); } \
   Flow JumpUnless##name() { return Unless(JumpIf##name()); }
   // clang-format off
   FW_ARITHMETIC(Add) FW_ARITHMETIC(Subtract) FW_ARITHMETIC(Multiply) FW_ARITHMETIC(Divide)
@@ -146,7 +155,8 @@ struct Executor {
     if constexpr (kIsDyn) {
       return Set(fw::Negate(Get(i.b)));
     } else {
-      return Set(std::is_integral_v<T> ? fw::Calculate<T>(Arithmetic::kSubtract, 0, Get(i.b)) : -Get(i.b));
+      return Set(std::is_integral_v<T> ? fw::Calculate<T>(Arithmetic::kSubtract, 0, Get(i.b))
+                                       : -Get(i.b));
     }
   }
 
@@ -192,7 +202,8 @@ struct Executor {
   // ---- Strings ----
 
   Flow Concat() {
-    return Set(Str::Join({reinterpret_cast<const Str*>(r + i.b), static_cast<size_t>(i.c)}, kVariant));
+    return Set(
+        Str::Join({reinterpret_cast<const Str*>(r + i.b), static_cast<size_t>(i.c)}, kVariant));
   }
 
   Flow Share() {
@@ -202,7 +213,8 @@ struct Executor {
 
   Flow StrInDyn() {
     const Dyn value = Get<Dyn>(i.b);
-    return value.tag == Tag::kStr ? Set(value.str()) : Check(Fail("Cannot index a non-string dynamic value."));
+    return value.tag == Tag::kStr ? Set(value.str())
+                                  : Check(Fail("Cannot index a non-string dynamic value."));
   }
 
   Flow LoadByte() {
@@ -219,7 +231,8 @@ struct Executor {
 
   Flow NextChar() {
     const auto offset = Get<uint32_t>(i.c);
-    const utf8::Decoded next = utf8::Decode(reinterpret_cast<const Str*>(r + i.b)->view().substr(offset));
+    const utf8::Decoded next =
+        utf8::Decode(reinterpret_cast<const Str*>(r + i.b)->view().substr(offset));
     Write(r + i.c, offset + next.size);
     return Set(next.code);
   }
@@ -245,8 +258,12 @@ struct Executor {
   Flow CheckNull() { return BaseIsNull() ? RaiseNullObject(cx) : kNext; }
 
   Flow OutsideArray() { return RaiseOutOfBounds(cx, "Array", Index(), i.d); }
-  Flow LoadElement() { return IndexIsBelow(i.d) ? Set(Read<T>(base() + Index() * SizeOf(K))) : OutsideArray(); }
-  Flow StoreElement() { return IndexIsBelow(i.d) ? Put(base() + Index() * SizeOf(K)) : OutsideArray(); }
+  Flow LoadElement() {
+    return IndexIsBelow(i.d) ? Set(Read<T>(base() + Index() * SizeOf(K))) : OutsideArray();
+  }
+  Flow StoreElement() {
+    return IndexIsBelow(i.d) ? Put(base() + Index() * SizeOf(K)) : OutsideArray();
+  }
   Flow ElementAddress() { return IndexIsBelow(i.d) ? Set(base() + Index() * i.e) : OutsideArray(); }
 
   // Globals are roots, so they need no barrier.
@@ -261,7 +278,9 @@ struct Executor {
   Flow SlotAddress() { return Set(r + i.b); }
   Flow Reload() { return Set(Get(i.a)); }
 
-  Flow New() { return Set(reinterpret_cast<std::byte*>(gc::Allocate(i.wide<const gc::Layout*>(), i.b)) + i.c); }
+  Flow New() {
+    return Set(reinterpret_cast<std::byte*>(gc::Allocate(i.wide<const gc::Layout*>(), i.b)) + i.c);
+  }
 
   Flow AddCollections() {
     fw::AddCollections(base(), type());
@@ -269,7 +288,8 @@ struct Executor {
   }
 
   Flow Overwrite() {
-    return Check(StoreAggregate(Get(i.a), types().to, base(), types().from, kVariant ? Padding::kDefault : Padding::kKeep));
+    return Check(StoreAggregate(Get(i.a), types().to, base(), types().from,
+                                kVariant ? Padding::kDefault : Padding::kKeep));
   }
 
   Flow Clone() { return Set(ConvertAggregate(base(), types().from, types().to)); }
@@ -279,7 +299,8 @@ struct Executor {
 
   Flow NewList() {
     const auto count = Get<int64_t>(i.b);
-    return count >= 0 ? Set(AnyList::New(type(), count)) : Check(Fail("A list cannot have {} elements.", count));
+    return count >= 0 ? Set(AnyList::New(type(), count))
+                      : Check(Fail("A list cannot have {} elements.", count));
   }
 
   Flow FillList() {
@@ -290,9 +311,13 @@ struct Executor {
     return kNext;
   }
 
-  [[nodiscard]] std::byte* item(int64_t index) const { return list()->elements + index * SizeOf(K); }
+  [[nodiscard]] std::byte* item(int64_t index) const {
+    return list()->elements + index * SizeOf(K);
+  }
   Flow OutsideList() { return RaiseOutOfBounds(cx, "List", Index(), list()->length); }
-  Flow LoadItem() { return IndexIsBelow(list()->length) ? Set(Read<T>(item(Index()))) : OutsideList(); }
+  Flow LoadItem() {
+    return IndexIsBelow(list()->length) ? Set(Read<T>(item(Index()))) : OutsideList();
+  }
   Flow StoreItem() { return IndexIsBelow(list()->length) ? Put(item(Index())) : OutsideList(); }
 
   Flow Push() {
@@ -351,9 +376,13 @@ struct Executor {
   Flow Poll() { return is_interrupted != 0 ? RaiseInterrupt(cx) : kNext; }
 
  private:
-  static bool AreWhole(Dyn a, Dyn b) { return (static_cast<Slot>(a.tag) | static_cast<Slot>(b.tag)) <= static_cast<Slot>(Tag::kBool); }
+  static bool AreWhole(Dyn a, Dyn b) {
+    return (static_cast<Slot>(a.tag) | static_cast<Slot>(b.tag)) <= static_cast<Slot>(Tag::kBool);
+  }
   static bool AreNumbers(Dyn a, Dyn b) { return a.tag <= Tag::kDeci32 && b.tag <= Tag::kDeci32; }
-  static double AsDecimal(Dyn value) { return value.tag >= Tag::kDeci ? value.decimal() : static_cast<double>(value.integer()); }
+  static double AsDecimal(Dyn value) {
+    return value.tag >= Tag::kDeci ? value.decimal() : static_cast<double>(value.integer());
+  }
 };
 
 }  // namespace fw::vm

@@ -15,10 +15,13 @@ constexpr size_t kKeptAtEachEnd = 256;
 Span PlaceOf(CallSite site) { return site.function->places[site.instruction]; }
 
 std::string DescribeSite(CallSite site) {
-  return fmt::format("at {} ({})", site.function->name, site.function->source->Place(PlaceOf(site)));
+  return fmt::format("at {} ({})", site.function->name,
+                     site.function->source->Place(PlaceOf(site)));
 }
 
-bool IsShown(CallSite site) { return !site.function->source->is_standard() && !site.function->name.empty(); }
+bool IsShown(CallSite site) {
+  return !site.function->source->is_standard() && !site.function->name.empty();
+}
 
 std::string DescribeStack(const Fault& fault, const std::vector<CallSite>& shown) {
   std::string text;
@@ -27,7 +30,8 @@ std::string DescribeStack(const Fault& fault, const std::vector<CallSite>& shown
   const bool is_overflow = fault.cause == Fault::Cause::kStackOverflow;
   for (size_t i = 0; i < count; ++i) {
     if (i == kShownAtEachEnd && count > 2 * kShownAtEachEnd + 1) {
-      text += is_overflow ? "  ...\n" : fmt::format("  ... {} more calls\n", count - 2 * i + fault.elided);
+      text += is_overflow ? "  ...\n"
+                          : fmt::format("  ... {} more calls\n", count - 2 * i + fault.elided);
       i = count - kShownAtEachEnd;
     }
     text += "  " + DescribeSite(shown[i]) + "\n";

@@ -31,8 +31,9 @@ extern const std::array<Handler, Instruction::kCodeCount> kHandlers;
 Compiler* compiler = nullptr;
 
 // What a frame that the interpreter was entered with returns to.
-constexpr Instruction kEntry[] = {{Instruction::Code(Op::kCall, Kind::kRef, false), 0, kFrameHeader},
-                                  {Instruction::Code(Op::kLeave, Kind::kRef, false)}};
+constexpr Instruction kEntry[] = {
+    {Instruction::Code(Op::kCall, Kind::kRef, false), 0, kFrameHeader},
+    {Instruction::Code(Op::kLeave, Kind::kRef, false)}};
 
 const Instruction* CallOf(const Slot* r) { return Read<const Instruction*>(r - 2); }
 Function& FunctionOf(const Slot* r) { return *Read<Function*>(r - 1); }
@@ -52,7 +53,8 @@ bool Open(Slot* r, const Instruction* call, Function* function) {
 [[gnu::cold]] FW_HANDLER Status Unwind(Context& cx, Slot* r, const Instruction* pc) {
   while (true) {
     const Function& function = FunctionOf(r);
-    if (pc != nullptr) AddCallSite(*cx.fault, {&function, static_cast<uint32_t>(pc - function.code.data())});
+    if (pc != nullptr)
+      AddCallSite(*cx.fault, {&function, static_cast<uint32_t>(pc - function.code.data())});
     pc = CallOf(r);
     if (pc == kEntry) return Status::kFailed;
     r -= pc->b;
@@ -62,11 +64,11 @@ bool Open(Slot* r, const Instruction* call, Function* function) {
 template <Op kOp, Kind K, bool kVariant>
 [[gnu::always_inline]] inline Flow Execute(Context& cx, Slot* r, const Instruction& instruction) {
   Executor<K, kVariant> executor{cx, r, instruction};
-#define FW_CASE(op, ...)                                          \
-  if constexpr (kOp == Op::k##op) {                               \
-    if constexpr (requires { executor.op(); }) {                  \
-      [[clang::always_inline]] return executor.op();              \
-    }                                                             \
+#define FW_CASE(op, ...)                             \
+  if constexpr (kOp == Op::k##op) {                  \
+    if constexpr (requires { executor.op(); }) {     \
+      [[clang::always_inline]] return executor.op(); \
+    }                                                \
   }
   FW_OPS(FW_CASE)
 #undef FW_CASE
@@ -74,7 +76,8 @@ template <Op kOp, Kind K, bool kVariant>
 
 // Only text can be made by `+`.
 constexpr bool Allocates(Op op, Kind kind) {
-  return (bytecode::InfoOf(op).traits & bytecode::kAllocates) != 0 && (op != Op::kAdd || kind == Kind::kDyn);
+  return (bytecode::InfoOf(op).traits & bytecode::kAllocates) != 0 &&
+         (op != Op::kAdd || kind == Kind::kDyn);
 }
 
 template <Op kOp, Kind K, bool kVariant>
@@ -115,7 +118,8 @@ template <Op kOp>
     kOp == Op::kCallMethod ? RaiseNullObject(cx) : RaiseUnsetFunction(cx);
     return nullptr;
   }
-  Function* callee = kOp == Op::kCallMethod ? TypeOfCell(cell)->methods[pc->c] : static_cast<const Closure*>(cell)->function;
+  Function* callee = kOp == Op::kCallMethod ? TypeOfCell(cell)->methods[pc->c]
+                                            : static_cast<const Closure*>(cell)->function;
   if (compiler != nullptr) pc->wide<CallProfile*>()->Note(callee);
   __builtin_assume(callee != nullptr);
   return callee;
@@ -139,7 +143,8 @@ FW_HANDLER Status CallNative(Context& cx, Slot* r, const Instruction* pc) {
 }
 
 // Copies `count` results to the caller's frame, and gives the call. They only ever move down.
-[[gnu::always_inline]] inline const Instruction* Close(Slot*& r, const Slot* results, int32_t count) {
+[[gnu::always_inline]] inline const Instruction* Close(Slot*& r, const Slot* results,
+                                                       int32_t count) {
   const Instruction* call = CallOf(r);
   r -= call->b;
 #pragma clang loop vectorize(disable)
@@ -163,11 +168,14 @@ FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
     pc = nullptr;
     FW_FAIL(0);
   }
-  pc = next == HotSpot::kReturned ? Close(r, r, ResultSlots(FunctionOf(r).type)) + 1 : &FunctionOf(r).code[next];
+  pc = next == HotSpot::kReturned ? Close(r, r, ResultSlots(FunctionOf(r).type)) + 1
+                                  : &FunctionOf(r).code[next];
   FW_DISPATCH(pc);
 }
 
-FW_HANDLER Status Leave(Context& /*cx*/, Slot* /*r*/, const Instruction* /*pc*/) { return Status::kOk; }
+FW_HANDLER Status Leave(Context& /*cx*/, Slot* /*r*/, const Instruction* /*pc*/) {
+  return Status::kOk;
+}
 
 template <Op kOp, Kind K, bool kVariant>
 struct Entry {
@@ -194,7 +202,8 @@ struct Entry {
 };
 
 template <uint32_t kCode>
-using EntryOf = Entry<Instruction{kCode}.op(), Instruction{kCode}.kind(), Instruction{kCode}.variant()>;
+using EntryOf =
+    Entry<Instruction{kCode}.op(), Instruction{kCode}.kind(), Instruction{kCode}.variant()>;
 
 template <uint32_t... kCodes>
 constexpr auto MakeTables(std::integer_sequence<uint32_t, kCodes...> /*codes*/) {
@@ -202,7 +211,8 @@ constexpr auto MakeTables(std::integer_sequence<uint32_t, kCodes...> /*codes*/) 
                    std::array<Performer, sizeof...(kCodes)>{EntryOf<kCodes>::GetPerformer()...});
 }
 
-constexpr auto kTables = MakeTables(std::make_integer_sequence<uint32_t, Instruction::kCodeCount>());
+constexpr auto kTables =
+    MakeTables(std::make_integer_sequence<uint32_t, Instruction::kCodeCount>());
 constinit const std::array<Handler, Instruction::kCodeCount> kHandlers = kTables.first;
 constexpr std::array<Performer, Instruction::kCodeCount> kPerformers = kTables.second;
 

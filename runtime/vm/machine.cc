@@ -65,7 +65,8 @@ Result<> SpawnTask(std::span<const Slot> words) {
 void Machine::RunSpawnedTask() {
   Slot* frame = sched::stack.origin + kFrameHeader;
   const auto* closure = Read<Closure*>(sched::stack.slots_top - 1);
-  std::copy_backward(sched::stack.origin, sched::stack.slots_top, sched::stack.slots_top + kFrameHeader);
+  std::copy_backward(sched::stack.origin, sched::stack.slots_top,
+                     sched::stack.slots_top + kFrameHeader);
   if (Interpret(Current(), *closure->function, frame) != Status::kOk) Current().EndTaskWithFault();
 }
 
@@ -104,7 +105,8 @@ Result<> Machine::Call(Closure* closure, std::span<Slot> slots) {
 // A deadlock cancels every task. Each then has its place in its fault, and goes no further.
 void Machine::NoteIfDeadlocked() {
   if (!is_deadlocked_) return;
-  if (std::string place = InnermostPlace(*fault); !place.empty()) ++deadlocked_at_[std::move(place)];
+  if (std::string place = InnermostPlace(*fault); !place.empty())
+    ++deadlocked_at_[std::move(place)];
   [[clang::no_destroy]] static constinit sched::WaitList never;
   sched::ClearCancellation();
   while (true) sched::Park(never);
@@ -116,7 +118,8 @@ void Machine::ReportDeadlock() {
   size_t shown = 0;
   for (const auto& [place, count] : deadlocked_at_) {
     if (shown++ == kMaxPlaces) break;
-    message += count == 1 ? "\nA task waits " + place : fmt::format("\n{} tasks wait {}", count, place);
+    message +=
+        count == 1 ? "\nA task waits " + place : fmt::format("\n{} tasks wait {}", count, place);
   }
   Report(Fault{.message = std::move(message)});
 }

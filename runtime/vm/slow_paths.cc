@@ -14,9 +14,13 @@ Flow Raise(Context& cx, Fault* owned) {
 
 Flow RaiseException(Context& cx) { return Raise(cx, FaultFromException().release()); }
 
-Flow RaiseNullObject(Context& cx) { return Raise(cx, FaultOf(Fault::Cause::kNullObject).release()); }
+Flow RaiseNullObject(Context& cx) {
+  return Raise(cx, FaultOf(Fault::Cause::kNullObject).release());
+}
 
-Flow RaiseUnsetFunction(Context& cx) { return Raise(cx, FaultOf(Fault::Cause::kUnsetFunction).release()); }
+Flow RaiseUnsetFunction(Context& cx) {
+  return Raise(cx, FaultOf(Fault::Cause::kUnsetFunction).release());
+}
 
 Flow RaiseStackOverflow(Context& cx) {
   return Raise(cx, FaultOf(Fault::Cause::kStackOverflow, "Stack Overflow.").release());
@@ -27,7 +31,9 @@ Flow RaiseInterrupt(Context& cx) {
   return Raise(cx, Fail("Interrupted.").release());
 }
 
-Flow RaiseDivisionByZero(Context& cx, Arithmetic operation) { return Raise(cx, DivisionByZero(operation).release()); }
+Flow RaiseDivisionByZero(Context& cx, Arithmetic operation) {
+  return Raise(cx, DivisionByZero(operation).release());
+}
 
 Flow RaiseOutOfBounds(Context& cx, const char* what, int64_t index, size_t length) {
   return Raise(cx, OutOfBounds(what, index, static_cast<int64_t>(length)).release());

@@ -55,7 +55,8 @@ template <class T>
 void SortDecimals(std::span<T> numbers) {
   std::vector<T> zeroes;
   std::ranges::copy_if(numbers, std::back_inserter(zeroes), [](T x) { return x == 0; });
-  const auto end = std::partition(numbers.begin(), numbers.end(), [](T x) { return !std::isnan(x); });
+  const auto end =
+      std::partition(numbers.begin(), numbers.end(), [](T x) { return !std::isnan(x); });
   boost::sort::pdqsort_branchless(numbers.begin(), end);
   std::ranges::copy(zeroes, std::lower_bound(numbers.begin(), end, T{0}));
 }
@@ -87,7 +88,8 @@ void Sort(AnyList* list) {
     case Kind::kDyn: std::ranges::stable_sort(ElementsToSort<Dyn>(list), SortsBefore); return;
     default: {
       const std::span<Str> texts = ElementsToSort<Str>(list);
-      boost::sort::pdqsort(texts.begin(), texts.end(), [](Str a, Str b) { return a.Compare(b) < 0; });
+      boost::sort::pdqsort(texts.begin(), texts.end(),
+                           [](Str a, Str b) { return a.Compare(b) < 0; });
     }
   }
 }
