@@ -214,6 +214,10 @@ bool Checker::CheckWritable(const Expr* place) {
     Error(place->span, kNotAssignable);
     return false;
   }
+  const Expr* whole = IsByte(place) ? place->As<typed::ElementRef>()->container : place;
+  if (const auto* field = whole->As<typed::FieldRef>(); field && !at_.unit->source.is_standard()) {
+    field->field->is_assigned_by_script = true;
+  }
   std::string_view constant;
   for (const Expr* part = place; constant.empty();) {
     if (const auto* field = part->As<typed::FieldRef>()) {

@@ -63,7 +63,8 @@ bool Checker::LacksModule(const syntax::Path& path) const {
 }
 
 bool Checker::IsPrivate(std::string_view name, const Unit* owner) const {
-  return name.starts_with('_') && owner->source.is_standard() && !at_.unit->source.is_standard();
+  return name.starts_with('_') && !name.starts_with("__") && owner->source.is_standard() &&
+         !at_.unit->source.is_standard();
 }
 
 const Expr* Checker::Check(const syntax::Name& name) {
