@@ -38,7 +38,7 @@ Result<> CheckEqual(Dyn actual, Dyn expected) {
 
 void DefineTest(Module& m) {
   m.Def<Check>("check", {"condition", "message = \"\""});
-  m.Def<CheckEqual>("equal", {"actual", "expected"});
+  m.Def<CheckEqual>("_equal", {"actual", "expected"});
 }
 
 }  // namespace fw::stdlib
