@@ -20,6 +20,7 @@ struct RunOptions {
   bool jit_eager = false;
   size_t max_heap_mib = 0;
   bool gc_stats = false;
+  int workers = 0;  // 0: this process runs the script itself.
 };
 int Run(const RunOptions& options);
 

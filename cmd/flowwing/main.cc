@@ -62,6 +62,9 @@ class CommandLine {
     run->add_option("--max-heap", run_.max_heap_mib, "Fail rather than let the heap grow past this")
         ->type_name("MIB")
         ->check(CLI::Range(1, 65536));
+    run->add_option("--workers", run_.workers, "Run this many processes, which share their ports")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1024));
     run->add_flag("--gc-stats", run_.gc_stats,
                   "Print the collector's pauses and heap sizes at exit");
   }

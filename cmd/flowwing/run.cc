@@ -4,6 +4,7 @@
 
 #include "cmd/flowwing/commands.h"
 #include "cmd/flowwing/session.h"
+#include "runtime/io/workers.h"
 
 namespace fw::cmd {
 namespace {
@@ -36,6 +37,11 @@ std::string DirectoryOf(const Source& script) {
 
 int Run(const RunOptions& options) {
   Source source = options.code ? Source("<code>", *options.code) : ReadSource(options.script);
+  if (options.workers > 0) {
+    // Errors are reported once, and each worker then makes a heap and code of its own.
+    if (!Session().Compile(source)) return kScriptError;
+    io::ForkWorkers(options.workers);
+  }
   Session session({.max_bytes = options.max_heap_mib << 20,
                    .stress = IsSwitchedOn("FW_GC_STRESS"),
                    .verify = IsSwitchedOn("FW_VERIFY")});
