@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""WebSocket, against Node's `ws` package and against frames that break the rules."""
+
+import socket
+import unittest
+
+from harness import PATIENCE, SCRIPTS, Server, TestCase, connect, read_to_end, run
+
+HANDSHAKE = (b"GET /socket HTTP/1.1\r\nHost: site\r\nUpgrade: websocket\r\n"
+             b"Connection: keep-alive, Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+             b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n")
+
+
+def frame(first: int, payload: bytes) -> bytes:
+    return bytes([first, 0x80 | len(payload), 0, 0, 0, 0]) + payload
+
+
+def closing(code: int) -> bytes:
+    return b"\x88\x02" + code.to_bytes(2)
+
+
+class WebSocket(TestCase):
+    def open(self, site: Server) -> socket.socket:
+        connection: socket.socket = self.enterContext(connect(site.port))
+        connection.sendall(HANDSHAKE + b"Origin: https://site\r\n\r\n")
+        head = b""
+        while not head.endswith(b"\r\n\r\n") and (byte := connection.recv(1)):
+            head += byte
+        self.assertIn(b"Sec-WebSocket-Accept: s3pPLMBiTxaQ9kYGzzhZRbK+xOo=", head)
+        return connection
+
+    def test_node(self) -> None:
+        talk = run("node", SCRIPTS / "websocket_client.js",
+                   f"ws://127.0.0.1:{self.site().port}/socket", NODE_PATH="/usr/share/nodejs")
+        self.assertEqual((talk.stdout, talk.stderr), (b"closed 4000 as asked\n", b""))
+
+    def test_refused_handshakes(self) -> None:
+        site = self.site()
+        for request, status in [(b"GET /socket HTTP/1.1\r\n", b"400"),
+                                (HANDSHAKE.replace(b": 13", b": 8"), b"426"),
+                                (HANDSHAKE + b"Origin: https://elsewhere\r\n", b"403"),
+                                (HANDSHAKE + b"Origin: null\r\n", b"403")]:
+            self.assertEqual(site.exchange(request + b"\r\n").split()[1], status)
+
+    def test_bad_frames_close_with_the_right_code(self) -> None:
+        site = self.site()
+        for frames, code in [
+            (b"\x81\x01x", 1002),  # Not masked.
+            (frame(0xC1, b"reserved bit"), 1002),
+            (frame(0x80, b"continues nothing"), 1002),
+            (frame(0x01, b"begun") + frame(0x81, b"begun again"), 1002),
+            (frame(0x09, b"a ping in pieces"), 1002),
+            (frame(0x88, b"\x03"), 1002),
+            (frame(0x81, b"\xff"), 1007),
+            (b"\x82\xff" + b"\xff" * 8, 1009),
+            (frame(0x88, (3001).to_bytes(2)), 3001),
+        ]:
+            connection = self.open(site)
+            connection.sendall(frames)
+            self.assertEqual(read_to_end(connection), closing(code), frames)
+
+    def test_a_silent_client_is_pinged_and_then_dropped(self) -> None:
+        connection = self.open(self.site(FW_HTTP_IDLE_TIMEOUT_MS="300"))
+        self.assertEqual(connection.recv(2), b"\x89\0")
+        connection.sendall(frame(0x8A, b""))
+        self.assertEqual(read_to_end(connection), b"\x89\0")
+
+    def test_a_closing_server_says_that_it_is_going_away(self) -> None:
+        site = self.site()
+        connection = self.open(site)
+        site.request("/close")
+        self.assertEqual(read_to_end(connection), closing(1001))
+        connection.close()
+        self.assertEqual(site.process.wait(PATIENCE), 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
