@@ -19,7 +19,7 @@ struct TaskWords {
   bool is_background;
 };
 
-// A visitor must not spawn, wake or wait.
+// A visitor must not spawn, wake or wait, nor keep the words after it returns.
 class TaskVisitor {
  public:
   virtual void Visit(const TaskWords& task) = 0;

@@ -147,6 +147,8 @@ void SetDeadlockHook(void (*hook)());
 
 // Bounds the memory that holds tasks and their saved stacks.
 void SetMemoryLimit(size_t bytes);
+// For a bound that takes time to find: `measure` is called once, when tasks first need much memory.
+void SetMemoryLimitLazily(size_t (*measure)());
 
 // For asserting the invariant where a pointer is handed to something that outlives a switch.
 bool IsOnTaskStack(const void* address);

@@ -61,14 +61,14 @@ class SchedulerTest : public ::testing::Test {
 };
 
 // Yields with `depth` frames and slots in use, and checks that they all come back.
-void YieldAtDepth(int depth, Word seed) {
+void YieldAtDepth(int depth, Word seed, int64_t sleep = 0) {
   volatile Word local = seed + depth;
   Word* slot = stack.slots_top++;
   *slot = ~local;
   if (depth == 0) {
-    Yield();
+    sleep > 0 ? Sleep(sleep) : Yield();
   } else {
-    YieldAtDepth(depth - 1, seed);
+    YieldAtDepth(depth - 1, seed, sleep);
   }
   EXPECT_EQ(Word{local}, seed + depth);
   EXPECT_EQ(*slot, ~(seed + depth));
@@ -113,6 +113,19 @@ TEST_F(SchedulerTest, FramesAndSlotsSurviveEviction) {
     }
   });
   EXPECT_EQ(finished, 200);
+}
+
+TEST_F(SchedulerTest, ACrowdsFramesSurvivePacking) {
+  int finished = 0;
+  RunMain([&] {
+    for (int i = 0; i < 5000; ++i) {
+      Go([&finished, i] {
+        for (int turn = 0; turn < 3; ++turn) YieldAtDepth((i + turn) % 7, i, /*sleep=*/1 + i % 3);
+        ++finished;
+      });
+    }
+  });
+  EXPECT_EQ(finished, 5000);
 }
 
 TEST_F(SchedulerTest, GivesBackPagesAfterDeepRecursion) {
@@ -319,14 +332,14 @@ void SleepForFirstSlot() {
 
 TEST_F(SchedulerTest, DeadlockedTasksCanBeReadOnOrOffTheirStacks) {
   const Outcome outcome = RunMain([] {
-    for (Word name = 0; name < 100; ++name) Spawn([] { Park({}, kNever); }, {{name}});
+    for (Word name = 0; name < 3000; ++name) Spawn([] { Park({}, kNever); }, {{name}});
   });
   ASSERT_EQ(outcome, Outcome::kDeadlock);
   Names names;
   VisitAllTasks(names);
   std::ranges::sort(names.seen);
-  ASSERT_EQ(names.seen.size(), 100);
-  for (Word name = 0; name < 100; ++name) EXPECT_EQ(names.seen[name], name);
+  ASSERT_EQ(names.seen.size(), 3000);
+  for (Word name = 0; name < 3000; ++name) EXPECT_EQ(names.seen[name], name);
 }
 
 TEST_F(SchedulerTest, OnlyTasksThatRanAreVisitedAgain) {

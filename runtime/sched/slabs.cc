@@ -20,8 +20,12 @@ constexpr size_t kLargestChunk = 4 * kHugePage;
 
 constinit size_t bytes_held = 0;
 constinit size_t bytes_limit = SIZE_MAX;
+constinit size_t (*measure_limit)() = nullptr;
 
 bool Charge(size_t bytes) {
+  if (measure_limit != nullptr && bytes_held + bytes > kLargestChunk) {
+    bytes_limit = std::min(bytes_limit, std::exchange(measure_limit, nullptr)());
+  }
   if (bytes_held + bytes > bytes_limit) return false;
   bytes_held += bytes;
   return true;
@@ -120,5 +124,6 @@ void TrimSlabs() {
 }
 
 void SetMemoryLimit(size_t bytes) { bytes_limit = bytes; }
+void SetMemoryLimitLazily(size_t (*measure)()) { measure_limit = measure; }
 
 }  // namespace fw::sched

@@ -1,11 +1,12 @@
 #include "runtime/sched/stacks.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
+#include "runtime/sched/packing.h"
 #include "runtime/sched/slabs.h"
 
 namespace fw::sched {
@@ -19,6 +20,11 @@ constexpr size_t kSmallestHalf = size_t{2} << 20;
 constexpr size_t kDeepWords = 512;
 constexpr size_t kGranule = size_t{64} << 10;  // A multiple of any page size.
 constexpr size_t kKeptOnTrim = size_t{1} << 20;
+
+// With fewer tasks than this, their memory is not worth the time that packing takes.
+constexpr size_t kCrowd = 1024;
+
+constinit Patterns patterns[kMaxStacks] = {};
 
 // From the stack pointer to the top of the slots.
 std::span<Word> UsedRange(const Task& task, const SharedStack& home) {
@@ -38,6 +44,14 @@ std::byte* MapStack(size_t bytes) {
   madvise(memory, bytes, MADV_NOHUGEPAGE);
   mprotect(memory, kGranule, PROT_NONE);
   return static_cast<std::byte*>(memory);
+}
+
+// Under such a limit, more stacks would take the room that the heap and malloc need.
+bool IsAddressSpaceLimited() {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  });
 }
 
 std::byte* AlignDown(void* address) {
@@ -64,6 +78,7 @@ bool ReserveSaved(Task& task, size_t words) {
 
 // The first stack shrinks until it fits; later ones are a luxury, and as large or not made.
 bool StackPool::AddStack() {
+  if (count_ == 1 && !refused_) refused_ = IsAddressSpaceLimited();
   if (count_ == kMaxStacks || refused_) return false;
   std::byte* base = MapStack(2 * half_size_);
   while (base == nullptr && count_ == 0 && half_size_ > kSmallestHalf) {
@@ -72,8 +87,9 @@ bool StackPool::AddStack() {
   }
   refused_ = base == nullptr;
   if (refused_) return false;
-  // Staggered origins fall in different cache sets, and keep a shallow task within one page.
-  const size_t stagger = 2048 + (count_ * 5 % 24) * 64;
+  // Staggered origins fall in different sets of the TLB and the cache. A shallow task stays within
+  // one page.
+  const size_t stagger = count_ * 9 * 4096 + 2048 + (count_ * 5 % 24) * 64;
   stacks_[count_++] = {.origin = reinterpret_cast<Word*>(base + half_size_ + stagger),
                        .base = base};
   return true;
@@ -103,24 +119,47 @@ bool StackPool::Assign(Task& task, const SharedStack* busy) {
   return false;
 }
 
-bool StackPool::MoveIn(Task& task, SharedStack& home) {
-  if (Task* evicted = home.occupant) {
-    const std::span<Word> used = UsedRange(*evicted, home);
-    if (!ReserveSaved(*evicted, used.size())) return false;
-    if constexpr (kSanitized) Unpoison(used);
-    std::memcpy(evicted->saved, used.data(), used.size_bytes());
+[[gnu::always_inline]] inline bool StackPool::Evict(SharedStack& home) {
+  Task& task = *home.occupant;
+  const std::span<const Word> used = UsedRange(task, home);
+  if constexpr (kSanitized) Unpoison(used);
+  std::span<const Word> packed;
+  if (task.state == Task::State::kParked && tasks.live() >= kCrowd) {
+    packed = patterns[task.stack_index].Pack(used);
   }
+  task.packed = !packed.empty();
+  const std::span<const Word> kept = task.packed ? packed : used;
+  if (!ReserveSaved(task, kept.size())) {
+    DropSaved(task);
+    return false;
+  }
+  std::ranges::copy(kept, task.saved);
+  return true;
+}
+
+bool StackPool::MoveIn(Task& task, SharedStack& home) {
+  if (home.occupant != nullptr && !Evict(home)) return false;
   home.occupant = &task;
   const std::span<Word> used =
       task.started() ? UsedRange(task, home) : std::span(home.origin, task.slot_count);
   if constexpr (kSanitized) Unpoison(used);
-  if (!used.empty()) std::memcpy(used.data(), task.saved, used.size_bytes());
-  if (task.saved_capacity > kDeepWords) FreeSaved(task);
+  if (task.packed) {
+    patterns[task.stack_index].Unpack(task.saved, used);
+  } else {
+    std::copy_n(task.saved, used.size(), used.begin());
+  }
+  if (task.packed || task.saved_capacity > kDeepWords) DropSaved(task);
   return true;
 }
 
-void StackPool::Release(Task& task) {
+void StackPool::DropSaved(Task& task) {
+  if (task.packed) patterns[task.stack_index].Forget(UsedRange(task, Of(task)).size());
+  task.packed = false;
   FreeSaved(task);
+}
+
+void StackPool::Release(Task& task) {
+  DropSaved(task);
   SharedStack& home = Of(task);
   if (home.occupant != &task) return;
   // Its last frames never return, so they never clear their own red zones.
@@ -150,7 +189,13 @@ TaskWords StackPool::WordsOf(const Task& task) {
     const SharedStack& home = Of(task);
     origin = home.origin;
     all = UsedRange(task, home);
-    if (home.occupant != &task) all = {task.saved, all.size()};
+    if (task.packed) {
+      static Word unpacked[kLongestPacked];
+      patterns[task.stack_index].Unpack(task.saved, {unpacked, all.size()});
+      all = {unpacked, all.size()};
+    } else if (home.occupant != &task) {
+      all = {task.saved, all.size()};
+    }
     if constexpr (kSanitized) Unpoison(all);
   }
   return {all, all.last(task.slot_count), origin, task.background};

@@ -24,6 +24,8 @@ struct SharedStack {
   bool used_since_trim = false;
 };
 
+inline constexpr size_t kMaxStacks = 32;
+
 class StackPool {
  public:
   SharedStack& Of(const Task& task) { return stacks_[task.stack_index]; }
@@ -54,11 +56,12 @@ class StackPool {
   bool Contains(const void* address) const;
 
  private:
-  static constexpr size_t kMaxStacks = 32;
   static constexpr size_t kNativeReserve = size_t{512} << 10;
 
   bool AddStack();
+  bool Evict(SharedStack& home);
   bool MoveIn(Task& task, SharedStack& home);
+  void DropSaved(Task& task);
   bool IsCostlyToEvict(const SharedStack& shared) const;
 
   std::array<SharedStack, kMaxStacks> stacks_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "gc/memory_limit.h"
 #include "runtime/base/diagnostics.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/sched/scheduler.h"
@@ -25,6 +26,8 @@ bool FlushWhileIdle() {
 Machine::Machine(TypeTable& types, gc::Options heap_options) : Context(types), heap_(heap_options) {
   heap_.AddRoots(this);
   sched::AddIdleHook(FlushWhileIdle);
+  sched::SetMemoryLimit(heap_options.max_bytes > 0 ? heap_options.max_bytes : SIZE_MAX);
+  sched::SetMemoryLimitLazily([] { return gc::AvailableMemory() / 2; });
 }
 
 Machine::~Machine() {
