@@ -11,6 +11,8 @@ constexpr size_t kLargeHeapBytes = 32 * kMiB;
 constexpr std::chrono::seconds kShortestRest{2};
 constexpr int kRestPerCost = 25;
 
+constexpr size_t kSmallHeapBytes = 48 * kMiB;
+
 // A program that allocates little still gives a cycle a byte of work this often.
 constexpr std::chrono::nanoseconds kTimePerWork{8};
 
@@ -85,7 +87,9 @@ void Pacer::ResizeYoung(size_t work) {
   } else if (work < young_bytes_ / 32) {
     young_bytes_ -= young_bytes_ / 8;
   }
-  const size_t largest = std::clamp(live_bytes_ / 8, 8 * kMiB, 32 * kMiB);
+  // A small heap can afford more than its share, and then whole documents die young.
+  const size_t affordable = kSmallHeapBytes - std::min(kSmallHeapBytes, live_bytes_);
+  const size_t largest = std::clamp(std::max(live_bytes_ / 8, affordable), 8 * kMiB, 32 * kMiB);
   young_bytes_ = std::clamp(young_bytes_, kMinYoungBytes, largest);
 }
 
