@@ -1,6 +1,7 @@
 #include "runtime/io/lifetime.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -26,6 +27,10 @@ void StartProcess() {
   }
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Otherwise a native's large scratch buffer is given back, and faulted in again, at every call.
+  constexpr int kKeptBytes = 16 << 20;
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+  mallopt(M_TRIM_THRESHOLD, kKeptBytes);
 }
 
 PendingOutput::PendingOutput() : next_(first_pending), link_(&first_pending) {
