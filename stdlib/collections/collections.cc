@@ -61,6 +61,43 @@ void SortDecimals(std::span<T> numbers) {
   std::ranges::copy(zeroes, std::lower_bound(numbers.begin(), end, T{0}));
 }
 
+// A string beside eight of its bytes, so that comparing it seldom has to follow a reference.
+struct KeyedStr {
+  uint64_t key;
+  Str text;
+};
+
+// The strings agree up to `offset`. Runs that agree in the next eight bytes too are sorted in turn.
+void SortFrom(size_t offset, std::span<KeyedStr> items) {
+  constexpr size_t kFewest = 16;
+  constexpr size_t kLastOffset = 64;
+  if (items.size() < kFewest || offset > kLastOffset) {
+    return boost::sort::pdqsort(items.begin(), items.end(), [](const auto& a, const auto& b) {
+      return a.text.Compare(b.text) < 0;
+    });
+  }
+  for (KeyedStr& item : items) {
+    char bytes[sizeof item.key] = {};
+    if (offset < item.text.size()) item.text.view().copy(bytes, sizeof bytes, offset);
+    item.key = __builtin_bswap64(Read<uint64_t>(bytes));
+  }
+  boost::sort::pdqsort_branchless(items.begin(), items.end(),
+                                  [](const auto& a, const auto& b) { return a.key < b.key; });
+  for (auto run = items.begin(); run != items.end();) {
+    const auto end =
+        std::find_if(run, items.end(), [&](auto& item) { return item.key != run->key; });
+    if (end - run > 1) SortFrom(offset + sizeof run->key, {run, end});
+    run = end;
+  }
+}
+
+void SortStrings(std::span<Str> texts) {
+  std::vector<KeyedStr> items(texts.size());
+  for (size_t i = 0; i < texts.size(); ++i) items[i].text = texts[i];
+  SortFrom(0, items);
+  std::ranges::transform(items, texts.begin(), &KeyedStr::text);
+}
+
 // Numbers and chars, then NaNs, strings, bools, nulls and the rest.
 int SortingRank(Dyn value) {
   if (value.IsNumber() || value.tag == Tag::kChar) {
@@ -86,11 +123,7 @@ void Sort(AnyList* list) {
     case Kind::kF32: return SortDecimals(ElementsToSort<float>(list));
     case Kind::kF64: return SortDecimals(ElementsToSort<double>(list));
     case Kind::kDyn: std::ranges::stable_sort(ElementsToSort<Dyn>(list), SortsBefore); return;
-    default: {
-      const std::span<Str> texts = ElementsToSort<Str>(list);
-      boost::sort::pdqsort(texts.begin(), texts.end(),
-                           [](Str a, Str b) { return a.Compare(b) < 0; });
-    }
+    default: return SortStrings(ElementsToSort<Str>(list));
   }
 }
 

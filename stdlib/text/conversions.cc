@@ -64,7 +64,9 @@ Str ToHex(std::string_view bytes) {
 }
 
 Parsed<Str> FromHex(Context& cx, std::string_view text) {
-  const auto* stray = std::ranges::find_if(text, [](uint8_t c) { return std::isxdigit(c) == 0; });
+  const auto* stray = std::ranges::find_if(text, [](char c) {
+    return static_cast<uint8_t>(c - '0') > 9 && static_cast<uint8_t>((c | 32) - 'a') > 5;
+  });
   if (stray != text.end()) return Refuse<Str>(cx, "Not hex, from", {stray, text.end()});
   if (text.size() % 2 != 0) return Refuse<Str>(cx, "An odd number of hex digits", text);
   const Str bytes = Str::Build(

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 
 #include "runtime/object/print.h"
@@ -104,7 +105,20 @@ class Formatter {
       Render(static_cast<float>(value.decimal()), spec);
     } else {
       const Str text = ToStr(value);
-      Render(fmt::string_view(text.view()), spec);
+      PutText(text.view(), spec);
+    }
+  }
+
+  // Measuring the width of Unicode is slow, so ASCII that is only padded goes as bytes.
+  void PutText(string_view text, string_view spec) {
+    if (spec.size() == 1) {
+      out_.append(text);
+    } else if (std::isdigit(static_cast<uint8_t>(spec[spec.size() - 2])) != 0 &&
+               spec.find('.') == string_view::npos &&
+               std::ranges::all_of(text, [](char c) { return c >= 0; })) {
+      Render(fmt::bytes(text), spec);
+    } else {
+      Render(fmt::string_view(text), spec);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/base/utf8.h"
+#include "stdlib/text/search.h"
 
 namespace fw::stdlib {
 namespace {
@@ -19,16 +20,6 @@ constexpr char Upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c
 constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 
 char* Put(char* out, string_view text) { return std::ranges::copy(text, out).out; }
-
-// `start` is at most the size. memmem is slow to start but linear, so long targets go to it.
-size_t Find(string_view text, string_view target, size_t start) {
-  constexpr size_t kShortTarget = 16;
-  if (target.size() == 1) return text.find(target[0], start);
-  if (target.size() <= kShortTarget) return text.find(target, start);
-  const void* found =
-      memmem(text.data() + start, text.size() - start, target.data(), target.size());
-  return found == nullptr ? kNowhere : static_cast<const char*>(found) - text.data();
-}
 
 // Calls `visit` with each piece between separators. `separator` is not empty.
 void ForEachPiece(string_view text, string_view separator, auto visit) {
@@ -66,7 +57,7 @@ int32_t IndexOf(string_view text, string_view target, int32_t start) {
 }
 
 int32_t LastIndexOf(string_view text, string_view target) {
-  return static_cast<int32_t>(text.rfind(target));
+  return static_cast<int32_t>(FindLast(text, target));
 }
 
 Result<string_view> Substring(string_view text, int32_t start, int32_t end) {
@@ -166,7 +157,11 @@ Str Join(List<Str>* list, string_view separator) {
   for (const Str part : parts) size += part.size();
   return Str::Build(size, [&](char* out) {
     out = Put(out, parts.front().view());
-    for (const Str& part : parts.subspan(1)) out = Put(Put(out, separator), part.view());
+    for (size_t i = 1; i < parts.size(); ++i) {
+      constexpr size_t kLookAhead = 16;  // The parts may lie all over the heap.
+      if (i + kLookAhead < parts.size()) __builtin_prefetch(parts[i + kLookAhead].view().data());
+      out = Put(Put(out, separator), parts[i].view());
+    }
   });
 }
 
