@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "runtime/object/print.h"
@@ -15,6 +14,10 @@ namespace fw::stdlib {
 namespace {
 
 using std::string_view;
+
+constexpr int kMostDigits = 6;
+
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 class Formatter {
  public:
@@ -95,8 +98,14 @@ class Formatter {
     const auto asks_for = [&](string_view types) {
       return spec.size() >= 2 && types.find(spec[spec.size() - 2]) != string_view::npos;
     };
+    if (std::ranges::search_n(spec, kMostDigits + 1, true, {}, IsDigit)) {
+      throw fmt::format_error("a width or precision is at most 999999");
+    }
     if (value.IsInteger() && asks_for("eEfFgG")) {
       Render(static_cast<double>(value.integer()), spec);
+    } else if ((value.IsInteger() || value.tag == Tag::kChar) && asks_for("c")) {
+      const Str character = Str::OfChar(value.bits);
+      PutText(character.view(), std::string(spec).erase(spec.size() - 2, 1));
     } else if (value.IsInteger() || (value.tag == Tag::kChar && asks_for("bBdoxX"))) {
       Render(value.integer(), spec);
     } else if (value.tag == Tag::kDeci) {
@@ -113,8 +122,7 @@ class Formatter {
   void PutText(string_view text, string_view spec) {
     if (spec.size() == 1) {
       out_.append(text);
-    } else if (std::isdigit(static_cast<uint8_t>(spec[spec.size() - 2])) != 0 &&
-               spec.find('.') == string_view::npos &&
+    } else if (IsDigit(spec[spec.size() - 2]) && spec.find('.') == string_view::npos &&
                std::ranges::all_of(text, [](char c) { return c >= 0; })) {
       Render(fmt::bytes(text), spec);
     } else {
