@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -12,9 +14,17 @@ namespace fw::cmd {
 inline constexpr int kScriptError = 1;
 inline constexpr int kUsageError = 2;
 
+// The command line asks for what cannot be done.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Gives the command's status, or the one that fits what it threw, after saying what that was.
+int ReportingExceptions(const std::function<int()>& command);
+
 struct RunOptions {
-  std::string script;  // A path, or "-" for standard input.
-  std::optional<std::string> code;
+  std::string script;               // A path, or "-" for standard input.
+  std::optional<std::string> code;  // In place of the script's text.
   std::vector<std::string> arguments;
   bool no_jit = false;
   bool jit_eager = false;
@@ -23,6 +33,17 @@ struct RunOptions {
   int workers = 0;  // 0: this process runs the script itself.
 };
 int Run(const RunOptions& options);
+
+struct TestOptions {
+  std::vector<std::string> paths = {"."};
+  std::string filter;
+  std::string junit;
+  double timeout_seconds = 30;
+  int jobs = 0;  // 0: one for each processor.
+  bool update = false;
+  RunOptions run;
+};
+int Test(const TestOptions& options);
 
 struct CheckOptions {
   std::vector<std::string> scripts;

@@ -17,6 +17,7 @@ class CommandLine {
     app_.require_subcommand(1);
     app_.footer("`flowwing SCRIPT [ARGS...]` is short for `flowwing run SCRIPT [ARGS...]`.");
     AddRun();
+    AddTest();
     AddCheck();
     AddDisasm();
   }
@@ -46,6 +47,12 @@ class CommandLine {
     });
   }
 
+  static void AddEngineOptions(CLI::App& command, RunOptions& run) {
+    CLI::Option* no_jit = command.add_flag("--no-jit", run.no_jit, "Only interpret");
+    command.add_flag("--jit-eager", run.jit_eager, "Compile every function at its first call")
+        ->excludes(no_jit);
+  }
+
   void AddRun() {
     CLI::App* run = AddCommand("run", "Run a script", [this] {
       if (run_.script.empty() && !run_.code)
@@ -56,9 +63,7 @@ class CommandLine {
     run->add_option("ARGS", run_.arguments,
                     "Passed to the script, options too; a first -- is dropped");
     run->add_option("-e", run_.code, "Run this code in place of a script")->type_name("CODE");
-    CLI::Option* no_jit = run->add_flag("--no-jit", run_.no_jit, "Only interpret");
-    run->add_flag("--jit-eager", run_.jit_eager, "Compile every function at its first call")
-        ->excludes(no_jit);
+    AddEngineOptions(*run, run_);
     run->add_option("--max-heap", run_.max_heap_mib, "Fail rather than let the heap grow past this")
         ->type_name("MIB")
         ->check(CLI::Range(1, 65536));
@@ -67,6 +72,29 @@ class CommandLine {
         ->check(CLI::Range(1, 1024));
     run->add_flag("--gc-stats", run_.gc_stats,
                   "Print the collector's pauses and heap sizes at exit");
+  }
+
+  void AddTest() {
+    CLI::App* test = AddCommand("test", "Run golden scripts and test_* functions",
+                                [this] { return Test(test_); });
+    test->add_option("PATH", test_.paths, "Scripts, or folders to search; by default this one");
+    test->add_option("--filter", test_.filter, "Run only the tests whose names match")
+        ->type_name("REGEX");
+    test->add_flag("--update", test_.update,
+                   "Write what golden scripts print to their .expect files");
+    test->add_option("--timeout", test_.timeout_seconds,
+                     "Fail a test that runs longer; 30 by default")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.001, 1e6).description(""));
+    test->add_option("-j,--jobs", test_.jobs, "Run this many at once; by default one a processor")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1024));
+    test->add_option("--junit", test_.junit, "Write the results as JUnit XML")->type_name("FILE");
+    AddEngineOptions(*test, test_.run);
+    test->footer(
+        "A golden script is NAME.fw beside NAME.expect, which holds its stdout and then its\n"
+        "stderr, or one headed `/; EXPECT_ERROR: text`. It reads NAME.stdin if there is one.\n"
+        "In any other script, each function named test_* is a test.");
   }
 
   void AddCheck() {
@@ -99,24 +127,35 @@ class CommandLine {
   CLI::App app_{"An interpreter for the FlowWing language", "flowwing"};
   std::function<int()> action_;
   RunOptions run_;
+  TestOptions test_;
   CheckOptions check_;
   DisasmOptions disasm_;
 };
 
 }  // namespace
+
+int ReportingExceptions(const std::function<int()>& command) {
+  const auto fail = [](int status, const char* reason) {
+    std::fprintf(stderr, "flowwing: %s\n", reason);
+    return status;
+  };
+  try {
+    return command();
+  } catch (const UsageError& error) {
+    return fail(kUsageError, error.what());
+  } catch (const std::system_error& error) {
+    return fail(kUsageError, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kScriptError, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(kScriptError, error.what());
+  }
+}
+
 }  // namespace fw::cmd
 
 int main(int argc, char** argv) {
   fw::io::StartProcess();
-  try {
-    return fw::cmd::CommandLine().Execute({argv + 1, argv + argc});
-  } catch (const std::system_error& error) {
-    std::cerr << "flowwing: " << error.what() << '\n';
-    return fw::cmd::kUsageError;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "flowwing: out of memory\n";
-  } catch (const std::exception& error) {
-    std::cerr << "flowwing: " << error.what() << '\n';
-  }
-  return fw::cmd::kScriptError;
+  return fw::cmd::ReportingExceptions(
+      [&] { return fw::cmd::CommandLine().Execute({argv + 1, argv + argc}); });
 }

@@ -36,7 +36,8 @@ std::string DirectoryOf(const Source& script) {
 }  // namespace
 
 int Run(const RunOptions& options) {
-  Source source = options.code ? Source("<code>", *options.code) : ReadSource(options.script);
+  const std::string name = options.script.empty() ? "<code>" : options.script;
+  Source source = options.code ? Source(name, *options.code) : ReadSource(name);
   if (options.workers > 0) {
     // Errors are reported once, and each worker then makes a heap and code of its own.
     if (!Session().Compile(source)) return kScriptError;

@@ -87,35 +87,6 @@ Giving<bool> WriteWhole(Context& cx, const std::string& path, Str content) {
   return Give(status.ok(), Outcome(cx, status, action, path));
 }
 
-// Fills `temporary`, which is new, and puts it in place of `target`.
-io::Status Replace(const std::string& target, const std::string& temporary,
-                   const io::Descriptor& descriptor, std::string_view content) {
-  struct stat old{};
-  if (stat(target.c_str(), &old) == 0) {
-    if (!S_ISREG(old.st_mode)) return io::Status(EINVAL, "not a regular file");
-    if (fchmod(descriptor.number(), old.st_mode & kPermissions) != 0) return StatusOf(-1);
-  }
-  if (const int error = WriteAll(descriptor.number(), content)) return io::Status(error);
-  if (fsync(descriptor.number()) != 0) return io::Status::FromErrno();
-  return StatusOf(rename(temporary.c_str(), target.c_str()));
-}
-
-// A link is followed, not replaced.
-io::Status ReplaceAtomically(const std::string& path, std::string_view content) {
-  if (io::HoldsZeroByte(path)) return io::kHoldsZeroByte;
-  std::error_code error;
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) return io::Status(error.value());
-  const std::string temporary =
-      target.parent_path() / fmt::format(".{}.{}.tmp", gettid(), sched::kSystemClock.now());
-  const io::Descriptor descriptor(
-      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!descriptor.is_open()) return io::Status::FromErrno();
-  const io::Status status = Replace(target, temporary, descriptor, content);
-  if (!status.ok()) unlink(temporary.c_str());
-  return status;
-}
-
 Result<ErrResult*> WriteAtomic(Context& cx, const std::string& path, std::string content) {
   const io::Status status = io::RunBlocking(
       [path, content = std::move(content)] { return ReplaceAtomically(path, content); });
@@ -151,7 +122,35 @@ Result<ErrResult*> Copy(Context& cx, const std::string& from, const std::string&
 
 std::string_view ScriptDir(Context& cx) { return cx.script_directory; }
 
+// Fills `temporary`, which is new, and puts it in place of `target`.
+io::Status Replace(const std::string& target, const std::string& temporary,
+                   const io::Descriptor& descriptor, std::string_view content) {
+  struct stat old{};
+  if (stat(target.c_str(), &old) == 0) {
+    if (!S_ISREG(old.st_mode)) return io::Status(EINVAL, "not a regular file");
+    if (fchmod(descriptor.number(), old.st_mode & kPermissions) != 0) return StatusOf(-1);
+  }
+  if (const int error = WriteAll(descriptor.number(), content)) return io::Status(error);
+  if (fsync(descriptor.number()) != 0) return io::Status::FromErrno();
+  return StatusOf(rename(temporary.c_str(), target.c_str()));
+}
+
 }  // namespace
+
+io::Status ReplaceAtomically(const std::string& path, std::string_view content) {
+  if (io::HoldsZeroByte(path)) return io::kHoldsZeroByte;
+  std::error_code error;
+  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+  if (error) return io::Status(error.value());
+  const std::string temporary =
+      target.parent_path() / fmt::format(".{}.{}.tmp", gettid(), sched::kSystemClock.now());
+  const io::Descriptor descriptor(
+      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!descriptor.is_open()) return io::Status::FromErrno();
+  const io::Status status = Replace(target, temporary, descriptor, content);
+  if (!status.ok()) unlink(temporary.c_str());
+  return status;
+}
 
 void DefineFile(Module& m) {
   m.Def<Exists>("exists", {"path"});

@@ -28,4 +28,7 @@ void DefineDirectories(Module& m);
 void DefinePaths(Module& m);
 void DefineWatching(Module& m);
 
+// Readers see the old content or the new, never a part. A link is followed, not replaced. Blocks.
+io::Status ReplaceAtomically(const std::string& path, std::string_view content);
+
 }  // namespace fw::stdlib

@@ -1,0 +1,50 @@
+#include "cmd/flowwing/files.h"
+
+#include <algorithm>
+
+#include "cmd/flowwing/commands.h"
+#include "stdlib/file/file.h"
+
+namespace fw::cmd {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> ScriptsBelow(const fs::path& folder) {
+  std::vector<fs::path> scripts;
+  for (fs::recursive_directory_iterator entry(folder); entry != end(entry); ++entry) {
+    const fs::path& path = entry->path();
+    if (path.filename().native().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if ((path.extension() == ".fw" || path.extension() == ".fg") &&
+               entry->is_regular_file()) {
+      scripts.push_back(path.lexically_normal());
+    }
+  }
+  std::ranges::sort(scripts);
+  return scripts;
+}
+
+}  // namespace
+
+std::vector<fs::path> FindScripts(std::span<const std::string> paths) {
+  std::vector<fs::path> scripts;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (path != "-" && fs::is_directory(path, error)) {
+      std::ranges::move(ScriptsBelow(path), std::back_inserter(scripts));
+    } else if (error) {
+      throw std::system_error(error, "cannot read " + path);
+    } else {
+      scripts.emplace_back(path);
+    }
+  }
+  return scripts;
+}
+
+void WriteFile(const std::string& path, std::string_view content) {
+  const io::Status status = stdlib::ReplaceAtomically(path, content);
+  if (!status.ok()) throw UsageError(fmt::format("cannot write {}: {}", path, status.reason()));
+}
+
+}  // namespace fw::cmd

@@ -1,0 +1,170 @@
+#include "cmd/flowwing/test/runner.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <list>
+#include <thread>
+
+#include "runtime/base/source.h"
+
+namespace fw::cmd::test {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+void Require(bool succeeded, const char* action) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), action);
+}
+
+// While it lives, these signals are only taken by Wait.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigemptyset(&held_);
+    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&held_, signal);
+    std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, a child would leave no status.
+    sigprocmask(SIG_BLOCK, &held_, &before_);
+  }
+  ~HeldSignals() { Release(); }
+
+  void Release() const { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+
+  // Until a child ends or the time comes. Gives false if we are asked to stop.
+  [[nodiscard]] bool Wait(Clock::time_point until) const {
+    const int64_t ns = std::max(until - Clock::now(), Clock::duration()).count();
+    const timespec limit{ns / std::nano::den, ns % std::nano::den};
+    const int signal = sigtimedwait(&held_, nullptr, &limit);
+    return signal < 0 || signal == SIGCHLD;
+  }
+
+ private:
+  sigset_t held_;
+  sigset_t before_;
+};
+
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::string name = fs::absolute(fs::temp_directory_path()) / "flowwing-test-XXXXXX";
+    Require(mkdtemp(name.data()) != nullptr, "cannot make a scratch folder");
+    path_ = name;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  fs::path operator/(const char* name) const { return path_ / name; }
+
+ private:
+  fs::path path_;
+};
+
+void Redirect(int descriptor, const fs::path& file, int flags) {
+  const int opened = open(file.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  Require(opened >= 0 && dup2(opened, descriptor) >= 0, file.c_str());
+  close(opened);
+}
+
+std::string ReadStart(const fs::path& file) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(file, missing);
+  std::string text(missing ? 0 : std::min(size, kMaxSourceBytes), '\0');
+  std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text));
+  return text;
+}
+
+// A test's process: a fork of this one, which has run no script, and the leader of its own group.
+class Process {
+ public:
+  Process(const Case& test, const TestOptions& options, const HeldSignals& signals)
+      : test_(test),
+        deadline_(start_ + std::chrono::duration_cast<Clock::duration>(
+                               std::chrono::duration<double>(options.timeout_seconds))),
+        pid_(fork()) {
+    Require(pid_ >= 0, "cannot start a test");
+    setpgid(pid_, pid_);  // On both sides, since either may run first.
+    if (pid_ != 0) return;
+    signals.Release();
+    _exit(ReportingExceptions([&] { return RunInChild(options.run); }));
+  }
+  ~Process() {
+    if (pid_ != 0) Reap();
+  }
+
+  [[nodiscard]] const Case& test() const { return test_; }
+  [[nodiscard]] Clock::time_point deadline() const { return deadline_; }
+
+  std::optional<Ending> TakeEnding() {
+    siginfo_t ended{};
+    waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT);
+    if (ended.si_pid == 0 && Clock::now() < deadline_) return std::nullopt;
+    const int status = Reap();
+    return Ending{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                  .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                  .timed_out = ended.si_pid == 0,
+                  .output = ReadStart(folder_ / "stdout"),
+                  .errors = ReadStart(folder_ / "stderr"),
+                  .time = Clock::now() - start_};
+  }
+
+ private:
+  int RunInChild(RunOptions run) const {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    Redirect(STDERR_FILENO, folder_ / "stderr", O_WRONLY | O_CREAT | O_APPEND);
+    Redirect(STDOUT_FILENO, folder_ / "stdout", O_WRONLY | O_CREAT | O_APPEND);
+    const fs::path input = test_.Beside(".stdin");
+    Redirect(STDIN_FILENO, fs::exists(input) ? input : "/dev/null", O_RDONLY);
+    for (const auto& [name, value] : test_.environment) setenv(name.c_str(), value.c_str(), 1);
+    run.script = fs::absolute(test_.script).lexically_normal();
+    run.code = test_.code;
+    fs::create_directory(folder_ / "work");
+    fs::current_path(folder_ / "work");
+    return Run(run);
+  }
+
+  // The group is killed before its leader is reaped, while its number cannot be another's.
+  int Reap() {
+    kill(-pid_, SIGKILL);
+    int status = 0;
+    waitpid(std::exchange(pid_, 0), &status, 0);
+    return status;
+  }
+
+  const Case& test_;
+  ScratchFolder folder_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point deadline_;
+  pid_t pid_;
+};
+
+}  // namespace
+
+bool RunCases(std::span<const Case> cases, const TestOptions& options,
+              const std::function<void(const Case&, const Ending&)>& on_end) {
+  const size_t jobs = options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency();
+  const HeldSignals signals;
+  std::list<Process> running;  // The oldest first.
+  while (!cases.empty() || !running.empty()) {
+    for (; !cases.empty() && running.size() < jobs; cases = cases.subspan(1)) {
+      running.emplace_back(cases.front(), options, signals);
+    }
+    if (!signals.Wait(running.front().deadline())) return false;
+    for (auto process = running.begin(); process != running.end();) {
+      const std::optional<Ending> ending = process->TakeEnding();
+      if (ending) on_end(process->test(), *ending);
+      process = ending ? running.erase(process) : std::next(process);
+    }
+  }
+  return true;
+}
+
+}  // namespace fw::cmd::test
