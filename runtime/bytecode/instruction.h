@@ -14,7 +14,7 @@ namespace fw::bytecode {
 struct Instruction {
   static constexpr int kCodeCount = kOpCount * kKindCount * 2;
 
-  static constexpr uint32_t Code(Op op, Kind kind, bool variant) {
+  static constexpr uint16_t Code(Op op, Kind kind, bool variant) {
     return (static_cast<uint32_t>(op) * kKindCount + static_cast<uint32_t>(kind)) * 2 +
            (variant ? 1 : 0);
   }
@@ -43,7 +43,8 @@ struct Instruction {
   // The table's role, but kUnused for an operand that the wide one stands in for.
   [[nodiscard]] Role OperandRole(int index) const;
 
-  uint32_t code;
+  uint16_t code;
+  mutable bool saw_negative = false;  // A dividend. It guides the JIT.
   int32_t a = 0;
   int32_t b = 0;
   int32_t c = 0;

@@ -35,12 +35,16 @@ struct Global {
 struct HotSpot {
   static constexpr int32_t kReturned = -1;  // With the results in the frame's first slots.
   static constexpr int32_t kFailed = -2;
+  static constexpr int32_t kMisfit = -3;  // Nothing ran: the code was made for other tags of dyn.
+
+  [[nodiscard]] bool is_loop() const { return end > 0; }
 
   int32_t countdown = 0;
   int32_t (*code)(Slot* frame) = nullptr;  // Gives the instruction to go on from, or one of those.
-  uint32_t end = 0;                        // Of a loop: the instruction after it.
-  HotSpot* outer = nullptr;                // The loop around it.
-  uint32_t start = 0;
+  int32_t start = 0;
+  int32_t end = 0;          // Of a loop: the instruction after it.
+  int32_t outer_slots = 0;  // Those from here up are not carried from turn to turn.
+  bool has_misfit = false;
 };
 
 struct Function {
@@ -59,22 +63,26 @@ struct Function {
   ClosureShape shape{};
   Closure value{};  // The function as a value, if it captures nothing.
 
-  const void* machine_code = nullptr;  // What compiled callers call.
+  intptr_t machine_code = 0;  // What compiled callers call, counted from the stub that interprets.
 };
 
-// A call whose target is found when it runs, and the targets that it has had.
+// A call whose target is found when it runs, and the first few that it has had.
 struct CallProfile {
-  static constexpr int kMaxTargets = 4;
+  // The header of the receiver or the closure, which decides the function.
+  struct Target {
+    const gc::Layout* header;
+    Function* function;
+  };
 
-  void Note(Function* target) {
-    for (Function*& known : targets) {
-      if (known == nullptr) known = target;
-      if (known == target) return;
+  void Note(Target target) {
+    for (Target& known : targets) {
+      if (known.header == nullptr) known = target;
+      if (known.header == target.header) return;
     }
   }
 
   const Type* signature;
-  Function* targets[kMaxTargets] = {};
+  Target targets[5] = {};
 };
 
 struct TypePair {

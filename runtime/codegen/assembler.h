@@ -37,7 +37,7 @@ class Assembler {
     // NOLINTNEXTLINE(google-explicit-constructor): most instructions need only their operation.
     Code(Op op, Kind kind = Kind::kRef, bool variant = false)
         : value(Instruction::Code(op, kind, variant)) {}
-    uint32_t value;
+    uint16_t value;
   };
 
   explicit Assembler(Function& function) : function_(function) {}
@@ -55,7 +55,7 @@ class Assembler {
   Instruction& Emit(Span place, Code code, int32_t a = 0, int32_t b = 0, int32_t c = 0,
                     int32_t d = 0) {
     function_.places.push_back(place);
-    return function_.code.emplace_back(Instruction{code.value, a, b, c, d});
+    return function_.code.emplace_back(Instruction{code.value, false, a, b, c, d});
   }
 
   Instruction& Jump(Span place, Code code, Label& target, int32_t b = 0, int32_t c = 0,

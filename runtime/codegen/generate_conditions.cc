@@ -29,7 +29,7 @@ bool ComparesContents(const typed::Compare& compare) {
 
 // The bits of an operand that an instruction can hold itself.
 std::optional<Slot> Generator::Immediate(const Expr* expr) {
-  if (const auto* constant = expr->As<typed::Constant>()) return constant->bits;
+  if (const typed::Constant* constant = KnownValue(expr)) return constant->bits;
   if (const auto* text = expr->As<typed::Text>()) return linker_.Constant(text->value);
   const auto* boxed = expr->type->Is(TypeKind::kDyn) ? expr->As<typed::Convert>() : nullptr;
   const auto* integer = boxed != nullptr ? boxed->operand->As<typed::Constant>() : nullptr;

@@ -41,8 +41,8 @@ void Generator::Run() {
 HotSpot* Generator::MarkHot(Span span, int32_t countdown) {
   HotSpot* spot = nullptr;
   if (countdown > 0) {
-    spot = linker_.program.arena.New<HotSpot>(HotSpot{
-        .countdown = countdown, .outer = loop_, .start = static_cast<uint32_t>(code_.here())});
+    spot = linker_.program.arena.New<HotSpot>(
+        HotSpot{.countdown = countdown, .start = code_.here(), .outer_slots = code_.top()});
     code_.Emit(span, Op::kHot).set_wide(spot);
   }
   if (linker_.options.is_interactive) code_.Emit(span, Op::kPoll);

@@ -11,11 +11,9 @@ void Generator::Turns(Span span, const std::function<void(Label& top)>& turn) {
   const Temporaries temporaries(code_);
   Label top;
   code_.Bind(top);
-  HotSpot* outer = loop_;
-  loop_ = MarkHot(span, linker_.options.hot_turns);
+  HotSpot* spot = MarkHot(span, linker_.options.hot_turns);
   turn(top);
-  if (loop_ != nullptr) loop_->end = code_.here();
-  loop_ = outer;
+  if (spot != nullptr) spot->end = code_.here();
 }
 
 void Generator::Body(const typed::Stmt* body, Label& end) {

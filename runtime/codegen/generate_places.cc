@@ -130,7 +130,13 @@ void Generator::Store(const Place& place, int32_t value) {
   }
 }
 
+const typed::Constant* KnownValue(const Expr* expr) {
+  const auto* name = expr->As<typed::VariableRef>();
+  return name != nullptr ? name->variable->known_value : expr->As<typed::Constant>();
+}
+
 void Generator::Generate(const typed::VariableRef& name, int32_t target) {
+  if (const typed::Constant* known = KnownValue(&name)) return Generate(*known, target);
   Load(Locate(&name, false), target);
 }
 
@@ -165,8 +171,9 @@ void Generator::Generate(const typed::Declare& declaration) {
   Variable& variable = *declaration.variable;
   const Expr* value = declaration.value;
   const auto* name = value->As<typed::VariableRef>();
-  if (IsInSlot(variable) && !variable.is_assigned && name != nullptr && IsInSlot(*name->variable) &&
-      !name->variable->is_assigned) {
+  const bool is_fixed = IsInSlot(variable) && !variable.is_assigned && !variable.is_counter;
+  if (is_fixed) variable.known_value = KnownValue(value);
+  if (is_fixed && name != nullptr && IsInSlot(*name->variable) && !name->variable->is_assigned) {
     variable.slot = name->variable->slot;  // Neither changes, so one slot serves both.
     return;
   }

@@ -187,8 +187,10 @@ class Generator {
   Function& function_;
   Assembler code_;
   Exits exits_;
-  HotSpot* loop_ = nullptr;
 };
+
+// A constant, or the one that a variable was given for good. Otherwise null.
+const typed::Constant* KnownValue(const Expr* expr);
 
 // Whether a record is small and holds no array, so that it can be stored field by field.
 bool IsFlat(const Type* record);

@@ -49,6 +49,7 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   if (IsError(type) || IsError(bound->type) || IsError(step->type)) {
     LoopBody(loop.body);
   } else if (is_plain && stride != 0 && std::in_range<int32_t>(stride)) {
+    variable->is_counter = true;
     statements.push_back(build_.Stmt<typed::Count>(
         loop.span, variable, build_.Convert(bound, type), static_cast<int32_t>(stride),
         LoopBody(loop.body), loop.start->Is<syntax::VarDecl>()));

@@ -56,12 +56,14 @@ struct Variable {
   bool is_assigned_elsewhere = false;
   bool is_volatile = false;  // It may change in the middle of an expression.
   bool is_address_taken = false;
+  bool is_counter = false;  // Stepped by a Count, which does not make it assigned.
   uint32_t uses = 0;
   std::optional<int64_t> constant;  // Of an integer `const` that can size an array.
 
   // Where code generation keeps it.
   int slot = 0;
   Global* global = nullptr;
+  const Constant* known_value = nullptr;
 };
 
 struct Function {

@@ -96,6 +96,7 @@ struct Executor {
         kOperation >= Arithmetic::kDivide && kOperation <= Arithmetic::kRemainder;
     const T a = Get(i.b);
     const T b = Right();
+    if constexpr (kDivides && !std::is_floating_point_v<T>) NoteSign(a);
     if constexpr (kIsDyn) {
       if (kOperation != Arithmetic::kDivide && AreWhole(a, b) && (!kDivides || b.bits != 0))
           [[likely]] {
@@ -376,6 +377,11 @@ struct Executor {
   Flow Poll() { return is_interrupted != 0 ? RaiseInterrupt(cx) : kNext; }
 
  private:
+  void NoteSign(Dyn dividend) { NoteSign(dividend.integer()); }
+  void NoteSign(int64_t dividend) {
+    if (dividend < 0) i.saw_negative = true;
+  }
+
   static bool AreWhole(Dyn a, Dyn b) {
     return (static_cast<Slot>(a.tag) | static_cast<Slot>(b.tag)) <= static_cast<Slot>(Tag::kBool);
   }

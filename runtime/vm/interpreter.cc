@@ -32,7 +32,7 @@ Compiler* compiler = nullptr;
 
 // What a frame that the interpreter was entered with returns to.
 constexpr Instruction kEntry[] = {
-    {Instruction::Code(Op::kCall, Kind::kRef, false), 0, kFrameHeader},
+    {.code = Instruction::Code(Op::kCall, Kind::kRef, false), .b = kFrameHeader},
     {Instruction::Code(Op::kLeave, Kind::kRef, false)}};
 
 const Instruction* CallOf(const Slot* r) { return Read<const Instruction*>(r - 2); }
@@ -120,7 +120,7 @@ template <Op kOp>
   }
   Function* callee = kOp == Op::kCallMethod ? TypeOfCell(cell)->methods[pc->c]
                                             : static_cast<const Closure*>(cell)->function;
-  if (compiler != nullptr) pc->wide<CallProfile*>()->Note(callee);
+  if (compiler != nullptr) pc->wide<CallProfile*>()->Note({cell->layout, callee});
   __builtin_assume(callee != nullptr);
   return callee;
 }
@@ -164,6 +164,12 @@ FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
   if (spot.code == nullptr) FW_DISPATCH(pc + 1);
   MarkTop(r);
   const int32_t next = spot.code(r);
+  if (next == HotSpot::kMisfit) {
+    spot.has_misfit = true;
+    spot.code = nullptr;
+    spot.countdown = 1;
+    FW_DISPATCH(pc + 1);
+  }
   if (next == HotSpot::kFailed) {
     pc = nullptr;
     FW_FAIL(0);
