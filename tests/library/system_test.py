@@ -171,5 +171,18 @@ class Files(SystemTest):
         self.assertEqual((self.folder / "out").stat().st_size, 10000)
 
 
+class Memory(SystemTest):
+    def test_running_out_is_an_error(self) -> None:
+        for source in (
+            "bring vec var v := new vec::Vec() while true { v.push(1) }",
+            'bring text text::split(text::repeat(",", 9000000), ",")',
+            'bring json bring text json::parse("[" + text::repeat("0,", 2000000) + "0]")',
+            'bring csv bring text csv::parse(text::repeat("a\\n", 2000000))',
+        ):
+            outcome = self.finish(self.start(FLOWWING, "run", "--max-heap", 32, "-e", source))
+            self.assertEqual(outcome.status, 1)
+            self.assertIn("Runtime Error: Out of memory.", outcome.errors)
+
+
 if __name__ == "__main__":
     unittest.main()
