@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the samples that need no network."""
+"""Runs the samples that need no network, and the library's benchmark."""
 
 import json
 import os
@@ -102,6 +102,12 @@ class Samples(ScriptTest):
         self.assertEqual(self.read_line(counter), "still reading slow")
         (self.folder / "slow").write_text("late")
         self.assertEqual(self.finish(counter).output.split()[-5:], "1 lines 1 words slow".split())
+
+    def test_the_library_benchmark_runs_every_case(self) -> None:
+        cases = Path("tests/bench/library/cases.fw").absolute()
+        outcome = self.finish(self.start(FLOWWING, "run", cases, 10))
+        self.assertEqual((outcome.errors, outcome.output.count("\n")),
+                         ("", cases.read_text().count("\nmeasure")))
 
 
 if __name__ == "__main__":

@@ -125,7 +125,8 @@ measureEach("pad, repeat", (i) =>
 measureEach("format", (i) =>
   flat(names[i].padEnd(14) + (i / 4).toFixed(2).padStart(10) + String(i).padStart(8)).length);
 measureEach("parseInt, parseDeci", (i) => parseInt(digits[i]) + parseFloat(digits[i]));
-measure("base64", () => Buffer.from(Buffer.from(page).toString("base64"), "base64").toString().length);
+measure("base64", () =>
+  Buffer.from(Buffer.from(page).toString("base64"), "base64").toString().length);
 measure("hex", () => Buffer.from(Buffer.from(page).toString("hex"), "hex").toString().length);
 
 // Regular expressions
