@@ -45,7 +45,7 @@ Expected<std::string> ReadToEnd(int descriptor, size_t size_hint) {
     const size_t room = std::clamp<size_t>(text.capacity() - text.size(), 4096, 16 * kBlockSize);
     const ssize_t got = ReadOnto(text, descriptor, room);
     if (got < 0) return Status::FromErrno();
-    if (got == 0) return text;
+    if (got == 0 || (text.size() == size_hint && static_cast<size_t>(got) < room)) return text;
   }
   return kTooLong;
 }

@@ -22,8 +22,10 @@ void TurnLoop(long long max_wait_ns);
 // Requests that a pool thread may still be working on.
 extern constinit int jobs_in_flight;
 
-// Sends what streams have gathered. Set while there is something to send.
-extern constinit void (*before_next_turn)();
+// Puts off work that is cheaper in bulk until the loop next turns, or RunDeferred is called. It
+// must not wake a task, since the loop may then block.
+void Defer(void (*work)());
+void RunDeferred();
 
 struct CloseLater {
   template <class H>

@@ -55,9 +55,8 @@ bool FlushEverything() {
 
 void Exit(int status) {
   if (!FlushEverything() && status == 0) status = 1;
-  if (jobs_in_flight > 0) _exit(status);  // exit() joins the pool's threads.
-  // From a task's stack, the leak checker cannot see what the thread's own stack holds.
-  if (__has_feature(address_sanitizer) && sched::Current() != nullptr) _exit(status);
+  // exit() joins the pool's threads, and its leak check cannot see what unfinished tasks own.
+  if (jobs_in_flight > 0 || sched::TaskCount() > 0) _exit(status);
   std::exit(status);
 }
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <atomic>
 #include <system_error>
-#include <utility>
+#include <vector>
 
 #include "runtime/io/descriptor.h"
 #include "runtime/io/handle.h"
@@ -14,7 +14,6 @@
 namespace fw::io {
 
 constinit int jobs_in_flight = 0;
-constinit void (*before_next_turn)() = nullptr;
 
 namespace {
 
@@ -26,6 +25,7 @@ struct EventLoop {
 };
 
 constinit std::atomic<EventLoop*> the_loop = nullptr;
+[[clang::no_destroy]] constinit std::vector<void (*)()> deferred;
 
 // libuv aborts if it cannot make its process-wide signal pipe.
 bool HasDescriptorsForALoop() {
@@ -57,14 +57,18 @@ void BoundWait(EventLoop& state, long long nanoseconds) {
 
 }  // namespace
 
+void Defer(void (*work)()) { deferred.push_back(work); }
+
+void RunDeferred() {
+  for (const auto work : deferred) work();
+  deferred.clear();
+}
+
 void TurnLoop(long long max_wait_ns) {
   EventLoop& state = *the_loop.load(std::memory_order_relaxed);
   assert(!state.turning);
   state.turning = true;
-  if (before_next_turn != nullptr) {
-    std::exchange(before_next_turn, nullptr)();
-    max_wait_ns = 0;  // It may have woken a task.
-  }
+  RunDeferred();
   if (max_wait_ns > 0) BoundWait(state, max_wait_ns);
   uv_run(&state.loop, max_wait_ns == 0 ? UV_RUN_NOWAIT : UV_RUN_ONCE);
   uv_timer_stop(&state.bound);

@@ -1,31 +1,49 @@
 #include "runtime/io/pool.h"
 
+#include <vector>
+
 #include "runtime/io/handle.h"
 
 namespace fw::io {
 
-void Job::Submit(std::shared_ptr<Job> job) {
-  struct Request : uv_work_t {
-    std::shared_ptr<Job> job;
-  };
-  const auto work = [](uv_work_t* request) {
+struct Job::Request : uv_work_t {
+  static void Run(uv_work_t* request) {
     Job& job = *static_cast<Request*>(request)->job;
     try {
       job.Work();
     } catch (...) {
       job.failure_ = std::current_exception();
     }
-  };
+  }
+
   // Runs on the loop's thread, so `done_` needs no lock.
-  const auto complete = [](uv_work_t* finished, int /*status*/) {
+  static void Complete(uv_work_t* finished, int /*status*/) {
     const std::unique_ptr<Request> request(static_cast<Request*>(finished));
     --jobs_in_flight;
     request->job->done_ = true;
     request->job->waiters_.WakeAll();
-  };
-  uv_loop_t* loop = Loop();
-  uv_queue_work(loop, new Request{{}, std::move(job)}, work, complete);
-  ++jobs_in_flight;
+  }
+
+  static void QueueBatch() {
+    for (std::unique_ptr<Request>& request : batch)
+      uv_queue_work(Loop(), request.release(), Run, Complete);
+    batch.clear();
+  }
+
+  [[clang::no_destroy]] static constinit inline std::vector<std::unique_ptr<Request>> batch;
+
+  std::shared_ptr<Job> job;
+};
+
+// Waking a thread costs more than a quick job, so a busy pool gets a round's jobs in one burst.
+void Job::Submit(std::shared_ptr<Job> job) {
+  Loop();
+  Request::batch.push_back(std::make_unique<Request>(Request{{}, std::move(job)}));
+  if (jobs_in_flight++ == 0) {
+    Request::QueueBatch();
+  } else if (Request::batch.size() == 1) {
+    Defer(Request::QueueBatch);
+  }
 }
 
 }  // namespace fw::io

@@ -36,6 +36,8 @@ class Job {
   }
 
  private:
+  struct Request;
+
   virtual void Work() = 0;
 
   bool done_ = false;

@@ -19,7 +19,8 @@ constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 constexpr int kBacklog = 65535;  // The kernel lowers it to what it allows.
 // For a shortage that no event announces the end of.
 constexpr int64_t kRetryDelay = sched::FromMilliseconds(5);
-constexpr int64_t kReclaimInterval = sched::FromMilliseconds(1000);
+// A full server spends about one part in this many looking for dropped sockets.
+constexpr int64_t kReclaimRarity = 20;
 
 [[clang::no_destroy]] constinit std::vector<Listener*> open_listeners;
 
@@ -147,11 +148,11 @@ Expected<std::unique_ptr<Listener>> Listener::Open(std::string_view host, int64_
 }
 
 Status Listener::AwaitSpareDescriptor() {
-  if (reclaim_descriptors != nullptr && sched::Now() >= next_reclaim_) {
-    reclaim_descriptors();
-    next_reclaim_ = sched::DeadlineAfter(kReclaimInterval);
-  }
-  return PauseBeforeRetrying();
+  const int64_t start = sched::Now();
+  if (reclaim_descriptors == nullptr || start < next_reclaim_) return PauseBeforeRetrying();
+  reclaim_descriptors();
+  next_reclaim_ = sched::DeadlineAfter((sched::Now() - start) * kReclaimRarity);
+  return kOk;
 }
 
 Expected<std::unique_ptr<Stream>> Listener::Accept() {

@@ -87,14 +87,9 @@ class Stream::Link {
 
   void FlushBeforeNextTurn() {
     if (is_gathering_) return;
+    if (gathering.empty()) Defer(FlushGathered);
     gathering.push_back(this);
     is_gathering_ = true;
-    before_next_turn = [] {
-      for (Link* link : std::exchange(gathering, {})) {
-        link->is_gathering_ = false;
-        link->Flush();
-      }
-    };
   }
 
   bool is_ending() const { return ending_; }
@@ -136,6 +131,14 @@ class Stream::Link {
 
   static uv_buf_t Lend(std::string_view bytes) {
     return {const_cast<char*>(bytes.data()), bytes.size()};
+  }
+
+  static void FlushGathered() {
+    for (Link* link : gathering) {
+      link->is_gathering_ = false;
+      link->Flush();
+    }
+    gathering.clear();
   }
 
   static void OnRead(uv_stream_t* handle, ssize_t count, const uv_buf_t* buffer) {
@@ -345,7 +348,7 @@ Status Stream::AwaitEstablished() {
 }
 
 void DrainStreams() {
-  if (before_next_turn != nullptr) std::exchange(before_next_turn, nullptr)();
+  RunDeferred();
   size_t unsent = SIZE_MAX;
   int64_t give_up_at = 0;
   while (links_writing > 0) {

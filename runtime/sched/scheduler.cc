@@ -356,6 +356,8 @@ void Stop() { Finish(Outcome::kStopped); }
 
 Task* Current() { return state.current; }
 
+size_t TaskCount() { return tasks.live(); }
+
 bool OthersCouldRun() { return !state.holding && tasks.live() > 1; }
 
 void SetBackground(bool background) {

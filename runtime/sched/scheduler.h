@@ -56,6 +56,9 @@ void Stop();
 // Null while the scheduler itself runs: in a waiter, an idle hook, or outside Run.
 Task* Current();
 
+// How many have not ended.
+size_t TaskCount();
+
 // False when blocking the thread would delay no other task.
 bool OthersCouldRun();
 

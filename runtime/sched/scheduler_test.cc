@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sanitizer/lsan_interface.h>
 #include <sys/mman.h>
 
 #include <algorithm>

@@ -89,15 +89,18 @@ class BeastParser final : public Parser {
   Progress Parse(io::Buffer& input) override {
     while (!collector_->is_done() && !input.empty()) {
       const bool in_head = !collector_->is_header_done();
+      // Beast asserts that when it looks again at a last chunk, all five bytes are there.
+      if (!in_head && wanted_more_ && input.size() < 5) break;
       error_code failure;
       const size_t used = Feed(input.view(), failure);
       input.Consume(used);
+      wanted_more_ = failure == error::need_more;
       // Beast's own limit starts afresh with each call, and does not cover chunks' lines.
       if (in_head) head_bytes_ += used;
-      const size_t unparsed = failure == error::need_more ? input.size() : 0;
+      const size_t unparsed = wanted_more_ ? input.size() : 0;
       if ((in_head ? head_bytes_ : 0) + unparsed > limits_.head_bytes) return Progress::kTooLarge;
       if (!failure) continue;
-      if (failure == error::need_more) break;
+      if (wanted_more_) break;
       const bool too_large = failure == error::header_limit || failure == error::body_limit;
       return too_large ? Progress::kTooLarge : Progress::kMalformed;
     }
@@ -116,6 +119,7 @@ class BeastParser final : public Parser {
 
   Limits limits_;
   size_t head_bytes_ = 0;
+  bool wanted_more_ = false;
   std::optional<Collector<kIsRequest>> collector_;
 };
 

@@ -66,7 +66,7 @@ TEST(Parser, RefusesLengthsThatCouldBeReadTwoWays) {
     ExpectAtEverySplit(std::string("POST / HTTP/1.1\r\n") + headers + "\r\n\r\n0\r\n\r\n",
                        "malformed");
   }
-  for (const char* chunks : {"x\r\n", "10000000000000001\r\na\r\n", "1\r\nab\r\n0\r\n\r\n"}) {
+  for (const char* chunks : {"x\r\n\r\n", "10000000000000001\r\na\r\n", "1\r\nab\r\n0\r\n\r\n"}) {
     ExpectAtEverySplit(std::string(kChunked) + "\r\n" + chunks, "malformed");
   }
 }

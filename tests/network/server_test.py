@@ -180,6 +180,22 @@ class BadClients(TestCase):
                     self.assertTrue(client.recv(1000).endswith(b"hello"))
 
 
+class Sockets(TestCase):
+    def test_dropped_sockets_make_room_under_a_low_limit(self) -> None:
+        source = """bring net
+            var listener, listening := net::listen(0)
+            fun pair() -> bool {
+              var near, connected := net::connect("127.0.0.1", listener.port())
+              var far, accepted := listener.accept()
+              return connected.isOk() && accepted.isOk()
+            }
+            var made := 0
+            while made < 1000 && pair() { made += 1 }
+            println(made)"""
+        result = run("prlimit", "--nofile=64", FLOWWING, "run", "-e", source)
+        self.assertEqual((result.stdout, result.stderr), (b"1000\n", b""))
+
+
 class Endings(TestCase):
     def test_close_lets_requests_in_flight_finish(self) -> None:
         site = self.site()
