@@ -28,6 +28,7 @@ struct RunOptions {
   std::vector<std::string> arguments;
   bool no_jit = false;
   bool jit_eager = false;
+  bool perf_map = false;
   size_t max_heap_mib = 0;
   bool gc_stats = false;
   int workers = 0;  // 0: this process runs the script itself.

@@ -7,12 +7,13 @@
 namespace fw::cmd {
 
 int Disasm(const DisasmOptions& options) {
-  Session session;
+  Session session({}, {}, jit::Options());
   vm::Machine& machine = session.machine();
   if (!session.Compile(ReadSource(options.script))) return kScriptError;
-  for (const Function& function : machine.program().functions) {
+  for (Function& function : machine.program().functions) {
     if (function.source->is_standard()) continue;
-    if (!machine.output.Write(bytecode::Disassemble(function) + "\n").ok()) return kScriptError;
+    const std::string listing = bytecode::Disassemble(function) + session.jit()->Describe(function);
+    if (!machine.output.Write(listing + "\n").ok()) return kScriptError;
   }
   machine.Exit(0);
 }

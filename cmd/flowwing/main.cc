@@ -70,6 +70,7 @@ class CommandLine {
     run->add_option("--workers", run_.workers, "Run this many processes, which share their ports")
         ->type_name("N")
         ->check(CLI::Range(1, 1024));
+    run->add_flag("--perf-map", run_.perf_map, "Name compiled code for perf, in /tmp/perf-PID.map");
     run->add_flag("--gc-stats", run_.gc_stats,
                   "Print the collector's pauses and heap sizes at exit");
   }

@@ -45,7 +45,11 @@ int Run(const RunOptions& options) {
   }
   Session session({.max_bytes = options.max_heap_mib << 20,
                    .stress = IsSwitchedOn("FW_GC_STRESS"),
-                   .verify = IsSwitchedOn("FW_VERIFY")});
+                   .verify = IsSwitchedOn("FW_VERIFY")},
+                  {},
+                  options.no_jit
+                      ? std::nullopt
+                      : std::optional(jit::Options{options.jit_eager, options.perf_map}));
   vm::Machine& machine = session.machine();
   machine.script_directory = DirectoryOf(source);
   machine.arguments = options.arguments;

@@ -9,8 +9,12 @@
 
 namespace fw::cmd {
 
-Session::Session(gc::Options heap, codegen::Options code)
-    : analyzer_(types_, stdlib::Modules()), machine_(types_, heap), code_options_(code) {}
+Session::Session(gc::Options heap, codegen::Options code, std::optional<jit::Options> jit)
+    : analyzer_(types_, stdlib::Modules()), machine_(types_, heap), code_options_(code) {
+  if (!jit) return;
+  jit_.emplace(*jit);
+  code_options_.hot_threshold = jit->threshold();
+}
 
 std::optional<std::vector<Function*>> Session::Compile(Source source) {
   Diagnostics diagnostics;

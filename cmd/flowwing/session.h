@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/codegen/codegen.h"
+#include "runtime/jit/jit.h"
 #include "runtime/sema/analyzer.h"
 #include "runtime/vm/machine.h"
 
@@ -13,9 +14,12 @@ namespace fw::cmd {
 
 class Session {
  public:
-  explicit Session(gc::Options heap = {}, codegen::Options code = {});
+  // Without `jit`, everything is interpreted.
+  explicit Session(gc::Options heap = {}, codegen::Options code = {},
+                   std::optional<jit::Options> jit = {});
 
   vm::Machine& machine() { return machine_; }
+  jit::Jit* jit() { return jit_ ? &*jit_ : nullptr; }
 
   // Each file's top-level code, or nothing after printing the errors.
   std::optional<std::vector<Function*>> Compile(Source source);
@@ -25,6 +29,7 @@ class Session {
   sema::Analyzer analyzer_;
   vm::Machine machine_;
   codegen::Options code_options_;
+  std::optional<jit::Jit> jit_;
 };
 
 // Whether the environment has `name` set to 1.

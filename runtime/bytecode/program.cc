@@ -2,6 +2,12 @@
 
 namespace fw {
 
+int32_t NameHash(const Field& field) {
+  uint32_t hash = 0;
+  for (const char c : field.name) hash = (hash * 31 + c) % 9973;
+  return static_cast<int32_t>(hash) + 1;
+}
+
 Kind KindOfParameter(const Parameter& parameter) {
   return parameter.is_inout ? Kind::kRef : KindOf(parameter.type);
 }

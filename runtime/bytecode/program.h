@@ -56,6 +56,7 @@ struct Function {
   const Type* type = nullptr;
   const Native* native = nullptr;
   bool is_closure = false;
+  bool is_method = false;  // So its first parameter is never null.
   int32_t frame_size = 0;
   std::vector<bytecode::Instruction> code;
   std::vector<Span> places;  // Of each instruction.
@@ -101,6 +102,9 @@ struct Program {
 Kind KindOfParameter(const Parameter& parameter);
 int32_t ParameterSlots(const Type* signature);
 int32_t ResultSlots(const Type* signature);
+
+// Stands for the field in alias analysis: two accesses to one field have the same.
+int32_t NameHash(const Field& field);
 
 // The signature of what a call or a spawn calls.
 const Type* SignatureOf(const bytecode::Instruction& call);

@@ -44,8 +44,9 @@ Function* Linker::Require(typed::Function* function) {
                                               .source = function->source,
                                               .type = function->type,
                                               .native = function->native,
-                                              .is_closure = !function->captures.empty()});
-  compiled.shape.type = function->type;
+                                              .is_closure = !function->captures.empty(),
+                                              .is_method = function->method_number >= 0});
+  compiled.shape = {.type = function->type, .function = &compiled};
   compiled.value = {{&compiled.shape.layout}, &compiled};
   pending_.push_back(function);
   return function->compiled = &compiled;

@@ -11,8 +11,7 @@ namespace fw::codegen {
 
 struct Options {
   // How many calls of a function, or turns of a loop, make it hot. With 0, nothing is counted.
-  int32_t hot_calls = 0;
-  int32_t hot_turns = 0;
+  int32_t hot_threshold = 0;
   // More code may follow, so nothing is assumed from the whole program, and loops can be
   // interrupted.
   bool is_interactive = false;

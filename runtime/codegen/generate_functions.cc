@@ -30,7 +30,7 @@ Generator::Generator(Linker& linker, const typed::Function& function)
 
 void Generator::Run() {
   if (typed_.body == nullptr) return ForwardToNative();
-  MarkHot(typed_.span, linker_.options.hot_calls);
+  MarkHot(typed_.span);
   BindParameters();
   DefaultFileVariables();
   Generate(typed_.body);
@@ -38,7 +38,8 @@ void Generator::Run() {
   function_.frame_size = std::max(function_.frame_size, ResultSlots(typed_.type));
 }
 
-HotSpot* Generator::MarkHot(Span span, int32_t countdown) {
+HotSpot* Generator::MarkHot(Span span) {
+  const int32_t countdown = linker_.options.hot_threshold;
   HotSpot* spot = nullptr;
   if (countdown > 0) {
     spot = linker_.program.arena.New<HotSpot>(

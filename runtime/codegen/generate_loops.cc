@@ -11,7 +11,7 @@ void Generator::Turns(Span span, const std::function<void(Label& top)>& turn) {
   const Temporaries temporaries(code_);
   Label top;
   code_.Bind(top);
-  HotSpot* spot = MarkHot(span, linker_.options.hot_turns);
+  HotSpot* spot = MarkHot(span);
   turn(top);
   if (spot != nullptr) spot->end = code_.here();
 }

@@ -30,12 +30,6 @@ bool WritesTargetEarly(const Expr* value) {
 
 }  // namespace
 
-int32_t NameHash(const Field& field) {
-  uint32_t hash = 0;
-  for (const char c : field.name) hash = (hash * 31 + c) % 9973;
-  return static_cast<int32_t>(hash) + 1;
-}
-
 // A captured variable that changes lives in a cell of its own. One that does not is copied.
 bool Generator::IsBoxed(const Variable& variable) {
   return variable.is_used_elsewhere && variable.is_assigned && !variable.is_file_level;

@@ -78,7 +78,7 @@ class Generator {
   void DefaultFileVariables();
   void ReturnDefaults();
   void ForwardToNative();
-  HotSpot* MarkHot(Span span, int32_t countdown);
+  HotSpot* MarkHot(Span span);
   void PassArguments(typed::Exprs arguments, Lending lending);
   bool CanLend(const Expr* argument, typed::Exprs arguments);
   void Invoke(const typed::Call& call, int32_t target,
@@ -194,8 +194,5 @@ const typed::Constant* KnownValue(const Expr* expr);
 
 // Whether a record is small and holds no array, so that it can be stored field by field.
 bool IsFlat(const Type* record);
-
-// Stands for the field in alias analysis: two accesses to one field have the same.
-int32_t NameHash(const Field& field);
 
 }  // namespace fw::codegen

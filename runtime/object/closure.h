@@ -16,6 +16,7 @@ struct Closure : gc::Cell {
 struct ClosureShape {
   gc::Layout layout;
   const Type* type;
+  Function* function;
 };
 
 }  // namespace fw

@@ -1,0 +1,205 @@
+#include "runtime/jit/allocator.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "runtime/jit/lifetimes.h"
+#include "runtime/jit/runtime.h"
+
+namespace fw::jit {
+namespace {
+
+// A save and a restore, beside one read or write of a value that lives in the frame.
+constexpr double kSavingCost = 1.6;
+
+bool Destroys(const Inst* call, const RegisterClass& registers, int32_t number) {
+  return call->callee->way == Callee::Way::kScript || (registers.kept_by_c >> number & 1) == 0;
+}
+
+class Allocator {
+ public:
+  Allocator(const Graph& graph, const RegisterFile& file)
+      : graph_(graph),
+        file_(file),
+        lifetimes_(FindLifetimes(graph)),
+        places_(lifetimes_.bundles.size()),
+        wishes_(lifetimes_.bundles.size()) {}
+
+  Allocation Run() && {
+    for (const Block* block : graph_.blocks)
+      block->ForEachInst([&](const Inst* inst) { NoteWishes(inst); });
+    for (const int32_t bundle : ByDensity()) Place(bundle);
+    result_.locations.resize(graph_.value_count());
+    for (size_t id = 0; id < graph_.value_count(); ++id) {
+      if (const int32_t bundle = lifetimes_.bundle_of[id]; bundle >= 0)
+        result_.locations[id] = places_[bundle];
+    }
+    result_.slot_count = static_cast<int32_t>(slots_.size());
+    return std::move(result_);
+  }
+
+ private:
+  // What would spare a move.
+  struct Wishes {
+    Few<int32_t> bundles;
+    Few<int32_t> registers;
+  };
+
+  [[nodiscard]] const RegisterClass& ClassOf(Rep rep) const {
+    return IsFloat(rep) ? file_.floats : file_.integers;
+  }
+
+  void WishTogether(const Inst* a, const Inst* b) {
+    const int32_t first = lifetimes_.bundle_of[a->id];
+    const int32_t second = lifetimes_.bundle_of[b->id];
+    if (first < 0 || second < 0 || first == second || IsFloat(a->rep) != IsFloat(b->rep)) return;
+    wishes_[first].bundles.push_back(second);
+    wishes_[second].bundles.push_back(first);
+  }
+
+  void WishPassed(const Inst* value, Passing& passing) {
+    const int place = passing.Next(value->rep);
+    const int32_t bundle = lifetimes_.bundle_of[value->id];
+    if (bundle >= 0 && place < Passing::kRegisters)
+      wishes_[bundle].registers.push_back(ClassOf(value->rep).passing[place]);
+  }
+
+  void NoteWishes(const Inst* inst) {
+    Passing passing;
+    if (inst->Is(Opcode::kParameter) || inst->Is(Opcode::kResult)) {
+      // Right unless both classes are passed, and only a wish.
+      passing.integers = passing.floats = static_cast<int>(inst->number);
+      WishPassed(inst, passing);
+    } else if (inst->Is(Opcode::kReturn) ||
+               (inst->Is(Opcode::kCall) && inst->callee->way != Callee::Way::kSlots)) {
+      for (const Inst* input : inst->inputs) WishPassed(input, passing);
+    } else if (inst->Is(Opcode::kPhi) || inst->Is(Opcode::kSelect)) {
+      for (const Inst* input : std::span(inst->inputs.data(), inst->inputs.size())
+                                   .subspan(inst->Is(Opcode::kPhi) ? 0 : 2)) {
+        WishTogether(inst, input);
+      }
+    } else if (inst->IsPure() && !inst->Is(Opcode::kCompare)) {
+      WishTogether(inst, inst->inputs[0]);
+    }
+  }
+
+  [[nodiscard]] std::vector<int32_t> ByDensity() const {
+    std::vector<int32_t> order;
+    std::vector<double> density(lifetimes_.bundles.size());
+    for (int32_t index = 0; index < std::ssize(lifetimes_.bundles); ++index) {
+      const Bundle& bundle = lifetimes_.bundles[index];
+      if (bundle.values.empty()) continue;
+      double length = 0;
+      for (const Lifetime::Run& run : bundle.lifetime.runs()) length += run.end - run.start;
+      // The root keeps a short value in a rare block from going before a loop's own variables.
+      density[order.emplace_back(index)] = bundle.weight / std::sqrt(length);
+    }
+    std::ranges::stable_sort(order, [&](int32_t a, int32_t b) { return density[a] > density[b]; });
+    return order;
+  }
+
+  [[nodiscard]] Few<const Inst*> CallsWithin(const Lifetime& lifetime) const {
+    Few<const Inst*> calls;
+    for (const Lifetime::Run& run : lifetime.runs()) {
+      auto each = std::ranges::lower_bound(lifetimes_.calls, run.start, {},
+                                           &Lifetimes::CallPosition::position);
+      for (; each != lifetimes_.calls.end() && each->position + 1 < run.end; ++each)
+        calls.push_back(each->call);
+    }
+    return calls;
+  }
+
+  // The free register that costs least, if that is less than living in the frame.
+  int32_t ChooseRegister(int32_t index, const Few<const Inst*>& calls) {
+    const Bundle& bundle = lifetimes_.bundles[index];
+    const Rep rep = bundle.values[0]->rep;
+    const RegisterClass& registers = ClassOf(rep);
+    double costs[2] = {};  // If C destroys it, and if C keeps it.
+    for (const Inst* call : calls) {
+      costs[0] += kSavingCost * call->block->frequency;
+      if (call->callee->way == Callee::Way::kScript)
+        costs[1] += kSavingCost * call->block->frequency;
+    }
+    Few<int32_t, 24> candidates;
+    for (const int32_t other : wishes_[index].bundles) {
+      if (places_[other].is_register()) candidates.push_back(places_[other].number);
+    }
+    candidates.insert(candidates.end(), wishes_[index].registers.begin(),
+                      wishes_[index].registers.end());
+    candidates.insert(candidates.end(), registers.usable.begin(), registers.usable.end());
+    int32_t best = Location::kNone;
+    double least = bundle.weight;
+    for (const int32_t number : candidates) {
+      const double cost = costs[registers.kept_by_c >> number & 1];
+      if (cost >= least || occupied_[IsFloat(rep) ? 1 : 0][number].Overlaps(bundle.lifetime))
+        continue;
+      best = number;
+      least = cost;
+    }
+    return best;
+  }
+
+  void Place(int32_t index) {
+    const Bundle& bundle = lifetimes_.bundles[index];
+    const Inst* value = bundle.values[0];
+    const Few<const Inst*> calls = CallsWithin(bundle.lifetime);
+    Location& place = places_[index];
+    place.number = ChooseRegister(index, calls);
+    bool needs_slot = !place.is_register();
+    if (place.is_register()) {
+      occupied_[IsFloat(value->rep) ? 1 : 0][place.number].Add(bundle.lifetime);
+      for (const Inst* call : calls) {
+        if (!Destroys(call, ClassOf(value->rep), place.number)) continue;
+        result_.to_save[call].push_back(value);
+        needs_slot = true;
+      }
+    }
+    if (!needs_slot) return;
+    const auto free = std::ranges::find_if(
+        slots_, [&](const Lifetime& slot) { return !slot.Overlaps(bundle.lifetime); });
+    place.slot = static_cast<int32_t>(free - slots_.begin());
+    (free != slots_.end() ? *free : slots_.emplace_back()).Add(bundle.lifetime);
+  }
+
+  const Graph& graph_;
+  const RegisterFile& file_;
+  Lifetimes lifetimes_;
+  std::vector<Location> places_;  // By bundle.
+  std::vector<Wishes> wishes_;
+  std::array<std::array<Lifetime, 32>, 2> occupied_;
+  std::vector<Lifetime> slots_;
+  Allocation result_;
+};
+
+// Gives each loop its own copy of the values from outside that were left in the frame.
+bool CopyIntoLoops(Graph& graph, const Allocation& allocation) {
+  std::map<std::pair<const Block*, const Inst*>, Inst*> copies;
+  for (const Block* block : graph.blocks) {
+    if (block->loop == nullptr || block->is_cold) continue;
+    for (Inst* inst : block->insts) {
+      for (Inst*& input : inst->inputs) {
+        if (input->block == nullptr || input->block->index >= block->loop->index ||
+            inst->Is(Opcode::kCopy) || allocation.locations[input->id].is_register()) {
+          continue;
+        }
+        Inst*& copy = copies[{block->loop, input}];
+        if (copy == nullptr)
+          Graph::Append(block->loop->predecessors[0],
+                        copy = graph.New(Opcode::kCopy, input->rep, {input}));
+        input = copy;
+      }
+    }
+  }
+  return !copies.empty();
+}
+
+}  // namespace
+
+Allocation AllocateRegisters(Graph& graph, const RegisterFile& file) {
+  Allocation first = Allocator(graph, file).Run();
+  return CopyIntoLoops(graph, first) ? Allocator(graph, file).Run() : std::move(first);
+}
+
+}  // namespace fw::jit

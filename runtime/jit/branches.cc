@@ -1,0 +1,127 @@
+// The passes that reshape branches.
+
+#include <algorithm>
+
+#include "runtime/jit/fold.h"
+#include "runtime/jit/passes.h"
+
+namespace fw::jit {
+namespace {
+
+using enum Opcode;
+
+std::vector<uint32_t> CountUses(const Graph& graph) {
+  std::vector<uint32_t> uses(graph.value_count());
+  for (const Block* block : graph.blocks) {
+    block->ForEachInst([&](const Inst* inst) {
+      for (const Inst* input : inst->inputs) ++uses[input->id];
+    });
+  }
+  return uses;
+}
+
+bool OnlyTestsItsPhi(const Block* block, const std::vector<uint32_t>& uses) {
+  if (block->phis.size() != 1 || block->insts.size() != 1 || block->IsLoopHeader()) return false;
+  const Inst* phi = block->phis[0];
+  const Inst* last = block->last();
+  return last->Is(kBranch) && last->inputs[0] == phi && last->inputs[1]->IsConstant() &&
+         uses[phi->id] == 1 &&
+         std::ranges::any_of(phi->inputs, [](const Inst* input) { return input->IsConstant(); });
+}
+
+// Gives each predecessor its own copy of the branch, and adds the blocks for its edges to `order`.
+void CopyBranchUpwards(Graph& graph, Block* join, std::vector<Block*>& order) {
+  const Few<Block*, 2> targets = join->successors;
+  for (Block* target : targets) Graph::Unlink(join, target);
+  for (size_t i = 0; i < join->predecessors.size(); ++i) {
+    Block* from = join->predecessors[i];
+    Inst* branch = from->last();
+    branch->op = kBranch;
+    branch->condition = join->last()->condition;
+    branch->inputs = {join->phis[0]->inputs[i], join->last()->inputs[1]};
+    from->successors.clear();
+    for (Block* target : targets) {
+      Block* edge = order.emplace_back(graph.NewBlock());
+      edge->is_cold = from->is_cold || target->is_cold;
+      edge->insts.emplace_back(graph.New(kJump, Rep::kNone))->block = edge;
+      Graph::Link(from, edge);
+      Graph::Link(edge, target);
+    }
+  }
+}
+
+// Whether a side of a branch can as well run always.
+bool IsCheap(const Block* side) {
+  constexpr size_t kMaxInsts = 2;
+  const auto is_cheap = [](const Inst* inst) {
+    return inst->Is(kJump) ||
+           (inst->IsPure() && !IsFloat(inst->rep) && !inst->Is(kQuotient) &&
+            !inst->Is(kRemainder) && !inst->Is(kConvert) && !inst->Is(kStringBytes));
+  };
+  return !side->is_cold && side->insts.size() <= kMaxInsts + 1 &&
+         std::ranges::all_of(side->insts, is_cheap);
+}
+
+// An instruction for `branch ? a : b`, or null if there is none without a jump.
+Inst* NewChoice(Graph& graph, const Inst* branch, Inst* a, Inst* b) {
+  Inst* left = branch->inputs[0];
+  Inst* right = branch->inputs[1];
+  if (!IsFloat(a->rep)) {
+    Inst* select = graph.New(kSelect, a->rep, {left, right, a, b});
+    select->condition = branch->condition;
+    return select;
+  }
+  // These two give their second input unless the first is strictly past it.
+  const Condition condition = a == left && b == right   ? branch->condition
+                              : a == right && b == left ? branch->condition.Mirrored()
+                                                        : kEqual;
+  if (condition != kLess && condition != kGreater) return nullptr;
+  return graph.New(condition == kLess ? kMinimum : kMaximum, a->rep, {a, b});
+}
+
+void ConvertBranch(Graph& graph, Block* block) {
+  constexpr size_t kMaxChoices = 2;
+  Block* if_true = block->successors[0];
+  Block* if_false = block->successors[1];
+  if (!IsCheap(if_true) || !IsCheap(if_false) || if_true->successors != if_false->successors)
+    return;
+  Block* join = if_true->successors[0];
+  const size_t true_position = join->PositionOf(if_true);
+  const size_t false_position = join->PositionOf(if_false);
+  Few<std::pair<Inst*, Inst*>> choices;
+  for (Inst* phi : join->phis) {
+    if (phi->inputs[true_position] == phi->inputs[false_position]) continue;
+    choices.emplace_back(phi, NewChoice(graph, block->last(), phi->inputs[true_position],
+                                        phi->inputs[false_position]));
+    if (choices.back().second == nullptr || choices.size() > kMaxChoices) return;
+  }
+  for (Block* side : block->successors) {
+    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1))
+      Graph::Append(block, inst);
+    side->insts.erase(side->insts.begin(), side->insts.end() - 1);
+  }
+  for (const auto& [phi, choice] : choices) {
+    Graph::Append(block, choice);
+    phi->inputs[true_position] = choice;
+  }
+  Graph::AlwaysGoTo(block, 0);
+}
+
+}  // namespace
+
+void ThreadJumps(Graph& graph) {
+  const std::vector<uint32_t> uses = CountUses(graph);
+  std::vector<Block*> order;
+  for (Block* block : graph.blocks) {
+    OnlyTestsItsPhi(block, uses) ? CopyBranchUpwards(graph, block, order) : order.push_back(block);
+  }
+  graph.blocks = std::move(order);
+}
+
+void ConvertBranches(Graph& graph) {
+  for (Block* block : graph.blocks) {
+    if (block->last()->Is(kBranch)) ConvertBranch(graph, block);
+  }
+}
+
+}  // namespace fw::jit

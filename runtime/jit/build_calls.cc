@@ -1,0 +1,208 @@
+// Calls of scripts, of natives, and of the interpreter's code for single instructions.
+
+#include <algorithm>
+
+#include "runtime/jit/builder.h"
+#include "runtime/jit/runtime.h"
+#include "runtime/object/native.h"
+#include "runtime/vm/interpreter.h"
+
+namespace fw::jit {
+namespace {
+
+using Way = Callee::Way;
+
+// Sizes are in bytecode instructions.
+constexpr size_t kTinyFunction = 12;
+constexpr size_t kSmallFunction = 60;
+constexpr size_t kLargestInLoop = 200;
+constexpr size_t kInliningBudget = 1500;
+constexpr size_t kRecursionBudget = 110;
+constexpr int kMaxInliningDepth = 8;
+
+}  // namespace
+
+Inst* Builder::EmitCall(const Callee& callee, const Few<Inst*>& inputs) {
+  Inst* call = graph_.New(Opcode::kCall, Rep::kNone);
+  call->inputs = inputs;
+  call->callee = graph_.Keep(callee);
+  if (callee.way != Way::kC) call->site = Here();
+  return Emit(call);
+}
+
+Inst* Builder::EmitResult(Rep rep, int64_t position) {
+  Inst* result = Emit(Opcode::kResult, rep, {});
+  result->number = position;
+  return result;
+}
+
+void Builder::SetResults(const Instruction& i) {
+  int32_t position = 0;
+  for (const Rep rep : ResultReps(SignatureOf(i))) {
+    Set(i.a + position, EmitResult(rep, position));
+    ++position;
+  }
+}
+
+// A function that only reads.
+Inst* Builder::CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs,
+                     Region reads) {
+  EmitCall({.way = Way::kC, .address = address, .is_removable = true}, inputs)->region = reads;
+  return EmitResult(result, 0);
+}
+
+// Has the interpreter do a copy of the instruction, on slots that hold just its operands.
+void Builder::Perform(const Instruction& i) {
+  auto* copy = context_.lasting.New<Instruction>(i);
+  Few<Inst*> inputs;
+  Few<bytecode::Access> outputs;
+  int32_t next = 0;
+  bool is_moved[4] = {};
+  ForEachAccess(i, {}, [&](const bytecode::Access& access) {
+    if (!std::exchange(is_moved[access.operand], true)) copy->operand(access.operand) = next;
+    if (access.is_write) {
+      outputs.push_back(access);
+    } else {
+      inputs.insert(inputs.end(), &slots_[access.slot],
+                    &slots_[access.slot] + SlotCount(access.kind));
+    }
+    next += SlotCount(access.kind);
+  });
+  if (i.OperandRole(1) == bytecode::Role::kArguments) copy->b = 0;
+  const Callee callee{.way = Way::kSlots,
+                      .address = reinterpret_cast<const void*>(vm::PerformerOf(i)),
+                      .instruction = copy,
+                      .changes = EffectAnalysis::OfInstruction(i)};
+  EmitCall(callee, inputs)->number = next;
+  for (const auto [operand, slot, kind, is_write] : outputs) {
+    for (int32_t part = slot; part < slot + SlotCount(kind); ++part) {
+      Set(part, EmitResult(RepOf(kind), copy->operand(operand) + part - i.operand(operand)));
+    }
+  }
+}
+
+// Ends a fast path: whatever went to `slow` is performed, and all go on together with `done`.
+void Builder::PerformAt(Label& slow, Label& done, const Instruction& i) {
+  if (!slow.edges.empty()) {
+    Goto(done);
+    Bind(slow);
+    Perform(i);
+  }
+  Bind(done);
+}
+
+Few<Inst*> Builder::Arguments(const Instruction& i) {
+  const auto first = slots_.begin() + i.b;
+  return {first, first + ParameterSlots(SignatureOf(i))};
+}
+
+bool Builder::ShouldInline(const Function& callee) {
+  const size_t size = callee.code.size();
+  if (frame_->depth == kMaxInliningDepth) return false;
+  for (const Frame* frame = frame_; frame != nullptr; frame = frame->caller) {
+    if (frame->function != &callee) continue;
+    return frame_->depth < 2 && translated_ + size <= kRecursionBudget &&
+           !context_.effects.Of(callee).has_loop;
+  }
+  if (size <= kTinyFunction) return translated_ < 4 * kInliningBudget;
+  const Instruction& entry = callee.code[0];
+  const bool has_run =
+      entry.op() == Op::kHot && entry.wide<HotSpot*>()->countdown != context_.unused_countdown;
+  return has_run && !block_->is_cold && translated_ + size <= kInliningBudget &&
+         size <= (loop_depth_ > 0 ? kLargestInLoop : kSmallFunction);
+}
+
+void Builder::Inline(const Instruction& i, Function& callee, const Few<Inst*>& arguments) {
+  Frame inner{.function = &callee,
+              .caller = frame_,
+              .call = Here(),
+              .path = (frame_->path + frame_->at + 1) * 0x9E3779B97F4A7C15U +
+                      reinterpret_cast<uintptr_t>(&callee),
+              .depth = frame_->depth + 1};
+  Slots outer = std::exchange(slots_, Slots(arguments.begin(), arguments.end()));
+  slots_.resize(callee.frame_size);
+  frame_ = &inner;
+  Translate(0, static_cast<int32_t>(callee.code.size()));
+  frame_ = inner.caller;
+  Bind(inner.returned);
+  if (reachable()) std::ranges::copy(slots_, outer.begin() + i.a);
+  slots_ = std::move(outer);
+}
+
+// A null `callee` is the last argument.
+void Builder::CallScript(const Instruction& i, Function* callee, const Few<Inst*>& arguments) {
+  is_feasible_ &= CanPass(SignatureOf(i));
+  EmitCall({.way = Way::kScript,
+            .function = callee,
+            .signature = SignatureOf(i),
+            .changes = callee != nullptr ? context_.effects.Of(*callee).changes : AllRegions()},
+           arguments);
+  SetResults(i);
+}
+
+void Builder::CallKnown(const Instruction& i, Function& callee, Few<Inst*> arguments) {
+  if (callee.is_closure) arguments.push_back(slots_[i.c]);
+  ShouldInline(callee) ? Inline(i, callee, arguments) : CallScript(i, &callee, arguments);
+}
+
+// Tries the targets seen so far, each known by the header of the receiver or the closure.
+void Builder::CallDynamic(const Instruction& i) {
+  const bool is_method = i.op() == Op::kCallMethod;
+  Inst* cell = slots_[is_method ? i.b : i.c];
+  Check(kNotEqual, cell, graph_.Word(0),
+        is_method ? Failure::kNullObject : Failure::kUnsetFunction);
+  Few<Inst*> arguments = Arguments(i);
+  Inst* header = cell->IsConstant() && cell->number != 0
+                     ? graph_.Pointer(std::bit_cast<gc::Cell*>(cell->number)->layout)
+                     : Load(Rep::kI64, {Region::kConstant, cell});
+  if (header->IsConstant()) {
+    return CallKnown(i,
+                     is_method ? *std::bit_cast<Type*>(header->number)->methods[i.c]
+                               : *std::bit_cast<ClosureShape*>(header->number)->function,
+                     arguments);
+  }
+  const auto& targets = i.wide<CallProfile*>()->targets;
+  const auto count = std::ranges::find(targets, nullptr, &CallProfile::Target::header) - targets;
+  Label done;
+  for (const CallProfile::Target& target : std::span(targets, count)) {
+    if (count == std::ssize(targets) || !ShouldInline(*target.function)) continue;
+    Label other;
+    const bool is_last = &target == &targets[count - 1];
+    GotoUnless(kEqual, header, graph_.Pointer(target.header), other,
+               is_last ? Likely::kTrue : Likely::kEither);
+    CallKnown(i, *target.function, arguments);
+    Goto(done);
+    Bind(other);
+  }
+  if (is_method) {
+    Inst* methods = Load(Rep::kI64, {Region::kConstant, header, offsetof(Type, methods)});
+    arguments.push_back(
+        Load(Rep::kI64, {Region::kConstant, methods, i.c * static_cast<int64_t>(sizeof(Slot))}));
+  } else {
+    arguments.push_back(cell);
+    arguments.push_back(Load(Rep::kI64, {Region::kConstant, cell, sizeof(gc::Cell)}));
+  }
+  CallScript(i, nullptr, arguments);
+  Bind(done);
+}
+
+void Builder::CallNative(const Instruction& i) {
+  Function* function = i.wide<Function*>();
+  Inst* argument = slots_[i.b];
+  switch (function->native->intrinsic) {
+    case Intrinsic::kSqrt: return Set(i.a, Emit(Opcode::kSqrt, argument->rep, {argument}));
+    case Intrinsic::kFloor: return Set(i.a, Emit(Opcode::kFloor, argument->rep, {argument}));
+    case Intrinsic::kCeil: return Set(i.a, Emit(Opcode::kCeil, argument->rep, {argument}));
+    case Intrinsic::kAbs: return Set(i.a, Emit(Opcode::kAbs, argument->rep, {argument}));
+    case Intrinsic::kStrLength: return Set(i.a, StringLength(argument));
+    case Intrinsic::kNone: break;
+  }
+  const Callee callee{.way = Way::kSlots,
+                      .function = function,
+                      .address = reinterpret_cast<const void*>(function->native->call),
+                      .changes = EffectAnalysis::OfInstruction(i)};
+  EmitCall(callee, Arguments(i))->number = std::max(ParameterSlots(function->type), i.c);
+  SetResults(i);
+}
+
+}  // namespace fw::jit

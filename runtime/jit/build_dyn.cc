@@ -1,0 +1,179 @@
+// Operations on dyn. Each tag carries the set of tags that it may be, so only the cases that can
+// occur are built: whole numbers and decimals in line, and the rest by the interpreter's code.
+
+#include "runtime/jit/builder.h"
+
+namespace fw::jit {
+namespace {
+
+bool MayBe(const Inst* tag, uint16_t tags) { return (tag->tags & tags) != 0; }
+
+}  // namespace
+
+void Builder::SetDyn(int32_t slot, Tag tag, Inst* bits) {
+  Set(slot, graph_.Word(static_cast<int64_t>(tag)));
+  Set(slot + 1, bits->rep == Rep::kF64 ? Emit(Opcode::kBitcast, Rep::kI64, {bits}) : bits);
+}
+
+Builder::DynValue Builder::RightDyn(const Instruction& i) {
+  if (!i.variant()) return GetDyn(i.c);
+  return {graph_.Word(static_cast<int64_t>(Tag::kInt64)), graph_.Word(i.wide<int64_t>())};
+}
+
+void Builder::UnlessTagAtMost(Inst* tag, Tag highest, Label& otherwise, Likely likely) {
+  if (!MayBe(tag, TagsUpTo(highest))) return Goto(otherwise);
+  if (!MayBe(tag, ~TagsUpTo(highest))) return;
+  GotoUnless(kBelowEqual, tag, graph_.Word(static_cast<int64_t>(highest)), otherwise, likely);
+}
+
+void Builder::UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& otherwise,
+                               Likely likely) {
+  if (!MayBe(b.tag, TagsUpTo(highest))) return Goto(otherwise);
+  UnlessTagAtMost(a.tag, highest, otherwise, likely);
+  UnlessTagAtMost(b.tag, highest, otherwise, likely);
+}
+
+// Of a value that is a whole number or a decimal.
+Inst* Builder::AsDecimal(DynValue value) {
+  const auto test = [&](Label& is_decimal) {
+    UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
+  };
+  const auto of_decimal = [&] { return Emit(Opcode::kBitcast, Rep::kF64, {value.bits}); };
+  const auto of_whole = [&] { return Convert(value.bits, Rep::kF64); };
+  return MayBe(value.tag, kDecimalTags) ? Choose(test, of_decimal, of_whole) : of_whole();
+}
+
+void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
+  const DynValue a = GetDyn(i.b);
+  const DynValue b = RightDyn(i);
+  const bool takes_decimals = operation <= Arithmetic::kDivide;
+  Label not_whole;
+  Label slow;
+  Label done;
+  if (operation != Arithmetic::kDivide) {
+    UnlessBothAtMost(a, b, Tag::kBool, takes_decimals ? not_whole : slow,
+                     takes_decimals ? Likely::kEither : Likely::kTrue);
+    SetDyn(i.a, Tag::kInt64, Calculate(i, operation, a.bits, b.bits));
+    Goto(done);
+    Bind(not_whole);
+  }
+  if (reachable()) {
+    UnlessBothAtMost(a, b, Tag::kDeci32, slow, Likely::kTrue);
+    Inst* left = AsDecimal(a);
+    Inst* right = AsDecimal(b);
+    if (operation == Arithmetic::kDivide)
+      GotoIf(kEqual, right, graph_.Float(Rep::kF64, 0), slow, Likely::kFalse);
+    SetDyn(i.a, Tag::kDeci, Calculate(i, operation, left, right));
+    Goto(done);
+  }
+  Bind(slow);
+  if (reachable()) {
+    const bool may_join = operation == Arithmetic::kAdd &&
+                          (MayBe(a.tag, TagBit(Tag::kStr)) || MayBe(b.tag, TagBit(Tag::kStr)));
+    Perform(i);
+    slots_[i.a]->tags = (operation != Arithmetic::kDivide ? TagBit(Tag::kInt64) : 0) |
+                        (takes_decimals ? TagBit(Tag::kDeci) : 0) |
+                        (may_join ? TagBit(Tag::kStr) : 0);
+  }
+  Bind(done);
+}
+
+void Builder::JumpIfDyn(const Instruction& i, Comparison comparison, bool when, Label& target) {
+  const DynValue a = GetDyn(i.b);
+  const DynValue b = RightDyn(i);
+  Label not_whole;
+  Label not_numbers;
+  Label slow;
+  Label done;
+  const auto decide = [&](Condition condition, Inst* left, Inst* right) {
+    Fork(condition, left, right, when, target, Likely::kEither);
+    Goto(done);
+  };
+  UnlessBothAtMost(a, b, Tag::kBool, not_whole, Likely::kEither);
+  decide({comparison}, a.bits, b.bits);
+
+  Bind(not_whole);
+  UnlessBothAtMost(a, b, Tag::kDeci32, not_numbers, Likely::kEither);
+  if (reachable()) {
+    Inst* left = AsDecimal(a);
+    Inst* right = AsDecimal(b);
+    // Past this size, converting a whole number may round it onto the other.
+    for (const auto [value, decimal] : {std::pair(a, left), std::pair(b, right)}) {
+      if (!MayBe(value.tag, kWholeTags) ||
+          (value.bits->IsConstant() && std::in_range<int32_t>(value.bits->number)))
+        continue;
+      GotoIf(kGreaterEqual, Emit(Opcode::kAbs, Rep::kF64, {decimal}),
+             graph_.Float(Rep::kF64, 0x1p53), slow, Likely::kFalse);
+    }
+    decide({comparison}, left, right);
+  }
+
+  Bind(not_numbers);
+  if (comparison <= Comparison::kNotEqual && MayBe(a.tag, TagBit(Tag::kStr)) &&
+      MayBe(b.tag, TagBit(Tag::kStr))) {
+    for (Inst* tag : {a.tag, b.tag})
+      GotoUnless(kEqual, tag, graph_.Word(static_cast<int64_t>(Tag::kStr)), slow);
+    if (reachable()) decide({Negated(comparison)}, StringsAreEqual(a.bits, b.bits), graph_.Int(0));
+  }
+
+  Bind(slow);
+  if (reachable()) {
+    block_->is_cold = true;
+    Instruction as_value = i;
+    as_value.code =
+        Instruction::Code(bytecode::After(Op::kEqual, comparison), Kind::kDyn, i.variant());
+    as_value.a = static_cast<int32_t>(slots_.size());
+    slots_.push_back(nullptr);
+    Perform(as_value);
+    Inst* holds = slots_.back();
+    slots_.pop_back();
+    decide(kNotEqual, holds, graph_.Int(0));
+  }
+  Bind(done);
+}
+
+void Builder::ToDyn(const Instruction& i) {
+  const Tag tag = TagOf(i.wide<const Type*>());
+  Inst* value = slots_[i.b];
+  SetDyn(i.a, tag, Convert(value, IsFloat(value->rep) ? Rep::kF64 : Rep::kI64));
+  if (i.kind() != Kind::kRef) return;
+  Set(i.a, Select(kEqual, value, graph_.Word(0), graph_.Word(static_cast<int64_t>(Tag::kNull)),
+                  slots_[i.a]));
+}
+
+void Builder::FromDyn(const Instruction& i) {
+  const DynValue value = GetDyn(i.b);
+  const Type* type = i.wide<const Type*>();
+  const Rep rep = RepOf(i.kind());
+  Label slow;
+  Label done;
+  const auto unless_tag_is = [&](Tag tag, Label& otherwise) {
+    if (!MayBe(value.tag, TagBit(tag))) Goto(otherwise);
+    GotoUnless(kEqual, value.tag, graph_.Word(static_cast<int64_t>(tag)), otherwise, Likely::kTrue);
+  };
+  if (type->IsNumber() && i.kind() != Kind::kI8) {
+    Label not_integer;
+    UnlessTagAtMost(value.tag, Tag::kInt64, not_integer,
+                    type->IsInteger() ? Likely::kTrue : Likely::kEither);
+    Set(i.a, Convert(value.bits, rep));
+    Goto(done);
+    Bind(not_integer);
+    unless_tag_is(Tag::kDeci, slow);
+    Set(i.a, Convert(Emit(Opcode::kBitcast, Rep::kF64, {value.bits}), rep));
+  } else if (type->Is(TypeKind::kBool)) {
+    UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kTrue);
+    Set(i.a, Compare(kNotEqual, value.bits, graph_.Word(0)));
+  } else if (type->Is(TypeKind::kFunction)) {
+    Goto(slow);
+  } else {
+    unless_tag_is(TagOf(type), slow);
+    if (i.kind() == Kind::kRef) {
+      GotoUnless(kEqual, Load(Rep::kI64, {Region::kConstant, value.bits}), graph_.Pointer(type),
+                 slow, Likely::kTrue);
+    }
+    Set(i.a, Convert(value.bits, rep));
+  }
+  PerformAt(slow, done, i);
+}
+
+}  // namespace fw::jit

@@ -1,0 +1,100 @@
+// Arithmetic, comparisons and conversions on static types.
+
+#include "runtime/jit/builder.h"
+#include "runtime/jit/runtime.h"
+
+namespace fw::jit {
+
+using bytecode::Since;
+
+Inst* Builder::Right(const Instruction& i) {
+  return i.variant() ? graph_.Constant(RepOf(i.kind()), i.wide<int64_t>()) : slots_[i.c];
+}
+
+Inst* Builder::Calculate(const Instruction& i, Arithmetic operation, Inst* left, Inst* right) {
+  const auto op = static_cast<Opcode>(static_cast<int>(Opcode::kAdd) + static_cast<int>(operation));
+  Inst* result = graph_.New(op, left->rep, {left, right});
+  if (op == Opcode::kQuotient || op == Opcode::kRemainder) {
+    Check(kNotEqual, right, graph_.Constant(right->rep, 0),
+          op == Opcode::kQuotient ? Failure::kQuotientByZero : Failure::kRemainderByZero);
+    if (!i.saw_negative) result->sign = Inst::Sign::kRarelyNegative;
+  }
+  return Emit(result);
+}
+
+void Builder::Calculate(const Instruction& i) {
+  const auto operation = Since<Arithmetic>(Op::kAdd, i.op());
+  if (i.kind() == Kind::kDyn) return CalculateDyn(i, operation);
+  Set(i.a, Calculate(i, operation, slots_[i.b], Right(i)));
+}
+
+// Negates or complements.
+void Builder::Invert(const Instruction& i) {
+  const auto invert = [&](Inst* value) {
+    return i.op() == Op::kNegate ? Emit(Opcode::kNegate, value->rep, {value})
+                                 : Binary(Opcode::kXor, value, -1);
+  };
+  if (i.kind() != Kind::kDyn) return Set(i.a, invert(slots_[i.b]));
+  const DynValue value = GetDyn(i.b);
+  if (i.op() == Op::kNegate && (value.tag->tags & ~kDecimalTags) == 0) {
+    return SetDyn(i.a, Tag::kDeci, invert(AsDecimal(value)));
+  }
+  Label slow;
+  Label done;
+  UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kEither);
+  SetDyn(i.a, Tag::kInt64, invert(value.bits));
+  PerformAt(slow, done, i);
+}
+
+// What decides a comparison of two static values: a condition, and the values to apply it to.
+std::tuple<Condition, Inst*, Inst*> Builder::TestOf(const Instruction& i, Comparison comparison) {
+  Inst* left = slots_[i.b];
+  Inst* right = Right(i);
+  const auto is_short = [](const Inst* text) { return text->IsConstant() && text->number <= 0; };
+  if (i.kind() != Kind::kStr ||
+      (comparison <= Comparison::kNotEqual && (is_short(left) || is_short(right)))) {
+    return {{comparison}, left, right};
+  }
+  if (comparison <= Comparison::kNotEqual)
+    return {{Negated(comparison)}, StringsAreEqual(left, right), graph_.Int(0)};
+  const auto* compare = reinterpret_cast<const void*>(CompareStrings);
+  return {
+      {comparison}, CallC(compare, Rep::kI32, {left, right}, Region::kStringBytes), graph_.Int(0)};
+}
+
+void Builder::JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target) {
+  if (i.kind() == Kind::kDyn) return JumpIfDyn(i, comparison, when, target);
+  const auto [condition, left, right] = TestOf(i, comparison);
+  Fork(condition, left, right, when, target, Likely::kEither);
+}
+
+void Builder::Materialize(const Instruction& i) {
+  const auto comparison = Since<Comparison>(Op::kEqual, i.op());
+  if (i.kind() != Kind::kDyn) {
+    const auto [condition, left, right] = TestOf(i, comparison);
+    return Set(i.a, Compare(condition, left, right));
+  }
+  Label holds;
+  Label done;
+  JumpIfDyn(i, comparison, true, holds);
+  Set(i.a, graph_.Int(0));
+  Goto(done);
+  Bind(holds);
+  Set(i.a, graph_.Int(1));
+  Bind(done);
+}
+
+Inst* Builder::Convert(Inst* value, Rep rep) {
+  if (value->rep == rep) return value;
+  if (IsFloat(value->rep) || IsFloat(rep)) return Emit(Opcode::kConvert, rep, {value});
+  return Emit(rep == Rep::kI64 ? Opcode::kSignExtend : Opcode::kTruncate, rep, {value});
+}
+
+void Builder::ConvertNumber(const Instruction& i) {
+  const auto kind = Since<Kind>(Op::kToInt8, i.op());
+  if (kind == Kind::kI8 && IsFloat(slots_[i.b]->rep)) return Perform(i);
+  Inst* value = Convert(slots_[i.b], RepOf(kind));
+  Set(i.a, kind == Kind::kI8 ? Emit(Opcode::kExtendByte, Rep::kI32, {value}) : value);
+}
+
+}  // namespace fw::jit

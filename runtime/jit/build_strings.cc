@@ -1,0 +1,82 @@
+// Strings, as far as their word and their bytes tell. Making one is left to Str.
+
+#include "runtime/jit/builder.h"
+#include "runtime/jit/runtime.h"
+
+namespace fw::jit {
+namespace {
+
+constexpr int64_t kFirstNonAscii = 0x80;
+
+}  // namespace
+
+Inst* Builder::StringLength(Inst* text) {
+  Inst* of_inline =
+      Binary(Opcode::kAnd, Binary(Opcode::kShiftRightUnsigned, text, Str::kInlineSizeShift),
+             Str::kMaxInline);
+  Inst* length = Select(kLess, text, graph_.Word(0), of_inline, text);
+  return Binary(Opcode::kAnd, Convert(length, Rep::kI32), Str::kMaxSize);
+}
+
+// The index has been checked.
+Inst* Builder::StringByte(Inst* text, Inst* index) {
+  Inst* bytes = Emit(Opcode::kStringBytes, Rep::kI64, {text});
+  return Load(Rep::kI32, {Region::kStringBytes, bytes, 0, index}, 0, Width::kUnsignedByte);
+}
+
+// Only two different buffers that hold strings of one length need their bytes compared.
+Inst* Builder::StringsAreEqual(Inst* a, Inst* b) {
+  const auto is_plain = [&](Label& plain) {
+    GotoIf(kLess, Binary(Opcode::kOr, a, b), graph_.Word(0), plain);
+    GotoIf(kNotEqual, Binary(Opcode::kAnd, Binary(Opcode::kXor, a, b), Str::kMaxSize),
+           graph_.Word(0), plain);
+    GotoIf(kEqual, a, b, plain);
+  };
+  const auto* compare = reinterpret_cast<const void*>(jit::StringsAreEqual);
+  return Choose(
+      is_plain, [&] { return Compare(kEqual, a, b); },
+      [&] { return CallC(compare, Rep::kI32, {a, b}, Region::kStringBytes); });
+}
+
+void Builder::NextChar(const Instruction& i) {
+  Label slow;
+  Label done;
+  Inst* byte = StringByte(slots_[i.b], slots_[i.c]);
+  GotoUnless(kLess, byte, graph_.Int(kFirstNonAscii), slow, Likely::kTrue);
+  Set(i.c, Binary(Opcode::kAdd, slots_[i.c], 1));
+  Set(i.a, byte);
+  PerformAt(slow, done, i);
+}
+
+void Builder::ToStr(const Instruction& i) {
+  const Type* type = i.wide<const Type*>();
+  Inst* value = slots_[i.b];
+  Label slow;
+  Label done;
+  if (type->Is(TypeKind::kChar)) {
+    GotoUnless(kBelow, Binary(Opcode::kSubtract, value, 1), graph_.Int(kFirstNonAscii - 1), slow,
+               Likely::kTrue);
+    Set(i.a, Binary(Opcode::kOr, Emit(Opcode::kZeroExtend, Rep::kI64, {value}),
+                    static_cast<int64_t>(Str::Inline(0, 1).word())));
+  } else if (type->Is(TypeKind::kDyn)) {
+    GotoUnless(kEqual, value, graph_.Word(static_cast<int64_t>(Tag::kStr)), slow);
+    Set(i.a, slots_[i.b + 1]);
+  } else {
+    return Perform(i);
+  }
+  PerformAt(slow, done, i);
+}
+
+// A short string has no buffer to mark.
+void Builder::Share(const Instruction& i) {
+  Label slow;
+  Label done;
+  if (i.kind() == Kind::kDyn) {
+    if ((slots_[i.b]->tags & TagBit(Tag::kStr)) == 0) return;
+    GotoUnless(kEqual, slots_[i.b], graph_.Word(static_cast<int64_t>(Tag::kStr)), done);
+  }
+  GotoIf(kGreater, slots_[i.b + SlotCount(i.kind()) - 1], graph_.Word(0), slow);
+  PerformAt(slow, done, i);
+}
+
+}  // namespace fw::jit

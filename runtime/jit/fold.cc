@@ -1,0 +1,203 @@
+#include "runtime/jit/fold.h"
+
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace fw::jit {
+namespace {
+
+using enum Opcode;
+
+Arithmetic ArithmeticOf(Opcode op) {
+  return static_cast<Arithmetic>(static_cast<int>(op) - static_cast<int>(kAdd));
+}
+
+bool Commutes(Opcode op) { return op == kAdd || op == kMultiply || (op >= kAnd && op <= kXor); }
+
+Inst* FoldConstants(Graph& graph, Opcode op, const Inst* a, const Inst* b) {
+  const Arithmetic operation = ArithmeticOf(op);
+  switch (a->rep) {
+    case Rep::kI32:
+      return graph.Int(
+          Calculate(operation, static_cast<int32_t>(a->number), static_cast<int32_t>(b->number)));
+    case Rep::kI64: return graph.Word(Calculate(operation, a->number, b->number));
+    case Rep::kF32:
+      return graph.Float(a->rep, Calculate(operation, static_cast<float>(FloatValue(a)),
+                                           static_cast<float>(FloatValue(b))));
+    default: return graph.Float(a->rep, Calculate(operation, FloatValue(a), FloatValue(b)));
+  }
+}
+
+Inst* Rewrite(Inst* inst, Opcode op, Inst* left, Inst* right) {
+  inst->op = op;
+  inst->inputs = {left, right};
+  return inst;
+}
+
+// Its right input is constant.
+Inst* FoldFloat(Graph& graph, Inst* inst) {
+  Inst* left = inst->inputs[0];
+  const double value = FloatValue(inst->inputs[1]);
+  int exponent = 0;
+  const bool is_power_of_two = std::frexp(value, &exponent) == 0.5 && std::abs(exponent) < 100;
+  if (inst->Is(kDivide) && is_power_of_two)
+    return Rewrite(inst, kMultiply, left, graph.Float(inst->rep, 1 / value));
+  if (inst->Is(kMultiply) && value == 2) return Rewrite(inst, kAdd, left, left);
+  return inst;
+}
+
+// Its right input is constant.
+Inst* FoldInteger(Graph& graph, Inst* inst) {
+  Inst* left = inst->inputs[0];
+  const int64_t value = inst->inputs[1]->number;
+  const auto constant = [&](uint64_t bits) {
+    return graph.Constant(inst->rep, static_cast<int64_t>(bits));
+  };
+  switch (inst->op) {
+    case kSubtract:
+      return FoldInteger(graph,
+                         Rewrite(inst, kAdd, left, constant(0 - static_cast<uint64_t>(value))));
+    case kAdd:
+      if (value != 0 && left->Is(kAdd) && left->inputs[1]->IsConstant() && !inst->never_wraps) {
+        const uint64_t sum = static_cast<uint64_t>(value) + left->inputs[1]->number;
+        return FoldInteger(graph, Rewrite(inst, kAdd, Current(left->inputs[0]), constant(sum)));
+      }
+      return value == 0 ? left : inst;
+    case kMultiply:
+      if (value == 0 || value == 1) return value == 0 ? inst->inputs[1] : left;
+      if (value < 0 || !std::has_single_bit<uint64_t>(value)) return inst;
+      return Rewrite(inst, kShiftLeft, left, constant(std::countr_zero<uint64_t>(value)));
+    case kQuotient: return value == 1 ? left : inst;
+    case kRemainder: return value == 1 || value == -1 ? constant(0) : inst;
+    case kAnd: return value == -1 ? left : value == 0 ? inst->inputs[1] : inst;
+    case kOr:
+    case kXor: return value == 0 ? left : inst;
+    default:
+      inst->inputs[1] = constant(value & (inst->rep == Rep::kI32 ? 31 : 63));
+      return inst->inputs[1]->IsConstant(0) ? left : inst;
+  }
+}
+
+Inst* FoldArithmetic(Graph& graph, Inst* inst) {
+  Few<Inst*>& inputs = inst->inputs;
+  if (Commutes(inst->op) && inputs[0]->IsConstant()) std::swap(inputs[0], inputs[1]);
+  if (!inputs[1]->IsConstant()) return inst;
+  // A check has already failed, so nothing uses the result.
+  if ((inst->Is(kQuotient) || inst->Is(kRemainder)) && inputs[1]->number == 0) return inputs[1];
+  if (inputs[0]->IsConstant() && inst->op <= kShiftRight)
+    return FoldConstants(graph, inst->op, inputs[0], inputs[1]);
+  if (inputs[0]->IsConstant() && inst->rep == Rep::kI64) {
+    return graph.Word(
+        static_cast<int64_t>(static_cast<uint64_t>(inputs[0]->number) >> inputs[1]->number));
+  }
+  return IsFloat(inst->rep) ? FoldFloat(graph, inst) : FoldInteger(graph, inst);
+}
+
+Inst* FoldConstantConversion(Graph& graph, Inst* inst) {
+  const Inst* value = inst->inputs[0];
+  switch (inst->op) {
+    case kExtendByte: return graph.Int(static_cast<int8_t>(value->number));
+    case kZeroExtend: return graph.Word(static_cast<uint32_t>(value->number));
+    case kConvert:
+      if (!IsFloat(value->rep)) {
+        return graph.Float(inst->rep, inst->rep == Rep::kF32 ? static_cast<float>(value->number)
+                                                             : static_cast<double>(value->number));
+      }
+      if (IsFloat(inst->rep)) return graph.Float(inst->rep, FloatValue(value));
+      return inst->rep == Rep::kI32 ? graph.Int(ConvertNumber<int32_t>(FloatValue(value)))
+                                    : graph.Word(ConvertNumber<int64_t>(FloatValue(value)));
+    default: return graph.Constant(inst->rep, value->number);
+  }
+}
+
+bool IsExtension(const Inst* value) { return value->Is(kSignExtend) || value->Is(kZeroExtend); }
+
+Inst* FoldConversion(Graph& graph, Inst* inst) {
+  Inst* value = inst->inputs[0];
+  if (value->IsConstant()) return FoldConstantConversion(graph, inst);
+  if ((inst->Is(kTruncate) && IsExtension(value)) || (inst->Is(kBitcast) && value->Is(kBitcast))) {
+    return Current(value->inputs[0]);
+  }
+  if (inst->Is(kConvert) && value->Is(kSignExtend)) inst->inputs[0] = Current(value->inputs[0]);
+  return inst;
+}
+
+// Of a Compare, Select or Branch: compares what a truth value or an extension came from.
+void SimplifyComparison(Graph& graph, Inst* inst) {
+  Few<Inst*>& inputs = inst->inputs;
+  if (inputs[0]->IsConstant()) {
+    std::swap(inputs[0], inputs[1]);
+    inst->condition = inst->condition.Mirrored();
+  }
+  const Inst* left = inputs[0];
+  const Inst* right = inputs[1];
+  if (left->Is(kCompare) && right->IsConstant(0)) {
+    const bool negates = inst->condition == kEqual && !IsFloat(left->inputs[0]->rep);
+    if (inst->condition != kNotEqual && !negates) return;
+    inst->condition = negates ? left->condition.Negated() : left->condition;
+    inputs[0] = Current(left->inputs[0]);
+    inputs[1] = Current(left->inputs[1]);
+  } else if (left->Is(kSignExtend) &&
+             (right->Is(kSignExtend) ||
+              (right->IsConstant() && std::in_range<int32_t>(right->number)))) {
+    inputs[0] = Current(left->inputs[0]);
+    inputs[1] = right->IsConstant() ? graph.Int(right->number) : Current(right->inputs[0]);
+  }
+}
+
+// Moves constant parts of an address into its offset.
+Inst* FoldAccess(Graph& graph, Inst* inst) {
+  const auto add_offset = [&](int64_t more) {
+    const bool fits = std::in_range<int32_t>(more) && std::abs(inst->number + more) < (1 << 30);
+    if (fits) inst->number += more;
+    return fits;
+  };
+  if (const Inst* index = inst->index(); index != nullptr && index->IsConstant() &&
+                                         std::in_range<int32_t>(index->number) &&
+                                         add_offset(index->number * (1 << inst->scale))) {
+    inst->inputs.pop_back();
+    inst->scale = 0;
+  }
+  if (const Inst* base = inst->base();
+      base->Is(kAddress) && base->index() == nullptr && add_offset(base->number)) {
+    inst->inputs[inst->base_position()] = Current(base->base());
+  }
+  if (inst->index() != nullptr) return inst;
+  if (inst->Is(kAddress) && inst->base()->IsConstant())
+    return graph.Word(inst->base()->number + inst->number);
+  if (inst->Is(kLoad) && inst->base()->Is(kAllocate) && inst->number == 0)
+    return graph.Pointer(inst->base()->layout);
+  return inst;
+}
+
+}  // namespace
+
+std::optional<bool> Decide(Condition condition, const Inst* left, const Inst* right) {
+  const Comparison comparison = condition.comparison;
+  if (left->IsConstant() && right->IsConstant()) {
+    if (IsFloat(left->rep)) return Holds(comparison, FloatValue(left), FloatValue(right));
+    return condition.is_unsigned
+               ? Holds<uint64_t, uint64_t>(comparison, left->number, right->number)
+               : Holds(comparison, left->number, right->number);
+  }
+  if (IsFloat(left->rep)) return std::nullopt;
+  if (left == right) return Holds(comparison, 0, 0);
+  if (left->is_never_null && right->IsConstant(0) && comparison <= Comparison::kNotEqual)
+    return Holds(comparison, 1, 0);
+  return std::nullopt;
+}
+
+Inst* Fold(Graph& graph, Inst* inst) {
+  if (inst->op >= kAdd && inst->op <= kShiftRightUnsigned) return FoldArithmetic(graph, inst);
+  if (inst->op >= kExtendByte && inst->op <= kBitcast) return FoldConversion(graph, inst);
+  if (inst->Is(kLoad) || inst->Is(kStore) || inst->Is(kAddress)) return FoldAccess(graph, inst);
+  if (!inst->Is(kCompare) && !inst->Is(kSelect) && !inst->Is(kBranch)) return inst;
+  SimplifyComparison(graph, inst);
+  const std::optional<bool> holds = Decide(inst->condition, inst->inputs[0], inst->inputs[1]);
+  if (inst->Is(kSelect) && (holds || inst->inputs[2] == inst->inputs[3]))
+    return inst->inputs[holds.value_or(true) ? 2 : 3];
+  return holds && inst->Is(kCompare) ? graph.Int(*holds ? 1 : 0) : inst;
+}
+
+}  // namespace fw::jit

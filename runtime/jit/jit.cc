@@ -1,0 +1,76 @@
+#include "runtime/jit/jit.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "runtime/jit/backend.h"
+#include "runtime/jit/build.h"
+#include "runtime/jit/passes.h"
+#include "runtime/jit/runtime.h"
+
+namespace fw::jit {
+
+struct Jit::State {
+  std::optional<MachineCode> Translate(const Unit& unit, int32_t threshold, std::string* listing) {
+    if (backend == nullptr) return std::nullopt;
+    const std::unique_ptr<Graph> graph = Build(unit, {lasting, effects, threshold});
+    if (graph == nullptr) return std::nullopt;
+    Optimize(*graph);
+    if (listing != nullptr) *listing += "SSA:\n" + graph->Describe() + "machine code:\n";
+    return backend->Generate(*graph, unit.loop == nullptr ? &unit.function : nullptr, listing);
+  }
+
+  Clock::time_point start = Clock::now();
+  Clock::duration spent{};
+  std::unique_ptr<Backend> backend = Backend::Create();
+  Arena lasting;
+  EffectAnalysis effects;
+};
+
+namespace {
+
+void AddToPerfMap(const MachineCode& code, const Function& function, const HotSpot& spot) {
+  const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  WriteAll(file, fmt::format("{:x} {:x} {}{} {}\n", reinterpret_cast<uintptr_t>(code.bytes.data()),
+                             code.bytes.size(), function.name, spot.is_loop() ? " loop" : "",
+                             function.source->Place(function.places[spot.start])));
+  close(file);
+}
+
+}  // namespace
+
+Jit::Jit(Options options) : options_(options) { vm::SetCompiler(this); }
+
+Jit::~Jit() { vm::SetCompiler(nullptr); }
+
+Jit::State& Jit::state() {
+  if (state_ == nullptr) state_ = std::make_unique<State>();
+  return *state_;
+}
+
+void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
+  // A script with much code that is only just hot must not spend its time compiling.
+  constexpr auto kFreeTime = std::chrono::microseconds(1500);
+  const Clock::time_point now = Clock::now();
+  if (!options_.is_eager && state().spent > kFreeTime + (now - state().start) / 4) {
+    spot.countdown = options_.threshold() - 1;
+    return;
+  }
+  const std::optional<MachineCode> code = state().Translate(
+      {function, spot.is_loop() ? &spot : nullptr, frame}, options_.threshold(), nullptr);
+  state().spent += Clock::now() - now;
+  if (!code) return;
+  spot.code = code->from_interpreter;
+  if (!spot.is_loop()) function.machine_code = code->from_compiled;
+  if (options_.writes_perf_map) AddToPerfMap(*code, function, spot);
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the interpreter goes on.
+}
+
+std::string Jit::Describe(Function& function) {
+  std::string listing;
+  return state().Translate({function, nullptr, nullptr}, 0, &listing) ? listing : "not compiled\n";
+}
+
+}  // namespace fw::jit

@@ -1,0 +1,46 @@
+// Compiles what the interpreter finds hot. Static types mean that compiled code is never thrown
+// away; where none can be made, the interpreter goes on.
+
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include "runtime/vm/interpreter.h"
+
+namespace fw::jit {
+
+struct Options {
+  bool is_eager = false;
+  bool writes_perf_map = false;  // /tmp/perf-PID.map, where `perf` looks for names.
+
+  // How many calls of a function, or turns of a loop, make it hot.
+  [[nodiscard]] int32_t threshold() const { return is_eager ? 1 : 1500; }
+};
+
+// It is the interpreter's compiler for as long as it lives, and costs nothing until something is
+// hot.
+class Jit final : private vm::Compiler {
+ public:
+  explicit Jit(Options options);
+  ~Jit();
+  Jit(const Jit&) = delete;
+  Jit& operator=(const Jit&) = delete;
+
+  // The SSA form and the machine code that `function` would have, were it hot now.
+  std::string Describe(Function& function);
+
+ private:
+  struct State;
+  using Clock = std::chrono::steady_clock;
+
+  void Compile(Function& function, HotSpot& spot, const Slot* frame) override;
+  State& state();
+
+  Options options_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace fw::jit

@@ -1,0 +1,55 @@
+// Where each value is live, and which values can share a place.
+//
+// Invariant: instructions take positions in block order, reading at an even one and writing at the
+// next. So a result may take the place of an input that is not needed again.
+
+#pragma once
+
+#include <vector>
+
+#include "runtime/jit/ir.h"
+
+namespace fw::jit {
+
+// Positions, in sorted runs that neither overlap nor touch.
+class Lifetime {
+ public:
+  struct Run {
+    uint32_t start;
+    uint32_t end;
+  };
+
+  [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
+  [[nodiscard]] bool Overlaps(const Lifetime& other) const;
+  void Add(const Lifetime& other);
+
+  // For building from the last position to the first, then Finish.
+  void Prepend(Run run);
+  void StartAt(uint32_t position);
+  void Finish();
+
+ private:
+  std::vector<Run> runs_;
+};
+
+// A value, with any phis and phi inputs that it shares a place with.
+struct Bundle {
+  Lifetime lifetime;
+  std::vector<const Inst*> values;  // Empty once merged into another.
+  double weight = 0;                // How often it is read or written.
+};
+
+struct Lifetimes {
+  struct CallPosition {
+    const Inst* call;
+    uint32_t position;  // Where it reads.
+  };
+
+  std::vector<Bundle> bundles;
+  std::vector<int32_t> bundle_of;  // By value; -1 for a constant or a cell.
+  std::vector<CallPosition> calls;
+};
+
+Lifetimes FindLifetimes(const Graph& graph);
+
+}  // namespace fw::jit

@@ -1,0 +1,262 @@
+// Value numbering, of pure instructions by dominance, and of memory by what is known along each
+// path.
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+
+#include "runtime/jit/fold.h"
+#include "runtime/jit/passes.h"
+
+namespace fw::jit {
+namespace {
+
+using enum Opcode;
+
+constexpr size_t kMaxKnown = 48;
+
+// That `access`, a Load, a Store or a removable Call, would now give `value`.
+struct Known {
+  const Inst* access;
+  Inst* value;
+};
+using Memory = std::vector<Known>;
+
+Rep RepOfAccess(const Inst* access) {
+  return access->Is(kStore) ? access->inputs[0]->rep : access->rep;
+}
+bool IsAtFixedOffset(const Inst* access) {
+  return !access->Is(kCall) && access->index() == nullptr;
+}
+bool IsIn(const Inst* access, const Regions& regions) {
+  return regions[static_cast<size_t>(access->region)];
+}
+
+bool SameAccess(const Inst* a, const Inst* b) {
+  if (a->Is(kCall) || b->Is(kCall))
+    return a->op == b->op && a->callee->address == b->callee->address && a->inputs == b->inputs;
+  return a->number == b->number && a->base() == b->base() && a->index() == b->index() &&
+         a->scale == b->scale && a->width == b->width && RepOfAccess(a) == RepOfAccess(b);
+}
+
+// Of two accesses to one region, which are therefore of the same size.
+bool AreApart(const Inst* a, const Inst* b) {
+  if (a->Is(kCall)) return false;
+  const Inst* x = a->base();
+  const Inst* y = b->base();
+  if (IsAtFixedOffset(a) && IsAtFixedOffset(b)) {
+    if (x == y) return a->number != b->number;
+    if (x->IsConstant() && y->IsConstant()) return x->number + a->number != y->number + b->number;
+  }
+  // Nothing that was there before an object was made can point into it.
+  const auto is_newer = [](const Inst* object, const Inst* other) {
+    return object->Is(kCell) ||
+           (object->Is(kAllocate) && (other->IsConstant() || other->id < object->id));
+  };
+  return x != y && (is_newer(x, y) || is_newer(y, x));
+}
+
+Regions ChangesOf(const Inst* inst) {
+  if (inst->Is(kStore)) return ChangedBy(inst->region);
+  const bool has_cell =
+      std::ranges::any_of(inst->inputs, [](Inst* input) { return Current(input)->Is(kCell); });
+  return has_cell ? inst->callee->changes | ChangedBy(Region::kCell) : inst->callee->changes;
+}
+
+Inst* Find(const Memory& memory, const Inst* access) {
+  const auto found = std::ranges::find_if(
+      memory, [&](const Known& known) { return SameAccess(known.access, access); });
+  return found != memory.end() ? found->value : nullptr;
+}
+
+void Remember(Memory& memory, Known known) {
+  if (memory.size() == kMaxKnown) memory.erase(memory.begin());
+  memory.push_back(known);
+}
+
+struct LoopSummary {
+  Regions changes;
+  Regions frequent_changes;
+  std::vector<const Inst*> stores;
+  std::vector<const Inst*> global_loads;
+  bool is_simple = true;  // It has no inner loop, and makes calls only rarely.
+};
+
+LoopSummary Summarize(const Graph& graph, const Block* header) {
+  LoopSummary loop;
+  for (uint32_t index = header->index; index <= header->predecessors[1]->index; ++index) {
+    const Block* block = graph.blocks[index];
+    loop.is_simple &= block == header || !block->IsLoopHeader();
+    for (const Inst* inst : block->insts) {
+      if (inst->Is(kLoad) && IsAtFixedOffset(inst) && inst->base()->IsConstant() &&
+          inst->base()->number > INT16_MAX && inst->region != Region::kVolatile &&
+          !block->is_cold) {
+        loop.global_loads.push_back(inst);
+      }
+      if (!inst->Is(kStore) && !inst->Is(kCall)) continue;
+      if (inst->Is(kStore)) loop.stores.push_back(inst);
+      loop.changes |= ChangesOf(inst);
+      if (block->is_cold) continue;
+      loop.frequent_changes |= ChangesOf(inst);
+      loop.is_simple &= !inst->Is(kCall) || block != header;
+    }
+  }
+  return loop;
+}
+
+class Numbering {
+ public:
+  explicit Numbering(Graph& graph) : graph_(graph), at_end_(graph.blocks.size()) {}
+
+  void Run() {
+    for (Block* block : graph_.blocks) {
+      for (Inst* phi : block->phis) UpdateInputs(phi);
+      memory_ = block->IsLoopHeader() ? EnterLoop(block) : Join(block);
+      std::erase_if(block->insts, [&](Inst* inst) { return !Keeps(inst); });
+      at_end_[block->index] = std::move(memory_);
+    }
+    for (const auto& [access, phi] : carried_) {
+      Block* latch = phi->block->predecessors[1];
+      Inst* value = Find(at_end_[latch->index], access);
+      phi->inputs.push_back(value != nullptr ? value : Reload(latch, access));
+    }
+  }
+
+ private:
+  Inst* Reload(Block* block, const Inst* access) {
+    Inst* load = graph_.New(kLoad, RepOfAccess(access), {access->base(), access->index()});
+    load->region = access->region;
+    load->number = access->number;
+    load->scale = access->scale;
+    load->width = access->width;
+    Graph::Append(block, load);
+    return load;
+  }
+
+  // What a rare way in has lost is loaded there again, so that the usual ways keep it.
+  Memory Join(Block* block) {
+    const auto& ways = block->predecessors;
+    if (ways.size() <= 1) return ways.empty() ? Memory() : at_end_[ways[0]->index];
+    const Block* usual = *std::ranges::min_element(ways, {}, &Block::is_cold);
+    Memory joined;
+    for (const auto [access, value] : at_end_[usual->index]) {
+      Few<Inst*> values;
+      for (const Block* way : ways) {
+        values.push_back(way == usual ? value : Find(at_end_[way->index], access));
+        const bool can_reload = way->is_cold && !usual->is_cold && !access->Is(kCall) &&
+                                IsAvailable(access->base(), block) &&
+                                IsAvailable(access->index(), block);
+        if (values.back() == nullptr && !can_reload) values.clear();
+        if (values.empty()) break;
+      }
+      if (values.empty()) continue;
+      for (size_t i = 0; i < ways.size(); ++i) {
+        if (values[i] == nullptr) values[i] = Reload(ways[i], access);
+      }
+      const bool are_same = std::ranges::count(values, value) == std::ssize(values);
+      joined.push_back({access, are_same ? value : graph_.NewPhi(block, value->rep)});
+      if (!are_same) joined.back().value->inputs = values;
+    }
+    return joined;
+  }
+
+  static bool IsAvailable(const Inst* value, const Block* block) {
+    return value == nullptr || value->block == nullptr || value->block->Dominates(block);
+  }
+
+  // What the loop changes only rarely, or by storing to it, is carried round in a phi.
+  Memory EnterLoop(Block* header) {
+    const LoopSummary loop = Summarize(graph_, header);
+    Block* entry = header->predecessors[0];
+    Memory before = at_end_[entry->index];
+    for (const Inst* load : loop.global_loads) {
+      if (loop.is_simple && Find(before, load) == nullptr)
+        Remember(before, {load, Reload(entry, load)});
+    }
+    Memory inside;
+    for (const auto [access, value] : before) {
+      const auto is_its_store = [&](const Inst* store) {
+        return store->region == access->region && store->number == access->number &&
+               IsAtFixedOffset(store) &&
+               (!Current(store->base())->IsConstant() || Current(store->base()) == access->base());
+      };
+      if (!IsIn(access, loop.changes)) {
+        inside.push_back({access, value});
+      } else if (IsAtFixedOffset(access) && loop.is_simple &&
+                 (!IsIn(access, loop.frequent_changes) ||
+                  std::ranges::any_of(loop.stores, is_its_store))) {
+        Inst* phi = graph_.NewPhi(header, value->rep);
+        phi->inputs = {value};
+        phi->region = access->region;
+        carried_.push_back(inside.emplace_back(access, phi));
+      }
+    }
+    return inside;
+  }
+
+  bool Keeps(Inst* inst) {
+    UpdateInputs(inst);
+    Inst* same = inst->Is(kCopy) ? inst->inputs[0] : Fold(graph_, inst);
+    if (same == inst && inst->IsPure()) same = Number(inst);
+    if (same == inst && inst->Is(kLoad) && inst->region != Region::kVolatile)
+      same = Recall(inst, inst);
+    if (inst->Is(kResult) && reading_call_ != nullptr) same = Recall(reading_call_, inst);
+    reading_call_ = inst->Is(kCall) && inst->callee->is_removable ? inst : nullptr;
+    if (inst->Is(kCall) && inst->callee->way == Callee::Way::kCUnlessKnown) UseEarlierLookUp(inst);
+    if (inst->Is(kStore) || inst->Is(kCall)) Forget(inst);
+    if (inst->Is(kStore)) Remember(memory_, {inst, inst->inputs[0]});
+    if (same != inst) inst->replacement = same;
+    return same == inst;
+  }
+
+  Inst* Recall(const Inst* access, Inst* otherwise) {
+    if (Inst* known = Find(memory_, access)) return known;
+    Remember(memory_, {access, otherwise});
+    return otherwise;
+  }
+
+  void UseEarlierLookUp(Inst* call) {
+    for (const auto& [access, value] : memory_) {
+      if (access->Is(kCall) && access->region == call->region &&
+          access->inputs[0] == call->inputs[0] && access->inputs[1] == call->inputs[1]) {
+        call->inputs.back() = value;
+      }
+    }
+  }
+
+  void Forget(const Inst* writer) {
+    const Regions changes = ChangesOf(writer);
+    if (changes.none()) return;
+    std::erase_if(memory_, [&](const Known& known) {
+      return IsIn(known.access, changes) && !(writer->Is(kStore) && AreApart(known.access, writer));
+    });
+  }
+
+  Inst* Number(Inst* inst) {
+    uint64_t hash = static_cast<uint64_t>(inst->op) + inst->number * 64;
+    for (const Inst* input : inst->inputs) hash = hash * 1'000'003 + input->id;
+    const auto [first, last] = pure_.equal_range(hash);
+    for (auto each = first; each != last; ++each) {
+      const Inst* other = each->second;
+      if (other->op == inst->op && other->rep == inst->rep && other->inputs == inst->inputs &&
+          other->number == inst->number && other->scale == inst->scale &&
+          other->condition == inst->condition && other->block->Dominates(inst->block)) {
+        return each->second;
+      }
+    }
+    return pure_.emplace(hash, inst)->second;
+  }
+
+  Graph& graph_;
+  std::unordered_multimap<uint64_t, Inst*> pure_;
+  Memory memory_;
+  std::vector<Memory> at_end_;
+  std::vector<Known> carried_;
+  const Inst* reading_call_ = nullptr;  // If it is the instruction just before.
+};
+
+}  // namespace
+
+void NumberValues(Graph& graph) { Numbering(graph).Run(); }
+
+}  // namespace fw::jit

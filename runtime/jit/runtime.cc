@@ -1,0 +1,103 @@
+#include "runtime/jit/runtime.h"
+
+#include "runtime/sched/scheduler.h"
+#include "runtime/vm/fault_report.h"
+#include "runtime/vm/slow_paths.h"
+
+namespace fw::jit {
+namespace {
+
+void AddReps(Few<Rep, 8>& reps, Kind kind) {
+  reps.insert(reps.end(), SlotCount(kind), RepOf(kind));
+}
+
+Slot& PlaceOf(SavedRegisters& registers, Passing& passing, Rep rep) {
+  const int place = passing.Next(rep);
+  if (place >= Passing::kRegisters) return Passing::overflow[place - Passing::kRegisters];
+  return (IsFloat(rep) ? registers.floats : registers.integers)[place];
+}
+
+}  // namespace
+
+Slot Passing::overflow[kMaxValues];
+
+Few<Rep, 8> ParameterReps(const Function& function) {
+  Few<Rep, 8> reps;
+  for (const Parameter& parameter : function.type->parameters)
+    AddReps(reps, KindOfParameter(parameter));
+  if (function.is_closure) AddReps(reps, Kind::kRef);
+  return reps;
+}
+
+Few<Rep, 8> ResultReps(const Type* signature) {
+  Few<Rep, 8> reps;
+  for (const Type* result : signature->results) AddReps(reps, KindOf(result));
+  return reps;
+}
+
+Status CallInterpreted(Function* function, SavedRegisters* registers) noexcept {
+  Context& cx = Context::Current();
+  Slot* const top = sched::stack.slots_top;
+  if (top + kFrameHeader + function->frame_size > sched::stack.slots_limit) {
+    FailWithStackOverflow();
+    return Status::kFailed;
+  }
+  Slot* next = top + kFrameHeader;
+  Passing arguments;
+  for (const Rep rep : ParameterReps(*function)) *next++ = PlaceOf(*registers, arguments, rep);
+  const Status status = vm::Interpret(cx, *function, top + kFrameHeader);
+  next = sched::stack.slots_top = top;
+  Passing results;
+  for (const Rep rep : ResultReps(function->type)) {
+    PlaceOf(*registers, results, rep) = rep == Rep::kI32 ? Read<uint32_t>(next) : *next;
+    ++next;
+  }
+  return status;
+}
+
+void FailAt(const Site* site, int64_t left, int64_t right) noexcept {
+  Context& cx = Context::Current();
+  switch (site->failure) {
+    case Failure::kAlreadyRaised: break;
+    case Failure::kNullObject: vm::RaiseNullObject(cx); break;
+    case Failure::kUnsetFunction: vm::RaiseUnsetFunction(cx); break;
+    case Failure::kArrayBounds: vm::RaiseOutOfBounds(cx, "Array", left, right); break;
+    case Failure::kListBounds: vm::RaiseOutOfBounds(cx, "List", left, right); break;
+    case Failure::kStringBounds: vm::RaiseOutOfBounds(cx, "String", left, right); break;
+    case Failure::kQuotientByZero: vm::RaiseDivisionByZero(cx, Arithmetic::kQuotient); break;
+    case Failure::kRemainderByZero: vm::RaiseDivisionByZero(cx, Arithmetic::kRemainder); break;
+  }
+  for (; site != nullptr; site = site->caller) vm::AddCallSite(*cx.fault, site->place);
+}
+
+void FailWithStackOverflow() noexcept { vm::RaiseStackOverflow(Context::Current()); }
+
+gc::Cell* AllocateCell(const CellRequest* request) noexcept {
+  try {
+    return gc::AllocateSlowly(request->layout, request->bytes);
+  } catch (...) {
+    vm::RaiseException(Context::Current());
+    return nullptr;
+  }
+}
+
+template <Kind K>
+Slot* InsertInMap(AnyMap* map, Slot key) noexcept {
+  try {
+    return map->Insert<K>(key);
+  } catch (...) {
+    vm::RaiseException(Context::Current());
+    return nullptr;
+  }
+}
+
+template Slot* InsertInMap<Kind::kStr>(AnyMap*, Slot) noexcept;
+template Slot* InsertInMap<Kind::kI64>(AnyMap*, Slot) noexcept;
+
+void WillWrite(const void* slot) noexcept { gc::WillWrite(slot); }
+
+int32_t CompareStrings(Str a, Str b) noexcept { return a.Compare(b); }
+
+int32_t StringsAreEqual(Str a, Str b) noexcept { return a == b ? 1 : 0; }
+
+}  // namespace fw::jit

@@ -1,0 +1,146 @@
+// Calls, and the passing of values.
+
+#include "runtime/jit/x64/emitter.h"
+
+namespace fw::jit::x64 {
+namespace {
+
+using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
+
+Mem ScratchSlot(int64_t index) { return ptr(rsp, static_cast<int32_t>(index * sizeof(Slot))); }
+
+Operand PassingRegister(int place, Rep rep) {
+  return IsFloat(rep) ? Operand(xmm(place)) : Operand(gpq(kPassingIntegers[place]));
+}
+
+}  // namespace
+
+// `function`, unless it is null, goes to rax.
+void Emitter::Pass(std::span<Inst* const> values, const Inst* function) {
+  Passing passing;
+  Moves moves;
+  for (const Inst* value : values) {
+    const int place = passing.Next(value->rep);
+    if (place < Passing::kRegisters) {
+      moves.push_back({PassingRegister(place, value->rep), PlaceOf(value), value});
+    } else {
+      Put(Absolute(&Passing::overflow[place - Passing::kRegisters], rdx), value);
+    }
+  }
+  if (function != nullptr) Put(rax, function);
+  Shuffle(moves);
+}
+
+// `values` are those of all the `reps` that are used.
+void Emitter::Receive(std::span<Inst* const> values, const Few<Rep, 8>& reps) {
+  Passing passing;
+  Few<int, 8> places;
+  for (const Rep rep : reps) places.push_back(passing.Next(rep));
+  Moves moves;
+  for (const Inst* value : values) {
+    const int place = places[value->number];
+    if (place < Passing::kRegisters)
+      moves.push_back({PlaceOf(value), PassingRegister(place, value->rep), value});
+  }
+  Shuffle(moves);
+  for (const Inst* value : values) {
+    const int place = places[value->number] - Passing::kRegisters;
+    if (place >= 0) Finish(value, Absolute(&Passing::overflow[place], rdx));
+  }
+}
+
+void Emitter::SaveOrRestore(const Inst* call, bool saves) {
+  const auto found = job_.allocation.to_save.find(call);
+  if (found == job_.allocation.to_save.end()) return;
+  for (const Inst* value : found->second) {
+    const Operand reg = PlaceOf(value);
+    if (!saves) Copy(reg, SlotOf(value), value->rep);
+    if (saves && (saved_ & SavedBit(reg)) == 0) Copy(SlotOf(value), reg, value->rep);
+    saved_ |= SavedBit(reg);
+  }
+}
+
+void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
+  const Label done = a_.newLabel();
+  const uint64_t saved_before = saved_;
+  const bool may_be_known =
+      call->callee->way == Callee::Way::kCUnlessKnown && !call->inputs.back()->IsConstant();
+  if (may_be_known) {
+    const Label unknown = a_.newLabel();
+    const Gp known = InRegister(call->inputs.back(), rax);
+    a_.test(known, known);
+    a_.jz(unknown);
+    for (const Inst* result : results) Finish(result, known);
+    a_.jmp(done);
+    a_.bind(unknown);
+  }
+  SaveOrRestore(call, true);
+  switch (call->callee->way) {
+    case Callee::Way::kScript: CallScript(call, results); break;
+    case Callee::Way::kSlots: CallOnSlots(call, results); break;
+    default: CallC(call, results);
+  }
+  SaveOrRestore(call, false);
+  a_.bind(done);
+  if (may_be_known) saved_ = saved_before;
+}
+
+void Emitter::CallScript(const Inst* call, std::span<Inst* const> results) {
+  const std::span<Inst* const> inputs(call->inputs.data(), call->inputs.size());
+  const Function* function = call->callee->function;
+  function != nullptr ? Pass(inputs, nullptr)
+                      : Pass(inputs.first(inputs.size() - 1), inputs.back());
+  if (function != nullptr && function == job_.function) {
+    a_.call(job_.body);
+  } else if (function != nullptr && function->machine_code != 0) {
+    a_.call(job_.stubs.interpret + function->machine_code);
+  } else {
+    if (function != nullptr) a_.mov(rax, function);
+    a_.mov(rdx, job_.stubs.interpret);
+    a_.add(rdx, ptr(rax, offsetof(Function, machine_code)));
+    a_.call(rdx);
+  }
+  a_.jc(Failing(call->site));
+  Receive(results, ResultReps(call->callee->signature));
+}
+
+void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
+  for (int64_t i = 0; i < std::ssize(call->inputs); ++i) {
+    const Inst* input = call->inputs[i];
+    // A whole word, so that the callee's load of one does not wait.
+    input->rep == Rep::kI32
+        ? static_cast<void>(a_.mov(ScratchSlot(i), InRegister(input, rax).r64()))
+        : Put(ScratchSlot(i), input);
+  }
+  a_.mov(rdi, &Context::Current());
+  a_.mov(rsi, rsp);
+  if (call->callee->instruction != nullptr) a_.mov(rdx, call->callee->instruction);
+  CallFar(call->callee->address);
+  a_.test(al, al);
+  a_.jnz(Failing(call->site));
+  for (const Inst* result : results) Finish(result, ScratchSlot(result->number));
+}
+
+// C takes its first two arguments where compiled code does.
+void Emitter::CallC(const Inst* call, std::span<Inst* const> results) {
+  Pass({call->inputs.data(), 2}, nullptr);
+  CallFar(call->callee->address);
+  if (call->site != nullptr) {
+    a_.test(rax, rax);
+    a_.jz(Failing(call->site));
+  }
+  for (const Inst* result : results) Finish(result, rax);
+}
+
+void Emitter::CallFar(const void* function) {
+  a_.mov(rax, function);
+  a_.call(rax);
+}
+
+// With its argument in rdx.
+void Emitter::CallKeepingRegisters(const void* function) {
+  a_.mov(rax, function);
+  a_.call(job_.stubs.call_keeping_registers);
+}
+
+}  // namespace fw::jit::x64

@@ -1,0 +1,45 @@
+// How compiled code uses the registers of x86-64.
+//
+// Invariant: rax, rdx and xmm15 hold nothing from one SSA instruction to the next. A compiled
+// function keeps no register for its caller, and returns with the carry flag set if it failed.
+
+#pragma once
+
+#include <asmjit/x86.h>
+
+#include "runtime/jit/allocator.h"
+#include "runtime/jit/runtime.h"
+
+namespace fw::jit::x64 {
+
+namespace x86 = asmjit::x86;
+namespace Inst86 = x86::Inst;
+using Id = x86::Gp;
+
+inline constexpr uint8_t kUsableIntegers[] = {Id::kIdCx, Id::kIdSi, Id::kIdDi, 8,  9,  10, 11,
+                                              Id::kIdBx, Id::kIdBp, 12,        13, 14, 15};
+inline constexpr uint8_t kPassingIntegers[Passing::kRegisters] = {
+    Id::kIdDi, Id::kIdSi, Id::kIdCx, 8, 9, 10, 11, Id::kIdBx};
+inline constexpr uint8_t kKeptByC[] = {Id::kIdBx, Id::kIdBp, 12, 13, 14, 15};
+inline constexpr uint8_t kUsableFloats[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
+
+inline constexpr RegisterFile kRegisterFile{
+    .integers = {kUsableIntegers, kPassingIntegers, 1 << Id::kIdBx | 1 << Id::kIdBp | 0xF000},
+    .floats = {kUsableFloats, std::span(kUsableFloats).first(Passing::kRegisters), 0}};
+
+inline constexpr x86::Xmm kSpareFloat = x86::xmm15;
+
+// Code shared by all compiled functions.
+struct Stubs {
+  // Is called as the Function in rax would be, and has the interpreter run it.
+  const std::byte* interpret;
+  // Calls the C function in rax with the argument in rdx. Only rax changes, to the result.
+  const std::byte* call_keeping_registers;
+};
+
+void EmitInterpretStub(x86::Assembler& a);
+void EmitKeepingStub(x86::Assembler& a);
+// The C function that HotSpot::code points to. `function` is null for a loop.
+void EmitEntry(x86::Assembler& a, asmjit::Label body, const Function* function);
+
+}  // namespace fw::jit::x64
