@@ -1,0 +1,2 @@
+#!/bin/bash
+exec "$1" check tests/bench/*/*.fw
