@@ -7,7 +7,7 @@
 
 #include "cmd/flowwing/commands.h"
 #include "cmd/flowwing/files.h"
-#include "cmd/flowwing/escaping.h"
+#include "cmd/flowwing/markup.h"
 #include "cmd/flowwing/session.h"
 #include "cmd/flowwing/test/runner.h"
 

@@ -19,12 +19,6 @@ void Diagnostics::Add(const Source& source, Span span, std::string_view code,
                   .hint = fmt::vformat(hint, arguments)});
 }
 
-void Diagnostics::Advise(Span span, std::string hint) {
-  if (!hint.empty() && !all_.empty() && all_.back().span.begin == span.begin) {
-    all_.back().hint = std::move(hint);
-  }
-}
-
 void Diagnostics::Adopt(Diagnostics& other) {
   std::vector<Diagnostic> adopted = std::exchange(other.all_, {});
   std::ranges::stable_sort(adopted, {}, [](const Diagnostic& d) { return d.span.begin; });
@@ -43,10 +37,6 @@ std::string Diagnostics::Render(bool colour) const {
   }
   if (count() > kMaxShown) text += fmt::format("Stopped after {} errors.\n", kMaxShown);
   return text;
-}
-
-std::string Counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 bool UsesColour(int descriptor) {

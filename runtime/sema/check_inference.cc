@@ -72,9 +72,7 @@ const Expr* Checker::Settle(const Expr* value) {
 const Expr* Checker::Infer(const Expr* value) {
   const Type* type = InferredType(value);
   if (type == nullptr || type->Is(kNull) || type->Is(kNothing) || !Fits(value, type, {})) {
-    const Expr* error = Error(value->span, kCannotInfer, "this value");
-    if (type == &kNothingType) AdviseOnMismatch(value, type);
-    return error;
+    return Error(value->span, kCannotInfer, "this value");
   }
   return Coerce(value, type, {});
 }

@@ -103,10 +103,8 @@ const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Ex
     result = Logical(span, operation.kind == TokenKind::kAndAnd, left, right);
   }
   if (result == nullptr) {
-    result = Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type),
-                   Spell(right->type));
-    AdviseOnOperands(operation.span, left->type, right->type);
-    return result;
+    return Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type),
+                 Spell(right->type));
   }
   return IsDynamic(left->type, right->type) ? build_.Convert(result, &kDynType) : result;
 }

@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "runtime/object/native.h"
-#include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
 
 namespace fw::stdlib {
@@ -131,7 +130,8 @@ class IsoReader {
 };
 
 int64_t Now() {
-  return sched::WallTime() / std::micro::den;
+  return chrono::floor<chrono::milliseconds>(chrono::system_clock::now().time_since_epoch())
+      .count();
 }
 
 std::tuple<int64_t, ErrResult*> ParseIso(Context& cx, std::string_view text) {
