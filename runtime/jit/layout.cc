@@ -27,22 +27,26 @@ Layout::Layout(const Graph& graph, const Allocation& allocation)
     if (DoesNothing(block, allocation))
       destinations_[block->index] = Destination(block->successors[0]);
   }
-  std::vector<bool> is_placed(graph.blocks.size());
+  PlaceWithin(nullptr, graph.blocks);
+  std::stable_partition(order_.begin() + 1, order_.end(), [](const Block* block) { return !block->is_cold; });
+}
+
+// Places the blocks that lie within `loop` and the loops among them, but not the ways out of it.
+void Layout::PlaceWithin(const Block* loop, std::span<Block* const> blocks) {
   const auto place = [&](const Block* block) {
-    if (Destination(block) == block && !is_placed[block->index]) order_.push_back(block);
-    is_placed[block->index] = true;
+    if (Destination(block) == block) order_.push_back(block);
   };
-  place(graph.blocks[0]);
-  for (const bool cold : {false, true}) {
-    for (const Block* block : graph.blocks) {
-      if (block->is_cold != cold) continue;
-      if (block->IsLoopHeader()) {
-        const Block* latch = block->predecessors[1];
-        const bool rotates =
-            latch->predecessors.size() == 1 && Destination(latch) == latch && !latch->is_cold;
-        starts_turn_[(rotates ? latch : block)->index] = !cold;
-        if (rotates) place(latch);
-      }
+  const Block* first = loop;
+  if (loop != nullptr) {
+    const Block* latch = loop->predecessors[1];
+    if (latch->predecessors.size() == 1 && Destination(latch) == latch && !latch->is_cold) place(first = latch);
+    starts_turn_[first->index] = !loop->is_cold;
+  }
+  for (size_t i = 0; i < blocks.size(); ++i) {
+    const Block* block = blocks[i];
+    if (block != loop && block->IsLoopHeader() && block->predecessors[0]->loop == loop) {
+      PlaceWithin(block, blocks.subspan(i, block->predecessors[1]->index - block->index + 1));
+    } else if (block->loop == loop && (block != first || first == loop)) {
       place(block);
     }
   }

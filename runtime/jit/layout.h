@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "runtime/jit/allocator.h"
@@ -25,6 +26,8 @@ class Layout {
   [[nodiscard]] bool StartsTurn(const Block* block) const { return starts_turn_[block->index]; }
 
  private:
+  void PlaceWithin(const Block* loop, std::span<Block* const> blocks);
+
   std::vector<const Block*> order_;
   std::vector<const Block*> destinations_;
   std::vector<bool> starts_turn_;
