@@ -20,7 +20,8 @@ struct MachineCode {
 class Backend {
  public:
   // Null if this machine has none, or refuses executable memory.
-  static std::unique_ptr<Backend> Create();
+  // `perf` names only code in anonymous memory, so for it the pages are writable too.
+  static std::unique_ptr<Backend> Create(bool is_for_perf);
   virtual ~Backend() = default;
 
   // `function` is null for a loop. Appends the assembly to `listing` unless that is null. Gives

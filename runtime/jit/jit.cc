@@ -20,9 +20,9 @@ struct Jit::State {
     return backend->Generate(*graph, unit.loop == nullptr ? &unit.function : nullptr, listing);
   }
 
+  std::unique_ptr<Backend> backend;
   Clock::time_point start = Clock::now();
   Clock::duration spent{};
-  std::unique_ptr<Backend> backend = Backend::Create();
   Arena lasting;
   EffectAnalysis effects;
 };
@@ -46,7 +46,7 @@ Jit::Jit(Options options) : options_(options) { vm::SetCompiler(this); }
 Jit::~Jit() { vm::SetCompiler(nullptr); }
 
 Jit::State& Jit::state() {
-  if (state_ == nullptr) state_ = std::make_unique<State>();
+  if (state_ == nullptr) state_.reset(new State{Backend::Create(options_.writes_perf_map)});
   return *state_;
 }
 

@@ -5,7 +5,7 @@
 namespace fw::jit {
 
 #ifndef __x86_64__
-std::unique_ptr<Backend> Backend::Create() { return nullptr; }
+std::unique_ptr<Backend> Backend::Create(bool /*is_for_perf*/) { return nullptr; }
 #endif
 
 }  // namespace fw::jit

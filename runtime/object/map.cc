@@ -20,18 +20,25 @@ constexpr uint32_t kOccupied = 1U << 31;
 constexpr uint32_t kMinBuckets = 8;
 constexpr uint32_t kMaxBuckets = 1U << 31;
 
+uint64_t Mix(uint64_t a, uint64_t b) {
+  const __uint128_t product = __uint128_t{a} * b;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+[[gnu::noinline]] uint64_t HashLong(Str text, uint64_t seed) {
+  return XXH3_64bits_withSeed(text.view().data(), text.size(), seed);
+}
+
 template <Kind K>
-uint64_t Hash(Slot key) {
+[[gnu::always_inline]] inline uint64_t Hash(Slot key) {
+  constexpr uint64_t kGolden = 0x9E3779B97F4A7C15;
   // The heap's address is random, so nobody can prepare keys that collide.
-  const auto seed = reinterpret_cast<uint64_t>(gc::fast.base);
-  if (const auto text = std::bit_cast<Str>(key); K == Kind::kStr && !text.is_inline()) {
-    return XXH3_64bits_withSeed(text.view().data(), text.size(), seed);
-  }
-  const auto fold = [](uint64_t word) {
-    const __uint128_t product = __uint128_t{word} * 0x9E3779B97F4A7C15U;
-    return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-  };
-  return fold(fold(key ^ seed));
+  const uint64_t seed = reinterpret_cast<uint64_t>(gc::fast.base) * kGolden;
+  const auto text = std::bit_cast<Str>(key);
+  if (K != Kind::kStr || text.is_inline()) return Mix(Mix(key ^ seed, kGolden), kGolden);
+  if (text.size() > Str::kMaxPacked) return HashLong(text, seed);
+  const __uint128_t bytes = text.Packed();
+  return Mix(Mix(static_cast<uint64_t>(bytes) ^ seed, static_cast<uint64_t>(bytes >> 64) ^ std::rotl(seed, 29)) ^ text.size(), kGolden);
 }
 
 uint32_t Fragment(uint64_t hash, uint32_t mask) {

@@ -1,6 +1,7 @@
 #include "runtime/object/str.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "runtime/base/utf8.h"
 
@@ -12,11 +13,13 @@ constexpr gc::Layout kBufferLayout;
 // Short parts are copied as a whole word, so a join needs this much room past its end.
 constexpr size_t kOverrun = sizeof(uint64_t) - 1;
 
+constexpr size_t kFirstRoomToAppend = 64 - kOverrun;
+
 size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * sizeof(uint64_t); }
 
 }  // namespace
 
-Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
+[[clang::always_inline]] Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
   CheckSize(size);
   size_t bytes = sizeof(Buffer) + std::min(room, kMaxSize + kOverrun);
   const bool is_small = bytes <= gc::kMaxInlineBytes;
@@ -50,18 +53,20 @@ inline char* Str::CopyTo(char* out) const {
   return out + count;
 }
 
+Str Str::JoinShort(std::span<const Str> parts, size_t size) {
+  __uint128_t bytes = 0;
+  for (const Str part : std::views::reverse(parts)) bytes = bytes << (8 * part.size() % 128) | part.Packed();
+  if (size <= kMaxInline) return Inline(static_cast<uint64_t>(bytes), size);
+  Buffer* buffer = NewBuffer(size, kMaxPacked);
+  buffer->was_joined = 1;
+  std::memcpy(buffer->bytes(), &bytes, sizeof bytes);
+  return {buffer, size};
+}
+
 Str Str::Join(std::span<const Str> parts, bool replaces_first) {
   size_t size = 0;
   for (const Str part : parts) size += part.size();
-  if (size <= kMaxInline) {
-    uint64_t bytes = 0;
-    size_t at = 0;
-    for (const Str part : parts) {
-      bytes |= part.inline_bytes() << (8 * at);
-      at += part.size();
-    }
-    return Inline(bytes, size);
-  }
+  if (size <= kMaxPacked) return JoinShort(parts, size);
 
   const Str first = parts.front();
   Buffer* buffer = first.is_inline() ? nullptr : first.buffer();
@@ -73,7 +78,8 @@ Str Str::Join(std::span<const Str> parts, bool replaces_first) {
     buffer->used = size;
   } else {
     const bool grows = extends && (buffer->was_joined != 0 || replaces_first);
-    buffer = NewBuffer(size, (grows ? std::max(size, 2 * first.size()) : size) + kOverrun);
+    const size_t least = replaces_first ? kFirstRoomToAppend : 0;
+    buffer = NewBuffer(size, std::max({size, least, grows ? 2 * first.size() : 0}) + kOverrun);
     buffer->was_joined = 1;
     out = first.CopyTo(buffer->bytes());
   }

@@ -20,6 +20,7 @@ namespace fw {
 class Str {
  public:
   static constexpr size_t kMaxInline = 7;
+  static constexpr size_t kMaxPacked = 16;
   static constexpr size_t kMaxSize = (size_t{1} << gc::kPackedShift) - 1;
   static constexpr int kInlineSizeShift = 56;
   static constexpr uint64_t kInlineFlag = uint64_t{1} << 63;
@@ -84,6 +85,17 @@ class Str {
   }
   void view() const&& = delete;
 
+  // The bytes of a string of at most kMaxPacked, then zeroes. Most keys and words are that short,
+  // and two whole words are much faster to build, hash and compare than a run of bytes.
+  [[nodiscard]] __uint128_t Packed() const {
+    if (is_inline()) return inline_bytes();
+    uint64_t words[2];
+    std::memcpy(&words[0], buffer()->bytes(), sizeof words[0]);
+    std::memcpy(&words[1], buffer()->bytes() + sizeof words[0], sizeof words[1]);
+    const size_t half_kept = 4 * (size() - sizeof words[0]);  // Shifting by 64 at once is undefined.
+    return __uint128_t{words[1] & ~(~uint64_t{0} << half_kept << half_kept)} << 64 | words[0];
+  }
+
   // Says that a second variable is about to hold this string.
   void Share() const {
     if (!is_inline()) buffer()->is_exclusive = 0;
@@ -94,7 +106,8 @@ class Str {
 
   friend bool operator==(Str a, Str b) {
     if (a.word_ == b.word_) return true;
-    return !a.is_inline() && !b.is_inline() && a.view() == b.view();
+    if (a.is_inline() || b.is_inline() || a.size() != b.size()) return false;
+    return a.size() <= kMaxPacked ? a.Packed() == b.Packed() : a.view() == b.view();
   }
   // By unsigned bytes: below, at or above zero.
   [[nodiscard]] int Compare(Str other) const;
@@ -115,6 +128,7 @@ class Str {
     return size == 0 ? Str() : Inline(piece(uint8_t{}, 0), 1);
   }
 
+  static Str JoinShort(std::span<const Str> parts, size_t size);
   static Buffer* NewBuffer(size_t size, size_t room);
   [[nodiscard]] Buffer* buffer() const { return static_cast<Buffer*>(gc::Unpack(word_)); }
   [[nodiscard]] uint64_t inline_bytes() const { return word_ << 8 >> 8; }

@@ -22,6 +22,8 @@ class AbortOnError final : public asmjit::ErrorHandler {
 
 class X64Backend final : public Backend {
  public:
+  explicit X64Backend(const asmjit::JitAllocator::CreateParams* memory) : runtime_(memory) {}
+
   bool MakeStubs() {
     stubs_ = {Assemble(EmitInterpretStub, nullptr).data(),
               Assemble(EmitKeepingStub, nullptr).data()};
@@ -68,7 +70,7 @@ class X64Backend final : public Backend {
     return {start, code.codeSize()};
   }
 
-  asmjit::JitRuntime runtime_{&kMemory};
+  asmjit::JitRuntime runtime_;
   Stubs stubs_{};
   Arena lasting_;
 };
@@ -76,9 +78,9 @@ class X64Backend final : public Backend {
 }  // namespace
 }  // namespace x64
 
-std::unique_ptr<Backend> Backend::Create() {
+std::unique_ptr<Backend> Backend::Create(bool is_for_perf) {
   if (!__builtin_cpu_supports("avx") || !__builtin_cpu_supports("bmi2")) return nullptr;
-  auto backend = std::make_unique<x64::X64Backend>();
+  auto backend = std::make_unique<x64::X64Backend>(is_for_perf ? nullptr : &x64::kMemory);
   return backend->MakeStubs() ? std::move(backend) : nullptr;
 }
 
