@@ -28,7 +28,8 @@ Layout::Layout(const Graph& graph, const Allocation& allocation)
       destinations_[block->index] = Destination(block->successors[0]);
   }
   PlaceWithin(nullptr, graph.blocks);
-  std::stable_partition(order_.begin() + 1, order_.end(), [](const Block* block) { return !block->is_cold; });
+  std::stable_partition(order_.begin() + 1, order_.end(),
+                        [](const Block* block) { return !block->is_cold; });
 }
 
 // Places the blocks that lie within `loop` and the loops among them, but not the ways out of it.
@@ -39,7 +40,8 @@ void Layout::PlaceWithin(const Block* loop, std::span<Block* const> blocks) {
   const Block* first = loop;
   if (loop != nullptr) {
     const Block* latch = loop->predecessors[1];
-    if (latch->predecessors.size() == 1 && Destination(latch) == latch && !latch->is_cold) place(first = latch);
+    if (latch->predecessors.size() == 1 && Destination(latch) == latch && !latch->is_cold)
+      place(first = latch);
     starts_turn_[first->index] = !loop->is_cold;
   }
   for (size_t i = 0; i < blocks.size(); ++i) {

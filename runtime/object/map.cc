@@ -38,7 +38,10 @@ template <Kind K>
   if (K != Kind::kStr || text.is_inline()) return Mix(Mix(key ^ seed, kGolden), kGolden);
   if (text.size() > Str::kMaxPacked) return HashLong(text, seed);
   const __uint128_t bytes = text.Packed();
-  return Mix(Mix(static_cast<uint64_t>(bytes) ^ seed, static_cast<uint64_t>(bytes >> 64) ^ std::rotl(seed, 29)) ^ text.size(), kGolden);
+  return Mix(Mix(static_cast<uint64_t>(bytes) ^ seed,
+                 static_cast<uint64_t>(bytes >> 64) ^ std::rotl(seed, 29)) ^
+                 text.size(),
+             kGolden);
 }
 
 uint32_t Fragment(uint64_t hash, uint32_t mask) {

@@ -55,7 +55,8 @@ inline char* Str::CopyTo(char* out) const {
 
 Str Str::JoinShort(std::span<const Str> parts, size_t size) {
   __uint128_t bytes = 0;
-  for (const Str part : std::views::reverse(parts)) bytes = bytes << (8 * part.size() % 128) | part.Packed();
+  for (const Str part : std::views::reverse(parts))
+    bytes = bytes << (8 * part.size() % 128) | part.Packed();
   if (size <= kMaxInline) return Inline(static_cast<uint64_t>(bytes), size);
   Buffer* buffer = NewBuffer(size, kMaxPacked);
   buffer->was_joined = 1;

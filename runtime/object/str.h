@@ -92,7 +92,8 @@ class Str {
     uint64_t words[2];
     std::memcpy(&words[0], buffer()->bytes(), sizeof words[0]);
     std::memcpy(&words[1], buffer()->bytes() + sizeof words[0], sizeof words[1]);
-    const size_t half_kept = 4 * (size() - sizeof words[0]);  // Shifting by 64 at once is undefined.
+    const size_t half_kept =
+        4 * (size() - sizeof words[0]);  // Shifting by 64 at once is undefined.
     return __uint128_t{words[1] & ~(~uint64_t{0} << half_kept << half_kept)} << 64 | words[0];
   }
 

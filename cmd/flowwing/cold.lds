@@ -1,0 +1,27 @@
+/* A page fault maps the pages around it too, up to megabytes of them, but never past its segment.
+   So what most runs never touch goes in segments of its own, where it costs them no memory. */
+SECTIONS {
+  .cold.text ALIGN(CONSTANT(MAXPAGESIZE)) : {
+    *libssl.a:*(.text .text.*)
+    *libcrypto.a:*(.text .text.*)
+    *libsqlite3.a:*(.text .text.*)
+    *libre2.a:*(.text .text.*)
+    *libasmjit.a:*(.text .text.*)
+    *libedit.a:*(.text .text.*)
+    *libtinfo.a:*(.text .text.*)
+    */runtime/jit/*(.text .text.*)
+    */stdlib/vortex/*(.text .text.*)
+  }
+  .cold.rodata ALIGN(CONSTANT(MAXPAGESIZE)) : {
+    *libssl.a:*(.rodata .rodata.*)
+    *libcrypto.a:*(.rodata .rodata.*)
+    *libsqlite3.a:*(.rodata .rodata.*)
+    *libre2.a:*(.rodata .rodata.*)
+  }
+  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
+  .eh_frame_hdr : { *(.eh_frame_hdr) }
+  .eh_frame : { *(.eh_frame) }
+
+  /* OpenSSL probes the processor before main, and again when it is first used. */
+  /DISCARD/ : { *libcrypto.a:*(.init) }
+} INSERT AFTER .bss;
