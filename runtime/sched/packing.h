@@ -21,10 +21,10 @@ class Patterns {
   // copy of it must later be given to Forget.
   std::span<const Word> Pack(std::span<const Word> words);
   void Unpack(const Word* packed, std::span<Word> words);
-  void Forget(size_t word_count) { --PatternFor(word_count).users; }
+  void Forget(size_t word_count) { --OfSize(word_count)->users; }
 
  private:
-  static constexpr size_t kCount = 5;
+  static constexpr size_t kCount = 8;
 
   struct Pattern {
     size_t users;
@@ -32,7 +32,8 @@ class Patterns {
     Word words[kLongestPacked];
   };
 
-  Pattern& PatternFor(size_t word_count) { return patterns_[word_count % kCount]; }
+  // No two have the same size. Null if none has this one.
+  Pattern* OfSize(size_t word_count);
 
   Pattern patterns_[kCount];
 };

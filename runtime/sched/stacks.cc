@@ -22,7 +22,8 @@ constexpr size_t kGranule = size_t{64} << 10;  // A multiple of any page size.
 constexpr size_t kKeptOnTrim = size_t{1} << 20;
 
 // With fewer tasks than this, their memory is not worth the time that packing takes.
-constexpr size_t kCrowd = 1024;
+constexpr size_t kParkedCrowd = 1024;
+constexpr size_t kRunnableCrowd = 131072;
 
 constinit Patterns patterns[kMaxStacks] = {};
 
@@ -124,7 +125,7 @@ bool StackPool::Assign(Task& task, const SharedStack* busy) {
   const std::span<const Word> used = UsedRange(task, home);
   if constexpr (kSanitized) Unpoison(used);
   std::span<const Word> packed;
-  if (task.state == Task::State::kParked && tasks.live() >= kCrowd) {
+  if (tasks.live() >= (task.state == Task::State::kParked ? kParkedCrowd : kRunnableCrowd)) {
     packed = patterns[task.stack_index].Pack(used);
   }
   task.packed = !packed.empty();

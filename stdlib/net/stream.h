@@ -16,7 +16,7 @@ namespace fw::stdlib {
 // For an object whose memory and descriptor the collector cannot see.
 template <class T>
 Handle<T>* AdoptResource(std::unique_ptr<T> resource) {
-  gc::AddPressure(2048);
+  gc::AddPressure(sizeof(T));
   io::reclaim_descriptors = gc::Collect;
   return Handle<T>::Adopt(std::move(resource));
 }

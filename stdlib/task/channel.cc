@@ -1,5 +1,5 @@
-// Invariant: a channel's values are one queue. The first `capacity` have been accepted; each one
-// after those is the offer of a sender that still waits, so order of arrival is order of receipt.
+// Invariant: a channel holds up to `capacity` accepted values, and behind them the offers of the
+// senders that wait, so order of arrival is order of receipt.
 
 #include "stdlib/task/channel.h"
 
@@ -12,52 +12,60 @@
 namespace fw::stdlib {
 namespace {
 
-// Taking from the front of these queues only moves an index, until half is dead weight.
-constexpr bool IsWorthCompacting(size_t taken, size_t length) {
-  return taken == length || (taken >= 32 && 2 * taken >= length);
+// Removing from these queues moves nothing, until half is dead weight.
+constexpr bool IsWorthCompacting(size_t dead, size_t length) {
+  return dead == length || (dead >= 32 && 2 * dead >= length);
 }
 
 // The senders that wait, oldest first. Tickets rise, so one number tells which were accepted.
 class Offers {
  public:
-  size_t size() const { return offers_.size() - first_; }
+  bool empty() const { return dead_ == offers_.size(); }
   bool WasAccepted(uint64_t ticket) const { return ticket <= last_accepted_; }
 
-  uint64_t Add() {
-    offers_.push_back({++last_ticket_, sched::Current()});
+  // The collector does not look here, so the sender must keep `value` alive.
+  uint64_t Add(Dyn value) {
+    offers_.push_back({++last_ticket_, sched::Current(), value});
     return last_ticket_;
   }
 
-  void AcceptFirst() {
-    const Offer offer = offers_[first_++];
+  Dyn AcceptFirst() {
+    while (offers_[first_].sender == nullptr) ++first_;
+    const Offer offer = offers_[first_];
     last_accepted_ = offer.ticket;
     sched::Unpark(offer.sender);
-    if (!IsWorthCompacting(first_, offers_.size())) return;
-    offers_.erase(offers_.begin(), offers_.begin() + std::exchange(first_, 0));
+    Remove(offers_[first_]);
+    return offer.value;
   }
 
-  // Gives the number of offers that came after it.
-  size_t Withdraw(uint64_t ticket) {
-    const auto offer = std::ranges::lower_bound(offers_, ticket, {}, &Offer::ticket);
-    const size_t later = offers_.end() - offer - 1;
-    offers_.erase(offer);
-    return later;
+  void Withdraw(uint64_t ticket) {
+    Remove(*std::ranges::lower_bound(offers_, ticket, {}, &Offer::ticket));
   }
 
   void RefuseAll() {
-    for (size_t i = first_; i < offers_.size(); ++i) sched::Unpark(offers_[i].sender);
-    offers_.clear();
-    first_ = 0;
+    for (const Offer& offer : std::exchange(offers_, {})) {
+      if (offer.sender != nullptr) sched::Unpark(offer.sender);
+    }
+    first_ = dead_ = 0;
   }
 
  private:
   struct Offer {
     uint64_t ticket;
-    sched::Task* sender;
+    sched::Task* sender;  // Null once it is accepted or withdrawn.
+    Dyn value;
   };
+
+  void Remove(Offer& offer) {
+    offer.sender = nullptr;
+    if (!IsWorthCompacting(++dead_, offers_.size())) return;
+    std::erase_if(offers_, [](const Offer& kept) { return kept.sender == nullptr; });
+    first_ = dead_ = 0;
+  }
 
   std::vector<Offer> offers_;
   size_t first_ = 0;
+  size_t dead_ = 0;
   uint64_t last_ticket_ = 0;
   uint64_t last_accepted_ = 0;
 };
@@ -74,10 +82,12 @@ struct Channel : gc::Cell {
   static constexpr std::string_view kClassName = "task::Channel";
 
   ChannelState& state() const { return *handle->object; }
-  int64_t size() const { return values->length - state().first; }
+  int64_t accepted() const { return values->length - state().first; }
+  bool has_value() const { return accepted() > 0 || !state().offers.empty(); }
 
   Dyn Take() {
     ChannelState& channel = state();
+    if (accepted() == 0) return channel.offers.AcceptFirst();
     const Dyn value = values->items()[channel.first];
     values->Set(channel.first++, {});
     if (channel.first == values->length) {
@@ -85,7 +95,7 @@ struct Channel : gc::Cell {
     } else if (IsWorthCompacting(channel.first, values->length)) {
       values->Erase(0, std::exchange(channel.first, 0));
     }
-    if (channel.offers.size() > 0) channel.offers.AcceptFirst();
+    if (!channel.offers.empty()) values->Push(channel.offers.AcceptFirst());
     return value;
   }
 
@@ -102,16 +112,15 @@ Result<Handle<ChannelState>*> NewChannel(int32_t capacity) {
   return Handle<ChannelState>::Adopt(std::move(state));
 }
 
-Result<bool> AwaitAcceptance(Channel& channel) {
-  ChannelState& state = channel.state();
-  const uint64_t ticket = state.offers.Add();
+Result<bool> AwaitAcceptance(ChannelState& state, Dyn value) {
+  [[maybe_unused]] const volatile uint64_t kept_alive = value.bits;
+  const uint64_t ticket = state.offers.Add(value);
   sched::Wake wake = sched::Wake::kReady;
   while (!state.offers.WasAccepted(ticket) && !state.is_closed && wake == sched::Wake::kReady) {
     wake = sched::Park({});
   }
   if (state.offers.WasAccepted(ticket)) return true;
-  if (!state.is_closed)
-    channel.values->Erase(channel.values->length - state.offers.Withdraw(ticket) - 1, 1);
+  if (!state.is_closed) state.offers.Withdraw(ticket);
   if (wake == sched::Wake::kCancelled) return Cancelled();
   return false;
 }
@@ -119,14 +128,14 @@ Result<bool> AwaitAcceptance(Channel& channel) {
 Result<bool> Send(Context& /*cx*/, Channel& channel, Dyn value) {
   ChannelState& state = channel.state();
   if (state.is_closed) return false;
-  channel.values->Push(value);
   state.receivers.WakeOne();
-  if (channel.size() <= state.capacity) return true;
-  return AwaitAcceptance(channel);
+  if (channel.accepted() == state.capacity) return AwaitAcceptance(state, value);
+  channel.values->Push(value);
+  return true;
 }
 
 Result<std::tuple<Dyn, bool>> Receive(Context& /*cx*/, Channel& channel) {
-  while (channel.size() == 0) {
+  while (!channel.has_value()) {
     if (channel.state().is_closed) return std::tuple(Dyn::Null(), false);
     if (sched::Park(channel.state().receivers) == sched::Wake::kCancelled) return Cancelled();
   }
@@ -135,8 +144,6 @@ Result<std::tuple<Dyn, bool>> Receive(Context& /*cx*/, Channel& channel) {
 
 void Close(Channel& channel) {
   ChannelState& state = channel.state();
-  const int64_t refused = state.offers.size();
-  if (refused > 0) channel.values->Erase(channel.values->length - refused, refused);
   state.is_closed = true;
   state.offers.RefuseAll();
   state.receivers.WakeAll();
@@ -146,8 +153,8 @@ void Close(Channel& channel) {
 std::optional<std::tuple<int32_t, Dyn>> TakeFirstReady(std::span<Channel* const> channels) {
   std::optional<std::tuple<int32_t, Dyn>> taken;
   for (size_t i = 0; i < channels.size(); ++i) {
-    if (!taken && channels[i]->size() > 0) taken = {i, channels[i]->Take()};
-    if (channels[i]->size() > 0) channels[i]->state().receivers.WakeOne();
+    if (!taken && channels[i]->has_value()) taken = {i, channels[i]->Take()};
+    if (channels[i]->has_value()) channels[i]->state().receivers.WakeOne();
   }
   return taken;
 }
