@@ -1,0 +1,269 @@
+"""Writes statements, as lines. Each line is whole or opens or closes a block, for the reducer."""
+
+from collections.abc import Callable, Sequence
+
+from context import VALUE_COST, Variable
+from expressions import WRAPPING, Expressions
+from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, INT, INT8, INT64, NUMBER, STR, WHOLE, Shape,
+                   Type)
+
+Lines = list[str]
+
+LONGEST_LIST = 9
+LONGEST_TEXT = 40
+LIMITS = {INT8: 2**7, INT: 2**31, INT64: 2**63}
+
+
+def braces(head: str, body: Lines) -> Lines:
+    return [f"{head} {{", *(f"  {line}" for line in body), "}"]
+
+
+def declared(variable: Variable) -> str:
+    return f"{'inout ' * variable.is_inout}{variable.name}: {variable.type.name}"
+
+
+class Statements(Expressions):
+    def __init__(self, seed: int):
+        super().__init__(seed)
+        # Leaving kinds of statement out makes the others meet more often.
+        self.simple = [*ALWAYS, *self.some(SIMPLE, 0.6)]
+        self.compound = [Statements.branch, *self.some(COMPOUND, 0.6)]
+        self.nesting = 0
+
+    def statements(self, count: int) -> Lines:
+        lines: Lines = []
+        self.nesting += 1
+        for _ in range(count):
+            is_compound = self.chance(0.5 / self.nesting**1.5) and self.affords(12)
+            self.spend(1)
+            lines += self.pick(self.compound if is_compound else self.simple)(self) or self.assign()
+        self.nesting -= 1
+        return lines
+
+    def block(self, head: str, *variables: Variable, turns: int = 0,
+              start: Sequence[str] = ()) -> Lines:
+        known = len(self.frame.variables)
+        with self.scope(*variables, turns=turns):
+            body = self.statements(self.between(1, 3))
+            return braces(head, [*start, *body, *self.observe_since(known)])
+
+    def closure(self, wanted: Type) -> str:
+        parameters = [Variable(self.fresh("p"), each) for each in wanted.parts]
+        self.nesting += 2
+        with self.inside(parameters, [wanted.other], VALUE_COST):
+            body = self.statements(self.between(0, 2) if self.nesting < 6 else 0)
+            body.append(f"return {self.value(wanted.other, 1)}")
+        self.nesting -= 2
+        head = f"fun({', '.join(map(declared, parameters))}) -> {wanted.other.name}"
+        return " ".join(line.strip() for line in braces(head, body))
+
+    # Making results visible.
+
+    def observe(self, variable: Variable) -> Lines:
+        """Folds a variable into `trace`. Printing would keep values out of registers."""
+        kind = self.pick([each for each in self.primitives if each in variable.type.holds] or [INT])
+        with self.scope():
+            self.frame.variables = [variable]
+            value = self.place(kind, -2)
+        if value is None:
+            return []
+        if kind in (STR, ANYTHING):
+            value = f"{self.helper('digest')}(String({value}))"
+        elif kind in (DECI32, DECI, NUMBER):
+            value = f"{value} * 64"
+        return [f"trace = trace * 31 + Int64({value})"]
+
+    def observe_since(self, known: int) -> Lines:
+        return [line for each in self.some(self.frame.variables[known:], 0.7)
+                for line in self.observe(each)]
+
+    def show(self) -> Lines:
+        if self.is_hot and self.chance(0.9):
+            return []
+        return [f"println({self.value(self.pick(self.primitives), 3)})"]
+
+    # Statements without a body. One that finds nothing to work on gives no lines.
+
+    def declare(self, kind: Type | None = None) -> Lines:
+        variable = Variable(self.fresh("v"), kind or self.pick(self.types))
+        line = f"var {declared(variable)} = {self.value(variable.type)}"
+        self.frame.variables.append(variable)
+        return [line]
+
+    def assign(self) -> Lines:
+        kind = self.pick(self.types)
+        target = self.place(kind, 1, to_write=True)
+        return [f"{target} = {self.value(kind, self.between(1, 3))}"] if target else []
+
+    def update(self) -> Lines:
+        kind = self.pick(self.primitives)
+        if kind in (INT, INT64, WHOLE):
+            operator = self.pick(WRAPPING)
+        elif kind in (DECI32, DECI, NUMBER):
+            operator = self.pick("+-*")
+        else:
+            return []
+        target = self.place(kind, 1, to_write=True, to_lend=True)
+        return [f"{target} {operator}= {self.value(kind)}"] if target else []
+
+    def rotate(self) -> Lines:
+        kind = self.pick(self.types)
+        places = [place for _ in range(self.between(2, 3))
+                  if (place := self.place(kind, -1, to_write=True, to_lend=True))]
+        return [f"{', '.join(places)} = {', '.join(places[1:] + places[:1])}"] if places else []
+
+    def invoke(self) -> Lines:
+        function = self.pick(self.functions) if self.functions else None
+        call = function and self.call(function, 1)
+        if not function or not call:
+            return []
+        results = [Variable(self.fresh("v"), each) for each in function.results]
+        self.frame.variables += results
+        return [f"var {', '.join(map(declared, results))} = {call}" if results else call]
+
+    def change_text(self) -> Lines:
+        target = self.place(STR, -2, to_write=True, to_lend=True)
+        if not target:
+            return []
+        length = f"{self.helper('text::length')}({target})"
+        if self.chance(0.4):
+            store = f"{target}[{self.index(2, 0)}] = {self.value(CHAR, 1)}"
+            return [store if self.is_reckless() else f"if {length} > 1 {{ {store} }}"]
+        return [f"{target} = {target}{self.suffixes(0)}",
+                f"if {length} > {LONGEST_TEXT} {{ {target} = {self.literal(STR)} }}"]
+
+    def change_collection(self) -> Lines:
+        found = self.variable(lambda each: each.type.shape in (Shape.LIST, Shape.MAP))
+        if not found:
+            return []
+        name, value = found.name, self.value(found.type.parts[0], 1)
+        if found.type.shape is Shape.MAP:
+            key = self.key(found.type)
+            return [self.pick([f"{name}[{key}] = {value}", f"{name}.remove({key})"])]
+        if self.chance(0.6):
+            grow = self.pick([f"push({value})"] * 3 + [f"insert(0, {value})"])
+            return [f"if {name}.length() < {LONGEST_LIST} {{ {name}.{grow} }}"]
+        shrink = f"{name}.{self.pick(['pop()', 'pop()', 'removeAt(0)', 'reverse()'])}"
+        return [shrink if self.is_reckless() else f"if {name}.length() > 1 {{ {shrink} }}"]
+
+    def link(self) -> Lines:
+        found = self.variable(lambda each: each.type.shape is Shape.INSTANCE)
+        if not found:
+            return []
+        return [f"{found.name}.next = {self.pick(['null', self.value(found.type, 1)])}"]
+
+    def leave(self) -> Lines:
+        exits = ["break", "continue"] if self.frame.loops else []
+        if self.frame.results is not None and (not exits or self.chance(0.3)):
+            exits = [self.finish()]
+        return [f"if {self.value(BOOL)} {{ {self.pick(exits)} }}"] if exits else []
+
+    def finish(self) -> str:
+        results = list(self.frame.results or [])
+        return f"return {self.values(results, 2)}" if results else "return:"
+
+    def pause(self) -> Lines:
+        return ["sys::yield()"] if "sys" in self.needs else []
+
+    # Statements with a body.
+
+    def branch(self) -> Lines:
+        lines = self.block(f"if {self.value(self.pick([BOOL] * 5 + self.primitives[-1:]))}")
+        if self.chance(0.15):
+            lines += self.block(f"or if {self.value(BOOL)}")
+        return lines + self.block("else") if self.chance(0.4) else lines
+
+    def switch(self) -> Lines:
+        kind = INT if self.chance(0.6) else self.pick([INT8, INT64, CHAR, STR, WHOLE])
+        subject = self.element(kind, 1)
+        labels = [self.literal(kind) for _ in range(6)]
+        if kind is INT and self.chance(0.8):
+            subject, low = f"{subject} % 6", self.between(-3, 1)
+            labels = [str(label) for label in self.some(range(low, low + 7), 0.8)]
+        body: Lines = []
+        while labels:
+            count = self.between(1, 3)
+            body += self.block(f"case {', '.join(labels[:count])}:")
+            del labels[:count]
+        return braces(f"switch {subject}", body + self.block("default:") * self.between(0, 1))
+
+    def follow_link(self) -> Lines:
+        found = self.variable(lambda each: each.type.shape is Shape.INSTANCE)
+        if not found:
+            return []
+        other = Variable(self.fresh("v"), found.type)
+        return self.block(f"if {found.name}.next != null", other,
+                          start=[f"var {declared(other)} = {found.name}.next"])
+
+    def count(self) -> Lines:
+        """A loop whose counter can index arrays."""
+        lengths = [t.length for t in self.types if t.length and self.affords(t.length * 4)]
+        turns = self.pick([*lengths, self.between(1, 4)])
+        counter = Variable(self.fresh("i"), INT, is_writable=False, below=turns)
+        last = self.pick([str(turns - 1)] * 2 + [f"{self.value(INT, 0)} % {turns}"])
+        span = self.pick([f"0 to {last}"] * 4 + [f"{last} to 0 : -1", f"0 to {last} : 2",
+                                                 f"{turns - 1} to 1 : -3"])
+        return self.block(f"for var {declared(counter)} = {span}", counter, turns=turns)
+
+    def count_to_limit(self) -> Lines:
+        kind = self.pick([INT8, INT, INT, INT64])
+        counter = Variable(self.fresh("i"), kind, is_writable=False)
+        step = self.pick([1, 1, 2, 3, -1, -2])
+        edge = LIMITS[kind] - 1 if step > 0 else -LIMITS[kind]
+        start, bound = edge - step * self.between(1, 3), edge - step * self.between(0, 1)
+        head = f"for var {declared(counter)} = {start} to {bound} : {step}"
+        return self.block(head, counter, turns=4) if step == 1 else self.fuelled(head, counter)
+
+    def count_wildly(self) -> Lines:
+        counter = Variable(self.fresh("i"), self.pick([INT, INT, INT64, WHOLE]))
+        start, bound, step = (self.value(counter.type, 1) for _ in range(3))
+        step = self.pick(["", "", " : -1", f" : {step}"])
+        return self.fuelled(f"for var {declared(counter)} = {start} to {bound}{step}", counter)
+
+    def repeat(self) -> Lines:
+        if self.chance(0.5):
+            return self.fuelled(f"while {self.pick(['true', self.value(BOOL)])}")
+        counter = Variable(self.fresh("i"), INT, is_writable=False, below=4)
+        name = counter.name
+        return [f"var {declared(counter)} = {self.value(INT, 0)} % 5",
+                *self.block(f"while {name} > 0", counter, turns=4, start=[f"{name} -= 1"])]
+
+    def walk(self) -> Lines:
+        found = self.variable(lambda each: each.type is STR or each.type.shape in WALKABLE)
+        if not found:
+            return []
+        kind = found.type
+        item = Variable(self.fresh("v"), CHAR if kind is STR else kind.parts[0], is_writable=False)
+        if kind.shape is Shape.MAP:
+            key = Variable(self.fresh("k"), kind.other, is_writable=False)
+            return self.fuelled(f"for var {key.name}, {item.name} in {found.name}", key, item)
+        head = f"for var {item.name} in {found.name}"
+        turns = kind.length or LONGEST_LIST
+        if kind is STR or not self.affords(turns * 4):
+            return self.fuelled(head, item)
+        if kind.shape is Shape.LIST and self.chance(0.5):
+            at = self.fresh("i")
+            head = f"for var {at}: int = 0 to {found.name}.length() - 1"
+            start = [f"var {declared(item)} = {found.name}[{at}]"]
+            if self.chance(0.5):
+                start.append(f"{found.name}[{at}] = {self.value(item.type, 0)}")
+            return self.block(head, item, turns=turns, start=start)
+        return self.block(head, item, turns=turns)
+
+    def fuelled(self, head: str, *variables: Variable) -> Lines:
+        """A loop that might not end by itself."""
+        fuel, turns = self.fresh("fuel"), self.between(2, 5)
+        start = [f"if {fuel} == 0 {{ break }}", f"{fuel} -= 1"]
+        return [f"var {fuel} := {turns}", *self.block(head, *variables, turns=turns, start=start)]
+
+
+Writer = Callable[[Statements], Lines]
+
+WALKABLE = (Shape.ARRAY, Shape.LIST, Shape.MAP)
+ALWAYS: list[Writer] = [Statements.declare, Statements.assign, Statements.update, Statements.invoke]
+SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.change_text,
+                        Statements.change_collection, Statements.link, Statements.leave,
+                        Statements.pause]
+COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
+                          Statements.count, Statements.count, Statements.count_to_limit,
+                          Statements.count_wildly, Statements.repeat, Statements.walk]
