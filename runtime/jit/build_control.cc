@@ -103,18 +103,36 @@ void Builder::Translate(int32_t begin, int32_t end) {
 // With its first turn apart, whatever a loop checks or loads that does not change is known before
 // the loop proper, and value numbering removes it there.
 bool Builder::IsWorthPeeling(const HotSpot& loop) {
-  constexpr size_t kMaxSize = 160;
+  constexpr int64_t kMaxSize = 160;
   constexpr size_t kMaxTranslated = 2500;
-  size_t size = 0;
-  for (int32_t at = loop.start + 1; at < loop.end; ++at, ++size) {
-    const Instruction& instruction = frame_->function->code[at];
-    if (instruction.op() == Op::kHot) return false;
-    if (instruction.op() != Op::kCall) continue;
-    const Function& callee = *instruction.wide<Function*>();
-    if (context_.effects.Of(callee).has_loop) return false;
-    size += callee.code.size();
+  for (int32_t at = loop.start + 1; at < loop.end; ++at) {
+    const Instruction& each = frame_->function->code[at];
+    if (each.op() == Op::kHot) return false;
+    if (each.op() == Op::kCall && context_.effects.Of(*each.wide<Function*>()).has_loop) return false;
   }
-  return size <= kMaxSize && translated_ < kMaxTranslated && !block_->is_cold;
+  return SizeWithCallees(loop) <= kMaxSize && translated_ < kMaxTranslated && !block_->is_cold;
+}
+
+// All of them, for a small loop that counts a few steps between constants. Otherwise none.
+int64_t Builder::TurnsToUnroll(const HotSpot& loop) {
+  constexpr int64_t kMaxTurns = 9;
+  constexpr int64_t kMaxSize = 128;
+  constexpr size_t kMaxTranslated = 1200;
+  const Instruction& last = frame_->function->code[loop.end - 1];
+  if (last.op() != Op::kStep || translated_ > kMaxTranslated || block_->is_cold) return 0;
+  const Inst* first = slots_[last.b];
+  const Inst* bound = slots_[last.c];
+  if (!first->IsConstant() || !bound->IsConstant()) return 0;
+  const __int128_t turns = (__int128_t{bound->number} - first->number) / last.d + 1;
+  return turns > 0 && turns <= kMaxTurns && turns * SizeWithCallees(loop) <= kMaxSize ? static_cast<int64_t>(turns) : 0;
+}
+
+int64_t Builder::SizeWithCallees(const HotSpot& loop) const {
+  int64_t size = 0;
+  for (const Instruction& each : std::span(frame_->function->code).subspan(loop.start, loop.end - loop.start)) {
+    size += each.op() == Op::kCall ? std::ssize(each.wide<Function*>()->code) : 1;
+  }
+  return size;
 }
 
 // Ends at the jump back, if there is a way to it.
@@ -126,7 +144,9 @@ void Builder::TranslateTurn(const HotSpot& loop) {
 
 void Builder::TranslateLoop(const HotSpot& loop) {
   ++loop_depth_;
-  if (IsWorthPeeling(loop)) TranslateTurn(loop);
+  const int64_t unrolled = TurnsToUnroll(loop);
+  for (int64_t turn = 0; turn < unrolled && reachable(); ++turn) TranslateTurn(loop);
+  if (reachable() && IsWorthPeeling(loop)) TranslateTurn(loop);
   if (reachable()) {
     const std::vector<Carried> carried = OpenLoop(loop);
     Block* header = block_;

@@ -244,14 +244,12 @@ void Builder::MapGet(const Instruction& i) {
   Bind(done);
 }
 
-// If the key has just been looked up, value numbering replaces the null with what was found.
 void Builder::MapSet(const Instruction& i) {
   const auto insert = i.variant() ? InsertInMap<Kind::kStr> : InsertInMap<Kind::kI64>;
-  EmitCall({.way = Callee::Way::kCUnlessKnown,
+  EmitCall({.way = Callee::Way::kCOrFail,
             .address = reinterpret_cast<const void*>(insert),
             .changes = ChangedBy(Region::kMapShape)},
-           {slots_[i.b], slots_[i.c], graph_.Word(0)})
-      ->region = Region::kMapShape;
+           {slots_[i.b], slots_[i.c]});
   StoreSlot(i.a, i.kind(), {Region::kMapValue, EmitResult(Rep::kI64, 0)});
 }
 

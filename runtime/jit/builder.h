@@ -112,6 +112,8 @@ class Builder {
   void TranslateTurn(const HotSpot& loop);
   std::vector<Carried> OpenLoop(const HotSpot& loop);
   void CloseLoop(Block* header, const std::vector<Carried>& carried);
+  int64_t TurnsToUnroll(const HotSpot& loop);
+  [[nodiscard]] int64_t SizeWithCallees(const HotSpot& loop) const;
   bool IsWorthPeeling(const HotSpot& loop);
   std::map<int32_t, Kind> OuterSlots(const HotSpot& loop, bool only_written);
   Label& Target(const Instruction& i) { return frame_->labels[frame_->at + i.a]; }

@@ -100,8 +100,7 @@ struct Callee {
     kScript,        // `function`, or if that is null the Function that the last input points to.
     kSlots,         // `address(context, slots, instruction)`, with the inputs in the first slots.
     kC,             // `address(inputs...)`, which gives one word and cannot fail.
-    kCUnlessKnown,  // The same, but null is failure, and a last input that is not null is the
-                    // result.
+    kCOrFail,  // The same, but null is failure.
   };
 
   Way way;

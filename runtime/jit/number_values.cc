@@ -202,7 +202,6 @@ class Numbering {
       same = Recall(inst, inst);
     if (inst->Is(kResult) && reading_call_ != nullptr) same = Recall(reading_call_, inst);
     reading_call_ = inst->Is(kCall) && inst->callee->is_removable ? inst : nullptr;
-    if (inst->Is(kCall) && inst->callee->way == Callee::Way::kCUnlessKnown) UseEarlierLookUp(inst);
     if (inst->Is(kStore) || inst->Is(kCall)) Forget(inst);
     if (inst->Is(kStore)) Remember(memory_, {inst, inst->inputs[0]});
     if (same != inst) inst->replacement = same;
@@ -213,15 +212,6 @@ class Numbering {
     if (Inst* known = Find(memory_, access)) return known;
     Remember(memory_, {access, otherwise});
     return otherwise;
-  }
-
-  void UseEarlierLookUp(Inst* call) {
-    for (const auto& [access, value] : memory_) {
-      if (access->Is(kCall) && access->region == call->region &&
-          access->inputs[0] == call->inputs[0] && access->inputs[1] == call->inputs[1]) {
-        call->inputs.back() = value;
-      }
-    }
   }
 
   void Forget(const Inst* writer) {

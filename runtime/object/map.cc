@@ -17,7 +17,25 @@ constexpr uint32_t kEmpty = 0;
 constexpr uint32_t kRemoved = 1;
 constexpr uint32_t kOccupied = 1U << 31;
 
-constexpr uint32_t kMinBuckets = 8;
+// Buckets are searched eight at a time, so that a collision seldom costs a mispredicted branch.
+constexpr uint32_t kGroupSize = 8;
+struct Group {
+  using Half = uint32_t __attribute__((ext_vector_type(4)));
+
+  // A bit for each bucket whose bits in `mask` are those of `wanted`.
+  [[nodiscard]] unsigned Where(uint32_t mask, uint32_t wanted) const {
+    using Flags = bool __attribute__((ext_vector_type(kGroupSize)));
+    const auto all = __builtin_shufflevector((low & mask) == wanted, (high & mask) == wanted, 0, 1, 2, 3, 4, 5, 6, 7);
+    return __builtin_bit_cast(uint8_t, __builtin_convertvector(all, Flags));
+  }
+
+  Half low;
+  Half high;
+};
+
+uint32_t FirstGroup(uint64_t hash, uint32_t mask) { return hash & mask & ~(kGroupSize - 1); }
+
+constexpr uint32_t kMinBuckets = kGroupSize;
 constexpr uint32_t kMaxBuckets = 1U << 31;
 
 uint64_t Mix(uint64_t a, uint64_t b) {
@@ -75,16 +93,14 @@ AnyMap::Entry* AnyMap::EntryOf(uint32_t bucket) { return EntryAt(bucket & index_
 template <Kind K>
 [[gnu::always_inline]] inline uint32_t* AnyMap::Probe(Slot key, uint64_t hash) {
   const uint32_t fragment = Fragment(hash, index_mask);
-  for (uint32_t at = hash & index_mask;; at = (at + 1) & index_mask) {
-    uint32_t* bucket = index + at;
-    if ((*bucket & ~index_mask) == fragment) {
+  for (uint32_t at = FirstGroup(hash, index_mask);; at = (at + kGroupSize) & index_mask) {
+    const auto group = Read<Group>(index + at);
+    for (unsigned hits = group.Where(~index_mask, fragment); hits != 0; hits &= hits - 1) {
+      uint32_t* bucket = index + at + std::countr_zero(hits);
       const Slot other = EntryOf(*bucket)->key;
-      if (K == Kind::kStr ? std::bit_cast<Str>(other) == std::bit_cast<Str>(key) : other == key) {
-        return bucket;
-      }
-    } else if (*bucket == kEmpty) {
-      return bucket;
+      if (K == Kind::kStr ? std::bit_cast<Str>(other) == std::bit_cast<Str>(key) : other == key) return bucket;
     }
+    if (const unsigned empty = group.Where(UINT32_MAX, kEmpty); empty != 0) return index + at + std::countr_zero(empty);
   }
 }
 
@@ -92,11 +108,22 @@ template <Kind K>
 Slot* AnyMap::Find(Slot key) {
   if (length == 0) return nullptr;
   const uint32_t bucket = *Probe<K>(key, Hash<K>(key));
-  return bucket == kEmpty ? nullptr : EntryOf(bucket)->value();
+  if (bucket == kEmpty) return nullptr;
+  last_found = bucket & index_mask;
+  return EntryOf(bucket)->value();
 }
 
 template <Kind K>
 Slot* AnyMap::Insert(Slot key) {
+  if (last_found < used) {
+    Entry* entry = EntryAt(last_found);
+    if (entry->key == key && entry->is_present != 0) return entry->value();
+  }
+  return InsertByHash<K>(key);
+}
+
+template <Kind K>
+[[gnu::noinline]] Slot* AnyMap::InsertByHash(Slot key) {
   const uint64_t hash = Hash<K>(key);
   uint32_t* bucket = index_mask == 0 ? nullptr : Probe<K>(key, hash);
   if (bucket != nullptr && *bucket != kEmpty) return EntryOf(*bucket)->value();
@@ -121,8 +148,9 @@ template <Kind K>
   const uint64_t buckets = std::max<uint64_t>(kMinBuckets, std::bit_ceil(3 * uint64_t{length}));
   if (buckets > kMaxBuckets) throw std::length_error("A map cannot hold over 715827882 entries.");
   const gc::Layout* layout = EntryLayout(K == Kind::kStr, KindOf(TypeOfCell(this)->element));
+  // It starts a granule in, so that fewer groups straddle two cache lines.
   auto* new_index = reinterpret_cast<uint32_t*>(
-      gc::Allocate(LayoutOf(Kind::kI32), sizeof(gc::Cell) + buckets * sizeof(uint32_t)) + 1);
+      gc::Allocate(LayoutOf(Kind::kI32), gc::kGranule + buckets * sizeof(uint32_t)) + 2);
   auto* moved = reinterpret_cast<std::byte*>(
       gc::Allocate(layout, sizeof(gc::Cell) + buckets / 2 * entry_size) + 1);
   const auto mask = static_cast<uint32_t>(buckets - 1);
@@ -132,7 +160,7 @@ template <Kind K>
     if (entry->is_present == 0) continue;
     std::memcpy(moved + size_t{count} * entry_size, entry, entry_size);
     const uint64_t hash = Hash<K>(entry->key);
-    uint32_t at = hash & mask;
+    uint32_t at = FirstGroup(hash, mask);
     while (new_index[at] != kEmpty) at = (at + 1) & mask;
     new_index[at] = Fragment(hash, mask) | count++;
   }

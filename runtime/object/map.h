@@ -51,12 +51,15 @@ struct AnyMap : gc::Cell {
   uint32_t length;
   uint32_t used;  // Entries, counting removed ones.
   uint32_t index_mask;
-  uint32_t entry_size;
-  uint64_t last_serial;
+  uint32_t last_found;  // A key that has just been read is often written next.
+  uint64_t entry_size : 8;
+  uint64_t last_serial : 56;
 
  private:
   template <Kind K>
   uint32_t* Probe(Slot key, uint64_t hash);
+  template <Kind K>
+  Slot* InsertByHash(Slot key);
   template <Kind K>
   void Rebuild();
   Entry* EntryAt(size_t position);

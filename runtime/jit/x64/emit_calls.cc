@@ -61,19 +61,6 @@ void Emitter::SaveOrRestore(const Inst* call, bool saves) {
 }
 
 void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
-  const Label done = a_.newLabel();
-  const uint64_t saved_before = saved_;
-  const bool may_be_known =
-      call->callee->way == Callee::Way::kCUnlessKnown && !call->inputs.back()->IsConstant();
-  if (may_be_known) {
-    const Label unknown = a_.newLabel();
-    const Gp known = InRegister(call->inputs.back(), rax);
-    a_.test(known, known);
-    a_.jz(unknown);
-    for (const Inst* result : results) Finish(result, known);
-    a_.jmp(done);
-    a_.bind(unknown);
-  }
   SaveOrRestore(call, true);
   switch (call->callee->way) {
     case Callee::Way::kScript: CallScript(call, results); break;
@@ -81,8 +68,6 @@ void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
     default: CallC(call, results);
   }
   SaveOrRestore(call, false);
-  a_.bind(done);
-  if (may_be_known) saved_ = saved_before;
 }
 
 void Emitter::CallScript(const Inst* call, std::span<Inst* const> results) {
@@ -123,7 +108,7 @@ void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
 
 // C takes its first two arguments where compiled code does.
 void Emitter::CallC(const Inst* call, std::span<Inst* const> results) {
-  Pass({call->inputs.data(), 2}, nullptr);
+  Pass({call->inputs.data(), call->inputs.size()}, nullptr);
   CallFar(call->callee->address);
   if (call->site != nullptr) {
     a_.test(rax, rax);
