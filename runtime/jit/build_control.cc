@@ -108,7 +108,8 @@ bool Builder::IsWorthPeeling(const HotSpot& loop) {
   for (int32_t at = loop.start + 1; at < loop.end; ++at) {
     const Instruction& each = frame_->function->code[at];
     if (each.op() == Op::kHot) return false;
-    if (each.op() == Op::kCall && context_.effects.Of(*each.wide<Function*>()).has_loop) return false;
+    if (each.op() == Op::kCall && context_.effects.Of(*each.wide<Function*>()).has_loop)
+      return false;
   }
   return SizeWithCallees(loop) <= kMaxSize && translated_ < kMaxTranslated && !block_->is_cold;
 }
@@ -124,12 +125,15 @@ int64_t Builder::TurnsToUnroll(const HotSpot& loop) {
   const Inst* bound = slots_[last.c];
   if (!first->IsConstant() || !bound->IsConstant()) return 0;
   const __int128_t turns = (__int128_t{bound->number} - first->number) / last.d + 1;
-  return turns > 0 && turns <= kMaxTurns && turns * SizeWithCallees(loop) <= kMaxSize ? static_cast<int64_t>(turns) : 0;
+  return turns > 0 && turns <= kMaxTurns && turns * SizeWithCallees(loop) <= kMaxSize
+             ? static_cast<int64_t>(turns)
+             : 0;
 }
 
 int64_t Builder::SizeWithCallees(const HotSpot& loop) const {
   int64_t size = 0;
-  for (const Instruction& each : std::span(frame_->function->code).subspan(loop.start, loop.end - loop.start)) {
+  for (const Instruction& each :
+       std::span(frame_->function->code).subspan(loop.start, loop.end - loop.start)) {
     size += each.op() == Op::kCall ? std::ssize(each.wide<Function*>()->code) : 1;
   }
   return size;

@@ -94,13 +94,40 @@ struct Site {
   Failure failure = Failure::kAlreadyRaised;
 };
 
+struct Inst;
+
+// A loop over whole vectors. Its inputs are the address of each stream, how many bytes of each to
+// go through, then the values that kParameter steps put in every lane.
+struct Kernel {
+  static constexpr int64_t kBytes = 32;
+  static constexpr size_t kMaxStreams = 7;
+  static constexpr size_t kMaxSteps = 15;
+
+  // `left` and `right` are earlier steps. A kPhi step sums its left, and gives the call's result.
+  struct Step {
+    Opcode op;
+    Rep rep;
+    int left = 0;
+    int right = 0;
+    int64_t number = 0;  // Which stream or parameter, or a shift's count.
+  };
+
+  // Whether a step can do this pure instruction.
+  static bool Has(const Inst* inst);
+
+  std::vector<Step> steps;
+  int lane_bytes = 0;
+  int stream_count = 0;
+};
+
 // A Call's results are the Result instructions right after it.
 struct Callee {
   enum class Way : uint8_t {
-    kScript,        // `function`, or if that is null the Function that the last input points to.
-    kSlots,         // `address(context, slots, instruction)`, with the inputs in the first slots.
-    kC,             // `address(inputs...)`, which gives one word and cannot fail.
+    kScript,   // `function`, or if that is null the Function that the last input points to.
+    kSlots,    // `address(context, slots, instruction)`, with the inputs in the first slots.
+    kC,        // `address(inputs...)`, which gives one word and cannot fail.
     kCOrFail,  // The same, but null is failure.
+    kKernel,   // `kernel`, in line, with its inputs and result in slots.
   };
 
   Way way;
@@ -108,6 +135,7 @@ struct Callee {
   const Type* signature = nullptr;
   const void* address = nullptr;
   const bytecode::Instruction* instruction = nullptr;
+  Kernel kernel;
   Regions changes;
   bool is_removable = false;  // It changes nothing, and depends only on its inputs and `region`.
 };

@@ -4,7 +4,7 @@ namespace fw::jit {
 
 void Optimize(Graph& graph) {
   CleanUp(graph);
-  for (const auto pass : {ThreadJumps, NumberValues, PropagateRanges, ConvertBranches}) {
+  for (const auto pass : {ThreadJumps, NumberValues, PropagateRanges, ConvertBranches, Vectorize}) {
     pass(graph);
     CleanUp(graph);
   }

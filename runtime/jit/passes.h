@@ -25,6 +25,9 @@ void PropagateRanges(Graph& graph);
 // Turns small branches that only choose a value into selects.
 void ConvertBranches(Graph& graph);
 
+// Does most turns of simple counting loops a vector at a time.
+void Vectorize(Graph& graph);
+
 // A store into the cell that was allocated last needs no barrier.
 void ElideBarriers(Graph& graph);
 

@@ -25,7 +25,8 @@ struct Group {
   // A bit for each bucket whose bits in `mask` are those of `wanted`.
   [[nodiscard]] unsigned Where(uint32_t mask, uint32_t wanted) const {
     using Flags = bool __attribute__((ext_vector_type(kGroupSize)));
-    const auto all = __builtin_shufflevector((low & mask) == wanted, (high & mask) == wanted, 0, 1, 2, 3, 4, 5, 6, 7);
+    const auto all = __builtin_shufflevector((low & mask) == wanted, (high & mask) == wanted, 0, 1,
+                                             2, 3, 4, 5, 6, 7);
     return __builtin_bit_cast(uint8_t, __builtin_convertvector(all, Flags));
   }
 
@@ -60,6 +61,11 @@ template <Kind K>
                  static_cast<uint64_t>(bytes >> 64) ^ std::rotl(seed, 29)) ^
                  text.size(),
              kGolden);
+}
+
+template <Kind K>
+[[gnu::always_inline]] inline bool SameKey(Slot a, Slot b) {
+  return K == Kind::kStr ? std::bit_cast<Str>(a) == std::bit_cast<Str>(b) : a == b;
 }
 
 uint32_t Fragment(uint64_t hash, uint32_t mask) {
@@ -97,10 +103,10 @@ template <Kind K>
     const auto group = Read<Group>(index + at);
     for (unsigned hits = group.Where(~index_mask, fragment); hits != 0; hits &= hits - 1) {
       uint32_t* bucket = index + at + std::countr_zero(hits);
-      const Slot other = EntryOf(*bucket)->key;
-      if (K == Kind::kStr ? std::bit_cast<Str>(other) == std::bit_cast<Str>(key) : other == key) return bucket;
+      if (SameKey<K>(EntryOf(*bucket)->key, key)) return bucket;
     }
-    if (const unsigned empty = group.Where(UINT32_MAX, kEmpty); empty != 0) return index + at + std::countr_zero(empty);
+    if (const unsigned empty = group.Where(UINT32_MAX, kEmpty); empty != 0)
+      return index + at + std::countr_zero(empty);
   }
 }
 
@@ -117,7 +123,7 @@ template <Kind K>
 Slot* AnyMap::Insert(Slot key) {
   if (last_found < used) {
     Entry* entry = EntryAt(last_found);
-    if (entry->key == key && entry->is_present != 0) return entry->value();
+    if (SameKey<K>(entry->key, key) && entry->is_present != 0) return entry->value();
   }
   return InsertByHash<K>(key);
 }

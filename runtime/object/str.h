@@ -105,7 +105,7 @@ class Str {
   // This string with one byte changed, for the variable that it came from.
   [[nodiscard]] Str WithByte(size_t index, char byte) const;
 
-  friend bool operator==(Str a, Str b) {
+  [[gnu::always_inline]] friend bool operator==(Str a, Str b) {
     if (a.word_ == b.word_) return true;
     if (a.is_inline() || b.is_inline() || a.size() != b.size()) return false;
     return a.size() <= kMaxPacked ? a.Packed() == b.Packed() : a.view() == b.view();

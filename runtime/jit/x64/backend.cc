@@ -79,7 +79,7 @@ class X64Backend final : public Backend {
 }  // namespace x64
 
 std::unique_ptr<Backend> Backend::Create(bool is_for_perf) {
-  if (!__builtin_cpu_supports("avx") || !__builtin_cpu_supports("bmi2")) return nullptr;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return nullptr;
   auto backend = std::make_unique<x64::X64Backend>(is_for_perf ? nullptr : &x64::kMemory);
   return backend->MakeStubs() ? std::move(backend) : nullptr;
 }

@@ -64,6 +64,7 @@ void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
   SaveOrRestore(call, true);
   switch (call->callee->way) {
     case Callee::Way::kScript: CallScript(call, results); break;
+    case Callee::Way::kKernel:
     case Callee::Way::kSlots: CallOnSlots(call, results); break;
     default: CallC(call, results);
   }
@@ -97,12 +98,16 @@ void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
         ? static_cast<void>(a_.mov(ScratchSlot(i), InRegister(input, rax).r64()))
         : Put(ScratchSlot(i), input);
   }
-  a_.mov(rdi, &Context::Current());
-  a_.mov(rsi, rsp);
-  if (call->callee->instruction != nullptr) a_.mov(rdx, call->callee->instruction);
-  CallFar(call->callee->address);
-  a_.test(al, al);
-  a_.jnz(Failing(call->site));
+  if (call->callee->way == Callee::Way::kKernel) {
+    EmitKernel(a_, call->callee->kernel);
+  } else {
+    a_.mov(rdi, &Context::Current());
+    a_.mov(rsi, rsp);
+    if (call->callee->instruction != nullptr) a_.mov(rdx, call->callee->instruction);
+    CallFar(call->callee->address);
+    a_.test(al, al);
+    a_.jnz(Failing(call->site));
+  }
   for (const Inst* result : results) Finish(result, ScratchSlot(result->number));
 }
 

@@ -36,6 +36,9 @@ struct Job {
   Label body;
 };
 
+// With its inputs in the first slots of the frame. It destroys what a C function would.
+void EmitKernel(x86::Assembler& a, const Kernel& kernel);
+
 class Emitter {
  public:
   Emitter(x86::Assembler& assembler, const Job& job, Arena& lasting);
