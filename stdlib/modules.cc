@@ -14,6 +14,7 @@
   X(net, DefineNet)                 \
   X(process, DefineProcess)         \
   X(regex, DefineRegex)             \
+  X(sqlite, DefineSqlite)           \
   X(sys, DefineSys)                 \
   X(task, DefineTask)               \
   X(test, DefineTest)               \

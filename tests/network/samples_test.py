@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """The samples that use the network, driven as their users would."""
 
+import contextlib
+import http.client
 import json
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import FLOWWING, SAMPLES, Server, TestCase, run
+from harness import FLOWWING, SAMPLES, Server, TestCase, run, wait_until
 
 
 class KeyValueServer(TestCase):
@@ -35,8 +38,29 @@ class KeyValueServer(TestCase):
 
 
 class JsonApi(TestCase):
+    def start(self) -> Server:
+        return Server(SAMPLES / "json_api.fw", 0, self.folder / "notes.db")
+
+    def test_no_acknowledged_write_is_lost_to_a_kill(self) -> None:
+        acknowledged: list[object] = []
+
+        def write_until_killed(api: Server, title: str) -> None:
+            with contextlib.suppress(OSError, http.client.HTTPException):
+                while True:
+                    body = api.request("/notes", "POST", json.dumps({"title": title}))[1]
+                    acknowledged.append(json.loads(body))
+
+        for lives in range(1, 4):
+            with ThreadPoolExecutor(4) as writers, self.start() as api:
+                for writer in range(4):
+                    writers.submit(write_until_killed, api, f"'); DROP TABLE notes; -- {writer}")
+                wait_until(lambda: len(acknowledged) >= 20 * lives)
+        with self.start() as api:
+            stored = json.loads(api.request("/notes")[1])
+        self.assertEqual([note for note in acknowledged if note not in stored], [])
+
     def test_a_note_from_birth_to_deletion(self) -> None:
-        with Server(SAMPLES / "json_api.fw", 0) as api:
+        with self.start() as api:
             note = {"id": 1, "title": '<b>"milk"</b>'}
             status, body = api.request("/notes", "POST", json.dumps({"title": note["title"]}))
             self.assertEqual((status, json.loads(body)), (201, note))

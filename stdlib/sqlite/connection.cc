@@ -1,0 +1,211 @@
+#include "stdlib/sqlite/connection.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "runtime/io/status.h"
+
+namespace fw::stdlib::sqlite {
+namespace {
+
+constexpr size_t kMaxIdleStatements = 64;
+constexpr size_t kBatchBytes = size_t{32} << 10;
+constexpr int kStepsBetweenProgress = 1000;
+constexpr std::chrono::milliseconds kBusySleep(5);
+constexpr int kBusyTries = std::chrono::seconds(5) / kBusySleep;
+
+Problem Misuse(std::string reason) { return {std::move(reason), true}; }
+
+Worker& WorkerAt(void* address) { return *static_cast<Worker*>(address); }
+
+void ConfigureLibrary() {
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // It takes a lock for every allocation.
+  sqlite3_config(SQLITE_CONFIG_URI, 0);        // A path is a path, even if it starts with "file:".
+}
+
+}  // namespace
+
+// Newcomers queue behind a task that has been woken, so that a busy one cannot starve the rest.
+bool Connection::Take() {
+  if (holder_ != sched::Current() && (holder_ != nullptr || waiting_ > 0)) {
+    ++waiting_;
+    sched::Wake wake = sched::Park(queue_);
+    while (wake == sched::Wake::kReady && holder_ != nullptr) wake = sched::Park(queue_);
+    --waiting_;
+    if (wake != sched::Wake::kReady) {
+      if (holder_ == nullptr) queue_.WakeOne();
+      return false;
+    }
+  }
+  holder_ = sched::Current();
+  ++turns_;
+  return true;
+}
+
+void Connection::Release() {
+  for (Statement& statement : abandoned_) Recycle(statement);
+  abandoned_.clear();
+  if (--turns_ > 0) return;
+  holder_ = nullptr;
+  queue_.WakeOne();
+}
+
+void Connection::Abandon(Query& query) {
+  if (query.statement.compiled == nullptr) return;
+  if (holder_ == nullptr) return Recycle(query.statement);
+  abandoned_.push_back(std::exchange(query.statement, {}));
+}
+
+Trouble Connection::Open(bool is_read_only) {
+  if (path.empty() || io::HoldsZeroByte(path)) return Misuse("that is not a file's name");
+  static std::once_flag configured;
+  std::call_once(configured, ConfigureLibrary);
+  worker.WillBlock();
+  const int access =
+      is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+  Trouble failure =
+      Check(sqlite3_open_v2(path.c_str(), &database_, access | SQLITE_OPEN_NOMUTEX, nullptr));
+  if (!failure) {
+    InstallHandlers();
+    sqlite3_db_config(database_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    // Reading the version finds out now whether the file is a database.
+    failure = RunScript("PRAGMA foreign_keys = ON; PRAGMA schema_version");
+  }
+  if (failure) Close();
+  return failure;
+}
+
+void Connection::InstallHandlers() {
+  sqlite3_progress_handler(
+      database_, kStepsBetweenProgress,
+      [](void* worker) { return WorkerAt(worker).NoteProgress() ? 0 : 1; }, &worker);
+  sqlite3_busy_handler(
+      database_,
+      [](void* worker, int tries) {
+        return tries < kBusyTries && WorkerAt(worker).Sleep(kBusySleep) ? 1 : 0;
+      },
+      &worker);
+  if (path == ":memory:") return;
+  sqlite3_commit_hook(
+      database_,
+      [](void* worker) {
+        WorkerAt(worker).WillBlock();
+        return 0;
+      },
+      &worker);
+}
+
+// SQLite's own list of statements will not do, since it also has those that belong to virtual tables.
+void Connection::Close() {
+  if (database_ == nullptr) return;
+  for (sqlite3_stmt* statement : std::exchange(compiled_, {})) sqlite3_finalize(statement);
+  idle_.clear();
+  sqlite3_close_v2(std::exchange(database_, nullptr));
+}
+
+bool Connection::is_in_transaction() const {
+  return database_ != nullptr && sqlite3_get_autocommit(database_) == 0;
+}
+
+Trouble Connection::CheckUsable() const {
+  if (database_ == nullptr) return Problem{"the database is not open"};
+  // Otherwise the rest of the transaction would be committed piece by piece.
+  if (transactions > 0 && !is_in_transaction()) return Problem{"the transaction has already ended"};
+  return {};
+}
+
+Trouble Connection::Check(int status) const {
+  if (status == SQLITE_OK || status == SQLITE_DONE) return {};
+  const int cause = status == SQLITE_CANTOPEN ? sqlite3_system_errno(database_) : 0;
+  return Problem{std::string(cause != 0 ? io::Status(cause).reason() : sqlite3_errmsg(database_))};
+}
+
+Trouble Connection::RunScript(const std::string& sql) {
+  if (Trouble unusable = CheckUsable()) return unusable;
+  if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
+  return Check(sqlite3_exec(database_, sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+Trouble Connection::Compile(Statement& statement) {
+  const std::string& sql = statement.sql;
+  if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
+  const char* rest = nullptr;
+  const int status = sqlite3_prepare_v2(database_, sql.c_str(), -1, &statement.compiled, &rest);
+  if (status != SQLITE_OK) return Check(status);
+  sqlite3_stmt* second = nullptr;
+  if (statement.compiled != nullptr &&
+      sqlite3_prepare_v2(database_, rest, -1, &second, nullptr) == SQLITE_OK && second == nullptr) {
+    compiled_.push_back(statement.compiled);
+    return {};
+  }
+  sqlite3_finalize(second);
+  sqlite3_finalize(std::exchange(statement.compiled, nullptr));
+  return Misuse("the SQL must be exactly one statement; executeScript takes several");
+}
+
+void Connection::Reuse(Statement& statement, std::string_view sql) {
+  const auto found = std::ranges::find(idle_.rbegin(), idle_.rend(), sql, &Statement::sql);
+  if (found == idle_.rend()) {
+    statement = {std::string(sql)};
+    return;
+  }
+  statement = std::move(*found);
+  idle_.erase(std::next(found).base());
+}
+
+void Connection::Recycle(Statement& statement) {
+  if (statement.compiled == nullptr || database_ == nullptr) return;
+  sqlite3_reset(statement.compiled);
+  if (idle_.size() == kMaxIdleStatements) {
+    std::erase(compiled_, idle_.front().compiled);
+    sqlite3_finalize(idle_.front().compiled);
+    idle_.erase(idle_.begin());
+  }
+  idle_.push_back(std::exchange(statement, {}));
+}
+
+Trouble Connection::Start(Query& query) {
+  Statement& statement = query.statement;
+  Trouble failure = CheckUsable();
+  if (!failure && statement.compiled == nullptr) failure = Compile(statement);
+  if (!failure) failure = Bind(query);
+  if (!failure) return Fetch(query);
+  Recycle(statement);
+  return failure;
+}
+
+Trouble Connection::Bind(const Query& query) const {
+  const size_t wanted = sqlite3_bind_parameter_count(query.statement.compiled);
+  if (wanted == query.parameters.count())
+    return Check(query.parameters.BindTo(query.statement.compiled));
+  return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
+                            wanted == 1 ? "" : "s", query.parameters.count()));
+}
+
+// A statement that writes runs to its end at once, since only then is it committed.
+Trouble Connection::Fetch(Query& query) {
+  if (database_ == nullptr) return CheckUsable();
+  sqlite3_stmt* statement = query.statement.compiled;
+  const bool only_reads = sqlite3_stmt_readonly(statement) != 0;
+  int status = sqlite3_step(statement);
+  // Not before the first step, which may find that the schema has changed.
+  while (query.keeps_rows && std::ssize(query.columns) < sqlite3_column_count(statement))
+    query.columns.emplace_back(sqlite3_column_name(statement, std::ssize(query.columns)));
+  for (; status == SQLITE_ROW; status = sqlite3_step(statement)) {
+    if (query.keeps_rows) query.batch.AddRow(statement);
+    if (only_reads && query.batch.bytes() >= kBatchBytes) return {};
+  }
+  Trouble failure = Check(status);
+  if (!only_reads) {
+    changes = sqlite3_changes64(database_);
+    last_insert_id = sqlite3_last_insert_rowid(database_);
+  }
+  Recycle(query.statement);
+  return failure;
+}
+
+}  // namespace fw::stdlib::sqlite

@@ -1,0 +1,191 @@
+#include <algorithm>
+
+#include "runtime/object/native.h"
+#include "stdlib/Err/result.h"
+#include "stdlib/sqlite/connection.h"
+
+namespace fw::stdlib {
+namespace sqlite {
+namespace {
+
+using Database = Handle<std::shared_ptr<Connection>>;
+using Outcome = Result<ErrResult*>;
+
+struct Cursor {
+  explicit Cursor(std::shared_ptr<Connection> connection) : connection(std::move(connection)) {}
+  ~Cursor() { connection->Abandon(query); }
+
+  std::shared_ptr<Connection> connection;
+  Query query{.keeps_rows = true};
+  size_t taken = 0;  // Of the batch's values.
+  Trouble trouble;   // What comes after the batch.
+};
+
+// `new Database()` and `new Rows()` have no handle.
+template <class T>
+T& Owned(Handle<T>* handle) {
+  if (handle == nullptr) throw std::invalid_argument("This did not come from sqlite::open.");
+  return *handle->object;
+}
+
+ErrResult* ResultOf(Context& cx, const Connection& connection, const Trouble& trouble) {
+  if (!trouble) return ErrResult::Ok(cx);
+  using enum ErrResult::Code;
+  return ErrResult::Error(cx, trouble->is_misuse ? kInvalidArgument : kFailed,
+                          "SQLite failed on " + connection.path, trouble->reason);
+}
+
+// `work` gives a Trouble, and captures by value.
+template <class Work>
+Outcome Perform(Context& cx, Connection& connection, Work work) {
+  const Connection::Turn turn(connection);
+  if (!turn.is_held() || !connection.worker.Run([&connection, work = std::move(work)] {
+        connection.trouble = work(connection);
+      })) {
+    return Cancelled();
+  }
+  return ResultOf(cx, connection, connection.trouble);
+}
+
+Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
+  return Perform(cx, connection,
+                 [sql = std::move(sql)](Connection& held) { return held.RunScript(sql); });
+}
+
+// During a Turn.
+Outcome Start(Context& cx, Connection& connection, Query& query, Str sql, List<Dyn>* values) {
+  query.parameters.Clear();
+  for (const Dyn value : values->items()) {
+    if (query.parameters.Add(value)) continue;
+    connection.trouble = {fmt::format("value {} is a {}, which a column cannot hold",
+                                      query.parameters.count() + 1, Spell(TypeOfDyn(value))),
+                          true};
+    return ResultOf(cx, connection, connection.trouble);
+  }
+  connection.Reuse(query.statement, sql.view());
+  return Perform(cx, connection, [&query](Connection& held) { return held.Start(query); });
+}
+
+Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
+  const auto connection = std::make_shared<Connection>(std::move(path));
+  Database* database = Database::Adopt(std::make_unique<std::shared_ptr<Connection>>(connection));
+  return Give(database,
+              Perform(cx, *connection, [=](Connection& held) { return held.Open(is_read_only); }));
+}
+
+Outcome Close(Context& cx, Database* database) {
+  return Perform(cx, *Owned(database), [](Connection& held) {
+    held.worker.WillBlock();
+    held.Close();
+    return Trouble();
+  });
+}
+
+Outcome Execute(Context& cx, Database* database, Str sql, List<Dyn>* values) {
+  Connection& connection = *Owned(database);
+  const Connection::Turn turn(connection);
+  if (!turn.is_held()) return Cancelled();
+  return Start(cx, connection, connection.command, sql, values);
+}
+
+Outcome ExecuteScript(Context& cx, Database* database, std::string sql) {
+  return RunScript(cx, *Owned(database), std::move(sql));
+}
+
+Giving<Handle<Cursor>*> StartQuery(Context& cx, Database* database, Str sql, List<Dyn>* values) {
+  auto* handle = Handle<Cursor>::Adopt(std::make_unique<Cursor>(Owned(database)));
+  Cursor& cursor = *handle->object;
+  const Connection::Turn turn(*cursor.connection);
+  if (!turn.is_held()) return Cancelled();
+  Outcome outcome = Start(cx, *cursor.connection, cursor.query, sql, values);
+  cursor.trouble = cursor.connection->trouble;
+  return Give(handle, std::move(outcome));
+}
+
+List<Str>* Columns(Context& cx, Handle<Cursor>* rows) {
+  List<Str>* names = NewList<Str>(cx);
+  for (const std::string& name : Owned(rows).query.columns) names->Push(Str::From(name));
+  return names;
+}
+
+// The cursor's batch is the worker's until the Turn ends, so whoever else reads it waits too.
+Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Handle<Cursor>* rows) {
+  Cursor& cursor = Owned(rows);
+  Query& query = cursor.query;
+  const Connection::Turn turn(*cursor.connection);
+  if (!turn.is_held()) return Cancelled();
+  if (cursor.taken == query.batch.count() && !cursor.trouble && query.statement.compiled) {
+    query.batch.Clear();
+    cursor.taken = 0;
+    Outcome fetched =
+        Perform(cx, *cursor.connection, [&query](Connection& held) { return held.Fetch(query); });
+    cursor.trouble = cursor.connection->trouble;
+    if (!fetched.ok()) return fetched.TakeFault();
+  }
+  const size_t width = std::min(query.columns.size(), query.batch.count() - cursor.taken);
+  List<Dyn>* row = NewList<Dyn>(cx, static_cast<int64_t>(width));
+  for (size_t column = 0; column < width; ++column) row->Push(query.batch.At(cursor.taken++));
+  return std::tuple(row, width > 0);
+}
+
+ErrResult* Ending(Context& cx, Handle<Cursor>* rows) {
+  const Cursor& cursor = Owned(rows);
+  return cursor.trouble ? ResultOf(cx, *cursor.connection, cursor.trouble)
+                        : ErrResult::EndOfInput(cx);
+}
+
+Result<> CloseRows(Context& /*cx*/, Handle<Cursor>* rows) {
+  Cursor& cursor = Owned(rows);
+  const Connection::Turn turn(*cursor.connection);
+  if (!turn.is_held()) return Cancelled();
+  cursor.taken = cursor.query.batch.count();
+  cursor.connection->Abandon(cursor.query);
+  return {};
+}
+
+bool HasSucceeded(Outcome& outcome) {
+  return outcome.ok() && *outcome != nullptr && (*outcome)->code == ErrResult::Code::kOk;
+}
+
+// The outermost takes the write lock at once: taking it later can fail without waiting.
+Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
+  Connection& connection = *Owned(database);
+  const Connection::Turn turn(connection);
+  if (!turn.is_held()) return Cancelled();
+  const bool is_inner = connection.is_in_transaction();
+  Outcome outcome = RunScript(cx, connection, is_inner ? "SAVEPOINT nested" : "BEGIN IMMEDIATE");
+  if (outcome.ok() && !HasSucceeded(outcome)) return outcome;
+  ++connection.transactions;
+  if (outcome.ok()) outcome = body(cx);
+  if (outcome.ok() && *outcome == nullptr) outcome = Fail("A transaction's body returned null.");
+  if (HasSucceeded(outcome))
+    outcome = RunScript(cx, connection, is_inner ? "RELEASE nested" : "COMMIT");
+  --connection.transactions;
+  if (HasSucceeded(outcome) || !connection.is_in_transaction()) return outcome;
+  Outcome undone =
+      RunScript(cx, connection, is_inner ? "ROLLBACK TO nested; RELEASE nested" : "ROLLBACK");
+  return undone.ok() ? std::move(outcome) : std::move(undone);
+}
+
+int64_t Changes(Database* database) { return Owned(database)->changes; }
+int64_t LastInsertId(Database* database) { return Owned(database)->last_insert_id; }
+
+}  // namespace
+}  // namespace sqlite
+
+void DefineSqlite(Module& m) {
+  m.Def<sqlite::Open>("_open", {"path", "readOnly"});
+  m.Def<sqlite::Close>("_close", {"database"});
+  m.Def<sqlite::Execute>("_execute", {"database", "sql", "values"});
+  m.Def<sqlite::ExecuteScript>("_executeScript", {"database", "sql"});
+  m.Def<sqlite::StartQuery>("_query", {"database", "sql", "values"});
+  m.Def<sqlite::Transact>("_transaction", {"database", "body"});
+  m.Def<sqlite::Changes>("_changes", {"database"});
+  m.Def<sqlite::LastInsertId>("_lastInsertId", {"database"});
+  m.Def<sqlite::Columns>("_columns", {"rows"});
+  m.Def<sqlite::NextRow>("_nextRow", {"rows"});
+  m.Def<sqlite::Ending>("_ending", {"rows"});
+  m.Def<sqlite::CloseRows>("_closeRows", {"rows"});
+}
+
+}  // namespace fw::stdlib

@@ -1,0 +1,97 @@
+#include "stdlib/sqlite/worker.h"
+
+#include <boost/context/protected_fixedsize_stack.hpp>
+#include <utility>
+
+#include "runtime/io/pool.h"
+
+namespace fw::stdlib::sqlite {
+namespace {
+
+using boost::context::fiber;
+using boost::context::stack_context;
+using namespace std::chrono_literals;
+
+constexpr auto kInlineSlice = 1ms;
+// The pool has few threads, so long work goes to the back of its queue now and then.
+constexpr auto kPoolSlice = 20ms;
+
+// As large as a thread's, which is what SQLite's limits on recursion are meant for.
+boost::context::protected_fixedsize_stack Stacks() { return {size_t{8} << 20}; }
+
+// NOLINTBEGIN(readability-identifier-naming): Boost's names.
+struct LentStack {
+  [[nodiscard]] stack_context allocate() const { return stack; }
+  void deallocate(stack_context& /*stack*/) const {}
+
+  stack_context stack;
+};
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace
+
+Worker::Worker() : stack_(Stacks().allocate()) {}
+
+Worker::~Worker() { Stacks().deallocate(stack_); }
+
+bool Worker::Run(std::function<void()> work) {
+  work_ = std::move(work);
+  slice_end_ = {};
+  has_paused_ = false;
+  is_cancelled_.store(false, std::memory_order_relaxed);
+  inside_ = fiber(std::allocator_arg, LentStack{stack_}, [this](fiber&& outside) {
+    outside_ = std::move(outside);
+    try {
+      work_();
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+    }
+    return std::move(outside_);
+  });
+  for (Resume(); inside_;) {
+    if (sched::Sleep(std::exchange(sleep_, {}).count()) == sched::Wake::kCancelled)
+      is_cancelled_ = true;
+    io::MayBlock() ? Resume() : ResumeOnPool();
+  }
+  if (is_cancelled_) sched::Cancel(sched::Current());
+  if (failure_) std::rethrow_exception(std::exchange(failure_, {}));
+  return !is_cancelled_;
+}
+
+// A cancellation is put off until the work has heard of it and wound up.
+void Worker::ResumeOnPool() {
+  const auto job = io::RunOnPool([this] {
+    Resume();
+    return io::kOk;
+  });
+  while (!job->Await().ok()) {
+    is_cancelled_ = true;
+    sched::ClearCancellation();
+  }
+}
+
+void Worker::Pause() {
+  if (!outside_) return;  // A finalizer is calling SQLite, and cannot wait.
+  has_paused_ = true;
+  outside_ = std::move(outside_).resume();
+  slice_end_ = Clock::now() + kPoolSlice;
+}
+
+bool Worker::NoteProgress() {
+  const Clock::time_point now = Clock::now();
+  if (slice_end_ == Clock::time_point()) slice_end_ = now + kInlineSlice;
+  if (now >= slice_end_) Pause();
+  return !is_cancelled_;
+}
+
+bool Worker::Sleep(std::chrono::milliseconds time) {
+  sleep_ = time;
+  Pause();
+  return !is_cancelled_;
+}
+
+void Worker::WillBlock() {
+  if (!has_paused_) Pause();
+}
+
+}  // namespace fw::stdlib::sqlite

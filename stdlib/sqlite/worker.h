@@ -1,0 +1,51 @@
+// Runs work that is usually quick, but may turn out not to be. It starts at once, on a stack of its
+// own; if it lasts, that stack moves to the thread pool and the task waits. So a quick statement
+// costs no thread switch, and a slow one stalls no other task.
+//
+// Invariant: the work touches neither the collected heap nor a task's stack, and it is over when
+// Run returns, even for a cancelled task.
+
+#pragma once
+
+#include <atomic>
+#include <boost/context/fiber.hpp>
+#include <chrono>
+#include <exception>
+#include <functional>
+
+namespace fw::stdlib::sqlite {
+
+class Worker {
+ public:
+  Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  // False if the task was cancelled meanwhile. Throws what the work threw.
+  bool Run(std::function<void()> work);
+
+  // The work calls these. After false, it should give up.
+  bool NoteProgress();
+  bool Sleep(std::chrono::milliseconds time);
+  void WillBlock();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void Resume() { inside_ = std::move(inside_).resume(); }
+  void ResumeOnPool();
+  void Pause();
+
+  boost::context::stack_context stack_;
+  boost::context::fiber inside_;
+  boost::context::fiber outside_;
+  std::function<void()> work_;
+  std::exception_ptr failure_;
+  std::chrono::nanoseconds sleep_{};
+  Clock::time_point slice_end_;  // Zero until the first progress, so quick work reads no clock.
+  bool has_paused_ = false;
+  std::atomic<bool> is_cancelled_ = false;
+};
+
+}  // namespace fw::stdlib::sqlite
