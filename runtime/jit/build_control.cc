@@ -310,6 +310,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kLoadByte:
       return Set(i.a, StringByte(slots_[i.b], CheckedIndex(i, StringLength(slots_[i.b]),
                                                            Failure::kStringBounds)));
+    case Op::kWithByte: return WithByte(i);
     case Op::kNextChar: return NextChar(i);
     case Op::kLength: return Length(i);
     case Op::kLoad:

@@ -18,12 +18,10 @@ constexpr int64_t kMapLength = offsetof(AnyMap, length);
 Width WidthOf(Kind kind) { return kind == Kind::kI8 ? Width::kSignedByte : Width::kFull; }
 uint8_t ScaleOf(Kind kind) { return std::countr_zero(SizeOf(kind)); }
 
-// Whether it can be copied field by field, with no string to mark as shared.
+// Whether it can be copied field by field.
 bool IsPlainRecord(const TypePair& types) {
   constexpr size_t kMaxFields = 12;
-  const auto is_plain = [](const Field& field) {
-    return KindOf(field.type) < Kind::kStr && !field.type->Is(TypeKind::kArray);
-  };
+  const auto is_plain = [](const Field& field) { return !field.type->Is(TypeKind::kArray); };
   return types.to->Is(TypeKind::kRecord) && SameType(types.to, types.from) &&
          types.to->fields.size() <= kMaxFields && std::ranges::all_of(types.to->fields, is_plain);
 }
@@ -182,13 +180,17 @@ void Builder::CopyRecord(const Instruction& i) {
     const auto bytes = static_cast<int64_t>(sizeof(gc::Cell) + ElementSize(types.to));
     Set(i.a, Address(Allocate(&types.to->layout, bytes), sizeof(gc::Cell)));
   }
+  const auto spare = static_cast<int32_t>(slots_.size());
+  slots_.resize(spare + SlotCount(Kind::kDyn));
   for (const Field& field : types.to->fields) {
     const Kind kind = KindOf(field.type);
     const Region region = FieldRegion(kind, NameHash(field));
     const auto offset = static_cast<int64_t>(field.offset);
-    Store(Load(RepOf(kind), {region, from, offset}, 0, WidthOf(kind)),
-          {region, slots_[i.a], offset}, 0, WidthOf(kind), IsTraced(kind));
+    LoadSlot(spare, kind, {region, from, offset});
+    if (kind >= Kind::kStr) Share({.code = Instruction::Code(Op::kShare, kind, false), .b = spare});
+    StoreSlot(spare, kind, {region, slots_[i.a], offset});
   }
+  slots_.resize(spare);
   PerformAt(slow, done, i);
 }
 

@@ -38,6 +38,26 @@ Inst* Builder::StringsAreEqual(Inst* a, Inst* b) {
       [&] { return CallC(compare, Rep::kI32, {a, b}, Region::kStringBytes); });
 }
 
+// A short string has no buffer to be exclusive.
+void Builder::UnlessExclusive(Inst* text, Label& otherwise, Likely likely) {
+  GotoUnless(kGreater, text, graph_.Word(0), otherwise);
+  Inst* bytes = Emit(Opcode::kStringBytes, Rep::kI64, {text});
+  Inst* flags = Load(Rep::kI32, {Region::kVolatile, bytes, -1}, 0, Width::kSignedByte);
+  GotoUnless(kLess, flags, graph_.Int(0), otherwise, likely);
+}
+
+void Builder::WithByte(const Instruction& i) {
+  Label slow;
+  Label done;
+  Inst* text = slots_[i.b];
+  Inst* index = CheckedIndex(i, StringLength(text), Failure::kStringBounds);
+  UnlessExclusive(text, slow, Likely::kTrue);
+  Inst* bytes = Emit(Opcode::kStringBytes, Rep::kI64, {text});
+  Store(slots_[i.d], {Region::kStringBytes, bytes, 0, index}, 0, Width::kSignedByte);
+  Set(i.a, text);
+  PerformAt(slow, done, i);
+}
+
 void Builder::NextChar(const Instruction& i) {
   Label slow;
   Label done;
@@ -67,16 +87,15 @@ void Builder::ToStr(const Instruction& i) {
   PerformAt(slow, done, i);
 }
 
-// A short string has no buffer to mark.
 void Builder::Share(const Instruction& i) {
-  Label slow;
   Label done;
   if (i.kind() == Kind::kDyn) {
     if ((slots_[i.b]->tags & TagBit(Tag::kStr)) == 0) return;
     GotoUnless(kEqual, slots_[i.b], graph_.Word(static_cast<int64_t>(Tag::kStr)), done);
   }
-  GotoIf(kGreater, slots_[i.b + SlotCount(i.kind()) - 1], graph_.Word(0), slow);
-  PerformAt(slow, done, i);
+  UnlessExclusive(slots_[i.b + SlotCount(i.kind()) - 1], done, Likely::kFalse);
+  if (reachable()) Perform(i);
+  Bind(done);
 }
 
 }  // namespace fw::jit

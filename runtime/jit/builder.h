@@ -164,9 +164,11 @@ class Builder {
   Inst* StringLength(Inst* text);
   Inst* StringByte(Inst* text, Inst* index);
   Inst* StringsAreEqual(Inst* a, Inst* b);
+  void WithByte(const Instruction& i);
   void NextChar(const Instruction& i);
   void ToStr(const Instruction& i);
   void Share(const Instruction& i);
+  void UnlessExclusive(Inst* text, Label& otherwise, Likely likely);
 
   // build_memory.cc
   Inst* Load(Rep rep, const Place& place, uint8_t scale = 0, Width width = Width::kFull);

@@ -47,6 +47,7 @@ Region GlobalRegion(const Global& global) {
 Regions ChangedBy(Region region) {
   const int index = static_cast<int>(region);
   if (region == Region::kConstant) return {};
+  if (region == Region::kStringBytes) return Only(region) | Only(Region::kMapShape);  // A key.
   if (region == Region::kMapShape || region == Region::kMapValue) {
     // A walk reads entries through their address.
     Regions changed = Only(region) | Only(Region::kMapValue);
@@ -82,8 +83,7 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
       return Only(ItemRegion(kind)) | Only(Region::kListShape) | Only(Region::kListLength);
     case Op::kMapSet:
     case Op::kMapRemove: return ChangedBy(Region::kMapShape);
-    case Op::kWithByte:
-      return Only(Region::kStringBytes) | Only(Region::kMapShape);  // It may be a key.
+    case Op::kWithByte: return ChangedBy(Region::kStringBytes);
     case Op::kAddCollections:
     case Op::kOverwrite: return HeapRegions() & ~Between(0, kFirstOfKinds);
     case Op::kCallMethod:

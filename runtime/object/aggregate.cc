@@ -43,7 +43,7 @@ void CopyBytes(std::byte* to, const std::byte* from, const Type* type) {
   const size_t size = ElementSize(type);
   if (HasReferences(type)) {
     gc::WillWrite(to, size);
-    ShareStrings(from, type);
+    if (Str::any_was_written) ShareStrings(from, type);
   }
   std::memmove(to, from, size);
 }

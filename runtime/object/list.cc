@@ -68,7 +68,7 @@ AnyList* AnyList::Slice(int64_t start, int64_t end) const {
   const std::byte* first = elements + start * SizeOf(kind);
   MoveElements(kind, slice->elements, first, end - start);
   slice->length = end - start;
-  for (int64_t i = 0; i < slice->length && kind >= Kind::kStr; ++i) {
+  for (int64_t i = 0; i < slice->length && kind >= Kind::kStr && Str::any_was_written; ++i) {
     ToDyn(element_type(), first + i * SizeOf(kind)).Share();
   }
   return slice;

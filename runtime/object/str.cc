@@ -99,6 +99,7 @@ Str Str::WithByte(size_t index, char byte) const {
     // With the same room, so that appends and writes in turn stay linear.
     owned = NewBuffer(size(), std::min(Capacity(owned), 2 * size()));
     owned->is_exclusive = 1;
+    any_was_written = true;
     CopyTo(owned->bytes());
   }
   owned->bytes()[index] = byte;

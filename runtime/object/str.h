@@ -27,9 +27,9 @@ class Str {
 
   struct Buffer : gc::Cell {
     uint32_t used;
-    uint32_t capacity : 30;  // In words.
-    uint32_t is_exclusive : 1;
-    uint32_t was_joined : 1;  // Joining to it again suggests a loop, so room is left then.
+    uint32_t capacity : 30;     // In words.
+    uint32_t was_joined : 1;    // Joining to it again suggests a loop, so room is left then.
+    uint32_t is_exclusive : 1;  // Compiled code reads it as the sign of the byte before the string.
 
     char* bytes() { return reinterpret_cast<char*>(this + 1); }
   };
@@ -101,6 +101,9 @@ class Str {
   void Share() const {
     if (!is_inline()) buffer()->is_exclusive = 0;
   }
+
+  // Until some string has been written to, no buffer is exclusive, and bulk copies need not Share.
+  static inline bool any_was_written = false;
 
   // This string with one byte changed, for the variable that it came from.
   [[nodiscard]] Str WithByte(size_t index, char byte) const;
