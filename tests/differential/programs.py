@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from context import Frame, Function, Variable
 from kinds import INT, INT64, PRIMITIVES, STR, Shape, Type, array_of, function_of, list_of, map_of
-from statements import LONGEST_TEXT, Lines, Statements, braces, declared
+from statements import LONG_ARRAY, LONGEST_TEXT, Lines, Statements, braces, declared
 
 PRELUDE = {
     "math": "bring math",
@@ -80,7 +80,7 @@ class Writer(Statements):
     def container(self, element: Type) -> list[Type]:
         roll = self.random()
         if roll < 0.3:
-            return [array_of(element, self.pick([2, 3, 4, 5, 8, 19]))]
+            return [array_of(element, self.pick([2, 3, 4, 5, 8, LONG_ARRAY]))]
         if roll < 0.42:
             row = array_of(element, self.between(2, 4))
             return [row, array_of(row, self.between(2, 4))]

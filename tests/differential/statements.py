@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from context import VALUE_COST, Variable
-from expressions import WRAPPING, Expressions
-from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, INT, INT8, INT64, NUMBER, STR, WHOLE, Shape,
-                   Type)
+from expressions import CONVERSIONS, WRAPPING, Expressions
+from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, INT, INT8, INT64, INTEGERS, NUMBER, NUMBERS,
+                   STR, WHOLE, Shape, Type)
 
 Lines = list[str]
 
+LONG_ARRAY = 45
 LONGEST_LIST = 9
 LONGEST_TEXT = 40
 LIMITS = {INT8: 2**7, INT: 2**31, INT64: 2**63}
@@ -250,6 +251,43 @@ class Statements(Expressions):
             return self.block(head, item, turns=turns, start=start)
         return self.block(head, item, turns=turns)
 
+    def sweep(self) -> Lines:
+        """Does the same to each element of long arrays that may overlap, as vector code would."""
+        if self.frame.turns > 4:
+            return []
+        self.spend(VALUE_COST)
+        kind = self.pick([each for each in self.primitives if each in NUMBERS])
+        arrays = [each.name for each in self.frame.variables if each.is_writable
+                  and each.type.length == LONG_ARRAY and each.type.parts[0] is kind]
+        items, total, offset = self.fresh("items"), self.fresh("total"), self.fresh("offset")
+        arrays += [items, f"{items}Alias"]
+        body = [f"{self.pick(arrays)}[{self.pick(['at', 'at', f'at + {offset}'])}] = "
+                + self.lanewise(kind, arrays, offset, 2) for _ in range(self.between(0, 2))]
+        if kind is not INT8 and (not body or self.chance(0.3)):
+            body.append(f"{total} += {self.lanewise(kind, arrays, offset, 1)}")
+        last = LONG_ARRAY - self.between(0 if self.is_reckless() else 3, 9)
+        seed = f"{self.value(kind, 0)} + at * {self.literal(INT)} % 1001"
+        return [f"var {items}: {kind.name}[] = [{LONG_ARRAY} fill {self.element(kind, 0)}]",
+                f"for var at: int = 0 to {LONG_ARRAY - 1} {{ {items}[at] = "
+                f"{CONVERSIONS[kind]}({seed}) }}",
+                f"var {items}Alias := {items}{self.pick(['', '.copy()'])}",
+                f"var {total}: {kind.name}, {offset}: int = 0, {self.value(INT, 0)} % 3",
+                *braces(f"for var at: int = {self.between(2, 5)} to {last}", body),
+                f"trace += Int64({total})",
+                *(f"for var item in {each} {{ trace = trace * 31 + Int64(item * 64) }}"
+                  for each in arrays)]
+
+    def lanewise(self, kind: Type, arrays: list[str], offset: str, depth: int) -> str:
+        if depth == 0 or self.chance(0.2):
+            index = self.pick(["at", "at", "at", "at + 1", "at - 2", f"at + {offset}"])
+            other = self.pick([self.value(kind, -2), f"{CONVERSIONS[kind]}(at)"])
+            return f"{self.pick(arrays)}[{index}]" if self.chance(0.7) else other
+        left, right = (self.lanewise(kind, arrays, offset, depth - 1) for _ in range(2))
+        if self.chance(0.15):
+            return f"({left} {self.pick('<>')} {right} ? {left} : {right})"
+        operator = self.pick(WRAPPING if kind in INTEGERS else "+-*/")
+        return f"{CONVERSIONS[kind] if kind is INT8 else ''}({left} {operator} {right})"
+
     def fuelled(self, head: str, *variables: Variable) -> Lines:
         """A loop that might not end by itself."""
         fuel, turns = self.fresh("fuel"), self.between(2, 5)
@@ -266,4 +304,5 @@ SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.
                         Statements.pause]
 COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
                           Statements.count, Statements.count, Statements.count_to_limit,
-                          Statements.count_wildly, Statements.repeat, Statements.walk]
+                          Statements.count_wildly, Statements.repeat, Statements.walk,
+                          Statements.sweep]
