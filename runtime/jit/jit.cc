@@ -46,7 +46,8 @@ Jit::Jit(Options options) : options_(options) { vm::SetCompiler(this); }
 Jit::~Jit() { vm::SetCompiler(nullptr); }
 
 Jit::State& Jit::state() {
-  if (state_ == nullptr) state_.reset(new State{Backend::Create(options_.writes_perf_map)});
+  if (state_ == nullptr)
+    state_ = std::make_unique<State>(Backend::Create(options_.writes_perf_map));
   return *state_;
 }
 

@@ -24,7 +24,7 @@ class Machine final : public Context, private gc::RootSource {
   int Run(std::span<Function* const> top_levels);
 
   Result<> Call(Closure* closure, std::span<Slot> slots) override;
-  void Report(const Fault& fault) override;
+  void Report(const Fault& reported) override;
   [[noreturn]] void Exit(int status) override;
 
   // Called just before the process ends.

@@ -141,7 +141,7 @@ void Emitter::Copy(const Operand& to, const Operand& from, Rep rep) {
 void Emitter::Put(const Operand& to, const Inst* value) {
   if (value->block != nullptr) return Copy(to, PlaceOf(value), value->rep);
   if (IsFloatRegister(to)) {
-    const auto reg = to.as<x86::Xmm>();
+    const auto& reg = to.as<x86::Xmm>();
     value->number == 0 ? a_.vxorps(reg, reg, reg) : a_.vmovsd(reg, Pooled(value->number));
     return;
   }

@@ -13,7 +13,7 @@
 namespace fw::jit::x64 {
 
 namespace x86 = asmjit::x86;
-namespace Inst86 = x86::Inst;
+namespace Inst86 = x86::Inst;  // NOLINT(misc-unused-alias-decls): not every file uses it.
 using Id = x86::Gp;
 
 inline constexpr uint8_t kUsableIntegers[] = {Id::kIdCx, Id::kIdSi, Id::kIdDi, 8,  9,  10, 11,
@@ -40,6 +40,6 @@ struct Stubs {
 void EmitInterpretStub(x86::Assembler& a);
 void EmitKeepingStub(x86::Assembler& a);
 // The C function that HotSpot::code points to. `function` is null for a loop.
-void EmitEntry(x86::Assembler& a, asmjit::Label body, const Function* function);
+void EmitEntry(x86::Assembler& a, const asmjit::Label& body, const Function* function);
 
 }  // namespace fw::jit::x64

@@ -69,7 +69,7 @@ void EmitKeepingStub(Assembler& a) {
   a.ret();
 }
 
-void EmitEntry(Assembler& a, asmjit::Label body, const Function* function) {
+void EmitEntry(Assembler& a, const asmjit::Label& body, const Function* function) {
   const asmjit::Label done = a.newLabel();
   for (const uint8_t id : kKeptByC) a.push(gpq(id));
   a.push(rdi);

@@ -1,0 +1,95 @@
+// What the optimiser leaves of small functions. That the results are right is for the golden and
+// the differential tests.
+
+#include "runtime/jit/jit.h"
+
+#include <gmock/gmock.h>
+
+#include "runtime/codegen/codegen.h"
+#include "runtime/sema/analyzer.h"
+#include "runtime/vm/machine.h"
+#include "stdlib/modules.h"
+
+namespace fw::jit {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class Optimizer : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (SsaOf("fun f() -> nthg {}").empty()) GTEST_SKIP() << "This machine has no backend.";
+  }
+
+  // Of the function named `f`.
+  static std::string SsaOf(const std::string& script) {
+    TypeTable types;
+    sema::Analyzer analyzer(types, stdlib::Modules());
+    vm::Machine machine(types, {});
+    Jit jit({});
+    Diagnostics diagnostics;
+    const typed::Program typed = analyzer.Analyze({"test", script + " var kept := f"}, diagnostics);
+    EXPECT_EQ(diagnostics.Render(false), "");
+    codegen::Generate(typed, machine.program(), {.hot_threshold = 1});
+    const std::string listing =
+        jit.Describe(*std::ranges::find(machine.program().functions, "f", &Function::name));
+    const size_t end = listing.find("machine code:");
+    return end == std::string::npos ? "" : listing.substr(0, end);
+  }
+
+  // From the header of its last loop on.
+  static std::string LoopOf(const std::string& script) {
+    const std::string ssa = SsaOf(script);
+    return ssa.substr(ssa.rfind(": loop"));
+  }
+};
+
+TEST_F(Optimizer, DropsChecksThatTheLoopBoundSettles) {
+  EXPECT_THAT(
+      LoopOf("fun f(xs: int[]) -> nthg { for var i := 0 to xs.length() - 1 { xs[i] = i } }"),
+      Not(HasSubstr("Check")));
+  EXPECT_THAT(LoopOf("fun f(inout a: int[50]) -> nthg { for var i := 1 to 49 { a[i - 1] = i } }"),
+              Not(HasSubstr("Check")));
+}
+
+TEST_F(Optimizer, KeepsACheckThatCanFail) {
+  EXPECT_THAT(LoopOf("fun f(xs: int[]) -> nthg { for var i := 0 to xs.length() { xs[i] = i } }"),
+              HasSubstr("Check"));
+}
+
+TEST_F(Optimizer, KeepsAGlobalInARegisterRoundALoop) {
+  EXPECT_THAT(LoopOf("var g := 0 fun f(n: int) -> nthg { for var i := 0 to n { g = g * 3 + i } }"),
+              Not(HasSubstr("Load")));
+}
+
+TEST_F(Optimizer, LoadsAgainWhatAnInoutParameterMayChange) {
+  EXPECT_THAT(SsaOf("fun f(inout a: int, inout b: int) -> int { a = 1 b = 2 return a }"),
+              HasSubstr("Load"));
+}
+
+TEST_F(Optimizer, MakesNoObjectThatNothingKeeps) {
+  EXPECT_THAT(SsaOf("type P = {x: deci, y: deci} fun f(x: deci) -> deci { var p: P = {x: x, y: "
+                    "2.0} return p.x * p.y }"),
+              Not(HasSubstr("Allocate")));
+}
+
+TEST_F(Optimizer, LeavesOutTheBarrierOnlyForANewObject) {
+  EXPECT_THAT(SsaOf("type N = {next: N} fun f(n: N) -> N { return {next: n} }"),
+              Not(HasSubstr("barrier")));
+  EXPECT_THAT(SsaOf("type N = {next: N} fun f(n: N) -> nthg { n.next = n }"), HasSubstr("barrier"));
+}
+
+TEST_F(Optimizer, KnowsTheTagsOfADynThatOnlyHoldsIntegers) {
+  EXPECT_THAT(
+      SsaOf("fun f(n: int) { var sum = 0 for var i := 0 to n { sum = sum * 31 + i } return sum }"),
+      Not(HasSubstr("Call")));
+}
+
+TEST_F(Optimizer, ChoosesBetweenValuesWithoutABranch) {
+  EXPECT_THAT(SsaOf("fun f(a: int, b: int) -> int { return a < b ? a : b }"),
+              Not(HasSubstr("Branch")));
+}
+
+}  // namespace
+}  // namespace fw::jit
