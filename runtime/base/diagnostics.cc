@@ -19,6 +19,12 @@ void Diagnostics::Add(const Source& source, Span span, std::string_view code,
                   .hint = fmt::vformat(hint, arguments)});
 }
 
+void Diagnostics::Advise(Span span, std::string hint) {
+  if (!hint.empty() && !all_.empty() && all_.back().span.begin == span.begin) {
+    all_.back().hint = std::move(hint);
+  }
+}
+
 void Diagnostics::Adopt(Diagnostics& other) {
   std::vector<Diagnostic> adopted = std::exchange(other.all_, {});
   std::ranges::stable_sort(adopted, {}, [](const Diagnostic& d) { return d.span.begin; });
@@ -27,16 +33,20 @@ void Diagnostics::Adopt(Diagnostics& other) {
   });
 }
 
-std::string Diagnostics::Render(bool colour) const {
+std::string Diagnostics::Render(bool colour, size_t limit) const {
   std::string text;
-  for (const Diagnostic& diagnostic : std::span(all_).first(std::min(count(), kMaxShown))) {
+  for (const Diagnostic& diagnostic : std::span(all_).first(std::min(count(), limit))) {
     text +=
         fmt::format("{}: {}: {}\n{}  hint: {}\n", diagnostic.source->Place(diagnostic.span),
                     InRed(fmt::format("error[{}]", diagnostic.code), colour), diagnostic.message,
                     diagnostic.source->Excerpt(diagnostic.span), diagnostic.hint);
   }
-  if (count() > kMaxShown) text += fmt::format("Stopped after {} errors.\n", kMaxShown);
+  if (count() > limit) text += fmt::format("Stopped after {}.\n", Counted(limit, "error"));
   return text;
+}
+
+std::string Counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 bool UsesColour(int descriptor) {

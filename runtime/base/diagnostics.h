@@ -38,14 +38,17 @@ class Diagnostics {
     Add(source, span, diag.code, diag.message, diag.hint, fmt::make_format_args(arguments...));
   }
 
+  // Gives the last one a hint that fits it better than its kind's, if it is the one at `span`.
+  void Advise(Span span, std::string hint);
+
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
   [[nodiscard]] size_t count() const { return all_.size(); }
 
   // Moves in those of one source, in the order of their places and without repeats.
   void Adopt(Diagnostics& other);
 
-  // The first kMaxShown, as a person reads them.
-  [[nodiscard]] std::string Render(bool colour) const;
+  // The first `limit`, as a person reads them.
+  [[nodiscard]] std::string Render(bool colour, size_t limit = kMaxShown) const;
 
  private:
   void Add(const Source& source, Span span, std::string_view code, fmt::string_view message,
@@ -53,6 +56,9 @@ class Diagnostics {
 
   std::vector<Diagnostic> all_;
 };
+
+// "1 value", "2 values".
+std::string Counted(size_t count, std::string_view noun);
 
 // Whether output to `descriptor` may be coloured: it is a terminal, and NO_COLOR is not set.
 bool UsesColour(int descriptor);

@@ -38,6 +38,7 @@ class Source {
   [[nodiscard]] bool is_standard() const { return is_standard_; }
 
   [[nodiscard]] Position PositionOf(uint32_t offset) const;
+  [[nodiscard]] size_t line_count() const { return LineStarts().size(); }
   // Without its line end.
   [[nodiscard]] Span Line(uint32_t line) const;
 

@@ -77,8 +77,8 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
                            const Arguments& arguments) {
   const Expected expected(signature, callable, arguments.receiver != nullptr);
   if (!expected.Takes(arguments.values.size())) {
-    Error(arguments.span, kArgumentCount, arguments.name, arguments.values.size(),
-          expected.Describe());
+    Error(arguments.span, kArgumentCount, arguments.name,
+          Counted(arguments.values.size(), "argument"), expected.Describe());
     return false;
   }
   bool fits = true;
@@ -92,6 +92,7 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
     } else if (const std::string found = Describe(argument); found != kErrorType.name) {
       Error(argument->span, kArgumentMismatch, arguments.name, found,
             (parameter.is_inout ? "inout " : "") + Spell(parameter.type));
+      if (!parameter.is_inout) AdviseOnMismatch(argument, parameter.type);
     }
   }
   return fits;
@@ -99,7 +100,12 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
 
 typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
   if (callable.is_generic) CheckBody(callable);
-  typed::Call* call = build_.DirectCall(arguments.span, callable.function, {});
+  typed::Call* call =
+      callable.cell == nullptr
+          ? build_.DirectCall(arguments.span, callable.function, {})
+          : build_.Effect<typed::Call>(arguments.span, FirstResult(callable.cell->type),
+                                       typed::Call::Dispatch::kValue, nullptr,
+                                       Use(callable.cell, arguments.span));
   if (callable.function->method_number >= 0) call->dispatch = typed::Call::Dispatch::kMethod;
   Pass(*call, &callable, arguments);
   return call;

@@ -70,7 +70,7 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
     }
   }
   if (values.size() > bindings.size())
-    Error(declaration.span, kTooManyInitializers, values.size(), bindings.size());
+    Error(declaration.span, kTooManyInitializers, values.size(), Counted(bindings.size(), "name"));
   for (const syntax::Binding& binding : bindings.subspan(declared)) {
     const auto [name, span] = binding.name;
     const Expr* value = is_spoiled    ? build_.Error(span)
@@ -91,7 +91,9 @@ Variable* Checker::DeclareVariable(const syntax::Binding& binding,
       NewVariable(name, declaration.is_inferred ? value->type : Resolve(binding.type));
   variable->is_const = declaration.is_const;
   variable->is_file_level = AtFileLevel();
-  if (variable->is_file_level) at_.body->file_variables.push_back(variable);
+  if (variable->is_file_level && !InheritStorage(*variable)) {
+    at_.body->file_variables.push_back(variable);
+  }
   value = value != nullptr ? Initializer(value, variable->type)
                            : build_.Expr<typed::Default>(span, variable->type);
   out.push_back(build_.Stmt<typed::Declare>(
@@ -151,7 +153,8 @@ const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expres
   const Expr* place = Target(assignment.targets[0]);
   const Expr* value = Loose(assignment.values[0]);
   if (ResultCount(value) > 1 && !is_compound) {
-    return Error(assignment.span, kAssignmentCount, ResultCount(value), 1);
+    return Error(assignment.span, kAssignmentCount, Counted(ResultCount(value), "value"),
+                 "1 target");
   }
   if (is_compound || is_expression || IsByte(place)) {
     place = Pin(place, value->has_effects || is_expression, out);
@@ -171,7 +174,8 @@ const Expr* Checker::AssignSeveral(const syntax::Assignment& assignment, Stateme
   const bool is_spoiled = std::ranges::any_of(given, IsError, &Expr::type);
   if (count != assignment.targets.size()) {
     return is_spoiled ? build_.Error(assignment.span)
-                      : Error(assignment.span, kAssignmentCount, count, assignment.targets.size());
+                      : Error(assignment.span, kAssignmentCount, Counted(count, "value"),
+                              Counted(assignment.targets.size(), "target"));
   }
   Values places;
   for (const syntax::Expr* target : assignment.targets)

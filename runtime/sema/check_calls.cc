@@ -89,9 +89,10 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
     arguments.receiver = Use(at_.self, name.span);
     return CallMethod(at_.in_class, arguments, /*dispatches=*/true);
   }
-  if (symbol == nullptr) return Unknown(name, kFunctionNotFound, name.text);
-  return Error(name.span, kNotAFunction, name.text,
-               value != nullptr ? Spell(value->type) : "a type");
+  if (symbol == nullptr)
+    return Suggest(Unknown(name, kFunctionNotFound, name.text), name, Home(path));
+  if (value == nullptr) return Error(name.span, kTypeCalled, name.text);
+  return Error(name.span, kNotAFunction, name.text, Spell(value->type));
 }
 
 const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs written) {
@@ -103,6 +104,7 @@ const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs writ
   if (object->Is<typed::Literal>()) object = Infer(object);
   const Type* type = object->type;
   if (IsError(type)) return object;
+  if (probe_) Offer(member.name, type);
   const Class* receiver = ClassOf(type);
   if (MethodsOf(receiver, arguments.name).empty()) {
     const Expr* field = FieldOf(object, member.name);
@@ -113,7 +115,8 @@ const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs writ
   if (receiver != nullptr) return CallMethod(receiver, arguments, /*dispatches=*/true);
   if (type->IsCollection() || (type->Is(kArray) && arguments.name == "length"))
     return CallCollectionMethod(arguments);
-  return Error(arguments.span, kNotAnObject, Spell(type), arguments.name);
+  return Suggest(Error(arguments.span, kNotAnObject, Spell(type), arguments.name), member.name,
+                 type);
 }
 
 const Expr* Checker::CallSuper(const Arguments& arguments, bool is_init) {
@@ -128,14 +131,20 @@ const Expr* Checker::CallSuper(const Arguments& arguments, bool is_init) {
 const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& arguments) {
   const bool prints = builtin.result->Is(kNothing);
   if (!prints && arguments.values.size() != 1) {
-    return Error(arguments.span, kArgumentCount, builtin.name, arguments.values.size(), "one");
+    return Error(arguments.span, kArgumentCount, builtin.name,
+                 Counted(arguments.values.size(), "argument"), "one");
   }
   Values values;
   for (const Expr* argument : arguments.values) {
     const Type* type = values.emplace_back(Settle(argument))->type;
     if (prints ? type->Is(kNothing) : !CanConvert(type, builtin.result)) {
-      return Error(argument->span, kArgumentMismatch, builtin.name, Spell(type),
-                   prints ? "a value" : "a primitive");
+      const char* wanted = prints                ? "a value"
+                           : type->IsPrimitive() ? "an integer or text"
+                                                 : "a primitive";
+      const Expr* error =
+          Error(argument->span, kArgumentMismatch, builtin.name, Spell(type), wanted);
+      if (!type->IsPrimitive()) AdviseOnMismatch(values.back(), builtin.result);
+      return error;
     }
   }
   if (!prints) {
@@ -182,7 +191,10 @@ const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
 const Expr* Checker::CallMethod(const Class* type, const Arguments& arguments, bool dispatches) {
   const syntax::Identifier name{arguments.name, arguments.span};
   const Few<Callable*> methods = MethodsOf(type, name.text);
-  if (methods.empty()) return Unknown(name, kMethodNotFound, type->type->name, name.text);
+  if (probe_) Offer(name, type->type);
+  if (methods.empty()) {
+    return Suggest(Unknown(name, kMethodNotFound, type->type->name, name.text), name, type->type);
+  }
   Callable* method = FirstAccepting(methods, arguments);
   if (method == nullptr)
     return Unknown(name, kNoOverload, name.text, Describe(arguments), Describe(methods));

@@ -162,15 +162,22 @@ bool Checker::LayOut(Class& type) {
   if (type.state >= State::kLayingOut) return type.state == State::kLaidOut;
   if (type.parent != nullptr && !LayOut(*type.parent)) return false;
   type.state = State::kLayingOut;
+  // An inferred field's value is checked here only for its type, and sees the fields above it.
   Body scratch{NewFunction("", {}, nullptr)};
+  Scope with_self(&type.scope);
   const Excursion inside(*this, {type.unit, &type.scope, &scratch, &type});
+  at_.self = NewVariable("self", type.type);
+  with_self.Add(arena_.New<Symbol>("self", at_.self));
   std::vector<Field> fields;
   std::vector<ClassField*> members;
   ForEachFieldDeclaration(type, [&](const syntax::VarDecl& declaration) {
     for (size_t i = 0; i < declaration.bindings.size(); ++i) {
       const syntax::Identifier& name = declaration.bindings[i].name;
+      at_.scope = &with_self;
       const Type* field_type = FieldType(declaration, i);
-      auto* member = arena_.New<ClassField>(&type, nullptr, declaration.is_const);
+      at_.scope = &type.scope;
+      auto* member = arena_.New<ClassField>(&type, arena_.New<Field>(name.text, field_type),
+                                            declaration.is_const);
       Declare(name, member);
       const ClassField* inherited = FindField(type.parent, name.text);
       if (inherited != nullptr && SameType(inherited->field->type, field_type) &&
@@ -195,7 +202,8 @@ bool Checker::LayOut(Class& type) {
 const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index) {
   const auto& [name, type] = declaration.bindings[index];
   if (!declaration.is_inferred) return Resolve(type);
-  if (index >= declaration.values.size()) return Error(name.span, kCannotInfer, name.text)->type;
+  if (index >= declaration.values.size())
+    return Error(name.span, kCannotInfer, fmt::format("'{}'", name.text))->type;
   return Infer(Loose(declaration.values[index]))->type;
 }
 
@@ -205,8 +213,11 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
   if (object->type->Is(TypeKind::kRecord)) {
     field = FindRecordField(object->type, name.text);
   } else if (Class* type = ClassOf(object->type)) {
-    if (!LayOut(*type)) return Error(name.span, kCannotInfer, "a field that needs its own class");
+    const bool is_complete = LayOut(*type);
     const ClassField* member = FindField(type, name.text);
+    if (member == nullptr && !is_complete) {
+      return Error(name.span, kCannotInfer, "a field that uses a later one");
+    }
     if (member != nullptr && !IsPrivate(name.text, member->owner->unit)) {
       field = member->field;
       is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
@@ -250,7 +261,8 @@ void Checker::InitializeFields(const syntax::VarDecl& declaration, Statements& o
                                     : values.push_back(Loose(value));
   }
   if (values.size() > declaration.bindings.size()) {
-    Error(declaration.span, kTooManyInitializers, values.size(), declaration.bindings.size());
+    Error(declaration.span, kTooManyInitializers, values.size(),
+          Counted(declaration.bindings.size(), "name"));
   }
   for (size_t i = 0; i < declaration.bindings.size(); ++i) {
     const syntax::Identifier& name = declaration.bindings[i].name;
@@ -272,7 +284,8 @@ const Expr* Checker::Check(const syntax::New& creation) {
   Arguments arguments = CheckArguments(name, creation.arguments);
   if (LacksModule(creation.path)) return Unknown(module, kModuleNotFound, module.text);
   const Class* type = symbol != nullptr ? symbol->As<Class>() : nullptr;
-  if (type == nullptr) return Unknown(name, kClassNotFound, name.text);
+  if (type == nullptr)
+    return Suggest(Unknown(name, kClassNotFound, name.text), name, Home(creation.path));
 
   const Few<Callable*> inits = MethodsOf(type, "init");
   const typed::Call* call = nullptr;
@@ -286,8 +299,8 @@ const Expr* Checker::Check(const syntax::New& creation) {
     if (!MayBeLost("init")) {
       count_fits
           ? Error(name.span, kInitArgumentTypes, name.text, Describe(arguments), Describe(inits))
-          : Error(name.span, kInitArgumentCount, name.text, arguments.values.size(),
-                  Describe(inits));
+          : Error(name.span, kInitArgumentCount, name.text,
+                  Counted(arguments.values.size(), "argument"), Describe(inits));
     }
   }
   return build_.Effect<typed::New>(name.span, type->type, type, call);

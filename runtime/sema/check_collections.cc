@@ -46,13 +46,17 @@ const Expr* Checker::CallPrimitive(const Arguments& arguments) {
   return nullptr;
 }
 
-// The module's functions with T, K and U bound. `result` is U.
-Scope& Checker::Instantiate(const Type* collection, const Type* result) {
+Unit& Checker::Collections() {
   if (collections_ == nullptr) {
     collections_ = &AddStandardUnit(*FindStandardModule(kCollectionsModule, standard_modules_));
   }
+  return *collections_;
+}
+
+// The module's functions with T, K and U bound. `result` is U.
+Scope& Checker::Instantiate(const Type* collection, const Type* result) {
   const auto [entry, is_new] =
-      instantiations_.try_emplace({collection, result}, &collections_->scope);
+      instantiations_.try_emplace({collection, result}, &Collections().scope);
   if (!is_new) return entry->second;
   const Excursion inside(*this, {collections_, &entry->second, at_.body});
   Declare({"T", {}}, collection->element);
@@ -74,11 +78,16 @@ const Expr* Checker::CallCollectionMethod(const Arguments& arguments) {
   const std::string name =
       std::string(type->Is(TypeKind::kMap) ? "map_" : "list_").append(arguments.name);
   const Symbol* symbol = Instantiate(type, result).FindHere(name);
-  if (symbol == nullptr) return Error(arguments.span, kMethodNotFound, Spell(type), arguments.name);
+  if (symbol == nullptr) {
+    return Suggest(Error(arguments.span, kMethodNotFound, Spell(type), arguments.name),
+                   {arguments.name, arguments.span}, type);
+  }
 
-  const Expr* call = CallFunction(*symbol->As<Callable>(), arguments);
-  const bool is_spoiled = std::exchange(collections_->diagnostics, {}).count() > 0;
-  if (!is_spoiled && (arguments.name != "sort" || IsPrimitiveOrDyn(type->element))) return call;
+  Callable& method = *symbol->As<Callable>();
+  const Expr* call = CallFunction(method, arguments);
+  method.is_spoiled |= std::exchange(collections_->diagnostics, {}).count() > 0;
+  if (!method.is_spoiled && (arguments.name != "sort" || IsPrimitiveOrDyn(type->element)))
+    return call;
   // Within the module itself, this is one more error for the script's call to find.
   return Error(arguments.span, kMethodNotForElements, arguments.name, Spell(type));
 }

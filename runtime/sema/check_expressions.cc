@@ -140,14 +140,18 @@ const Expr* Checker::Check(const syntax::Index& index) {
 }
 
 const Expr* Checker::Check(const syntax::Member& member) {
-  const Expr* object = Value(member.object);
+  const Expr* object = Loose(member.object);
+  object = member.object->Is<syntax::BracketLiteral>() ? Infer(object) : Settle(object);
   const Type* type = object->type;
   if (IsError(type)) return object;
+  if (probe_) Offer(member.name, type);
   if (const Expr* field = FieldOf(object, member.name)) return field;
-  if (type->Is(TypeKind::kRecord) || type->Is(TypeKind::kClass) || type->IsCollection()) {
-    return Unknown(member.name, kMemberNotFound, Spell(type), member.name.text);
-  }
-  return Error(member.name.span, kNotAnObject, Spell(type), member.name.text);
+  const syntax::Identifier& name = member.name;
+  const bool has_members =
+      type->Is(TypeKind::kRecord) || type->Is(TypeKind::kClass) || type->IsCollection();
+  return Suggest(has_members ? Unknown(name, kMemberNotFound, Spell(type), name.text)
+                             : Error(name.span, kNotAnObject, Spell(type), name.text),
+                 name, type);
 }
 
 }  // namespace fw::sema

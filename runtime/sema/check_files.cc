@@ -26,15 +26,6 @@ std::string KeyOf(const std::filesystem::path& file) {
 
 }  // namespace
 
-Analyzer::Analyzer(TypeTable& types, std::span<const StandardModule> modules)
-    : checker_(std::make_unique<Checker>(types, modules)) {}
-
-Analyzer::~Analyzer() = default;
-
-typed::Program Analyzer::Analyze(Source source, Diagnostics& diagnostics) {
-  return checker_->Analyze(std::move(source), diagnostics);
-}
-
 Checker::Checker(TypeTable& types, std::span<const StandardModule> modules)
     : types_(types), standard_modules_(modules) {
   for (const Builtin& builtin : kBuiltins)
@@ -80,6 +71,7 @@ void Checker::CheckUnit(Unit& unit) {
   program_.top_levels.push_back(body.function);
   unit.is_loading = false;
   unit.has_errors = unit.diagnostics.count() > 0;
+  if (unit.has_errors) Withdraw(unit);
   diagnostics_->Adopt(unit.diagnostics);
 }
 
@@ -95,7 +87,15 @@ void Checker::CheckFileStatements(syntax::Stmts statements, Statements& out) {
   }
   DeclareTypes(statements);
   DeclareFunctions(statements, /*are_generic=*/false);
-  for (const syntax::Stmt* statement : statements) Check(statement, out);
+  const bool is_entry = at_.unit == entry_ && at_.scope == &entry_->scope;
+  for (size_t i = 0; is_entry && i < at_.scope->symbols().size(); ++i) {
+    if (auto* function = at_.scope->symbols()[i]->As<Callable>()) MakeReplaceable(*function, out);
+  }
+  for (const syntax::Stmt* statement : statements) {
+    const auto* shown = is_entry && echoes_ ? statement->As<syntax::ExprStmt>() : nullptr;
+    shown != nullptr && !shown->expr->Is<syntax::Assignment>() ? Echo(shown->expr, out)
+                                                               : Check(statement, out);
+  }
 }
 
 void Checker::Check(const syntax::ModuleDecl& declaration, Statements& out) {
@@ -145,6 +145,7 @@ void Checker::Import(const syntax::Bring& bring) {
   const auto [target, span] = bring.target;
   Unit& here = *at_.unit;
   const Unit* brought = Load(bring);
+  Offer(bring, brought);
   here.may_lack_names |= brought == nullptr || brought->is_loading || brought->has_errors;
   if (brought == nullptr) return;
   if (brought->is_loading || brought->leads_to_cycle) {

@@ -54,6 +54,18 @@ bool ConvertsAsDyn(const Type* from, const Type* to) {
   return from->kind <= kNull && to->IsPrimitive();
 }
 
+// What a part of a literal must be in a list, map or record of `type`. Null if there is no telling.
+const Type* TypeOfPart(const typed::Literal& literal, size_t index, const Type* type) {
+  if (IsBracketed(&literal) && type->Is(kList)) {
+    return literal.shape == Shape::kFill && index == 0 ? nullptr : type->element;
+  }
+  if (literal.shape == Shape::kMap && type->Is(kMap))
+    return index % 2 == 0 ? type->key : type->element;
+  if (literal.shape != Shape::kRecord || !type->Is(kRecord)) return nullptr;
+  const Field* field = FindRecordField(type, literal.names[index]);
+  return field != nullptr ? field->type : nullptr;
+}
+
 }  // namespace
 
 const Expr* Checker::Require(const Expr* value, const Type* type,
@@ -61,9 +73,11 @@ const Expr* Checker::Require(const Expr* value, const Type* type,
   if (Fits(value, type, fit)) return Coerce(value, type, fit);
   // In a literal for a list, map or record, the part that does not fit is the one to show.
   const auto* literal = value->As<typed::Literal>();
-  if (IsBracketed(literal) && type->Is(kList)) {
-    for (const Expr* element : ElementsOf(*literal)) {
-      if (!Fits(element, type->element, {})) return Require(element, type->element, mismatch, {});
+  for (size_t i = 0; literal != nullptr && i < literal->parts.size(); ++i) {
+    const Type* wanted = TypeOfPart(*literal, i, type);
+    const Fit inner{.is_completed = fit.is_completed && type->Is(kRecord)};
+    if (wanted != nullptr && !Fits(literal->parts[i], wanted, inner)) {
+      return Require(literal->parts[i], wanted, mismatch, inner);
     }
   }
   const typed::Literal* first_record = nullptr;
@@ -72,8 +86,11 @@ const Expr* Checker::Require(const Expr* value, const Type* type,
     return Error(value->span, mismatch, "[records with different fields]", Spell(type));
   }
   const std::string found = Describe(value);
-  return found == kErrorType.name ? build_.Error(value->span)
-                                  : Error(value->span, mismatch, found, Spell(type));
+  if (found != kErrorType.name) {
+    Error(value->span, mismatch, found, Spell(type));
+    AdviseOnMismatch(value, type);
+  }
+  return build_.Error(value->span);
 }
 
 bool Checker::Fits(const Expr* value, const Type* type, Fit fit) {

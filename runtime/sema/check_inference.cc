@@ -72,7 +72,9 @@ const Expr* Checker::Settle(const Expr* value) {
 const Expr* Checker::Infer(const Expr* value) {
   const Type* type = InferredType(value);
   if (type == nullptr || type->Is(kNull) || type->Is(kNothing) || !Fits(value, type, {})) {
-    return Error(value->span, kCannotInfer, "this value");
+    const Expr* error = Error(value->span, kCannotInfer, "this value");
+    if (type == &kNothingType) AdviseOnMismatch(value, type);
+    return error;
   }
   return Coerce(value, type, {});
 }

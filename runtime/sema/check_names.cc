@@ -8,6 +8,7 @@ namespace fw::sema {
 
 void Checker::Declare(const syntax::Identifier& name, Symbol::Meaning meaning) {
   Admit(arena_.New<Symbol>(name.text, meaning, &at_.unit->source, name.span), name.span);
+  if (probe_) Offer(name, {});
 }
 
 // Puts a symbol, declared or brought at `span`, into the current scope.
@@ -50,6 +51,7 @@ const Symbol* Checker::Lookup(std::string_view name) {
 }
 
 const Symbol* Checker::Lookup(const syntax::Path& path) {
+  if (probe_) Offer(path.name, Home(path));
   if (path.module.text.empty()) return Lookup(path.name.text);
   if (LacksModule(path)) return nullptr;
   const ModuleScope& module = at_.unit->modules.at(path.module.text);
@@ -71,8 +73,10 @@ const Expr* Checker::Check(const syntax::Name& name) {
   const auto& [module, member] = name.path;
   if (const Symbol* symbol = Lookup(name.path)) return Use(*symbol, name.span);
   if (LacksModule(name.path)) return Unknown(module, kVariableModuleNotFound, module.text);
-  if (module.text.empty()) return Unknown(member, kVariableNotFound, member.text);
-  return Unknown(member, kModuleMemberNotFound, module.text, member.text);
+  return Suggest(module.text.empty()
+                     ? Unknown(member, kVariableNotFound, member.text)
+                     : Unknown(member, kModuleMemberNotFound, module.text, member.text),
+                 member, Home(name.path));
 }
 
 const Expr* Checker::Use(const Symbol& symbol, Span span) {
@@ -86,6 +90,7 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
       (callable->syntax->function.body == nullptr && callable->function->native == nullptr)) {
     return Error(span, kNotAValue, symbol.name);
   }
+  if (callable->cell != nullptr) return Use(callable->cell, span);
   return build_.Expr<typed::FunctionValue>(span, callable->function->type, callable->function);
 }
 

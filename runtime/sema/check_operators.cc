@@ -103,8 +103,10 @@ const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Ex
     result = Logical(span, operation.kind == TokenKind::kAndAnd, left, right);
   }
   if (result == nullptr) {
-    return Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type),
-                 Spell(right->type));
+    result = Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type),
+                   Spell(right->type));
+    AdviseOnOperands(operation.span, left->type, right->type);
+    return result;
   }
   return IsDynamic(left->type, right->type) ? build_.Convert(result, &kDynType) : result;
 }

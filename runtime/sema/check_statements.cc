@@ -116,6 +116,10 @@ void Checker::Check(const syntax::Return& statement, Statements& out) {
   const std::span<const Type* const> results = signature->results;
   if (at_.body->is_top_level) {
     Error(statement.span, kReturnOutsideFunction);
+  } else if (values.size() == 1 && (results.empty() || values[0]->type == &kNothingType) &&
+             at_.unit->source.Text({statement.span.begin, statement.values[0]->span.begin})
+                     .find('\n') != std::string_view::npos) {
+    Error(statement.span, kReturnTakesNextLine);
   } else if (values.size() == results.size()) {
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] = build_.Unshared(Require(values[i], results[i], kReturnMismatch, {}));
@@ -127,7 +131,8 @@ void Checker::Check(const syntax::Return& statement, Statements& out) {
       Error(statement.span, kReturnMismatch, given, Spell(FirstResult(signature)));
     }
   } else {
-    Error(statement.span, kReturnCount, values.size(), results.size());
+    Error(statement.span, kReturnCount, Counted(values.size(), "value"),
+          Counted(results.size(), "result"));
   }
 }
 

@@ -35,7 +35,8 @@ void Checker::DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records,
   for (const syntax::Stmt* statement : statements) {
     if (const auto* declaration = statement->As<syntax::TypeDecl>()) {
       Type* type = types_.Declare(TypeKind::kRecord, QualifiedName(declaration->name.text));
-      records.push_back(records_by_type_[type] = arena_.New<Record>(declaration, at_.scope, type));
+      records.push_back(records_by_type_[type] =
+                            arena_.New<Record>(declaration, at_.scope, type, &at_.unit->source));
       Declare(declaration->name, records.back());
     } else if (const auto* syntax = statement->As<syntax::ClassDecl>()) {
       Type* type = types_.Declare(TypeKind::kClass, QualifiedName(syntax->name.text));
@@ -113,7 +114,7 @@ const Type* Checker::Resolve(const syntax::NamedType& name) {
     if (!module.text.empty() || scope->parent() == nullptr) break;
     symbol = scope->parent()->Find(member.text);
   }
-  return Unknown(member, kTypeNotFound, member.text)->type;
+  return Suggest(Unknown(member, kTypeNotFound, member.text), member, Home(name.path))->type;
 }
 
 const Type* Checker::Resolve(const syntax::ArrayType& name) {

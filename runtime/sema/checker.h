@@ -23,10 +23,18 @@ using typed::Stmt;
 using typed::Variable;
 using Values = Few<const Expr*>;
 
+// Where a name is looked for: in scope, in a module, or among the members of a type.
+using Among = std::variant<std::monostate, std::string_view, const Type*>;
+
 class Checker {
  public:
   Checker(TypeTable& types, std::span<const StandardModule> modules);
+  // These are the Analyzer's.
   typed::Program Analyze(Source source, Diagnostics& diagnostics);
+  typed::Program AnalyzeEntry(Source source, bool echoes, Diagnostics& diagnostics);
+  void KeepEntry(const std::function<bool(const Global&)>& has_run);
+  std::string TypeOf(Source source, Diagnostics& diagnostics);
+  std::optional<Insight> Inspect(Source source, uint32_t offset);
 
  private:
   // The function whose body is being checked.
@@ -80,6 +88,12 @@ class Checker {
     bool is_mixed = false;      // It is in an array of several types, so it converts as a dyn.
   };
 
+  struct Probe {
+    const Unit* unit;
+    uint32_t offset;
+    std::optional<Insight> insight;
+  };
+
   struct Arguments {
     Span span;  // The callee's name.
     std::string_view name;
@@ -114,6 +128,29 @@ class Checker {
   void Import(const syntax::Bring& bring);
   [[nodiscard]] bool WasSkipped(Span span) const;
   [[nodiscard]] bool MayBeLost(std::string_view name) const;
+
+  // check_entries.cc
+  Unit& AddEntry(Source source);
+  void Withdraw(const Unit& unit);
+  void MakeReplaceable(Callable& function, Statements& out);
+  bool InheritStorage(Variable& variable);
+  void Echo(const syntax::Expr* expr, Statements& out);
+
+  // check_candidates.cc
+  std::vector<Candidate> Candidates(Among among);
+  std::vector<Candidate> NamesInScope();
+  std::vector<Candidate> MembersOf(const Type* type);
+  std::vector<Candidate> MethodsOfCollection(const Type* type);
+  [[nodiscard]] bool IsProbed(Span span) const;
+  void Offer(const syntax::Identifier& name, Among among);
+  void Offer(const syntax::Bring& bring, const Unit* brought);
+
+  // check_advice.cc
+  const Expr* Suggest(const Expr* error, const syntax::Identifier& name, Among among);
+  std::string AdviceOnName(std::string_view name, Among among);
+  std::string AdviceOnScope(std::string_view name);
+  void AdviseOnMismatch(const Expr* value, const Type* wanted);
+  void AdviseOnOperands(Span span, const Type* left, const Type* right);
 
   // check_names.cc
   void Declare(const syntax::Identifier& name, Symbol::Meaning meaning);
@@ -299,6 +336,7 @@ class Checker {
   // check_collections.cc
   const Expr* CallCollectionMethod(const Arguments& arguments);
   const Expr* CallPrimitive(const Arguments& arguments);
+  Unit& Collections();
   Scope& Instantiate(const Type* collection, const Type* result);
 
   TypeTable& types_;
@@ -306,6 +344,12 @@ class Checker {
   Arena arena_;
   Builder build_{arena_};
   Scope builtins_{nullptr};
+  Scope session_{&builtins_};  // What earlier entries declared.
+  std::map<std::string_view, ModuleScope> session_modules_;
+  Unit* entry_ = nullptr;  // The last one.
+  bool echoes_ = false;
+  std::string echoed_type_;
+  std::optional<Probe> probe_;
   Position at_;
   typed::Program program_;
   Diagnostics* diagnostics_ = nullptr;
@@ -321,6 +365,12 @@ class Checker {
   Unit* collections_ = nullptr;
   std::map<std::pair<const Type*, const Type*>, Scope> instantiations_;
 };
+
+// Where the name at the end of `path` is looked for.
+inline Among Home(const syntax::Path& path) {
+  if (path.module.text.empty()) return {};
+  return path.module.text;
+}
 
 std::optional<Arithmetic> ArithmeticOf(syntax::TokenKind token);
 

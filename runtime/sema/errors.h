@@ -68,21 +68,20 @@ inline constexpr Diag<Words, Words> kNoCommonType{"NoCommonElementType",
 
 // Declarations and assignments.
 inline constexpr Diag<Words, Words> kInitializerMismatch{
-    "InitializerExpressionTypeMismatch",
-    "a value of type {0} cannot initialise a variable of type {1}",
+    "InitializerExpressionTypeMismatch", "this is {0}, but {1} is declared",
     "convert the value, or change the variable's type; 'var name := value' infers it"};
-inline constexpr Diag<size_t, size_t> kTooManyInitializers{"TooManyInitializerExpressions",
-                                                           "there are {0} values for {1} names",
-                                                           "declare a name for each value"};
+inline constexpr Diag<size_t, Words> kTooManyInitializers{"TooManyInitializerExpressions",
+                                                          "there are {0} values for {1}",
+                                                          "declare a name for each value"};
 inline constexpr Diag<Words> kConstWithoutValue{"ConstantVariableNotInitialized",
                                                 "the constant '{0}' has no value",
                                                 "give it one, or declare it with 'var'"};
 inline constexpr Diag<Words, Words> kIncompatibleTernary{
     "IncompatibleTypesForTernaryExpression", "one branch is {0} and the other {1}",
     "convert one of them, so that both have the same type"};
-inline constexpr Diag<size_t, size_t> kAssignmentCount{"AssignmentExpressionCountMismatch",
-                                                       "there are {0} values for {1} targets",
-                                                       "give one value for each target"};
+inline constexpr Diag<Words, Words> kAssignmentCount{"AssignmentExpressionCountMismatch",
+                                                     "this assigns {0} to {1}",
+                                                     "give one value for each target"};
 inline constexpr Diag<> kNotAssignable{
     "AssignmentToNonLValue", "this cannot be assigned to",
     "assign to a variable, a field or an element; to compare, write '=='"};
@@ -124,8 +123,7 @@ inline constexpr Diag<Words, Words> kNotAnObject{
     "MemberAccessOnNonObjectVariable", "a value of type {0} has no member '{1}'",
     "members are reached through a variable declared with its record or class type"};
 inline constexpr Diag<Words, Words> kMemberNotFound{
-    "MemberNotFoundInObject", "{0} has no field '{1}'",
-    "check the spelling; a method is called with '{1}(...)'"};
+    "MemberNotFoundInObject", "{0} has no field '{1}'", "check the spelling against the type"};
 
 // Functions and calls.
 inline constexpr Diag<> kFunctionNamedMain{"FunctionNamedMain", "a function cannot be named 'main'",
@@ -138,9 +136,8 @@ inline constexpr Diag<Words> kMissingDefault{
 inline constexpr Diag<> kDefaultInDecl{"InvalidDefaultArgument",
                                        "a closure or a 'decl' function cannot have defaults",
                                        "remove the default"};
-inline constexpr Diag<Words> kFunctionNotFound{
-    "FunctionNotFound", "there is no function '{0}'",
-    "check the spelling; a module's functions are called as 'module::name(...)'"};
+inline constexpr Diag<Words> kFunctionNotFound{"FunctionNotFound", "there is no function '{0}'",
+                                               "declare it, or bring the file that does"};
 inline constexpr Diag<Words, Words> kMethodNotFound{"FunctionNotFound", "{0} has no method '{1}'",
                                                     "check the spelling against the type"};
 inline constexpr Diag<Words, Words, Words> kNoOverload{"FunctionNotFound", "no '{0}' takes ({1})",
@@ -150,12 +147,15 @@ inline constexpr Diag<Words, Words> kMethodNotForElements{
     "'sort' needs primitive elements (use 'sortBy'), and searching needs ones that '==' compares"};
 inline constexpr Diag<Words, Words> kNotAFunction{
     "TypeIsNotAFunction", "'{0}' is {1}, not a function",
-    "a function value needs a type such as [(int) -> int]; an instance is made with 'new'"};
+    "declare it with ':=', or with a function type such as [(int) -> int]"};
+inline constexpr Diag<Words> kTypeCalled{
+    "TypeIsNotAFunction", "'{0}' names a type, which cannot be called",
+    "make an instance with 'new {0}(...)', and a record with a literal such as {{x: 1}}"};
 inline constexpr Diag<> kNotCallable{
     "UnexpectedExpression", "this cannot be called",
     "if the '(' starts a new statement, store that expression in a variable first"};
-inline constexpr Diag<Words, size_t, Words> kArgumentCount{
-    "FunctionArgumentCountMismatch", "'{0}' cannot be called with {1} arguments", "it takes {2}"};
+inline constexpr Diag<Words, Words, Words> kArgumentCount{
+    "FunctionArgumentCountMismatch", "'{0}' cannot be called with {1}", "it takes {2}"};
 inline constexpr Diag<Words, Words, Words> kArgumentMismatch{
     "FunctionArgumentTypeMismatch", "'{0}' takes {2} here, but this is {1}",
     "convert the argument, or pass another"};
@@ -165,12 +165,15 @@ inline constexpr Diag<> kInoutNeedsPlace{"LiteralCannotBePassedToInoutParameter"
 inline constexpr Diag<> kReturnOutsideFunction{"ReturnStatementNotInFunction",
                                                "'return' is outside any function",
                                                "to end the program, call sys::exit"};
-inline constexpr Diag<size_t, size_t> kReturnCount{
-    "InvalidNumberOfReturnExpressions", "this returns {0} values, but the function has {1} results",
-    "return one expression for each type after '->'"};
+inline constexpr Diag<Words, Words> kReturnCount{"InvalidNumberOfReturnExpressions",
+                                                 "this returns {0}, but the function has {1}",
+                                                 "return one expression for each type after '->'"};
 inline constexpr Diag<Words, Words> kReturnMismatch{
     "ReturnExpressionTypeMismatch", "this returns {0}, but the function returns {1}",
     "convert the value, or change the type after '->'"};
+inline constexpr Diag<> kReturnTakesNextLine{"ReturnExpressionTypeMismatch",
+                                             "this 'return' takes the next line as its value",
+                                             "to return nothing, write 'return:'"};
 
 // Statements.
 inline constexpr Diag<> kBreakOutsideLoop{"BreakStatementNotAllowedOutsideOfLoop",
@@ -231,8 +234,8 @@ inline constexpr Diag<> kSuperOutsideInit{
     "in a class with a parent, write 'super(...)' in 'init', or 'super.name(...)' in a method"};
 inline constexpr Diag<Words, Words, Words> kInitArgumentTypes{
     "NewExpressionConstructorArgumentTypeMismatch", "no 'init' of {0} takes ({1})", "it takes {2}"};
-inline constexpr Diag<Words, size_t, Words> kInitArgumentCount{
-    "NewExpressionConstructorArgumentCountMismatch", "no 'init' of {0} takes these {1} arguments",
+inline constexpr Diag<Words, Words, Words> kInitArgumentCount{
+    "NewExpressionConstructorArgumentCountMismatch", "no 'init' of {0} can be called with {1}",
     "it takes {2}"};
 
 // Files.

@@ -1,5 +1,7 @@
 #include "runtime/sema/symbols.h"
 
+#include <algorithm>
+
 namespace fw::sema {
 
 const Symbol* Scope::FindHere(std::string_view name) const {
@@ -29,6 +31,13 @@ void Scope::Add(const Symbol* symbol) {
     index_ = std::make_unique<decltype(index_)::element_type>();
     for (const Symbol* each : symbols_) index_->emplace(each->name, each);
   }
+}
+
+void Scope::AddOrReplace(const Symbol* symbol) {
+  const Symbol* old = FindHere(symbol->name);
+  if (old == nullptr) return Add(symbol);
+  *std::ranges::find(symbols_, old) = symbol;
+  if (index_ != nullptr) (*index_)[symbol->name] = symbol;
 }
 
 }  // namespace fw::sema

@@ -38,6 +38,8 @@ struct Callable {
   Callable* next_overload = nullptr;
   bool is_generic = false;  // Checked only once it is called.
   bool is_checked = false;
+  bool is_spoiled = false;          // It is generic, and does not work on its types.
+  typed::Variable* cell = nullptr;  // If it can be redefined, calls go through this.
 };
 
 struct Record {
@@ -46,12 +48,13 @@ struct Record {
   const syntax::TypeDecl* syntax;
   Scope* scope;
   Type* type;
+  const Source* source;
   State state = State::kDeclared;
 };
 
 struct ClassField {
   Class* owner;
-  const Field* field;  // Null until its class is laid out.
+  const Field* field;  // It has no offset until its class is laid out.
   bool is_const;
 };
 
@@ -83,6 +86,7 @@ class Scope {
   [[nodiscard]] const Symbol* Find(std::string_view name) const;
   // The name is not yet in this scope.
   void Add(const Symbol* symbol);
+  void AddOrReplace(const Symbol* symbol);
 
  private:
   Scope* parent_;

@@ -34,8 +34,6 @@ inline constexpr Diag<Text> kOnlyAtTopLevel{
     "UnexpectedToken", "'{0}' works only at the top level of a file", "move it there"};
 inline constexpr Diag<> kBareReturn{"UnexpectedToken", "'return' needs a value here",
                                     "to return nothing, write 'return:'"};
-inline constexpr Diag<> kSlashComment{"UnexpectedToken", "'//' is integer division",
-                                      "start a comment with '/;'"};
 inline constexpr Diag<> kTypeWithInference{"UnexpectedToken",
                                            "':=' infers the type, so none can be written",
                                            "write '=' instead, or remove the type"};
@@ -44,6 +42,15 @@ inline constexpr Diag<> kInferenceWithoutVar{"UnexpectedToken", "':=' is only fo
 inline constexpr Diag<> kCompoundTargets{"UnexpectedToken",
                                          "a compound assignment has one target and one value",
                                          "write one statement for each"};
+inline constexpr Diag<Text> kBadNumber{"UnexpectedToken", "{0} is not a number",
+                                       "write digits alone, as in 1000, 0xff, 5l, 1.5 or 1.5f"};
+inline constexpr Diag<> kStrayBrace{"UnexpectedToken", "this '}}' closes nothing",
+                                    "remove it, or add the '{{' that it belongs to"};
+inline constexpr Diag<> kLongCase{"UnexpectedToken", "a case holds one statement",
+                                  "put braces around the statements of the case"};
+inline constexpr Diag<> kBracketContinues{
+    "UnexpectedToken", "a '[' at the start of a line indexes the expression before it",
+    "store the literal in a variable first"};
 inline constexpr Diag<> kMemberOfNew{"UnexpectedExpression",
                                      "a field cannot be read straight after 'new'",
                                      "put the 'new' expression in parentheses"};
@@ -55,5 +62,27 @@ inline constexpr Diag<> kTooManyDeclarators{
 inline constexpr Diag<int> kNestedTooDeeply{"NestedTooDeeply",
                                             "this is nested more than {0} levels deep",
                                             "move parts of it into variables or functions"};
+
+// Habits from other languages.
+inline constexpr Diag<Text> kForeignComment{"UnexpectedToken", "'{0}' does not start a comment",
+                                            "write '/; text', or '/# text #/'"};
+inline constexpr Diag<Text, Text> kForeignWord{"UnexpectedToken", "FlowWing has no '{0}' here",
+                                               "{1}"};
+inline constexpr Diag<> kForeignLoop{"UnexpectedToken", "this is not how a loop counts",
+                                     "write 'for var i := first to last', which includes the last"};
+inline constexpr Diag<char> kIncrement{"UnexpectedToken", "there is no '{0}{0}' operator",
+                                       "write '{0}= 1'"};
+inline constexpr Diag<> kAssignmentAsValue{"UnexpectedToken", "an assignment cannot stand here",
+                                           "to compare, write '=='"};
+inline constexpr Diag<> kTypeFirst{"UnexpectedToken", "a type comes after its name",
+                                   "write 'var name: type', or 'name: type' for a parameter"};
+inline constexpr Diag<> kColonForArrow{"UnexpectedToken", "':' cannot follow the parameters",
+                                       "write '-> type' for a result, and the body in braces"};
+inline constexpr Diag<Text> kFieldWithoutVar{"UnexpectedToken", "a field is declared with 'var'",
+                                             "write 'var {0}'"};
+inline constexpr Diag<Text> kBracketedElement{"UnexpectedToken", "this is not a list type",
+                                              "write '{0}[]', or '[{0}: type]' for a map"};
+inline constexpr Diag<> kBracedMap{"UnexpectedToken", "a record's fields are names, not strings",
+                                   R"(a map is written in square brackets: ["key": value])"};
 
 }  // namespace fw::syntax

@@ -15,6 +15,7 @@ class Parser {
  public:
   Parser(const Source& source, Arena& arena, Diagnostics& diagnostics);
   File Run() &&;
+  Tokens FindRoles() &&;
 
  private:
   using enum TokenKind;
@@ -45,12 +46,16 @@ class Parser {
   [[nodiscard]] Span Since(Span start) const { return start.To(next_[-1].span); }
   const Token& Advance() { return *next_++; }
   bool Take(TokenKind kind) { return At(kind) && (Advance(), true); }
+  void Mark(uint8_t role) {
+    next_->roles |= role;
+    next_->nesting = std::min(nesting_, UINT8_MAX);
+  }
   const Token& Expect(TokenKind kind);
   Identifier ExpectName();
   [[noreturn]] void Unexpected(std::string_view expected);
   Stmts ParseStatements(Where where);
   [[nodiscard]] bool AtEndOfStatements(Where where) const;
-  void Recover(const Token* start, Where where);
+  void Recover(Token* start, Where where);
   void ExpectClosingBrace(Span opening);
 
   template <class... A>
@@ -84,7 +89,13 @@ class Parser {
     return arena_.Copy(items);
   }
 
+  // parse_habits.cc
+  void RefuseForeignStatement();
+  void RefuseIncrement();
+  void RefuseHabit(std::string_view expected);
+
   // parse_statements.cc
+  const Stmt* ParseBody();
   const Stmt* ParseStatement(Where where = Where::kBlock);
   const Stmt* ParseClassMember();
   const Block* ParseBlock();
@@ -138,9 +149,10 @@ class Parser {
   Arena& arena_;
   Diagnostics& diagnostics_;
   Tokens lexed_;
-  const Token* next_;
+  Token* next_;
   File file_;
   int depth_ = 0;
+  int nesting_ = 0;                     // Bodies without braces, since the last brace.
   int deepest_ = 0;                     // Of any node under the current Level.
   bool returns_value_ = false;          // Of the function being parsed.
   bool lacks_closing_braces_ = false;   // The file has more '{' than '}'.

@@ -37,6 +37,11 @@ TokenKind FindSpelling(char first, Matches matches) {
   return TokenKind::kInvalid;
 }
 
+TokenKind KindOfWord(std::string_view word) {
+  const TokenKind keyword = FindSpelling(word[0], [&](Text text) { return text == word; });
+  return keyword == TokenKind::kInvalid ? TokenKind::kIdentifier : keyword;
+}
+
 // Reads one byte past what it takes, which is safe because a zero byte follows the text.
 class Lexer {
  public:
@@ -98,10 +103,40 @@ class Lexer {
         SkipPast("#/", "comment");
         result_.comments.push_back({start_, at_});
         starts_line |= source_.Text({start_, at_}).find('\n') != std::string_view::npos;
-      } else {
+      } else if (!SkipForeignText(c)) {
         return;
       }
     }
+  }
+
+  // Reports a ';' or another language's comment, and leaves the statement around it whole.
+  bool SkipForeignText(char c) {
+    if ((c != '/' && c != '#' && c != ';') || errors_ >= kMaxErrors) return false;
+    const bool is_block = c == '/' && Peek(1) == '*';
+    if (c == '/' && !is_block && !(Peek(1) == '/' && IsProse(at_ + 2))) return false;
+    start_ = at_;
+    at_ += c == '/' ? 2 : 1;
+    c == ';' ? Report(kSemicolon) : Report(kForeignComment, source_.Text({start_, at_}));
+    if (is_block) {
+      at_ = std::min(text_.find("*/", at_), text_.size() - 2) + 2;
+    } else if (c != ';') {
+      SkipLineComment();
+    }
+    return true;
+  }
+
+  // Whether two words follow that could not be a divisor and the start of a statement.
+  [[nodiscard]] bool IsProse(size_t at) const {
+    for (int words = 0; words < 2; ++words) {
+      const size_t start = std::min(text_.find_first_not_of(' ', at), text_.size());
+      for (at = start; IsNamePart(text_.data()[at]);) ++at;
+      if (at == start || KindOfWord(text_.substr(start, at - start)) != TokenKind::kIdentifier) {
+        return false;
+      }
+    }
+    const std::string_view rest = text_.substr(at);
+    return rest.empty() || rest[0] == '\n' || rest[0] == '\r' || rest[0] == '\'' ||
+           (rest[0] == ' ' && IsLetter(rest.data()[1]));
   }
 
   void SkipLineComment() {
@@ -123,7 +158,7 @@ class Lexer {
   TokenKind Scan() {
     const char c = Peek();
     if (IsLetter(c)) return Word();
-    if (IsDigit(c)) return Number();
+    if (IsDigit(c)) return WholeNumber();
     if (c == '"') return Quoted(TokenKind::kStringLiteral, "string");
     if (c == '\'') return Quoted(TokenKind::kCharLiteral, "character");
     if (c == '`') {
@@ -138,9 +173,19 @@ class Lexer {
 
   TokenKind Word() {
     TakeWhile(IsNamePart);
-    const std::string_view word = text_.substr(start_, at_ - start_);
-    const TokenKind keyword = FindSpelling(word[0], [&](Text text) { return text == word; });
-    return keyword == TokenKind::kInvalid ? TokenKind::kIdentifier : keyword;
+    return KindOfWord(text_.substr(start_, at_ - start_));
+  }
+
+  // A keyword may touch a number, but a name is more likely a digit group or a suffix.
+  TokenKind WholeNumber() {
+    const TokenKind kind = Number();
+    const uint32_t end = at_;
+    TakeWhile(IsNamePart);
+    if (at_ > end && KindOfWord(source_.Text({end, at_})) == TokenKind::kIdentifier) {
+      return Report(kBadNumber, source_.Text({start_, at_}));
+    }
+    at_ = end;
+    return kind;
   }
 
   TokenKind Number() {
@@ -183,7 +228,6 @@ class Lexer {
   TokenKind Stray() {
     const utf8::Decoded c = utf8::Decode(text_.substr(at_));
     at_ += c.size;
-    if (c.code == ';') return Report(kSemicolon);
     TakeWhile(IsNotAscii);
     if (!c.valid) return Report(kStrayCharacter, "a byte that is not UTF-8");
     if (c.code > ' ' && c.code < 0x7F)

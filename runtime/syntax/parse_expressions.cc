@@ -89,6 +89,7 @@ const Expr* Parser::ParseExpr() {
   if (!Take(kQuestion)) return condition;
   const Level level(*this);
   const Expr* if_true = ParseExpr();
+  Mark(kInfix);
   Expect(kColon);
   return Make<Ternary>(condition->span, condition, if_true, ParseExpr());
 }
@@ -98,6 +99,7 @@ const Expr* Parser::ParseBinary(int lowest_precedence) {
   const Expr* left = ParsePostfix(ParseUnary(), level);
   while (Precedence(Peek().kind) >= lowest_precedence) {
     level.Sink();
+    RefuseIncrement();
     const Token& operation = Advance();
     left = Make<Binary>(left->span, operation, left, ParseBinary(Precedence(operation.kind) + 1));
   }
@@ -107,6 +109,7 @@ const Expr* Parser::ParseBinary(int lowest_precedence) {
 const Expr* Parser::ParseUnary() {
   if (At(kNew)) return ParseNew();
   if (!At(kPlus) && !At(kMinus) && !At(kBang) && !At(kTilde)) return ParsePrimary();
+  Mark(kPrefix);
   const Token& operation = Advance();
   if (operation.kind == kMinus && At(kIntegerLiteral)) return ParseInteger(operation.span, true);
   Level level(*this);
@@ -130,11 +133,18 @@ const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
   for (;; level.Sink()) {
     if (At(kLeftParen) && !(Peek().starts_line && IsScalarLiteral(operand))) {
       operand = Make<Call>(operand->span, operand, ParseArguments());
-    } else if (Take(kLeftBracket)) {
+    } else if (At(kLeftBracket)) {
+      Mark(kSuffix);
+      const Token& opening = Advance();
       const Expr* index = ParseExpr();
+      if (opening.starts_line && At(kComma)) Fail(opening.span, kBracketContinues);
       Expect(kRightBracket);
       operand = Make<Index>(operand->span, operand, index);
-    } else if (Take(kDot)) {
+    } else if (At(kDot)) {
+      if (source_.text()[Peek().span.begin - 1] == '.' || Peek(1).kind == kDot) {
+        Fail(Peek().span, kForeignLoop);
+      }
+      Advance();
       operand = Make<Member>(operand->span, operand, ExpectName());
     } else {
       return operand;
@@ -143,6 +153,7 @@ const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
 }
 
 Exprs Parser::ParseArguments() {
+  Mark(kSuffix);
   Advance();
   return ParseCommaList(kRightParen, [&] { return ParseExpr(); });
 }
@@ -165,12 +176,13 @@ const Expr* Parser::ParsePrimary() {
     case kLeftBrace:
       Advance();
       return Make<RecordLiteral>(start, ParseCommaList(kRightBrace, [&] {
+                                   if (At(kStringLiteral)) Fail(start, kBracedMap);
                                    const Identifier name = ExpectName();
                                    Expect(kColon);
                                    return FieldValue{name, ParseExpr()};
                                  }));
     case kFun: Advance(); return Make<ClosureLiteral>(start, ParseFunction(/*may_be_decl=*/false));
-    case kSlashSlash: Fail(start, kSlashComment);
+    case kSlashSlash: Fail(start, kForeignComment, "//");
     default: Unexpected("an expression");
   }
 }

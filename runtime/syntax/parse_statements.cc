@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "runtime/syntax/grammar.h"
 
 namespace fw::syntax {
@@ -17,7 +19,7 @@ const Stmt* Parser::ParseStatement(Where where) {
     case kWhile: {
       Advance();
       const Expr* condition = ParseExpr();
-      return Make<While>(start, condition, ParseStatement());
+      return Make<While>(start, condition, ParseBody());
     }
     case kFor: return ParseFor();
     case kSwitch: return ParseSwitch();
@@ -33,18 +35,32 @@ const Stmt* Parser::ParseStatement(Where where) {
       if (Peek(1).kind == kLeftParen) return ParseExprStmt();
       if (where == Where::kBlock) Fail(start, kNestedFunction);
       return ParseFunDecl();
-    default: return ParseExprStmt();
+    default: RefuseForeignStatement(); return ParseExprStmt();
   }
+}
+
+const Stmt* Parser::ParseBody() {
+  const int outer = nesting_;
+  if (!At(kLeftBrace)) ++nesting_;
+  Mark(kStartsClause);
+  const Stmt* body = ParseStatement();
+  nesting_ = outer;
+  return body;
 }
 
 const Stmt* Parser::ParseClassMember() {
   if (At(kVar) || At(kConst)) return ParseVarDecl();
   if (At(kType)) return ParseTypeDecl();
   if (!At(kFun) && !At(kIdentifier)) Unexpected("a field or a method");
+  RefuseForeignStatement();
+  if (At(kIdentifier) && (Peek(1).kind == kColon || Peek(1).kind == kAssign)) {
+    Fail(Peek().span, kFieldWithoutVar, source_.Text(Peek().span));
+  }
   return ParseFunDecl();
 }
 
 const Block* Parser::ParseBlock() {
+  Mark(kOpensBlock);
   const Span start = Expect(kLeftBrace).span;
   const Stmts statements = ParseStatements(Where::kBlock);
   ExpectClosingBrace(start);
@@ -89,9 +105,10 @@ const Stmt* Parser::ParseIf() {
   do {
     Expect(kIf);
     const Expr* condition = ParseExpr();
-    branches.push_back({condition, ParseStatement()});
+    branches.push_back({condition, ParseBody()});
+    if (At(kOr) || At(kElse)) Mark(kStartsClause);
   } while (Take(kOr) || (At(kElse) && Peek(1).kind == kIf && Take(kElse)));
-  if (Take(kElse)) branches.push_back({nullptr, ParseStatement()});
+  if (Take(kElse)) branches.push_back({nullptr, ParseBody()});
   return Make<If>(start, arena_.Copy(branches));
 }
 
@@ -100,7 +117,7 @@ const Stmt* Parser::ParseFor() {
   const bool is_parenthesized = Take(kLeftParen);
   const auto parse_body = [&] {
     if (is_parenthesized) Expect(kRightParen);
-    return ParseStatement();
+    return ParseBody();
   };
   if (!At(kVar) && !(At(kIdentifier) && Peek(1).kind == kAssign)) Unexpected("'var'");
   const Stmt* first = At(kVar) ? ParseVarDecl() : ParseExprStmt();
@@ -111,11 +128,13 @@ const Stmt* Parser::ParseFor() {
     const Expr* source = ParseExpr();
     return Make<ForIn>(start, declared->bindings, source, parse_body());
   }
+  if (source_.text()[next_[-1].span.end] == ';') Fail(start, kForeignLoop);
   if (!Take(kTo))
     Unexpected(declared != nullptr && declared->values.empty() ? "'in' or '='" : "'to'");
   if (declared != nullptr && declared->bindings.size() > 1)
     Fail(declared->span, kTooManyDeclarators);
   const Expr* bound = ParseExpr();
+  if (At(kColon)) Mark(kInfix);
   const Expr* step = Take(kColon) ? ParseExpr() : nullptr;
   return Make<For>(start, first, bound, step, parse_body());
 }
@@ -123,24 +142,37 @@ const Stmt* Parser::ParseFor() {
 const Stmt* Parser::ParseSwitch() {
   const Span start = Advance().span;
   const Expr* subject = ParseExpr();
+  Mark(kOpensBlock);
   Expect(kLeftBrace);
+  const int outer_nesting = std::exchange(nesting_, 0);
   Few<Case> cases;
   while (!Take(kRightBrace)) {
-    if (!At(kCase) && !At(kDefault)) Unexpected("'case', 'default' or '}'");
+    if (!At(kCase) && !At(kDefault)) {
+      if (!cases.empty() && Peek().kind < kInvalid) Fail(Peek().span, kLongCase);
+      Unexpected("'case', 'default' or '}'");
+    }
+    Mark(kStartsStatement);
     const Token& keyword = Advance();
     const Exprs values = keyword.kind == kCase ? ParseExprs() : Exprs();
     Expect(kColon);
-    cases.push_back({keyword.span, values, ParseStatement()});
+    cases.push_back({keyword.span, values, ParseBody()});
   }
+  nesting_ = outer_nesting;
   return Make<Switch>(start, subject, arena_.Copy(cases));
 }
 
 const Stmt* Parser::ParseReturn() {
   const Span start = Advance().span;
   if (Take(kColon) || At(kRightBrace)) return Make<Return>(start, Exprs());
-  if (At(kVar) || At(kIf) || At(kCase) || At(kDefault) || At(kElse)) Fail(start, kBareReturn);
+  if (At(kVar) || At(kIf) || At(kFor) || At(kWhile) || At(kSwitch) || At(kReturn) || At(kCase) ||
+      At(kDefault) || At(kElse)) {
+    Fail(start, kBareReturn);
+  }
+  const bool ends_line = Peek().starts_line;
+  const Exprs values = ParseExprs();
+  if (ends_line && AtAssignment()) Fail(start, kBareReturn);
   returns_value_ = true;
-  return Make<Return>(start, ParseExprs());
+  return Make<Return>(start, values);
 }
 
 const Stmt* Parser::ParseFunDecl() {
@@ -157,6 +189,7 @@ const Stmt* Parser::ParseTypeDecl() {
   Expect(kLeftBrace);
   Few<Binding> fields;
   while (!Take(kRightBrace)) {
+    Mark(kStartsClause);
     fields.push_back(ParseBinding());
     if (fields.back().type == nullptr) Unexpected("':' and a type");
     Take(kComma);
@@ -168,6 +201,7 @@ const Stmt* Parser::ParseClassDecl() {
   const Span start = Advance().span;
   const Identifier name = ExpectName();
   const Path parent = Take(kExtends) ? ParsePath() : Path();
+  Mark(kOpensBlock);
   const Span opening = Expect(kLeftBrace).span;
   const Stmts members = ParseStatements(Where::kClass);
   ExpectClosingBrace(opening);

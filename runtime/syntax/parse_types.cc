@@ -15,6 +15,7 @@ const TypeName* Parser::ParseType() {
       Few<const Expr*> sizes;
       while (AtDimension()) {
         level.Sink();
+        if (type != nullptr || !sizes.empty()) Mark(kSuffix);
         Advance();
         sizes.push_back(ParseExpr());
         Expect(kRightBracket);
@@ -22,6 +23,7 @@ const TypeName* Parser::ParseType() {
       type = Make<ArrayType>(start, type, arena_.Copy(sizes));
     } else if (At(kLeftBracket) && Peek(1).kind == kRightBracket) {
       level.Sink();
+      Mark(kSuffix);
       next_ += 2;
       type = Make<ListType>(start, type);
     } else if (At(kLeftBracket) && !Peek().starts_line) {
@@ -44,21 +46,10 @@ bool Parser::AtDimension() const {
 
 const TypeName* Parser::ParseBaseType() {
   const Span start = Peek().span;
-  switch (Peek().kind) {
-    case kInt8:
-    case kInt:
-    case kInt64:
-    case kDeci32:
-    case kDeci:
-    case kBool:
-    case kChar:
-    case kStr:
-    case kNthg:
-    case kDyn: return Make<PrimitiveType>(start, Advance().kind);
-    case kIdentifier: return Make<NamedType>(start, ParsePath());
-    case kLeftBracket: return ParseBracketedType();
-    default: Unexpected("a type");
-  }
+  if (IsTypeKeyword(Peek().kind)) return Make<PrimitiveType>(start, Advance().kind);
+  if (At(kIdentifier)) return Make<NamedType>(start, ParsePath());
+  if (!At(kLeftBracket)) Unexpected("a type");
+  return ParseBracketedType();
 }
 
 const TypeName* Parser::ParseBracketedType() {
@@ -70,7 +61,8 @@ const TypeName* Parser::ParseBracketedType() {
     return Make<FunctionType>(start, signature);
   }
   const TypeName* key = ParseType();
-  if (!Take(kColon)) Unexpected("':' and the type of the map's values (a list is 'T[]')");
+  if (Take(kRightBracket)) Fail(Since(start), kBracketedElement, source_.Text(key->span));
+  Expect(kColon);
   const TypeName* value = ParseType();
   Expect(kRightBracket);
   return Make<MapType>(start, key, value);
@@ -90,6 +82,8 @@ Function Parser::ParseFunction(bool may_be_decl) {
   Function function;
   ParseSignature(function, /*names_parameters=*/true);
   if (may_be_decl && Take(kDecl)) return function;
+  if (At(kColon)) Fail(Peek().span, kColonForArrow);
+  if (!may_be_decl) Mark(kOpensClosure);
   const bool outer = std::exchange(returns_value_, false);
   function.body = ParseBlock();
   function.returns_value = std::exchange(returns_value_, outer);
@@ -97,6 +91,7 @@ Function Parser::ParseFunction(bool may_be_decl) {
 }
 
 void Parser::ParseSignature(Signature& signature, bool names_parameters) {
+  Mark(kSuffix);
   Expect(kLeftParen);
   signature.parameters =
       ParseCommaList(kRightParen, [&] { return ParseParameter(signature, names_parameters); });

@@ -23,6 +23,11 @@ File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics) {
   return Parser(source, arena, diagnostics).Run();
 }
 
+Tokens ParseRoles(const Source& source, Diagnostics& diagnostics) {
+  Arena arena;
+  return Parser(source, arena, diagnostics).FindRoles();
+}
+
 Parser::Parser(const Source& source, Arena& arena, Diagnostics& diagnostics)
     : source_(source),
       arena_(arena),
@@ -41,6 +46,11 @@ File Parser::Run() && {
   file_.ends_early |= lexed_.ends_early;
   std::ranges::sort(file_.skipped_names);
   return std::move(file_);
+}
+
+Tokens Parser::FindRoles() && {
+  ParseStatements(Where::kFile);
+  return std::move(lexed_);
 }
 
 Parser::Level::Level(Parser& parser) : parser_(parser), outer_deepest_(parser.deepest_) {
@@ -66,6 +76,7 @@ const Token& Parser::Expect(TokenKind kind) {
 
 Identifier Parser::ExpectName() {
   if (IsKeyword(Peek().kind) && !Peek().starts_line) {
+    if (IsTypeKeyword(Peek().kind) && Peek(1).kind == kIdentifier) Fail(Peek().span, kTypeFirst);
     Fail(Peek().span, kKeywordAsName, Spell(Peek().kind));
   }
   if (!At(kIdentifier)) Unexpected("a name");
@@ -76,22 +87,30 @@ Identifier Parser::ExpectName() {
 void Parser::Unexpected(std::string_view expected) {
   file_.ends_early |= At(kEnd);
   if (At(kInvalid) || (At(kEnd) && lexed_.ends_early)) throw Abandon();  // The lexer reported it.
+  RefuseHabit(expected);
   const std::string_view text = source_.Text(Peek().span);
   const bool is_quotable = Peek().kind <= kDecimalLiteral && text.size() <= kMaxQuotedBytes;
-  Fail(Peek().span, kUnexpectedToken, expected,
+  // A symbol that is missing from the end of a line is shown there.
+  const bool is_overdue = Peek().starts_line && expected.starts_with('\'');
+  const Span place = is_overdue ? Span{next_[-1].span.end, next_[-1].span.end} : Peek().span;
+  Fail(place, kUnexpectedToken, expected,
        is_quotable ? fmt::format("'{}'", text) : std::string(Spell(Peek().kind)));
 }
 
 Stmts Parser::ParseStatements(Where where) {
   Few<const Stmt*> statements;
+  const int outer_nesting = nesting_;
   while (!AtEndOfStatements(where)) {
-    const Token* start = next_;
+    Token* start = next_;
+    nesting_ = 0;
+    Mark(kStartsStatement);
     try {
       statements.push_back(where == Where::kClass ? ParseClassMember() : ParseStatement(where));
     } catch (const Abandon&) {
       Recover(start, where);
     }
   }
+  nesting_ = outer_nesting;
   return arena_.Copy(statements);
 }
 
@@ -113,7 +132,7 @@ void Parser::ExpectClosingBrace(Span opening) {
 }
 
 // Skips to the first line past the error that is outside the brackets that the statement opened.
-void Parser::Recover(const Token* start, Where where) {
+void Parser::Recover(Token* start, Where where) {
   const Token* error = std::max(next_, start + 1);
   const bool gives_up = file_.skipped.size() >= kMaxSkipped;
   int braces = 0;
@@ -132,6 +151,7 @@ void Parser::Recover(const Token* start, Where where) {
     if (At(kRightParen) || At(kRightBracket)) --brackets;
   }
   if (At(kEnd) && (gives_up || braces > 0)) unclosed_at_ = next_;
+  file_.ends_early |= At(kEnd) && braces > 0;
   if (next_ == start) return;
   const uint32_t line_start = source_.Line(source_.PositionOf(start->span.begin).line).begin;
   file_.skipped.push_back({line_start, next_[-1].span.end});

@@ -4,6 +4,7 @@
 
 #include "runtime/base/arena.h"
 #include "runtime/base/diagnostics.h"
+#include "runtime/syntax/lexer.h"
 #include "runtime/syntax/tree.h"
 
 namespace fw::syntax {
@@ -11,5 +12,8 @@ namespace fw::syntax {
 // A statement with an error is reported and left out, and parsing goes on after it. The tree points
 // into `source` and `arena`.
 File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics);
+
+// The tokens and comments, with the roles that parsing gives them.
+Tokens ParseRoles(const Source& source, Diagnostics& diagnostics);
 
 }  // namespace fw::syntax

@@ -52,12 +52,38 @@ inline constexpr std::string_view kTokenTexts[] = {FW_TOKENS(FW_TEXT)};
 #undef FW_TEXT
 
 constexpr std::string_view Spell(TokenKind kind) { return kTokenTexts[static_cast<int>(kind)]; }
+constexpr bool IsTypeKeyword(TokenKind kind) {
+  using enum TokenKind;
+  return kind == kBool || kind == kChar || kind == kDeci || kind == kDeci32 || kind == kDyn ||
+         kind == kInt || kind == kInt64 || kind == kInt8 || kind == kNthg || kind == kStr;
+}
+constexpr bool IsOpener(TokenKind kind) {
+  using enum TokenKind;
+  return kind == kLeftParen || kind == kLeftBracket || kind == kLeftBrace;
+}
+constexpr bool IsCloser(TokenKind kind) {
+  using enum TokenKind;
+  return kind == kRightParen || kind == kRightBracket || kind == kRightBrace;
+}
 constexpr bool IsKeyword(TokenKind kind) { return kind < TokenKind::kLeftParen; }
+
+// What the parser found a token to be, where its kind leaves that open. The formatter reads these.
+enum Role : uint8_t {
+  kStartsStatement = 1 << 0,  // Also a case, or a member of a class.
+  kStartsClause = 1 << 1,     // The body of an `if`, loop or case; an `else`; a field of a type.
+  kOpensBlock = 1 << 2,
+  kOpensClosure = 1 << 3,
+  kPrefix = 1 << 4,  // A unary operator.
+  kSuffix = 1 << 5,  // A bracket that opens arguments, parameters, an index or a dimension.
+  kInfix = 1 << 6,   // The ':' of a ternary or of a loop's step.
+};
 
 struct Token {
   Span span;
   TokenKind kind;
   bool starts_line;
+  uint8_t roles = 0;
+  uint8_t nesting = 0;  // Of a statement or clause: the bodies without braces around it.
 };
 
 }  // namespace fw::syntax

@@ -1,0 +1,195 @@
+// Hints that fit one mistake better than the hint of its whole kind does.
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/sema/checker.h"
+
+namespace fw::sema {
+namespace {
+
+using enum TypeKind;
+using Kind = Candidate::Kind;
+
+// What other languages call things, and what FlowWing does.
+constexpr std::pair<std::string_view, std::string_view> kTranslations[] = {
+    {"this", "self"},    {"nil", "null"},     {"None", "null"},   {"NULL", "null"},
+    {"True", "true"},    {"False", "false"},  {"not", "!"},       {"string", "str"},
+    {"String", "str"},   {"float", "deci"},   {"double", "deci"}, {"boolean", "bool"},
+    {"void", "nthg"},    {"long", "int64"},   {"int32", "int"},   {"any", "dyn"},
+    {"printf", "print"}, {"len", ".length()"}};
+constexpr std::pair<std::string_view, std::string_view> kMethodTranslations[] = {
+    {"size", "length"},       {"len", "length"},     {"append", "push"}, {"add", "push"},
+    {"includes", "contains"}, {"contains", "has"},   {"get", "getOr"},   {"delete", "remove"},
+    {"containsKey", "has"},   {"remove", "removeAt"}};
+
+// The edits from one to the other, where swapping neighbours is one and letter case is none.
+size_t Distance(std::string_view a, std::string_view b) {
+  const auto same = [](char x, char y) { return (x | 0x20) == (y | 0x20); };
+  Few<size_t> older(b.size() + 1);
+  Few<size_t> old(b.size() + 1);
+  Few<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 0; i < a.size(); ++i) {
+    older.swap(old);
+    old.swap(row);
+    row[0] = i + 1;
+    for (size_t j = 0; j < b.size(); ++j) {
+      row[j + 1] = std::min({old[j] + (same(a[i], b[j]) ? 0 : 1), old[j + 1] + 1, row[j] + 1});
+      if (i > 0 && j > 0 && same(a[i], b[j - 1]) && same(a[i - 1], b[j])) {
+        row[j + 1] = std::min(row[j + 1], older[j - 1] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+// Null if none is near enough to be a slip of the fingers.
+const Candidate* Nearest(std::string_view name, const std::vector<Candidate>& candidates) {
+  constexpr size_t kLongestCompared = 64;
+  const Candidate* nearest = nullptr;
+  size_t limit = name.size() <= kLongestCompared ? std::min<size_t>(name.size() / 3, 2) + 1 : 0;
+  for (const Candidate& each : candidates) {
+    const auto [shorter, longer] = std::minmax({name.size(), each.name.size()});
+    if (longer - shorter >= limit || each.name == name) continue;
+    if (const size_t distance = Distance(name, each.name); distance < limit) {
+      limit = distance;
+      nearest = &each;
+    }
+  }
+  return nearest;
+}
+
+std::string AdviceOnMember(std::string_view name, const Type* type,
+                           const std::vector<Candidate>& members) {
+  constexpr size_t kMaxListed = 20;
+  if (type->Is(kStr))
+    return "strings have no members: 'bring text', and call text::length(s) and the like";
+  if (type->Is(kDyn))
+    return "a variable with no type is dyn: declare it with ':=', or give it a type";
+  const auto same = std::ranges::find(members, name, &Candidate::name);
+  if (same != members.end()) {
+    return same->kind == Kind::kMethod ? fmt::format("it is a method: write '{}(...)'", name)
+                                       : "it is a field that holds no function: remove the '(...)'";
+  }
+  for (const auto& [foreign, ours] : kMethodTranslations) {
+    if (foreign == name && std::ranges::count(members, ours, &Candidate::name) > 0) {
+      return fmt::format("write '{}'", ours);
+    }
+  }
+  if (Nearest(name, members) != nullptr || members.empty() || members.size() > kMaxListed)
+    return "";
+  std::string list;
+  for (const Candidate& member : members)
+    list.append(list.empty() ? "it has " : ", ").append(member.name);
+  return list;
+}
+
+std::string_view ConversionTo(const Type* type) {
+  constexpr std::string_view kNames[] = {"Int8",    "Int32", "Int64", "Decimal32",
+                                         "Decimal", "Bool",  "Char",  "String"};
+  return kNames[static_cast<int>(type->kind)];
+}
+
+constexpr std::string_view kUseFormat = R"(text::format("{}", value) gives its text)";
+
+std::string AdviceOnTypes(const Type* found, const Type* wanted) {
+  if (found->Is(kNothing))
+    return "the function has no result, so call it in a statement of its own";
+  if (found->IsDecimal() && wanted->IsInteger()) {
+    return fmt::format("convert it with {}(...); '//' divides to an integer", ConversionTo(wanted));
+  }
+  if (found->IsPrimitive() && wanted->IsPrimitive()) {
+    return fmt::format("convert it with {}(...)", ConversionTo(wanted));
+  }
+  if (found->Is(kFunction) && wanted->Is(kFunction)) {
+    return "give the function's parameters and result exactly those types";
+  }
+  if (found->IsCollection() && wanted->Is(kStr)) return std::string(kUseFormat);
+  if (found->Is(kList) && wanted->Is(kList))
+    return "a list does not convert; '.map(...)' makes a new one";
+  return "";
+}
+
+}  // namespace
+
+// Improves the hint of `error`, which says that `name` is not `among` those names.
+const Expr* Checker::Suggest(const Expr* error, const syntax::Identifier& name, Among among) {
+  Diagnostics& diagnostics = at_.unit->diagnostics;
+  if (diagnostics.count() <= Diagnostics::kMaxShown && !probe_ && !MayBeLost(name.text)) {
+    diagnostics.Advise(name.span, AdviceOnName(name.text, among));
+  }
+  return error;
+}
+
+std::string Checker::AdviceOnName(std::string_view name, Among among) {
+  const std::vector<Candidate> candidates = Candidates(among);
+  std::string advice;
+  if (const auto* type = std::get_if<const Type*>(&among))
+    advice = AdviceOnMember(name, *type, candidates);
+  if (std::holds_alternative<std::monostate>(among)) advice = AdviceOnScope(name);
+  const Candidate* nearest = advice.empty() ? Nearest(name, candidates) : nullptr;
+  return nearest != nullptr ? fmt::format("did you mean '{}'?", nearest->name) : advice;
+}
+
+std::string Checker::AdviceOnScope(std::string_view name) {
+  for (const syntax::Stmt* statement : at_.unit->tree.statements) {
+    const auto* declaration = statement->As<syntax::VarDecl>();
+    const auto is_it = [&](const syntax::Binding& binding) { return binding.name.text == name; };
+    if (declaration != nullptr && std::ranges::any_of(declaration->bindings, is_it) &&
+        at_.scope->Find(name) == nullptr) {
+      return fmt::format("it is declared on line {}, and only code after that can use it",
+                         at_.unit->source.PositionOf(statement->span.begin).line);
+    }
+  }
+  if (at_.unit->modules.contains(name))
+    return fmt::format("it is a module: write '{}::name'", name);
+  for (const auto& [module, home] : at_.unit->modules) {
+    if (std::ranges::count(Candidates(module), name, &Candidate::name) > 0) {
+      return fmt::format("write '{}::{}'", module, name);
+    }
+  }
+  for (const auto& [foreign, ours] : kTranslations) {
+    if (foreign == name) return fmt::format("write '{}'", ours);
+  }
+  return "";
+}
+
+void Checker::AdviseOnMismatch(const Expr* value, const Type* wanted) {
+  const auto advise = [&](std::string hint) {
+    at_.unit->diagnostics.Advise(value->span, std::move(hint));
+  };
+  const auto* literal = value->As<typed::Literal>();
+  if (wanted->Is(kDyn) && (literal != nullptr || IsInlineElement(value->type))) {
+    return advise(
+        "what has no type is dyn, which holds no array or record: use ':=', or write a type");
+  }
+  if (literal == nullptr) return advise(AdviceOnTypes(value->type, wanted));
+  if (literal->shape != typed::Literal::Shape::kRecord) return;
+  if (wanted->Is(kMap)) return advise(R"(a map is written ["key": value], or [:] if it is empty)");
+  for (const std::string_view name : literal->names) {
+    if (!wanted->Is(kRecord) || FindRecordField(wanted, name) != nullptr) continue;
+    return advise(fmt::format("{} has no field '{}'", Spell(wanted), name));
+  }
+}
+
+void Checker::AdviseOnOperands(Span span, const Type* left, const Type* right) {
+  const auto are = [&](auto first, auto second) {
+    return (first(left) && second(right)) || (first(right) && second(left));
+  };
+  const auto is = [](TypeKind kind) { return [kind](const Type* type) { return type->Is(kind); }; };
+  const auto is_collection = std::mem_fn(&Type::IsCollection);
+  std::string_view hint;
+  if (are(is(kChar), is(kStr))) {
+    hint = "a char is written in single quotes, and String(...) makes one a str";
+  } else if (are(is_collection, is(kStr))) {
+    hint = kUseFormat;
+  } else if (are(is_collection, is(kNull))) {
+    hint = "a list or a map is never null; 'isEmpty()' tells whether it has elements";
+  } else if (!IsPrimitiveOrDyn(left) || !IsPrimitiveOrDyn(right)) {
+    hint = "apply it to elements or fields; '==' and '!=' compare two of the same kind";
+  }
+  at_.unit->diagnostics.Advise(span, std::string(hint));
+}
+
+}  // namespace fw::sema
