@@ -22,7 +22,8 @@ class Collector {
   explicit Collector(Options options)
       : pool_(arena_, options.max_bytes),
         space_(arena_, pool_, options.stress),
-        cycle_(arena_, space_, options.verify) {
+        cycle_(arena_, space_, options.verify),
+        on_pause_(options.on_pause) {
     if (options.stress) stress_.emplace();
   }
 
@@ -52,6 +53,7 @@ class Collector {
   PagePool pool_;
   Space space_;
   Cycle cycle_;
+  void (*on_pause_)(Scope, std::chrono::nanoseconds);
   Pacer pacer_;
   std::optional<StressSchedule> stress_;
   size_t stress_slice_work_ = SIZE_MAX;
@@ -147,6 +149,7 @@ void Collector::Work(size_t budget, Clock::time_point start) {
 
   const Clock::duration pause = Clock::now() - start;
   pauses_.Add(pause);
+  if (on_pause_ != nullptr) on_pause_(cycle_.scope(), pause);
   cycle_time_ += pause;
 }
 

@@ -50,6 +50,7 @@ struct Options {
   size_t max_bytes = 0;  // 0: as much as the machine or its container has.
   bool stress = false;   // Collect at every allocation.
   bool verify = false;   // Abort if a collection shows that a barrier was missed.
+  void (*on_pause)(Scope scope, std::chrono::nanoseconds length) = nullptr;  // As each one ends.
 };
 
 class Collector;

@@ -40,7 +40,8 @@ class Assembler {
     uint16_t value;
   };
 
-  explicit Assembler(Function& function) : function_(function) {}
+  Assembler(Function& function, bool polls_at_calls)
+      : function_(function), polls_at_calls_(polls_at_calls) {}
 
   [[nodiscard]] int32_t here() const { return static_cast<int32_t>(function_.code.size()); }
   [[nodiscard]] int32_t top() const { return top_; }
@@ -54,6 +55,10 @@ class Assembler {
   // The reference is good until the next instruction.
   Instruction& Emit(Span place, Code code, int32_t a = 0, int32_t b = 0, int32_t c = 0,
                     int32_t d = 0) {
+    const Op op = Instruction{code.value}.op();
+    const bool leaves = (op >= Op::kCall && op <= Op::kCallValue) || op == Op::kCallNative ||
+                        op == Op::kReturn || op == Op::kReturnMany;
+    if (polls_at_calls_ && leaves) Emit(place, Op::kPoll);
     function_.places.push_back(place);
     return function_.code.emplace_back(Instruction{code.value, false, a, b, c, d});
   }
@@ -74,6 +79,7 @@ class Assembler {
 
  private:
   Function& function_;
+  bool polls_at_calls_;
   int32_t top_ = 0;
 };
 

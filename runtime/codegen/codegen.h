@@ -15,6 +15,9 @@ struct Options {
   // More code may follow, so nothing is assumed from the whole program, and loops can be
   // interrupted.
   bool is_interactive = false;
+  // Polls wherever the running function changes, and in loops, so that a sampler can tell whose
+  // time has passed.
+  bool is_profiled = false;
 };
 
 // Adds to `program`, and gives each file's top-level code in the order that it runs. String

@@ -26,7 +26,10 @@ bool HasInitializers(const typed::Class* type) {
 }  // namespace
 
 Generator::Generator(Linker& linker, const typed::Function& function)
-    : linker_(linker), typed_(function), function_(*function.compiled), code_(function_) {}
+    : linker_(linker),
+      typed_(function),
+      function_(*function.compiled),
+      code_(function_, linker.options.is_profiled) {}
 
 void Generator::Run() {
   if (typed_.body == nullptr) return ForwardToNative();
@@ -46,7 +49,7 @@ HotSpot* Generator::MarkHot(Span span) {
         HotSpot{.countdown = countdown, .start = code_.here(), .outer_slots = code_.top()});
     code_.Emit(span, Op::kHot).set_wide(spot);
   }
-  if (linker_.options.is_interactive) code_.Emit(span, Op::kPoll);
+  if (linker_.options.is_interactive || linker_.options.is_profiled) code_.Emit(span, Op::kPoll);
   return spot;
 }
 
@@ -220,6 +223,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
       code_.Emit(call.span, Op::kCheckNull, 0, first);
     const Op op = callee->native != nullptr ? Op::kCallNative : Op::kCall;
     code_.Emit(call.span, op, target, first, results).set_wide(linker_.Require(call.function));
+    if (linker_.options.is_profiled && is_native) code_.Emit(call.span, Op::kPoll);
   }
 
   for (const Expr* argument : call.arguments) {

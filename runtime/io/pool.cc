@@ -1,25 +1,32 @@
 #include "runtime/io/pool.h"
 
+#include <unistd.h>
+
 #include <vector>
 
 #include "runtime/io/handle.h"
+#include "runtime/sched/observer.h"
 
 namespace fw::io {
 
 struct Job::Request : uv_work_t {
   static void Run(uv_work_t* request) {
     Job& job = *static_cast<Request*>(request)->job;
+    sched::JobTimes& times = static_cast<Request*>(request)->times;
+    if (sched::observer != nullptr) times = {gettid(), sched::kSystemClock.now()};
     try {
       job.Work();
     } catch (...) {
       job.failure_ = std::current_exception();
     }
+    if (sched::observer != nullptr) times.end = sched::kSystemClock.now();
   }
 
   // Runs on the loop's thread, so `done_` needs no lock.
   static void Complete(uv_work_t* finished, int /*status*/) {
     const std::unique_ptr<Request> request(static_cast<Request*>(finished));
     --jobs_in_flight;
+    if (sched::observer != nullptr) sched::observer->OnJob(request->times);
     request->job->done_ = true;
     request->job->waiters_.WakeAll();
   }
@@ -33,6 +40,7 @@ struct Job::Request : uv_work_t {
   [[clang::no_destroy]] static constinit inline std::vector<std::unique_ptr<Request>> batch;
 
   std::shared_ptr<Job> job;
+  sched::JobTimes times;
 };
 
 // Waking a thread costs more than a quick job, so a busy pool gets a round's jobs in one burst.

@@ -12,6 +12,7 @@
 
 #include "runtime/sched/context.h"
 #include "runtime/sched/deadlines.h"
+#include "runtime/sched/observer.h"
 #include "runtime/sched/slabs.h"
 #include "runtime/sched/stacks.h"
 #include "runtime/sched/task.h"
@@ -115,7 +116,19 @@ void StopWaiting(Task* task) {
   if (task->timer != Task::Timer::kNone) state.deadlines.Remove(task);
 }
 
-void MakeReady(Task* task, Wake wake) {
+[[gnu::cold]] void NotePause(const Task* task) {
+  const bool is_timed = task->timer != Task::Timer::kNone;
+  Pause why = task->wake == Wake::kReady ? Pause::kSleep : Pause::kTask;
+  if (task->state != Task::State::kParked) why = Pause::kYield;
+  for (const WaitLink* link = task->links; link != nullptr; link = link->sibling) {
+    if (link->waits_for_io()) why = Pause::kIo;
+  }
+  observer->OnPause(task, why, is_timed ? task->deadline : kNever);
+}
+
+void MakeReady(Task* task, Wake wake, bool by_deadline = false) {
+  if (observer != nullptr) [[unlikely]]
+    observer->OnWake(task, by_deadline);
   StopWaiting(task);
   task->state = Task::State::kRunnable;
   task->wake = wake;
@@ -127,7 +140,7 @@ void PromoteSleepers(int64_t now) {
   while (!state.deadlines.empty()) {
     Task* task = state.deadlines.Earliest();
     if (task->deadline > now) break;
-    MakeReady(task, task->wake);
+    MakeReady(task, task->wake, /*by_deadline=*/true);
   }
 }
 
@@ -164,6 +177,8 @@ bool HasNextTurn() { return state.turns_left > 0 || TryStartRound(); }
   }
   --state.turns_left;
   state.current = state.ready.Pop();
+  if (observer != nullptr) [[unlikely]]
+    observer->OnTurn(task);
   return true;
 }
 
@@ -201,12 +216,16 @@ struct Destination {
 [[gnu::noinline]] Wake Suspend() {
   Task* task = state.current;
   task->slot_count = stack.slots_top - stack.origin;
+  if (observer != nullptr) [[unlikely]]
+    NotePause(task);
   return SwitchAway(&task->context, stacks.Of(*task));
 }
 
 // Returns whether a new task has taken over the stack of the one that ended.
 [[gnu::noinline]] bool EndTask() {
   Task* ended = std::exchange(state.current, nullptr);
+  if (observer != nullptr) [[unlikely]]
+    observer->OnPause(ended, Pause::kEnd, kNever);
   const SharedStack& home = stacks.Of(*ended);
   if (ended == state.main) {
     state.main = nullptr;
@@ -255,19 +274,25 @@ void Wait(int64_t nanoseconds) {
     stacks.Trim();
     TrimSlabs();
   }
-  if (state.waiter != nullptr) {
+  if (observer != nullptr) observer->OnWait(nanoseconds);
+  const bool is_virtual = state.clock.wait_for_io != nullptr;
+  if (state.waiter != nullptr && (!is_virtual || nanoseconds <= 0)) {
     state.waiter(nanoseconds);
+  } else if (state.waiter != nullptr && state.io_waits > 0) {
+    state.clock.wait_for_io(state.waiter, nanoseconds);
   } else if (nanoseconds != 0) {
     state.clock.sleep(nanoseconds < 0 ? kNever : nanoseconds);
   }
   const int64_t now = Now();
-  state.next_poll = now + kPollInterval;
+  state.next_poll = is_virtual ? now : now + kPollInterval;
   PromoteSleepers(now);
+  if (observer != nullptr) observer->OnWaitEnd();
 }
 
 void MeetDeadlock() {
   if (state.deadlock_hook == nullptr) return Finish(Outcome::kDeadlock);
   std::exchange(state.deadlock_hook, nullptr)();
+  if (!state.ready.empty()) return;
   for (size_t i = 0, left = tasks.live(); left > 0; ++i) {
     if (tasks[i].state == Task::State::kFree) continue;
     --left;
@@ -309,6 +334,7 @@ Wake ParkUntil(int64_t deadline, Wake at_deadline) {
 
 }  // namespace
 
+constinit Observer* observer = nullptr;
 constinit const Clock kSystemClock = {SystemNow, SystemSleep};
 
 Task* Spawn(Entry entry, std::span<const Word> words) {
@@ -322,6 +348,8 @@ Task* Spawn(Entry entry, std::span<const Word> words) {
   task->slot_count = words.size();
   task->entry = entry;
   (state.holding ? state.held : state.ready).Push(task);
+  if (observer != nullptr) [[unlikely]]
+    observer->OnSpawn(task);
   return task;
 }
 

@@ -122,6 +122,9 @@ Wake Park(std::span<WaitList* const> lists, int64_t deadline = kNever);
 struct Clock {
   int64_t (*now)();                    // Monotonic nanoseconds.
   void (*sleep)(int64_t nanoseconds);  // Used only while no waiter is set. May return early.
+  // Set by a clock that is not the waiter's. It then calls the waiter for each wait with a bound
+  // while some task waits for I/O, and `sleep` serves for the others.
+  void (*wait_for_io)(FWWaitFn waiter, int64_t nanoseconds) = nullptr;
 };
 extern const Clock kSystemClock;
 void SetClock(Clock clock);
@@ -145,7 +148,7 @@ void RemoveIdleHook(IdleHook hook);
 void RecallIdleHooksAfter(int64_t nanoseconds);
 
 // On the first deadlock, `hook` is called and every foreground task is cancelled, so that each can
-// say where it was. Only a second one ends Run.
+// say where it was. Only a second one ends Run. A hook that wakes a task spares the others.
 void SetDeadlockHook(void (*hook)());
 
 // Bounds the memory that holds tasks and their saved stacks.

@@ -374,7 +374,7 @@ struct Executor {
 
   Flow CallForeign() { return Check(vm::CallForeign(*i.wide<Function*>(), r + i.b, r + i.a)); }
   Flow Spawn() { return Check(SpawnTask({r + i.b, r + i.c + 1})); }
-  Flow Poll() { return is_interrupted != 0 ? RaiseInterrupt(cx) : kNext; }
+  Flow Poll() { return is_interrupted != 0 ? Interrupt(cx, r, i) : kNext; }
 
  private:
   void NoteSign(Dyn dividend) { NoteSign(dividend.integer()); }

@@ -36,7 +36,6 @@ constexpr Instruction kEntry[] = {
     {Instruction::Code(Op::kLeave, Kind::kRef, false)}};
 
 const Instruction* CallOf(const Slot* r) { return Read<const Instruction*>(r - 2); }
-Function& FunctionOf(const Slot* r) { return *Read<Function*>(r - 1); }
 void MarkTop(Slot* r) { sched::stack.slots_top = r + FunctionOf(r).frame_size; }
 
 // Makes `r` the frame of a call, if there is room for it.
@@ -230,6 +229,12 @@ Status Interpret(Context& cx, Function& function, Slot* frame) {
     return Status::kFailed;
   }
   return kHandlers[function.code[0].code](cx, frame, function.code.data());
+}
+
+Function& FunctionOf(const Slot* frame) { return *Read<Function*>(frame - 1); }
+
+const Slot* CallerOf(const Slot* frame) {
+  return CallOf(frame) == kEntry ? nullptr : frame - CallOf(frame)->b;
 }
 
 Performer PerformerOf(const Instruction& instruction) { return kPerformers[instruction.code]; }

@@ -17,6 +17,10 @@ enum class Flow : uint8_t { kNext, kJump, kFailed };
 // The results go to where those were.
 Status Interpret(Context& cx, Function& function, Slot* frame);
 
+// The function of an interpreted frame, and the frame that called it, or null if a native did.
+Function& FunctionOf(const Slot* frame);
+const Slot* CallerOf(const Slot* frame);
+
 // Does one instruction that is not kControl, on any slots.
 using Performer = Flow (*)(Context& cx, Slot* slots, const bytecode::Instruction& instruction);
 Performer PerformerOf(const bytecode::Instruction& instruction);

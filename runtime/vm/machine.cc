@@ -7,7 +7,7 @@
 #include "gc/memory_limit.h"
 #include "runtime/base/diagnostics.h"
 #include "runtime/io/lifetime.h"
-#include "runtime/sched/scheduler.h"
+#include "runtime/sched/observer.h"
 #include "runtime/vm/fault_report.h"
 #include "runtime/vm/interpreter.h"
 #include "runtime/vm/slow_paths.h"
@@ -19,6 +19,11 @@ namespace {
 bool FlushWhileIdle() {
   Context::Current().output.FlushQuietly();
   return false;
+}
+
+void NoteEntry(const Function& function) {
+  if (sched::observer == nullptr || function.source->is_standard() || function.name.empty()) return;
+  sched::observer->OnEnter(function.name, function.source->Place(function.places.back()));
 }
 
 }  // namespace
@@ -70,6 +75,7 @@ void Machine::RunSpawnedTask() {
   const auto* closure = Read<Closure*>(sched::stack.slots_top - 1);
   std::copy_backward(sched::stack.origin, sched::stack.slots_top,
                      sched::stack.slots_top + kFrameHeader);
+  NoteEntry(*closure->function);
   if (Interpret(Current(), *closure->function, frame) != Status::kOk) Current().EndTaskWithFault();
 }
 
@@ -79,6 +85,7 @@ void Machine::EndTaskWithFault() {
   const FaultPtr ended = std::move(fault);
   if (ended->cause == Fault::Cause::kCancelled) return;
   Report(*ended);
+  if (is_interactive) return;
   if (ended->cause != Fault::Cause::kOutputClosed) exit_status = 1;
   sched::Stop();
 }
@@ -95,6 +102,7 @@ Result<> Machine::Call(Closure* closure, std::span<Slot> slots) {
   }
   for (int32_t slot = 0; slot < arguments; ++slot) frame[slot] = slots[slot];
   Write(frame + arguments, closure);
+  NoteEntry(function);
   const Status status = Interpret(*this, function, frame);
   sched::stack.slots_top = top;
   if (status != Status::kOk) {

@@ -29,6 +29,7 @@ class Machine final : public Context, private gc::RootSource {
 
   // Called just before the process ends.
   void (*at_exit)() = nullptr;
+  bool is_interactive = false;  // An error in a spawned task ends only that task.
 
  private:
   friend Result<> SpawnTask(std::span<const Slot> words);

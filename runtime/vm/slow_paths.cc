@@ -6,6 +6,13 @@
 namespace fw::vm {
 
 volatile std::sig_atomic_t is_interrupted = 0;
+void (*sampler)(const Slot*, const bytecode::Instruction&) = nullptr;
+
+Flow Interrupt(Context& cx, const Slot* frame, const bytecode::Instruction& poll) {
+  if (sampler == nullptr) return RaiseInterrupt(cx);
+  sampler(frame, poll);
+  return Flow::kNext;
+}
 
 Flow Raise(Context& cx, Fault* owned) {
   cx.fault.reset(owned);

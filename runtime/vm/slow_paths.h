@@ -12,8 +12,10 @@
 
 namespace fw::vm {
 
-// Set by a signal handler. The next Poll clears it, and fails.
+// Set by a signal handler. The next Poll clears it, and fails, unless there is a sampler to call.
 extern volatile std::sig_atomic_t is_interrupted;
+extern void (*sampler)(const Slot* frame, const bytecode::Instruction& poll);
+[[gnu::cold]] Flow Interrupt(Context& cx, const Slot* frame, const bytecode::Instruction& poll);
 
 // These give kFailed.
 [[gnu::cold]] Flow Raise(Context& cx, Fault* owned);

@@ -1,12 +1,13 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <ctime>
+#include <ratio>
 
 #include "runtime/io/child.h"
 #include "runtime/io/signals.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
 
 namespace fw::stdlib {
@@ -50,7 +51,7 @@ Result<Str> WorkingDirectory() {
 
 int32_t Pid() { return getpid(); }
 
-int64_t Timestamp() { return std::time(nullptr); }
+int64_t Timestamp() { return sched::WallTime() / std::nano::den; }
 
 Result<> Resumed(sched::Wake wake) {
   if (wake == sched::Wake::kCancelled) return Cancelled();

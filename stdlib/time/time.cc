@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "runtime/object/native.h"
+#include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
 
 namespace fw::stdlib {
@@ -129,10 +130,7 @@ class IsoReader {
   bool failed_ = false;
 };
 
-int64_t Now() {
-  return chrono::floor<chrono::milliseconds>(chrono::system_clock::now().time_since_epoch())
-      .count();
-}
+int64_t Now() { return sched::WallTime() / std::micro::den; }
 
 std::tuple<int64_t, ErrResult*> ParseIso(Context& cx, std::string_view text) {
   IsoReader reader(text);
