@@ -32,8 +32,12 @@ struct RunOptions {
   size_t max_heap_mib = 0;
   bool gc_stats = false;
   int workers = 0;  // 0: this process runs the script itself.
+  bool virtual_time = false;
+  std::string trace;
+  std::string profile;
 };
 int Run(const RunOptions& options);
+int RunRepl(const RunOptions& options);
 
 struct TestOptions {
   std::vector<std::string> paths = {"."};
@@ -47,9 +51,18 @@ struct TestOptions {
 int Test(const TestOptions& options);
 
 struct CheckOptions {
-  std::vector<std::string> scripts;
+  std::vector<std::string> paths;
+  bool as_json = false;
 };
 int Check(const CheckOptions& options);
+
+struct FormatOptions {
+  std::vector<std::string> paths;
+  bool only_checks = false;
+};
+int Format(const FormatOptions& options);
+
+int ServeLanguage();
 
 struct DisasmOptions {
   std::string script;

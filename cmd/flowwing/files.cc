@@ -1,5 +1,7 @@
 #include "cmd/flowwing/files.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "cmd/flowwing/commands.h"
@@ -40,6 +42,12 @@ std::vector<fs::path> FindScripts(std::span<const std::string> paths) {
     }
   }
   return scripts;
+}
+
+void Print(std::string_view text) {
+  const int error = WriteAll(STDOUT_FILENO, text);
+  if (error == 0 || error == EPIPE) return;
+  throw std::system_error(error, std::generic_category(), "cannot write to standard output");
 }
 
 void WriteFile(const std::string& path, std::string_view content) {

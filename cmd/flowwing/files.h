@@ -13,6 +13,9 @@ namespace fw::cmd {
 // folders and links to folders are not entered. Throws std::system_error if a path cannot be read.
 std::vector<std::filesystem::path> FindScripts(std::span<const std::string> paths);
 
+// To standard output. Throws std::system_error, unless nobody reads it any more.
+void Print(std::string_view text);
+
 // Replaces it atomically. Throws UsageError.
 void WriteFile(const std::string& path, std::string_view content);
 

@@ -11,26 +11,33 @@
 namespace fw::cmd {
 namespace {
 
+constexpr const char* kPathsHelp = "Scripts, folders to search, or - for standard input";
+
 class CommandLine {
  public:
   CommandLine() {
     app_.require_subcommand(1);
-    app_.footer("`flowwing SCRIPT [ARGS...]` is short for `flowwing run SCRIPT [ARGS...]`.");
+    app_.footer(
+        "`flowwing` alone starts the REPL, and `flowwing SCRIPT [ARGS...]` runs a script.\n"
+        "`flowwing SUBCOMMAND --help` says more.\n"
+        "Exit status: 0; 1 after a script's error; 2 for wrong usage; or what sys::exit gave.");
     AddRun();
+    AddRepl();
     AddTest();
     AddCheck();
+    AddFormat();
+    AddLanguageServer();
     AddDisasm();
   }
 
   int Execute(std::vector<std::string> words) {
+    if (words.empty()) words.emplace_back("repl");
     const bool names_command =
-        !words.empty() &&
         std::ranges::any_of(app_.get_subcommands({}),
                             [&](const CLI::App* command) { return command->check_name(words[0]); });
-    const bool asks_about_us =
-        words.empty() || words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
+    const bool asks_about_us = words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
     if (!names_command && !asks_about_us) words.insert(words.begin(), "run");
-    if (!words.empty() && words[0] == "run") TakeScriptArguments(words);
+    if (words[0] == "run") TakeScriptArguments(words);
     std::ranges::reverse(words);
     try {
       app_.parse(words);
@@ -51,6 +58,15 @@ class CommandLine {
     CLI::Option* no_jit = command.add_flag("--no-jit", run.no_jit, "Only interpret");
     command.add_flag("--jit-eager", run.jit_eager, "Compile every function at its first call")
         ->excludes(no_jit);
+    command
+        .add_option("--max-heap", run.max_heap_mib, "Fail rather than let the heap grow past this")
+        ->type_name("MIB")
+        ->check(CLI::Range(1, 65536));
+  }
+
+  static void AddVirtualTime(CLI::App& command, RunOptions& run) {
+    command.add_flag("--virtual-time", run.virtual_time,
+                     "Stop the clock, and jump it to the next timer when every task sleeps");
   }
 
   void AddRun() {
@@ -64,15 +80,29 @@ class CommandLine {
                     "Passed to the script, options too; a first -- is dropped");
     run->add_option("-e", run_.code, "Run this code in place of a script")->type_name("CODE");
     AddEngineOptions(*run, run_);
-    run->add_option("--max-heap", run_.max_heap_mib, "Fail rather than let the heap grow past this")
-        ->type_name("MIB")
-        ->check(CLI::Range(1, 65536));
+    AddVirtualTime(*run, run_);
     run->add_option("--workers", run_.workers, "Run this many processes, which share their ports")
         ->type_name("N")
         ->check(CLI::Range(1, 1024));
     run->add_flag("--perf-map", run_.perf_map, "Name compiled code for perf, in /tmp/perf-PID.map");
     run->add_flag("--gc-stats", run_.gc_stats,
                   "Print the collector's pauses and heap sizes at exit");
+    run->add_option("--trace", run_.trace,
+                    "Write a timeline of tasks and waits, which Perfetto opens")
+        ->type_name("FILE")
+        ->excludes("--workers");
+    run->add_option("--profile", run_.profile, "Interpret, and write a flame graph as SVG")
+        ->type_name("FILE")
+        ->excludes("--workers", "--jit-eager");
+  }
+
+  void AddRepl() {
+    CLI::App* repl =
+        AddCommand("repl", "Run code as it is typed", [this] { return RunRepl(run_); });
+    AddEngineOptions(*repl, run_);
+    repl->footer(
+        "`:help` at the prompt lists its commands. History is kept in ~/.flowwing_history.\n"
+        "With piped input it prints only values and output, and exits with 1 after any error.");
   }
 
   void AddTest() {
@@ -92,6 +122,7 @@ class CommandLine {
         ->check(CLI::Range(1, 1024));
     test->add_option("--junit", test_.junit, "Write the results as JUnit XML")->type_name("FILE");
     AddEngineOptions(*test, test_.run);
+    AddVirtualTime(*test, test_.run);
     test->footer(
         "A golden script is NAME.fw beside NAME.expect, which holds its stdout and then its\n"
         "stderr, or one headed `/; EXPECT_ERROR: text`. It reads NAME.stdin if there is one.\n"
@@ -101,7 +132,23 @@ class CommandLine {
   void AddCheck() {
     CLI::App* check = AddCommand("check", "Report every error in scripts without running them",
                                  [this] { return Check(check_); });
-    check->add_option("SCRIPT", check_.scripts, "The scripts")->required();
+    check->add_option("PATH", check_.paths, kPathsHelp)->required();
+    check->add_flag("--json", check_.as_json, "Print the errors to stdout as a JSON array");
+  }
+
+  void AddFormat() {
+    CLI::App* format =
+        AddCommand("fmt", "Format scripts in place", [this] { return Format(format_); });
+    format->add_option("PATH", format_.paths, kPathsHelp)->required();
+    format->add_flag("--check", format_.only_checks,
+                     "Change nothing; list the files that would change, and exit with 1 if any");
+    format->footer(
+        "Standard input is formatted to stdout. A file with a syntax error is left as it is.");
+  }
+
+  void AddLanguageServer() {
+    CLI::App* lsp = AddCommand("lsp", "Serve an editor as a language server", ServeLanguage);
+    lsp->add_flag("--stdio")->description("Talk over standard input and output, as it does anyway");
   }
 
   void AddDisasm() {
@@ -130,6 +177,7 @@ class CommandLine {
   RunOptions run_;
   TestOptions test_;
   CheckOptions check_;
+  FormatOptions format_;
   DisasmOptions disasm_;
 };
 

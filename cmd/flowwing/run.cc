@@ -3,8 +3,11 @@
 #include <filesystem>
 
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/run/profile.h"
+#include "cmd/flowwing/run/trace.h"
 #include "cmd/flowwing/session.h"
 #include "runtime/io/workers.h"
+#include "runtime/sched/virtual_time.h"
 
 namespace fw::cmd {
 namespace {
@@ -43,19 +46,17 @@ int Run(const RunOptions& options) {
     if (!Session().Compile(source)) return kScriptError;
     io::ForkWorkers(options.workers);
   }
-  Session session({.max_bytes = options.max_heap_mib << 20,
-                   .stress = IsSwitchedOn("FW_GC_STRESS"),
-                   .verify = IsSwitchedOn("FW_VERIFY")},
-                  {},
-                  options.no_jit
-                      ? std::nullopt
-                      : std::optional(jit::Options{options.jit_eager, options.perf_map}));
+  gc::Options heap = HeapOptions(options);
+  if (options.virtual_time) sched::UseVirtualTime();
+  if (!options.trace.empty()) StartTrace(options.trace, heap);
+  Session session(heap, {.is_profiled = !options.profile.empty()}, JitOptions(options));
   vm::Machine& machine = session.machine();
   machine.script_directory = DirectoryOf(source);
   machine.arguments = options.arguments;
   machine.arguments.insert(machine.arguments.begin(), source.name());
   if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
   const std::optional<std::vector<Function*>> top_levels = session.Compile(std::move(source));
+  if (!options.profile.empty()) StartProfile(options.profile, machine.arguments[0]);
   machine.Exit(top_levels ? machine.Run(*top_levels) : kScriptError);
 }
 

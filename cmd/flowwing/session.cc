@@ -18,7 +18,11 @@ Session::Session(gc::Options heap, codegen::Options code, std::optional<jit::Opt
 
 std::optional<std::vector<Function*>> Session::Compile(Source source) {
   Diagnostics diagnostics;
-  const typed::Program typed = analyzer_.Analyze(std::move(source), diagnostics);
+  return Generate(analyzer_.Analyze(std::move(source), diagnostics), diagnostics);
+}
+
+std::optional<std::vector<Function*>> Session::Generate(const typed::Program& typed,
+                                                        const Diagnostics& diagnostics) {
   if (diagnostics.count() > 0) {
     Complain(diagnostics.Render(UsesColour(STDERR_FILENO)));
     return std::nullopt;
@@ -32,6 +36,17 @@ std::optional<std::vector<Function*>> Session::Compile(Source source) {
     }
   }
   return top_levels;
+}
+
+gc::Options HeapOptions(const RunOptions& options) {
+  return {.max_bytes = options.max_heap_mib << 20,
+          .stress = IsSwitchedOn("FW_GC_STRESS"),
+          .verify = IsSwitchedOn("FW_VERIFY")};
+}
+
+std::optional<jit::Options> JitOptions(const RunOptions& options) {
+  if (options.no_jit || !options.profile.empty()) return std::nullopt;
+  return jit::Options{options.jit_eager, options.perf_map};
 }
 
 bool IsSwitchedOn(const char* name) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "cmd/flowwing/commands.h"
 #include "runtime/codegen/codegen.h"
 #include "runtime/jit/jit.h"
 #include "runtime/sema/analyzer.h"
@@ -19,10 +20,13 @@ class Session {
                    std::optional<jit::Options> jit = {});
 
   vm::Machine& machine() { return machine_; }
+  sema::Analyzer& analyzer() { return analyzer_; }
   jit::Jit* jit() { return jit_ ? &*jit_ : nullptr; }
 
   // Each file's top-level code, or nothing after printing the errors.
   std::optional<std::vector<Function*>> Compile(Source source);
+  std::optional<std::vector<Function*>> Generate(const typed::Program& typed,
+                                                 const Diagnostics& diagnostics);
 
  private:
   TypeTable types_;
@@ -31,6 +35,9 @@ class Session {
   codegen::Options code_options_;
   std::optional<jit::Jit> jit_;
 };
+
+gc::Options HeapOptions(const RunOptions& options);
+std::optional<jit::Options> JitOptions(const RunOptions& options);
 
 // Whether the environment has `name` set to 1.
 bool IsSwitchedOn(const char* name);

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/escaping.h"
 #include "cmd/flowwing/files.h"
-#include "cmd/flowwing/markup.h"
 #include "cmd/flowwing/session.h"
 #include "cmd/flowwing/test/runner.h"
 
@@ -49,9 +49,7 @@ class Report {
 
  private:
   // In place of the line of progress.
-  void Say(const std::string& text) const {
-    WriteAll(STDOUT_FILENO, shows_progress_ ? "\r\x1b[K" + text : text);
-  }
+  void Say(const std::string& text) const { Print(shows_progress_ ? "\r\x1b[K" + text : text); }
 
   size_t total_;
   size_t passed_ = 0;

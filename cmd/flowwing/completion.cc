@@ -1,0 +1,65 @@
+#include "cmd/flowwing/completion.h"
+
+#include <algorithm>
+
+#include "runtime/syntax/parser.h"
+
+namespace fw::cmd {
+namespace {
+
+using enum syntax::TokenKind;
+
+// Makes a name of whatever is before the cursor, be that nothing or a keyword.
+constexpr std::string_view kPlaceholder = "__";
+
+// What completes the statement and closes the brackets that `tokens` end inside.
+std::string Ending(const std::vector<syntax::Token>& tokens) {
+  constexpr std::string_view kBody = " {}";  // For a heading. Elsewhere it is an empty block.
+  std::vector<std::string> closers = {std::string(kBody)};
+  for (const syntax::Token& token : tokens) {
+    if (syntax::IsCloser(token.kind) && closers.size() > 1) closers.pop_back();
+    if (token.kind == kLeftParen) closers.emplace_back(")");
+    if (token.kind == kLeftBracket) closers.emplace_back("]");
+    if (token.kind == kLeftBrace) {
+      closers.push_back(std::string(token.roles & syntax::kOpensBlock ? kBody : "") + "}");
+    }
+  }
+  std::string ending;
+  for (auto closer = closers.rbegin(); closer != closers.rend(); ++closer) ending += *closer;
+  return ending;
+}
+
+}  // namespace
+
+Completions Complete(sema::Analyzer& analyzer, const Source& source, uint32_t cursor) {
+  const std::string before = std::string(source.Text({0, cursor})).append(kPlaceholder);
+  Diagnostics ignored;
+  const std::vector<syntax::Token> tokens = syntax::ParseRoles({"", before}, ignored).tokens;
+  const syntax::Token& word = tokens[std::max<size_t>(tokens.size(), 2) - 2];
+  if (word.kind != kIdentifier || word.span.end != before.size()) return {};
+  const std::string_view typed = source.Text({word.span.begin, cursor});
+  Completions found{.typed = static_cast<uint32_t>(typed.size())};
+
+  // The rest of the file has names to offer, but the statement may be too unfinished to join it.
+  std::optional<sema::Insight> insight = analyzer.Inspect(
+      {source.name(), std::string(before).append(source.text().substr(cursor))}, cursor);
+  if (!insight) insight = analyzer.Inspect({source.name(), before + Ending(tokens)}, cursor);
+  if (insight) found.names = std::move(insight->candidates);
+  std::erase_if(found.names, [&](const sema::Candidate& each) {
+    return !each.name.starts_with(typed) ||
+           each.name.substr(typed.size()).starts_with(kPlaceholder);
+  });
+  std::ranges::stable_sort(found.names, {}, &sema::Candidate::name);
+  const auto repeats = std::ranges::unique(found.names, {}, &sema::Candidate::name);
+  found.names.erase(repeats.begin(), repeats.end());
+
+  const syntax::TokenKind previous = tokens.size() > 2 ? (&word)[-1].kind : kEnd;
+  if (previous == kDot || previous == kColonColon || previous == kBring) return found;
+  for (const std::string_view keyword :
+       std::span(syntax::kTokenTexts).first(static_cast<size_t>(kLeftParen))) {
+    if (keyword.starts_with(typed) && keyword != Spell(kUnknown)) found.keywords.push_back(keyword);
+  }
+  return found;
+}
+
+}  // namespace fw::cmd

@@ -1,0 +1,117 @@
+#include "cmd/flowwing/lsp/features.h"
+
+#include "cmd/flowwing/completion.h"
+#include "runtime/syntax/format.h"
+#include "stdlib/modules.h"
+
+namespace fw::cmd::lsp {
+namespace {
+
+using sema::Candidate;
+
+struct FrontEnd {
+  // What the name at the request's position stands for: one thing, or a function's overloads.
+  sema::Insight Meanings(const Source& source, const json::value& parameters) {
+    sema::Insight insight = analyzer.Inspect(source, OffsetOf(source, parameters.at("position")))
+                                .value_or(sema::Insight());
+    std::vector<Candidate>& all = insight.candidates;
+    std::erase_if(all,
+                  [&](const Candidate& each) { return each.name != source.Text(insight.span); });
+    if (all.empty()) return insight;
+    const Candidate first = all.front();
+    const bool is_overloaded =
+        first.kind == Candidate::Kind::kFunction || first.kind == Candidate::Kind::kMethod;
+    std::erase_if(all, [&](const Candidate& each) { return each.kind != first.kind; });
+    if (!is_overloaded) all.resize(1);
+    return insight;
+  }
+
+  TypeTable types;
+  sema::Analyzer analyzer{types, stdlib::Modules()};
+};
+
+// The protocol's CompletionItemKind.
+constexpr int kKeywordItem = 14;
+int ItemKind(Candidate::Kind kind) {
+  switch (kind) {
+    case Candidate::Kind::kMethod: return 2;
+    case Candidate::Kind::kFunction: return 3;
+    case Candidate::Kind::kField: return 5;
+    case Candidate::Kind::kVariable: return 6;
+    case Candidate::Kind::kType: return 7;
+    case Candidate::Kind::kModule: return 9;
+    case Candidate::Kind::kConstant: return 21;
+  }
+}
+
+}  // namespace
+
+// The errors of a file that it brings show as one, at the `bring`.
+json::value Diagnose(const Document& document) {
+  constexpr int kError = 1;
+  constexpr size_t kMaxPublished = 200;
+  FrontEnd front_end;
+  Diagnostics diagnostics;
+  front_end.analyzer.Analyze(document.source, diagnostics);
+  json::array found;
+  for (const Diagnostic& each : diagnostics.all()) {
+    if (each.source->name() != document.source.name() || found.size() == kMaxPublished) continue;
+    found.push_back({{"range", RangeOf(*each.source, each.span)},
+                     {"severity", kError},
+                     {"source", "flowwing"},
+                     {"code", each.code},
+                     {"message", each.message + "\nhint: " + each.hint}});
+  }
+  return found;
+}
+
+json::value Hover(const Document& document, const json::value& parameters) {
+  FrontEnd front_end;
+  const auto [span, meanings] = front_end.Meanings(document.source, parameters);
+  if (meanings.empty()) return nullptr;
+  std::string text;
+  for (const Candidate& meaning : meanings) text += meaning.Declaration() + "\n";
+  if (const std::string comment = meanings[0].Comment(); !comment.empty()) text += "\n" + comment;
+  text.pop_back();
+  return {{"contents", {{"kind", "plaintext"}, {"value", text}}},
+          {"range", RangeOf(document.source, span)}};
+}
+
+json::value Definition(const Document& document, const json::value& parameters) {
+  FrontEnd front_end;
+  const std::vector<Candidate> meanings =
+      front_end.Meanings(document.source, parameters).candidates;
+  const Source* home = meanings.empty() ? nullptr : meanings[0].source;
+  if (home == nullptr || home->is_standard()) return nullptr;
+  return {{"uri", home->name() == document.source.name() ? document.uri : UriOf(home->name())},
+          {"range", RangeOf(*home, meanings[0].span)}};
+}
+
+json::value Completion(const Document& document, const json::value& parameters) {
+  FrontEnd front_end;
+  const Completions found = Complete(front_end.analyzer, document.source,
+                                     OffsetOf(document.source, parameters.at("position")));
+  json::array items;
+  for (const Candidate& each : found.names) {
+    items.push_back(
+        {{"label", each.name}, {"kind", ItemKind(each.kind)}, {"detail", each.Declaration()}});
+  }
+  for (const std::string_view keyword : found.keywords) {
+    items.push_back({{"label", keyword}, {"kind", kKeywordItem}});
+  }
+  return items;
+}
+
+json::value Formatting(const Document& document, const json::value& /*parameters*/) {
+  const Source& source = document.source;
+  Diagnostics ignored;
+  const std::optional<std::string> formatted = syntax::Format(source, ignored);
+  json::array edits;
+  if (formatted && *formatted != source.text()) {
+    edits.push_back({{"range", RangeOf(source, {0, static_cast<uint32_t>(source.text().size())})},
+                     {"newText", *formatted}});
+  }
+  return edits;
+}
+
+}  // namespace fw::cmd::lsp

@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""The language server, with Neovim as its client, and with messages that no client would send."""
+
+import json
+import os
+import re
+import subprocess
+import unittest
+from typing import Any
+
+from scripting import FLOWWING, PATIENCE, ScriptTest
+
+LIBRARY = """module [shapes]
+class Square {
+  var side := 1
+  /; In square metres.
+  area(scale: int = 1) -> int { return side * side * scale }
+}
+"""
+MAIN = """bring shapes
+bring text
+var square := new shapes::Square()
+fun show(label: str) {
+  println("😀", label, square.area(), lable)
+}
+"""
+
+
+class WithNeovim(ScriptTest):
+    def drive(self, *steps: list[object]) -> list[Any]:
+        self.write("my project/shapes-module.fw", LIBRARY)
+        self.write("my project/main.fw", MAIN)
+        self.write("steps.json", json.dumps(steps))
+        client = os.path.abspath("tests/tools/lsp_client.lua")
+        editor = subprocess.run(
+            ["nvim", "--headless", "--clean", "-n", "my project/main.fw", "-S", client, "+qa!"],
+            cwd=self.folder, env=dict(os.environ, FLOWWING=FLOWWING, HOME=str(self.folder)),
+            stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=2 * PATIENCE)
+        self.assertTrue((self.folder / "results.json").exists(), editor.stderr)
+        return list(json.loads((self.folder / "results.json").read_text()))
+
+    def test_diagnostics_follow_edits(self) -> None:
+        first, _, mended = self.drive(["diagnostics", 1], ["edit", 4, ""], ["diagnostics", 0])
+        self.assertEqual(first, [[4, 40, "'lable' is not declared\nhint: did you mean 'label'?"]])
+        self.assertEqual(mended, [])
+
+    def test_hover(self) -> None:
+        *hovers, blank = self.drive(*(["ask", "hover", 4, at] for at in [18, 25, 33, 0]))
+        self.assertEqual([hover["contents"]["value"] for hover in hovers], [
+            "var label: str", "var square: shapes::Square",
+            "fun area(scale: int = 1) -> int\n\nIn square metres."])
+        self.assertIsNone(blank)
+
+    def test_definition(self) -> None:
+        places = self.drive(*(["ask", "definition", *at] for at in [(4, 18), (4, 33), (2, 28), (0, 7)]))
+        folder = (self.folder / "my project").as_uri()
+        self.assertEqual(
+            [(place["uri"], place["range"]["start"]["line"]) for place in places],
+            [(f"{folder}/main.fw", 3), *((f"{folder}/shapes-module.fw", n) for n in [4, 1, 0])])
+
+    def test_completion_in_unfinished_lines(self) -> None:
+        wanted = {"square.": ["area", "side"], "println(1 + la": ["label"], "shapes::": ["Square"],
+                  "if text::pad": ["padLeft", "padRight"], "[1].re": ["removeAt", "reverse"],
+                  "var r := {a: [square.s": ["side"], "whi": ["while"], "/; squ": [], '"squ': []}
+        steps: list[list[object]] = []
+        for line in wanted:
+            steps += [["edit", 4, line], ["ask", "completion", 4, len(line)]]
+        offered = [[item["label"] for item in items] for items in self.drive(*steps)[1::2]]
+        self.assertEqual(dict(zip(wanted, offered)), wanted)
+
+    def test_formatting(self) -> None:
+        lines = self.drive(["edit", 4, 'println( "😀"+label )'], ["format"])[1]
+        self.assertEqual(lines, [*MAIN.splitlines()[:4], '  println("😀" + label)', "}"])
+
+
+class Protocol(ScriptTest):
+    def test_bad_messages_are_refused_and_the_server_goes_on(self) -> None:
+        document = {"uri": "untitled:1", "text": "var n := 1"}
+        far = {"textDocument": document, "position": {"line": 99, "character": 99}}
+        messages = ["{", "[]", *map(json.dumps, [
+            {"id": 1, "method": "unheard"}, {"id": 2, "method": "textDocument/hover"},
+            {"id": 3, "method": "textDocument/hover", "params": far},
+            {"method": "textDocument/didOpen", "params": 5},
+            {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+            {"id": 4, "method": "textDocument/hover", "params": far},
+            {"id": 5, "method": "shutdown"}, {"method": "exit"}])]
+        outcome = self.finish(self.start(FLOWWING, "lsp"), "".join(
+            f"Content-Length: {len(body)}\r\n\r\n{body}" for body in messages))
+        replies = map(json.loads, re.split(r"Content-Length: \d+\s+", outcome.output)[1:])
+        self.assertEqual(
+            [(reply["id"], reply.get("error", {}).get("code")) for reply in replies if "id" in reply],
+            [(None, -32700), (None, -32600), (1, -32601), (2, -32602), (3, -32602), (4, None), (5, None)])
+        self.assertEqual(outcome.status, 0)
+
+    def test_unframed_input(self) -> None:
+        outcome = self.finish(self.start(FLOWWING, "lsp"), "hello\r\n\r\n")
+        self.assertEqual(outcome.status, 2)
+        self.assertIn("Content-Length", outcome.errors)
+
+
+if __name__ == "__main__":
+    unittest.main()
