@@ -31,6 +31,10 @@ class Samples(ScriptTest):
         self.assertEqual(rows[busiest + 1:busiest + 3],
                          [["/", "3", "#" * 12], ["/search", "2", "#" * 8]])
 
+    def test_overlap(self) -> None:
+        self.assertCountEqual(map(" ".join, self.rows("overlap")),
+                              ["tick 1", "tick 2", "tick 3", "read 1288894 bytes", "the child ended"])
+
     def test_csv_report(self) -> None:
         self.assertEqual(self.rows("csv_report")[1:], [
             ["North", "3", "2104.25", "701.42", "1250.50"],
