@@ -47,6 +47,14 @@ struct HotSpot {
   bool has_misfit = false;
 };
 
+// The C function behind a `decl`.
+struct ForeignFunction {
+  virtual ~ForeignFunction() = default;
+  virtual void Call(const Slot* arguments, Slot* results) = 0;
+
+  void* address = nullptr;
+};
+
 struct Function {
   // An inout parameter is an address, and a closure's last parameter is the closure.
   [[nodiscard]] std::vector<Kind> ParameterKinds() const;
@@ -55,6 +63,7 @@ struct Function {
   const Source* source = nullptr;
   const Type* type = nullptr;
   const Native* native = nullptr;
+  ForeignFunction* foreign = nullptr;  // Set when a `decl` is linked.
   bool is_closure = false;
   bool is_method = false;  // So its first parameter is never null.
   int32_t frame_size = 0;

@@ -14,12 +14,6 @@ namespace {
 
 bool HasReferences(const Type* type) { return !LayoutOfContents(type)->runs.empty(); }
 
-std::byte* NewZeroed(const Type* type) {
-  const size_t size = std::max(ElementSize(type), sizeof(Slot));
-  return reinterpret_cast<std::byte*>(
-      gc::Allocate(LayoutOfContents(type), sizeof(gc::Cell) + size) + 1);
-}
-
 void AddCollectionsToField(std::byte* place, const Type* type) {
   auto* slot = reinterpret_cast<gc::Cell**>(place);
   if (type->Is(TypeKind::kList)) gc::Store(slot, AnyList::New(type));
@@ -161,6 +155,12 @@ class Conversion {
 };
 
 }  // namespace
+
+std::byte* NewZeroed(const Type* type) {
+  const size_t size = std::max(ElementSize(type), sizeof(Slot));
+  return reinterpret_cast<std::byte*>(
+      gc::Allocate(LayoutOfContents(type), sizeof(gc::Cell) + size) + 1);
+}
 
 void AddCollections(std::byte* contents, const Type* type) {
   if (!type->holds_collection && !FieldHoldsCollection(type)) return;

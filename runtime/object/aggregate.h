@@ -9,6 +9,9 @@
 
 namespace fw {
 
+// The contents of a new record or array.
+std::byte* NewZeroed(const Type* type);
+
 // Gives each list and map in a zeroed record or array, or among a class's own fields, its default.
 void AddCollections(std::byte* contents, const Type* type);
 

@@ -42,6 +42,7 @@ struct Field {
   std::string_view name;
   const Type* type = nullptr;
   size_t offset = 0;  // From the address that a value of the record or class holds.
+  int32_t position = 0;  // Among the fields as they were declared.
   // Set by the checker. While it is not, a standard module may trust what it keeps about the field.
   mutable bool is_assigned_by_script = false;
 };
@@ -71,6 +72,7 @@ struct Type {
   [[nodiscard]] constexpr bool IsInteger() const { return kind <= TypeKind::kInt64; }
   [[nodiscard]] constexpr bool IsNumber() const { return kind <= TypeKind::kDeci; }
   [[nodiscard]] constexpr bool IsDecimal() const { return IsNumber() && !IsInteger(); }
+  [[nodiscard]] constexpr bool IsScalar() const { return kind <= TypeKind::kChar; }
   // Not counting dyn.
   [[nodiscard]] constexpr bool IsPrimitive() const { return kind <= TypeKind::kStr; }
   [[nodiscard]] constexpr bool IsCollection() const { return kind >= TypeKind::kList; }

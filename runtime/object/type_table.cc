@@ -87,6 +87,7 @@ Type* TypeTable::Declare(TypeKind kind, std::string_view name) {
 
 void TypeTable::SetFields(Type* type, std::span<const Field> fields) {
   type->fields = arena_.Copy(fields);
+  for (int32_t position = 0; Field & field : type->fields) field.position = position++;
   if (type->Is(TypeKind::kRecord)) std::ranges::sort(type->fields, {}, &Field::name);
 }
 

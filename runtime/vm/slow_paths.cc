@@ -77,8 +77,11 @@ Result<> PrintValue(Context& cx, const Type* type, const Slot* value) {
   return cx.output.Write(text);
 }
 
-Result<> CallForeign(const Function& function, const Slot* /*arguments*/, Slot* /*results*/) {
-  return Fail("Cannot call '{}': this version cannot call 'decl' functions.", function.name);
+Result<> CallForeign(const Function& function, const Slot* arguments, Slot* results) {
+  // A REPL goes on after it has failed to link one.
+  if (function.foreign == nullptr) return Fail("'{}' has no C function.", function.name);
+  function.foreign->Call(arguments, results);
+  return {};
 }
 
 }  // namespace fw::vm
