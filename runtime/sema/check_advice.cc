@@ -117,27 +117,31 @@ std::string AdviceOnTypes(const Type* found, const Type* wanted) {
 const Expr* Checker::Suggest(const Expr* error, const syntax::Identifier& name, Among among) {
   Diagnostics& diagnostics = at_.unit->diagnostics;
   if (diagnostics.count() <= Diagnostics::kMaxShown && !probe_ && !MayBeLost(name.text)) {
-    diagnostics.Advise(name.span, AdviceOnName(name.text, among));
+    diagnostics.Advise(name.span, AdviceOnName(name, among));
   }
   return error;
 }
 
-std::string Checker::AdviceOnName(std::string_view name, Among among) {
+std::string Checker::AdviceOnName(const syntax::Identifier& name, Among among) {
   const std::vector<Candidate> candidates = Candidates(among);
   std::string advice;
   if (const auto* type = std::get_if<const Type*>(&among))
-    advice = AdviceOnMember(name, *type, candidates);
+    advice = AdviceOnMember(name.text, *type, candidates);
   if (std::holds_alternative<std::monostate>(among)) advice = AdviceOnScope(name);
-  const Candidate* nearest = advice.empty() ? Nearest(name, candidates) : nullptr;
+  const Candidate* nearest = advice.empty() ? Nearest(name.text, candidates) : nullptr;
   return nearest != nullptr ? fmt::format("did you mean '{}'?", nearest->name) : advice;
 }
 
-std::string Checker::AdviceOnScope(std::string_view name) {
+std::string Checker::AdviceOnScope(const syntax::Identifier& used) {
+  const std::string_view name = used.text;
   for (const syntax::Stmt* statement : at_.unit->tree.statements) {
     const auto* declaration = statement->As<syntax::VarDecl>();
     const auto is_it = [&](const syntax::Binding& binding) { return binding.name.text == name; };
     if (declaration != nullptr && std::ranges::any_of(declaration->bindings, is_it) &&
         at_.scope->Find(name) == nullptr) {
+      if (at_.in_class != nullptr && statement->span.end <= used.span.begin) {
+        return "code further up already needs this field's type, so write the type out";
+      }
       return fmt::format("it is declared on line {}, and only code after that can use it",
                          at_.unit->source.PositionOf(statement->span.begin).line);
     }

@@ -92,7 +92,22 @@ bool Checker::InheritStorage(Variable& variable) {
   return true;
 }
 
-// Prints each result, with text in quotes.
+// Text gets quotes, and an instance of a standard class, such as an Err::Result, says what it
+// holds.
+const Expr* Checker::Shown(const Expr* value, Statements& out) {
+  if (value->type->kind <= TypeKind::kNull) return build_.Convert(value, &kDynType);
+  const Class* type = ClassOf(value->type);
+  if (type == nullptr || !type->unit->source.is_standard()) return value;
+  value = Temporary(value, out);
+  const Arguments arguments{value->span, "toString", value};
+  Callable* describe = FirstAccepting(MethodsOf(type, arguments.name), arguments);
+  if (describe == nullptr) return value;
+  return build_.Expr<typed::Conditional>(
+      value->span, &kStrType, build_.Truth(value), Invoke(*describe, arguments),
+      build_.Expr<typed::Text>(value->span, &kStrType, "(null)"));
+}
+
+// Prints each result.
 void Checker::Echo(const syntax::Expr* expr, Statements& out) {
   const Expr* value = Loose(expr);
   if (value->Is<typed::Literal>()) value = Infer(value);
@@ -107,8 +122,7 @@ void Checker::Echo(const syntax::Expr* expr, Statements& out) {
   for (const Expr* result : results) {
     const bool is_last = parts.size() / 2 + 1 == results.size();
     if (!parts.empty()) echoed_type_ += ", " + Spell(result->type);
-    parts.push_back(result->type->kind <= TypeKind::kNull ? build_.Convert(result, &kDynType)
-                                                          : result);
+    parts.push_back(Shown(result, steps));
     parts.push_back(build_.Expr<typed::Text>(expr->span, &kStrType, is_last ? "\n" : ", "));
   }
   steps.push_back(build_.Stmt<typed::Evaluate>(

@@ -130,6 +130,9 @@ const Expr* Checker::Check(const syntax::Index& index) {
   if (IsError(type)) return container;
   const bool is_text = type->Is(TypeKind::kStr) || type->Is(TypeKind::kDyn);
   if (!is_text && !type->IsCollection() && !type->Is(TypeKind::kArray)) {
+    if (SpansLines({index.container->span.end, index.index->span.begin})) {
+      return Error(index.index->span, kIndexesLineBefore);
+    }
     return index.container->Is<syntax::Index>()
                ? Error(index.index->span, kTooManyIndices, Spell(type))
                : Error(index.container->span, kNotIndexable, Spell(type));

@@ -179,6 +179,10 @@ void Checker::Import(const syntax::Bring& bring) {
   if (brought->module_scope != nullptr) import_module(span);
 }
 
+bool Checker::SpansLines(Span span) const {
+  return at_.unit->source.Text(span).find('\n') != std::string_view::npos;
+}
+
 bool Checker::WasSkipped(Span span) const {
   return std::ranges::any_of(at_.unit->tree.skipped, [&](Span skipped) {
     return span.begin >= skipped.begin && span.begin < skipped.end;

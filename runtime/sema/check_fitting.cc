@@ -75,7 +75,8 @@ const Expr* Checker::Require(const Expr* value, const Type* type,
   const auto* literal = value->As<typed::Literal>();
   for (size_t i = 0; literal != nullptr && i < literal->parts.size(); ++i) {
     const Type* wanted = TypeOfPart(*literal, i, type);
-    const Fit inner{.is_completed = fit.is_completed && type->Is(kRecord)};
+    const Fit inner{.is_completed = fit.is_completed && type->Is(kRecord),
+                    .is_element = type->IsCollection()};
     if (wanted != nullptr && !Fits(literal->parts[i], wanted, inner)) {
       return Require(literal->parts[i], wanted, mismatch, inner);
     }
@@ -105,7 +106,8 @@ bool Checker::Fits(const typed::Literal& literal, const Type* type, Fit fit) {
     case Shape::kChoice: return Fits(parts[1], type, fit) && Fits(parts[2], type, fit);
     case Shape::kMap:
       for (size_t i = 0; i < parts.size() && type->Is(kMap); ++i) {
-        if (!Fits(parts[i], i % 2 == 0 ? type->key : type->element, {})) return false;
+        if (!Fits(parts[i], i % 2 == 0 ? type->key : type->element, {.is_element = true}))
+          return false;
       }
       return type->Is(kMap) || type->Is(kDyn);
     case Shape::kRecord:
@@ -115,9 +117,11 @@ bool Checker::Fits(const typed::Literal& literal, const Type* type, Fit fit) {
       }
       return type->Is(kRecord);
     default:
+      if (type->Is(kDyn)) return fit.is_element;
       if (!type->Is(kList)) return type->Is(kArray) && FitsArray(literal, type, fit);
-      return std::ranges::all_of(ElementsOf(literal),
-                                 [&](const Expr* e) { return Fits(e, type->element, {}); });
+      return std::ranges::all_of(ElementsOf(literal), [&](const Expr* e) {
+        return Fits(e, type->element, {.is_element = true});
+      });
   }
 }
 
@@ -151,12 +155,13 @@ const Expr* Checker::Coerce(const Expr* value, const Type* type, Fit fit) {
 const Expr* Checker::Coerce(const typed::Literal& literal, const Type* type, Fit fit) {
   const Span span = literal.span;
   const typed::Exprs parts = literal.parts;
+  if (type->Is(kDyn) && literal.shape != Shape::kChoice)
+    return build_.Convert(Infer(&literal), type);
   switch (literal.shape) {
     case Shape::kChoice:
       return build_.Expr<typed::Conditional>(span, type, parts[0], Coerce(parts[1], type, fit),
                                              Coerce(parts[2], type, fit));
     case Shape::kMap: {
-      if (type->Is(kDyn)) return build_.Convert(Infer(&literal), type);
       Values entries;
       for (size_t i = 0; i < parts.size(); i += 2) {
         entries.push_back(AsKey(parts[i], type));

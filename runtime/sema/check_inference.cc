@@ -53,6 +53,12 @@ class Outline {
   size_t leaf_depth_ = 0;
 };
 
+bool IsLiteralNumber(const Expr* value) {
+  if (const auto* choice = value->As<typed::Conditional>()) return IsLiteralNumber(choice->if_true);
+  if (const auto* unary = value->As<typed::Unary>()) return IsLiteralNumber(unary->operand);
+  return value->Is<typed::Constant>();
+}
+
 size_t RankOf(const Type* type) { return type->Is(kArray) ? 1 + RankOf(type->element) : 0; }
 
 }  // namespace
@@ -123,10 +129,7 @@ const Type* Checker::ArrayType(const typed::Literal& literal, const Type* like) 
 const Type* Checker::InferredType(const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
   if (literal == nullptr) {
-    const auto* choice = value->As<typed::Conditional>();
-    const bool is_small_literal =
-        (choice != nullptr ? choice->if_true : value)->Is<typed::Constant>();
-    return value->type->Is(kInt8) && is_small_literal ? &kIntType : value->type;
+    return value->type->Is(kInt8) && IsLiteralNumber(value) ? &kIntType : value->type;
   }
   const auto common = [&](size_t first, size_t stride) -> const Type* {
     const Type* type = nullptr;

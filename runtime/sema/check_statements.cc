@@ -117,8 +117,7 @@ void Checker::Check(const syntax::Return& statement, Statements& out) {
   if (at_.body->is_top_level) {
     Error(statement.span, kReturnOutsideFunction);
   } else if (values.size() == 1 && (results.empty() || values[0]->type == &kNothingType) &&
-             at_.unit->source.Text({statement.span.begin, statement.values[0]->span.begin})
-                     .find('\n') != std::string_view::npos) {
+             SpansLines({statement.span.begin, statement.values[0]->span.begin})) {
     Error(statement.span, kReturnTakesNextLine);
   } else if (values.size() == results.size()) {
     for (size_t i = 0; i < values.size(); ++i) {

@@ -86,6 +86,7 @@ class Checker {
   struct Fit {
     bool is_completed = false;  // Record fields left out get default records.
     bool is_mixed = false;      // It is in an array of several types, so it converts as a dyn.
+    bool is_element = false;    // Of a list or map, so in a dyn it is itself a list.
   };
 
   struct Probe {
@@ -126,6 +127,7 @@ class Checker {
   void CheckFileStatements(syntax::Stmts statements, Statements& out);
   Unit* Load(const syntax::Bring& bring);
   void Import(const syntax::Bring& bring);
+  [[nodiscard]] bool SpansLines(Span span) const;
   [[nodiscard]] bool WasSkipped(Span span) const;
   [[nodiscard]] bool MayBeLost(std::string_view name) const;
 
@@ -134,6 +136,7 @@ class Checker {
   void Withdraw(const Unit& unit);
   void MakeReplaceable(Callable& function, Statements& out);
   bool InheritStorage(Variable& variable);
+  const Expr* Shown(const Expr* value, Statements& out);
   void Echo(const syntax::Expr* expr, Statements& out);
 
   // check_candidates.cc
@@ -147,8 +150,8 @@ class Checker {
 
   // check_advice.cc
   const Expr* Suggest(const Expr* error, const syntax::Identifier& name, Among among);
-  std::string AdviceOnName(std::string_view name, Among among);
-  std::string AdviceOnScope(std::string_view name);
+  std::string AdviceOnName(const syntax::Identifier& name, Among among);
+  std::string AdviceOnScope(const syntax::Identifier& used);
   void AdviseOnMismatch(const Expr* value, const Type* wanted);
   void AdviseOnOperands(Span span, const Type* left, const Type* right);
 

@@ -117,6 +117,9 @@ inline constexpr Diag<Words, Words> kBadKey{
 inline constexpr Diag<Words> kNotIndexable{"IndexingNonArrayTypeVariable",
                                            "a value of type {0} cannot be indexed",
                                            "index an array, a list, a map or a string"};
+inline constexpr Diag<> kIndexesLineBefore{
+    "IndexingNonArrayTypeVariable", "a '[' at the start of a line indexes the expression before it",
+    "store the literal in a variable first"};
 inline constexpr Diag<Words> kTooManyIndices{"IndexingMoreDimensionsThanArrayTypeHas",
                                              "this is already a single {0}", "remove an index"};
 inline constexpr Diag<Words, Words> kNotAnObject{

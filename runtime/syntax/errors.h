@@ -48,6 +48,9 @@ inline constexpr Diag<> kStrayBrace{"UnexpectedToken", "this '}}' closes nothing
                                     "remove it, or add the '{{' that it belongs to"};
 inline constexpr Diag<> kLongCase{"UnexpectedToken", "a case holds one statement",
                                   "put braces around the statements of the case"};
+inline constexpr Diag<> kUnnamedRecordType{
+    "UnexpectedToken", "a record type needs a name",
+    "declare it with 'type Name = {{...}}', and write the name here"};
 inline constexpr Diag<> kBracketContinues{
     "UnexpectedToken", "a '[' at the start of a line indexes the expression before it",
     "store the literal in a variable first"};

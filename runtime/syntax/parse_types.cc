@@ -48,6 +48,8 @@ const TypeName* Parser::ParseBaseType() {
   const Span start = Peek().span;
   if (IsTypeKeyword(Peek().kind)) return Make<PrimitiveType>(start, Advance().kind);
   if (At(kIdentifier)) return Make<NamedType>(start, ParsePath());
+  if (At(kLeftBrace) && Peek(1).kind == kIdentifier && Peek(2).kind == kColon)
+    Fail(start, kUnnamedRecordType);
   if (!At(kLeftBracket)) Unexpected("a type");
   return ParseBracketedType();
 }

@@ -29,6 +29,14 @@ class Piped(ScriptTest):
             Outcome(0, '3\n"a"\n[ 1, 2, 3 ]\nnull\n1, \'c\'\n{ x: [ 1.5 ] }\n'
                        "int[]\nint, char\n[() -> int, char]\nout"))
 
+    def test_a_result_says_what_it_holds(self) -> None:
+        self.assertEqual(self.enter("bring Err", 'Err::error("gone")', "var unset: Err::Result unset"),
+                         Outcome(0, "Error: gone\n(null)\n"))
+
+    def test_deep_nesting(self) -> None:
+        outcome = self.enter(*(f"{'(' * depth}1{')' * depth}" for depth in [100_000, 2000]))
+        self.assertEqual(outcome[:2], (1, "1\n"))
+
     def test_an_entry_goes_on_until_it_is_complete(self) -> None:
         self.assertEqual(
             self.enter("fun f(n: int) -> int", "{", "", "  return n +", "1", "}", "f(", "1)",
