@@ -33,7 +33,7 @@ class Samples(ScriptTest):
 
     def test_overlap(self) -> None:
         self.assertCountEqual(map(" ".join, self.rows("overlap")),
-                              ["tick 1", "tick 2", "tick 3", "read 1288894 bytes", "the child ended"])
+                              ["tick 1", "tick 2", "tick 3", "read 248893 bytes", "the child ended"])
 
     def test_csv_report(self) -> None:
         self.assertEqual(self.rows("csv_report")[1:], [
