@@ -32,8 +32,8 @@ class Samples(ScriptTest):
                          [["/", "3", "#" * 12], ["/search", "2", "#" * 8]])
 
     def test_overlap(self) -> None:
-        self.assertCountEqual(map(" ".join, self.rows("overlap")),
-                              ["tick 1", "tick 2", "tick 3", "read 248893 bytes", "the child ended"])
+        self.assertCountEqual(map(" ".join, self.rows("overlap")), [
+            "tick 1", "tick 2", "tick 3", "read 248893 bytes", "the child ended"])
 
     def test_csv_report(self) -> None:
         self.assertEqual(self.rows("csv_report")[1:], [

@@ -9,7 +9,7 @@ from pathlib import Path
 DIAG = re.compile(r'constexpr Diag<[^>]*> (k\w+)\{\s*"(\w+)",\s*("(?:[^"\\]|\\.)*")')
 
 # What these need is too large to keep, or is not a script. limits_test.py makes it.
-TESTED_WITH_GENERATED_INPUT = {"kNestedTooDeeply", "kBroughtTooDeeply", "kNotUtf8", "kFileUnreadable"}
+TESTED_ELSEWHERE = {"kNestedTooDeeply", "kBroughtTooDeeply", "kNotUtf8", "kFileUnreadable"}
 
 
 def pattern_of(code: str, message: str) -> str:
@@ -27,7 +27,7 @@ class Coverage(unittest.TestCase):
         diags = DIAG.findall(declared)
         self.assertEqual(len(diags), declared.count("constexpr Diag<"))
         missing = [name for name, code, message in diags
-                   if name not in TESTED_WITH_GENERATED_INPUT
+                   if name not in TESTED_ELSEWHERE
                    and not re.search(pattern_of(code, ast.literal_eval(message)), shown, re.M)]
         self.assertEqual(missing, [])
 

@@ -20,11 +20,11 @@ def main(flowwing: str, suite: Path) -> int:
         # Some of the scripts have syntax errors, which give status 1.
         if subprocess.run([flowwing, "fmt", copy], capture_output=True).returncode not in (0, 1):
             sys.exit("fmt failed")
-        unstable = subprocess.run([flowwing, "fmt", "--check", copy], capture_output=True, text=True)
+        unstable = subprocess.run([flowwing, "fmt", "--check", copy], capture_output=True).stdout
         damaged = [str(script) for script in copy.rglob("*.f[gw]")
                    if without_space(script) != without_space(suite / script.relative_to(copy))]
-        if unstable.stdout or damaged:
-            sys.exit(f"not stable: {unstable.stdout.split()}\ndamaged: {damaged}")
+        if unstable or damaged:
+            sys.exit(f"not stable: {unstable.split()}\ndamaged: {damaged}")
         return subprocess.run([copy / "run", flowwing]).returncode
 
 

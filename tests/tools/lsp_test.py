@@ -52,7 +52,8 @@ class WithNeovim(ScriptTest):
         self.assertIsNone(blank)
 
     def test_definition(self) -> None:
-        places = self.drive(*(["ask", "definition", *at] for at in [(4, 18), (4, 33), (2, 28), (0, 7)]))
+        uses = [(4, 18), (4, 33), (2, 28), (0, 7)]
+        places = self.drive(*(["ask", "definition", *at] for at in uses))
         folder = (self.folder / "my project").as_uri()
         self.assertEqual(
             [(place["uri"], place["range"]["start"]["line"]) for place in places],
@@ -87,9 +88,9 @@ class Protocol(ScriptTest):
         outcome = self.finish(self.start(FLOWWING, "lsp"), "".join(
             f"Content-Length: {len(body)}\r\n\r\n{body}" for body in messages))
         replies = map(json.loads, re.split(r"Content-Length: \d+\s+", outcome.output)[1:])
-        self.assertEqual(
-            [(reply["id"], reply.get("error", {}).get("code")) for reply in replies if "id" in reply],
-            [(None, -32700), (None, -32600), (1, -32601), (2, -32602), (3, -32602), (4, None), (5, None)])
+        got = [(each["id"], each.get("error", {}).get("code")) for each in replies if "id" in each]
+        self.assertEqual(got, [(None, -32700), (None, -32600), (1, -32601), (2, -32602),
+                                 (3, -32602), (4, None), (5, None)])
         self.assertEqual(outcome.status, 0)
 
     def test_unframed_input(self) -> None:

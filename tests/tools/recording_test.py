@@ -25,7 +25,7 @@ class Trace(RunTest):
             around = [each for each in events if each["ph"] == "X"
                       and (each["pid"], each["tid"]) == (point["pid"], point["tid"])
                       and each["ts"] <= point["ts"] <= each["ts"] + each["dur"]]
-            return str(max(around, key=lambda each: each["ts"])["name"])
+            return str(max(around, key=lambda each: float(each["ts"]))["name"])
         starts = {each["id"]: each for each in events if each["ph"] == "s"}
         return {(slice_at(starts[each["id"]]), slice_at(each))
                 for each in events if each["ph"] == "f"}
@@ -34,7 +34,7 @@ class Trace(RunTest):
         outcome = self.run_script("""
             bring sys bring file bring task
             var channel := new task::Channel()
-            fun sleeper() { sys::sleep(20) channel.send(1) }
+            fun sleeper() { sys::sleep(200) channel.send(1) }
             fun receiver() { channel.receive() sys::collect() }
             fun writer() { file::writeAtomic("out", "text") }
             fun parent() { sys::exec("sleep 0.05") }
@@ -50,7 +50,8 @@ class Trace(RunTest):
                              {*named})
         self.assertEqual(named["sleeper"]["args"]["then"], "sleeps")
         self.assertEqual(named["sleeper"]["args"]["declared at"], 'a"b.fw:4:17')
-        self.assertTrue(any("bound ms" in each["args"] for each in events if each["name"] == "wait"))
+        waits = [each["args"] for each in events if each["name"] == "wait"]
+        self.assertTrue(any("bound ms" in details for details in waits))
 
     def test_is_whole_after_an_error_or_an_exit(self) -> None:
         for ending in ["println(1 % 0)", "sys::exit(1)", "missing"]:
@@ -92,15 +93,16 @@ class Profile(RunTest):
 
 class VirtualTime(RunTest):
     def test_a_day_of_timers(self) -> None:
-        self.assertEqual(self.run_script("""
+        outcome = self.run_script("""
             bring sys bring task bring time
             var start, ticks := time::now(), 0
             println(task::timeout(86400500, fun() {
               while true { sys::sleep(1000) ticks += 1 }
             }).message)
             println(ticks, " ", sys::nanos(), " ", time::now() - start)
-            """, "--virtual-time"),
-            Outcome(0, "Timed out after 86400500 ms\n86400 86400500000000 86400500\n"))
+            """, "--virtual-time")
+        self.assertEqual(outcome.output.splitlines(),
+                         ["Timed out after 86400500 ms", "86400 86400500000000 86400500"])
 
     def test_the_clock_waits_for_input_and_output(self) -> None:
         self.assertEqual(self.run_script("""

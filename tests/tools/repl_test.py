@@ -30,8 +30,8 @@ class Piped(ScriptTest):
                        "int[]\nint, char\n[() -> int, char]\nout"))
 
     def test_a_result_says_what_it_holds(self) -> None:
-        self.assertEqual(self.enter("bring Err", 'Err::error("gone")', "var unset: Err::Result unset"),
-                         Outcome(0, "Error: gone\n(null)\n"))
+        outcome = self.enter("bring Err", 'Err::error("gone")', "var unset: Err::Result unset")
+        self.assertEqual(outcome, Outcome(0, "Error: gone\n(null)\n"))
 
     def test_deep_nesting(self) -> None:
         outcome = self.enter(*(f"{'(' * depth}1{')' * depth}" for depth in [100_000, 2000]))
@@ -174,7 +174,7 @@ class OnATerminal(ScriptTest):
         self.enter("bring net")
         self.enter('fun greeting() -> str { return "hello" }')
         port = int(self.enter("var server, result := net::listen(0) server.port()", r"(\d+)")[1])
-        self.enter("spawn fun() { while true { var s, r := server.accept() s.write(greeting()) } }()")
+        self.enter("spawn fun() { while true { server.accept().write(greeting()) } }()")
         self.type("fun greeting() -> str {", "str {")
         self.assertEqual(ask(), b"hello")
         self.enter(' return "again" }')
