@@ -18,7 +18,9 @@ Session::Session(gc::Options heap, codegen::Options code, std::optional<jit::Opt
 
 std::optional<std::vector<Function*>> Session::Compile(Source source) {
   Diagnostics diagnostics;
-  return Generate(analyzer_.Analyze(std::move(source), diagnostics), diagnostics);
+  const auto checked =
+      IsSwitchedOn("FW_VERIFY") ? sema::StandardCode::kAll : sema::StandardCode::kUsed;
+  return Generate(analyzer_.Analyze(std::move(source), diagnostics, checked), diagnostics);
 }
 
 std::optional<std::vector<Function*>> Session::Generate(const typed::Program& typed,

@@ -9,8 +9,8 @@ Analyzer::Analyzer(TypeTable& types, std::span<const StandardModule> modules)
 
 Analyzer::~Analyzer() = default;
 
-typed::Program Analyzer::Analyze(Source source, Diagnostics& diagnostics) {
-  return checker_->Analyze(std::move(source), diagnostics);
+typed::Program Analyzer::Analyze(Source source, Diagnostics& diagnostics, StandardCode checked) {
+  return checker_->Analyze(std::move(source), diagnostics, checked);
 }
 
 typed::Program Analyzer::AnalyzeEntry(Source source, bool echoes, Diagnostics& diagnostics) {

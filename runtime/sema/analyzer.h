@@ -17,6 +17,9 @@ namespace fw::sema {
 
 class Checker;
 
+// Which functions of standard modules to check. A script starts sooner with only those it uses.
+enum class StandardCode : bool { kAll, kUsed };
+
 // Owns the sources and trees that programs and diagnostics point to.
 class Analyzer {
  public:
@@ -25,7 +28,8 @@ class Analyzer {
 
   // The source's name is the path that its `bring`s start from. The program is of use only if
   // nothing was reported.
-  typed::Program Analyze(Source source, Diagnostics& diagnostics);
+  typed::Program Analyze(Source source, Diagnostics& diagnostics,
+                         StandardCode checked = StandardCode::kAll);
 
   // One of a series of entries, as at a prompt. It sees what the kept ones declared, and may
   // declare those names again; a function or variable of the same type then takes the old one's

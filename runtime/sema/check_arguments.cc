@@ -99,7 +99,7 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
 }
 
 typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
-  if (callable.is_generic) CheckBody(callable);
+  NoteUse(callable);
   typed::Call* call =
       callable.cell == nullptr
           ? build_.DirectCall(arguments.span, callable.function, {})

@@ -119,7 +119,7 @@ void Checker::DeclareMethod(Class& type, const syntax::FunDecl& declaration) {
 void Checker::Override(Class& type, Callable& method) {
   const auto [name, span] = method.syntax->name;
   typed::Function* function = method.function;
-  for (const Callable* inherited : MethodsOf(type.parent, name)) {
+  for (Callable* inherited : MethodsOf(type.parent, name)) {
     if (!SameParameters(*inherited, method)) continue;
     const Type* signature = inherited->function->type;
     const int number = inherited->function->method_number;
@@ -128,6 +128,8 @@ void Checker::Override(Class& type, Callable& method) {
       break;
     }
     inherited->function->is_overridden = true;
+    NoteUse(*inherited);
+    NoteUse(method);
     if (CanStandIn(function->type, signature)) {
       function->method_number = number;
       type.methods[number] = function;
@@ -231,7 +233,7 @@ void Checker::CheckClass(Class& type) {
   LayOut(type);
   BuildInitializer(type);
   for (const syntax::Stmt* member : type.syntax->members) {
-    if (member->Is<syntax::FunDecl>()) CheckBody(*std::get<Callable*>(hoisted_.at(member)));
+    if (member->Is<syntax::FunDecl>()) CheckOrPutOff(*member);
   }
 }
 

@@ -32,9 +32,16 @@ Checker::Checker(TypeTable& types, std::span<const StandardModule> modules)
     builtins_.Add(arena_.New<Symbol>(builtin.name, &builtin));
 }
 
-typed::Program Checker::Analyze(Source source, Diagnostics& diagnostics) {
+typed::Program Checker::Analyze(Source source, Diagnostics& diagnostics, StandardCode checked) {
   diagnostics_ = &diagnostics;
+  checked_ = checked;
   CheckUnit(AddUnit(std::move(source)));
+  while (!used_.empty()) {
+    Callable& callable = *used_.back();
+    used_.pop_back();
+    CheckBody(callable);
+    diagnostics.Adopt(callable.unit->diagnostics);
+  }
   return std::exchange(program_, {});
 }
 

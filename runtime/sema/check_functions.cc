@@ -78,6 +78,18 @@ const Expr* Checker::ResolveDefault(const syntax::Parameter& parameter, const Ty
   return build_.DirectCall(value->span, function, {});
 }
 
+void Checker::CheckOrPutOff(const syntax::Stmt& declaration) {
+  if (checked_ == StandardCode::kUsed && at_.unit->source.is_standard()) return;
+  CheckBody(*std::get<Callable*>(hoisted_.at(&declaration)));
+}
+
+// A generic one is checked at once, since a mistake in it is the caller's.
+void Checker::NoteUse(Callable& callable) {
+  if (callable.is_generic) return CheckBody(callable);
+  if (checked_ == StandardCode::kUsed && callable.unit->source.is_standard())
+    used_.push_back(&callable);
+}
+
 void Checker::CheckBody(Callable& callable) {
   if (std::exchange(callable.is_checked, true)) return;
   const syntax::Function& syntax = callable.syntax->function;

@@ -16,6 +16,9 @@ void Checker::Admit(const Symbol* symbol, Span span) {
   const bool hides_builtin =
       at_.scope == &at_.unit->scope && builtins_.FindHere(symbol->name) != nullptr;
   if (!hides_builtin && at_.scope->FindHere(symbol->name) == nullptr) return at_.scope->Add(symbol);
+  // So that any number of unwanted results can be given that name.
+  if (symbol->name == "_" && symbol->As<Variable>() != nullptr)
+    return at_.scope->AddOrReplace(symbol);
   Error(span,
         symbol->As<Callable>() != nullptr ? kFunctionAlreadyDeclared
         : symbol->As<Record>() != nullptr ? kTypeAlreadyDeclared
@@ -85,11 +88,12 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
     const Expr* place = FieldOf(Use(at_.self, span), {symbol.name, span});
     return place != nullptr ? place : Error(span, kOuterLocal, symbol.name);
   }
-  const auto* callable = symbol.As<Callable>();
+  auto* callable = symbol.As<Callable>();
   if (callable == nullptr ||
       (callable->syntax->function.body == nullptr && callable->function->native == nullptr)) {
     return Error(span, kNotAValue, symbol.name);
   }
+  NoteUse(*callable);
   if (callable->cell != nullptr) return Use(callable->cell, span);
   return build_.Expr<typed::FunctionValue>(span, callable->function->type, callable->function);
 }

@@ -42,7 +42,7 @@ void Checker::Check(const syntax::Block& block, Statements& out) {
 }
 
 void Checker::Check(const syntax::FunDecl& declaration, Statements& /*out*/) {
-  CheckBody(*std::get<Callable*>(hoisted_.at(&declaration)));
+  CheckOrPutOff(declaration);
 }
 
 void Checker::Check(const syntax::ClassDecl& declaration, Statements& /*out*/) {

@@ -30,7 +30,7 @@ class Checker {
  public:
   Checker(TypeTable& types, std::span<const StandardModule> modules);
   // These are the Analyzer's.
-  typed::Program Analyze(Source source, Diagnostics& diagnostics);
+  typed::Program Analyze(Source source, Diagnostics& diagnostics, StandardCode checked);
   typed::Program AnalyzeEntry(Source source, bool echoes, Diagnostics& diagnostics);
   void KeepEntry(const std::function<bool(const Global&)>& has_run);
   std::string TypeOf(Source source, Diagnostics& diagnostics);
@@ -192,6 +192,8 @@ class Checker {
   void DeclareFunctions(syntax::Stmts statements, bool are_generic);
   void ResolveSignature(Callable& callable);
   const Expr* ResolveDefault(const syntax::Parameter& parameter, const Type* type);
+  void CheckOrPutOff(const syntax::Stmt& declaration);
+  void NoteUse(Callable& callable);
   void CheckBody(Callable& callable);
   void CheckBody(const syntax::Function& syntax, Body& body);
   typed::Function* NewFunction(std::string_view name, Span span, const Type* type);
@@ -356,6 +358,8 @@ class Checker {
   Position at_;
   typed::Program program_;
   Diagnostics* diagnostics_ = nullptr;
+  StandardCode checked_ = StandardCode::kAll;
+  std::vector<Callable*> used_;  // Of standard modules, with bodies still to check.
   int bring_depth_ = 0;
   bool defers_size_checks_ = false;  // Records are being resolved, so have no sizes yet.
 
