@@ -181,6 +181,13 @@ class CommandLine {
   DisasmOptions disasm_;
 };
 
+// The commonest command needs no parser, and building one is a tenth of a short run.
+int Execute(std::vector<std::string> words) {
+  const bool is_plain_run =
+      words.size() == 2 && words[0] == "run" && !words[1].empty() && words[1][0] != '-';
+  return is_plain_run ? Run({.script = words[1]}) : CommandLine().Execute(std::move(words));
+}
+
 }  // namespace
 
 int ReportingExceptions(const std::function<int()>& command) {
@@ -205,6 +212,5 @@ int ReportingExceptions(const std::function<int()>& command) {
 
 int main(int argc, char** argv) {
   fw::io::StartProcess();
-  return fw::cmd::ReportingExceptions(
-      [&] { return fw::cmd::CommandLine().Execute({argv + 1, argv + argc}); });
+  return fw::cmd::ReportingExceptions([&] { return fw::cmd::Execute({argv + 1, argv + argc}); });
 }

@@ -5,11 +5,11 @@
 #pragma once
 
 #include <memory>
-#include <memory_resource>
 #include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace fw {
 
@@ -18,15 +18,14 @@ class Arena {
   template <class T, class... A>
   T* New(A&&... arguments) {
     static_assert(std::is_trivially_destructible_v<T>);
-    return new (memory_.allocate(sizeof(T), alignof(T))) T{std::forward<A>(arguments)...};
+    return new (Allocate<T>(1)) T{std::forward<A>(arguments)...};
   }
 
   template <class T>
   std::span<T> NewArray(size_t count) {
     static_assert(std::is_trivially_destructible_v<T>);
     if (count == 0) return {};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-    T* first = static_cast<T*>(memory_.allocate(count * sizeof(T), alignof(T)));
+    T* first = static_cast<T*>(Allocate<T>(count));
     std::uninitialized_value_construct_n(first, count);
     return {first, count};
   }
@@ -41,7 +40,20 @@ class Arena {
   std::string_view CopyText(std::string_view text) { return {Copy(text).data(), text.size()}; }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_{size_t{16} << 10};
+  static constexpr size_t kAlignment = alignof(void*);
+
+  template <class T>
+  void* Allocate(size_t count) {
+    static_assert(alignof(T) <= kAlignment);
+    const size_t bytes = (count * sizeof(T) + kAlignment - 1) & ~(kAlignment - 1);
+    if (bytes > free_.size()) AddBlock(bytes);
+    return std::exchange(free_, free_.subspan(bytes)).data();
+  }
+
+  void AddBlock(size_t least);
+
+  std::vector<std::unique_ptr<std::byte[]>> blocks_;
+  std::span<std::byte> free_;
 };
 
 }  // namespace fw

@@ -37,8 +37,16 @@ TokenKind FindSpelling(char first, Matches matches) {
   return TokenKind::kInvalid;
 }
 
+// Spellings are a few bytes, and their first is known to match, so a call of memcmp would not pay.
+bool StartsWith(std::string_view text, std::string_view spelling) {
+  size_t same = 1;
+  while (same < spelling.size() && same < text.size() && text[same] == spelling[same]) ++same;
+  return same == spelling.size();
+}
+
 TokenKind KindOfWord(std::string_view word) {
-  const TokenKind keyword = FindSpelling(word[0], [&](Text text) { return text == word; });
+  const TokenKind keyword = FindSpelling(
+      word[0], [&](Text text) { return text.size() == word.size() && StartsWith(word, text); });
   return keyword == TokenKind::kInvalid ? TokenKind::kIdentifier : keyword;
 }
 
@@ -80,7 +88,9 @@ class Lexer {
 
   template <class Accepts>
   void TakeWhile(Accepts accepts) {
-    while (accepts(Peek())) ++at_;
+    const char* next = text_.data() + at_;
+    while (accepts(*next)) ++next;
+    at_ = next - text_.data();
   }
 
   template <class... A>
@@ -141,7 +151,8 @@ class Lexer {
 
   void SkipLineComment() {
     start_ = at_;
-    while (at_ < text_.size() && Peek() != '\n' && Peek() != '\r') ++at_;
+    const std::string_view line = text_.substr(at_, text_.find('\n', at_) - at_);
+    at_ += std::min(line.size(), line.find('\r'));
     result_.comments.push_back({start_, at_});
   }
 
@@ -165,7 +176,7 @@ class Lexer {
       return SkipPast("`", "raw string") ? TokenKind::kRawStringLiteral : TokenKind::kInvalid;
     }
     const std::string_view rest = text_.substr(at_);
-    const TokenKind symbol = FindSpelling(c, [&](Text text) { return rest.starts_with(text); });
+    const TokenKind symbol = FindSpelling(c, [&](Text text) { return StartsWith(rest, text); });
     if (symbol == TokenKind::kInvalid) return Stray();
     at_ += Spell(symbol).size();
     return symbol;
