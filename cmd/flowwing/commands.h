@@ -26,6 +26,7 @@ struct RunOptions {
   std::string script;               // A path, or "-" for standard input.
   std::optional<std::string> code;  // In place of the script's text.
   std::vector<std::string> arguments;
+  std::vector<std::string> libraries;
   bool no_jit = false;
   bool jit_eager = false;
   bool perf_map = false;
@@ -64,8 +65,18 @@ int Format(const FormatOptions& options);
 
 int ServeLanguage();
 
+struct BuildOptions {
+  std::string script;
+  std::string output;
+  std::vector<std::string> libraries;
+};
+int Build(const BuildOptions& options);
+// For an executable that Build wrote. `arguments` start with its name.
+int RunBuilt(std::vector<std::string> arguments);
+
 struct DisasmOptions {
   std::string script;
+  std::vector<std::string> libraries;
 };
 int Disasm(const DisasmOptions& options);
 

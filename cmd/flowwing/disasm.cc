@@ -8,6 +8,7 @@ namespace fw::cmd {
 
 int Disasm(const DisasmOptions& options) {
   Session session({}, {}, jit::Options());
+  session.UseLibraries(options.libraries);
   vm::Machine& machine = session.machine();
   if (!session.Compile(ReadSource(options.script))) return kScriptError;
   for (Function& function : machine.program().functions) {

@@ -5,12 +5,15 @@
 #include <span>
 #include <system_error>
 
+#include "cmd/flowwing/build/executable.h"
 #include "cmd/flowwing/commands.h"
 #include "runtime/io/lifetime.h"
+#include "runtime/io/loop.h"
 
 namespace fw::cmd {
 namespace {
 
+constexpr const char* kVersion = "0.1.0";
 constexpr const char* kPathsHelp = "Scripts, folders to search, or - for standard input";
 
 class CommandLine {
@@ -21,22 +24,23 @@ class CommandLine {
         "`flowwing` alone starts the REPL, and `flowwing SCRIPT [ARGS...]` runs a script.\n"
         "`flowwing SUBCOMMAND --help` says more.\n"
         "Exit status: 0; 1 after a script's error; 2 for wrong usage; or what sys::exit gave.");
-    AddRun();
-    AddRepl();
-    AddTest();
-    AddCheck();
-    AddFormat();
-    AddLanguageServer();
-    AddDisasm();
   }
 
   int Execute(std::vector<std::string> words) {
     if (words.empty()) words.emplace_back("repl");
-    const bool names_command =
-        std::ranges::any_of(app_.get_subcommands({}),
-                            [&](const CLI::App* command) { return command->check_name(words[0]); });
+    const bool names_command = std::ranges::count(Commands(), words[0], &Command::name) > 0;
     const bool asks_about_us = words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
     if (!names_command && !asks_about_us) words.insert(words.begin(), "run");
+    // Describing options takes time, so only those that can be meant are.
+    for (const auto& [name, description, describe] : Commands()) {
+      if (asks_about_us || name == words[0])
+        (this->*describe)(*app_.add_subcommand(name, description));
+    }
+    if (asks_about_us) {
+      app_.set_version_flag(
+          "--version", std::string("flowwing ") + kVersion + " (libuv " + fw_uv_version() + ")",
+          "Print the version and exit");
+    }
     if (words[0] == "run") TakeScriptArguments(words);
     std::ranges::reverse(words);
     try {
@@ -48,10 +52,32 @@ class CommandLine {
   }
 
  private:
-  CLI::App* AddCommand(const char* name, const char* description, std::function<int()> action) {
-    return app_.add_subcommand(name, description)->callback([this, action = std::move(action)] {
-      action_ = action;
-    });
+  struct Command {
+    const char* name;
+    const char* description;
+    void (CommandLine::*describe)(CLI::App&);
+  };
+
+  static std::span<const Command> Commands() {
+    static constexpr Command kCommands[] = {
+        {"run", "Run a script", &CommandLine::DescribeRun},
+        {"repl", "Run code as it is typed", &CommandLine::DescribeRepl},
+        {"test", "Run golden scripts and test_* functions", &CommandLine::DescribeTest},
+        {"check", "Report every error in scripts without running them",
+         &CommandLine::DescribeCheck},
+        {"fmt", "Format scripts in place", &CommandLine::DescribeFormat},
+        {"build", "Make one executable of a script and all it brings", &CommandLine::DescribeBuild},
+        {"lsp", "Serve an editor as a language server", &CommandLine::DescribeLanguageServer},
+        {"disasm", "Show what a script compiles to", &CommandLine::DescribeDisasm}};
+    return kCommands;
+  }
+
+  static void AddLibraries(CLI::App& command, std::vector<std::string>& libraries) {
+    command
+        .add_option("-l", libraries,
+                    "Look for decl functions in this library: a path, or a name such as z")
+        ->type_name("LIBRARY")
+        ->allow_extra_args(false);
   }
 
   static void AddEngineOptions(CLI::App& command, RunOptions& run) {
@@ -62,6 +88,7 @@ class CommandLine {
         .add_option("--max-heap", run.max_heap_mib, "Fail rather than let the heap grow past this")
         ->type_name("MIB")
         ->check(CLI::Range(1, 65536));
+    AddLibraries(command, run.libraries);
   }
 
   static void AddVirtualTime(CLI::App& command, RunOptions& run) {
@@ -69,92 +96,97 @@ class CommandLine {
                      "Stop the clock, and jump it to the next timer when every task sleeps");
   }
 
-  void AddRun() {
-    CLI::App* run = AddCommand("run", "Run a script", [this] {
+  void DescribeRun(CLI::App& run) {
+    action_ = [this] {
       if (run_.script.empty() && !run_.code)
         return app_.exit(CLI::RequiredError("SCRIPT or -e CODE")) == 0 ? 0 : kUsageError;
       return Run(run_);
-    });
-    run->add_option("SCRIPT", run_.script, "The script, or - for standard input");
-    run->add_option("ARGS", run_.arguments,
-                    "Passed to the script, options too; a first -- is dropped");
-    run->add_option("-e", run_.code, "Run this code in place of a script")->type_name("CODE");
-    AddEngineOptions(*run, run_);
-    AddVirtualTime(*run, run_);
-    run->add_option("--workers", run_.workers, "Run this many processes, which share their ports")
+    };
+    run.add_option("SCRIPT", run_.script, "The script, or - for standard input");
+    run.add_option("ARGS", run_.arguments,
+                   "Passed to the script, options too; a first -- is dropped");
+    run.add_option("-e", run_.code, "Run this code in place of a script")->type_name("CODE");
+    AddEngineOptions(run, run_);
+    AddVirtualTime(run, run_);
+    run.add_option("--workers", run_.workers, "Run this many processes, which share their ports")
         ->type_name("N")
         ->check(CLI::Range(1, 1024));
-    run->add_flag("--perf-map", run_.perf_map, "Name compiled code for perf, in /tmp/perf-PID.map");
-    run->add_flag("--gc-stats", run_.gc_stats,
-                  "Print the collector's pauses and heap sizes at exit");
-    run->add_option("--trace", run_.trace,
-                    "Write a timeline of tasks and waits, which Perfetto opens")
+    run.add_flag("--perf-map", run_.perf_map, "Name compiled code for perf, in /tmp/perf-PID.map");
+    run.add_flag("--gc-stats", run_.gc_stats,
+                 "Print the collector's pauses and heap sizes at exit");
+    run.add_option("--trace", run_.trace,
+                   "Write a timeline of tasks and waits, which Perfetto opens")
         ->type_name("FILE")
         ->excludes("--workers");
-    run->add_option("--profile", run_.profile, "Interpret, and write a flame graph as SVG")
+    run.add_option("--profile", run_.profile, "Interpret, and write a flame graph as SVG")
         ->type_name("FILE")
         ->excludes("--workers", "--jit-eager");
   }
 
-  void AddRepl() {
-    CLI::App* repl =
-        AddCommand("repl", "Run code as it is typed", [this] { return RunRepl(run_); });
-    AddEngineOptions(*repl, run_);
-    repl->footer(
+  void DescribeRepl(CLI::App& repl) {
+    action_ = [this] { return RunRepl(run_); };
+    AddEngineOptions(repl, run_);
+    repl.footer(
         "`:help` at the prompt lists its commands. History is kept in ~/.flowwing_history.\n"
         "With piped input it prints only values and output, and exits with 1 after any error.");
   }
 
-  void AddTest() {
-    CLI::App* test = AddCommand("test", "Run golden scripts and test_* functions",
-                                [this] { return Test(test_); });
-    test->add_option("PATH", test_.paths, "Scripts, or folders to search; by default this one");
-    test->add_option("--filter", test_.filter, "Run only the tests whose names match")
+  void DescribeTest(CLI::App& test) {
+    action_ = [this] { return Test(test_); };
+    test.add_option("PATH", test_.paths, "Scripts, or folders to search; by default this one");
+    test.add_option("--filter", test_.filter, "Run only the tests whose names match")
         ->type_name("REGEX");
-    test->add_flag("--update", test_.update,
-                   "Write what golden scripts print to their .expect files");
-    test->add_option("--timeout", test_.timeout_seconds,
-                     "Fail a test that runs longer; 30 by default")
+    test.add_flag("--update", test_.update,
+                  "Write what golden scripts print to their .expect files");
+    test.add_option("--timeout", test_.timeout_seconds,
+                    "Fail a test that runs longer; 30 by default")
         ->type_name("SECONDS")
         ->check(CLI::Range(0.001, 1e6).description(""));
-    test->add_option("-j,--jobs", test_.jobs, "Run this many at once; by default one a processor")
+    test.add_option("-j,--jobs", test_.jobs, "Run this many at once; by default one a processor")
         ->type_name("N")
         ->check(CLI::Range(1, 1024));
-    test->add_option("--junit", test_.junit, "Write the results as JUnit XML")->type_name("FILE");
-    AddEngineOptions(*test, test_.run);
-    AddVirtualTime(*test, test_.run);
-    test->footer(
+    test.add_option("--junit", test_.junit, "Write the results as JUnit XML")->type_name("FILE");
+    AddEngineOptions(test, test_.run);
+    AddVirtualTime(test, test_.run);
+    test.footer(
         "A golden script is NAME.fw beside NAME.expect, which holds its stdout and then its\n"
         "stderr, or one headed `/; EXPECT_ERROR: text`. It reads NAME.stdin if there is one.\n"
         "In any other script, each function named test_* is a test.");
   }
 
-  void AddCheck() {
-    CLI::App* check = AddCommand("check", "Report every error in scripts without running them",
-                                 [this] { return Check(check_); });
-    check->add_option("PATH", check_.paths, kPathsHelp)->required();
-    check->add_flag("--json", check_.as_json, "Print the errors to stdout as a JSON array");
+  void DescribeCheck(CLI::App& check) {
+    action_ = [this] { return Check(check_); };
+    check.add_option("PATH", check_.paths, kPathsHelp)->required();
+    check.add_flag("--json", check_.as_json, "Print the errors to stdout as a JSON array");
   }
 
-  void AddFormat() {
-    CLI::App* format =
-        AddCommand("fmt", "Format scripts in place", [this] { return Format(format_); });
-    format->add_option("PATH", format_.paths, kPathsHelp)->required();
-    format->add_flag("--check", format_.only_checks,
-                     "Change nothing; list the files that would change, and exit with 1 if any");
-    format->footer(
+  void DescribeFormat(CLI::App& format) {
+    action_ = [this] { return Format(format_); };
+    format.add_option("PATH", format_.paths, kPathsHelp)->required();
+    format.add_flag("--check", format_.only_checks,
+                    "Change nothing; list the files that would change, and exit with 1 if any");
+    format.footer(
         "Standard input is formatted to stdout. A file with a syntax error is left as it is.");
   }
 
-  void AddLanguageServer() {
-    CLI::App* lsp = AddCommand("lsp", "Serve an editor as a language server", ServeLanguage);
-    lsp->add_flag("--stdio")->description("Talk over standard input and output, as it does anyway");
+  void DescribeBuild(CLI::App& build) {
+    action_ = [this] { return Build(build_); };
+    build.add_option("SCRIPT", build_.script, "The script")->required();
+    build.add_option("-o,--output", build_.output, "The executable to write")
+        ->type_name("FILE")
+        ->required();
+    AddLibraries(build, build_.libraries);
   }
 
-  void AddDisasm() {
-    CLI::App* disasm =
-        AddCommand("disasm", "Show what a script compiles to", [this] { return Disasm(disasm_); });
-    disasm->add_option("SCRIPT", disasm_.script, "The script")->required();
+  void DescribeLanguageServer(CLI::App& lsp) {
+    action_ = ServeLanguage;
+    lsp.add_flag("--stdio")->description("Talk over standard input and output, as it does anyway");
+  }
+
+  void DescribeDisasm(CLI::App& disasm) {
+    action_ = [this] { return Disasm(disasm_); };
+    disasm.add_option("SCRIPT", disasm_.script, "The script")->required();
+    AddLibraries(disasm, disasm_.libraries);
   }
 
   // Whatever follows the script or its code is the script's, however it looks.
@@ -178,6 +210,7 @@ class CommandLine {
   TestOptions test_;
   CheckOptions check_;
   FormatOptions format_;
+  BuildOptions build_;
   DisasmOptions disasm_;
 };
 
@@ -212,5 +245,8 @@ int ReportingExceptions(const std::function<int()>& command) {
 
 int main(int argc, char** argv) {
   fw::io::StartProcess();
-  return fw::cmd::ReportingExceptions([&] { return fw::cmd::Execute({argv + 1, argv + argc}); });
+  return fw::cmd::ReportingExceptions([&] {
+    if (fw::cmd::HasPayload()) return fw::cmd::RunBuilt({argv, argv + argc});
+    return fw::cmd::Execute({argv + 1, argv + argc});
+  });
 }

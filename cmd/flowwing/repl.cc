@@ -55,6 +55,7 @@ class Repl {
   explicit Repl(const RunOptions& options)
       : session_(HeapOptions(options), {.is_interactive = true}, JitOptions(options)) {
     current_ = this;
+    session_.UseLibraries(options.libraries);
     machine_.is_interactive = true;
     machine_.arguments = {"<repl>"};
     machine_.script_directory = std::filesystem::current_path();

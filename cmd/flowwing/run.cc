@@ -43,13 +43,16 @@ int Run(const RunOptions& options) {
   Source source = options.code ? Source(name, *options.code) : ReadSource(name);
   if (options.workers > 0) {
     // Errors are reported once, and each worker then makes a heap and code of its own.
-    if (!Session().Compile(source)) return kScriptError;
-    io::ForkWorkers(options.workers);
+    Session trial;
+    trial.UseLibraries(options.libraries);
+    if (!trial.Compile(source)) return kScriptError;
   }
+  if (options.workers > 0) io::ForkWorkers(options.workers);
   gc::Options heap = HeapOptions(options);
   if (options.virtual_time) sched::UseVirtualTime();
   if (!options.trace.empty()) StartTrace(options.trace, heap);
   Session session(heap, {.is_profiled = !options.profile.empty()}, JitOptions(options));
+  session.UseLibraries(options.libraries);
   vm::Machine& machine = session.machine();
   machine.script_directory = DirectoryOf(source);
   machine.arguments = options.arguments;

@@ -8,6 +8,15 @@
 #include "stdlib/modules.h"
 
 namespace fw::cmd {
+namespace {
+
+// Whether there were any.
+bool ComplainOf(const Diagnostics& diagnostics) {
+  if (diagnostics.count() > 0) Complain(diagnostics.Render(UsesColour(STDERR_FILENO)));
+  return diagnostics.count() > 0;
+}
+
+}  // namespace
 
 Session::Session(gc::Options heap, codegen::Options code, std::optional<jit::Options> jit)
     : analyzer_(types_, stdlib::Modules()), machine_(types_, heap), code_options_(code) {
@@ -25,11 +34,11 @@ std::optional<std::vector<Function*>> Session::Compile(Source source) {
 
 std::optional<std::vector<Function*>> Session::Generate(const typed::Program& typed,
                                                         const Diagnostics& diagnostics) {
-  if (diagnostics.count() > 0) {
-    Complain(diagnostics.Render(UsesColour(STDERR_FILENO)));
-    return std::nullopt;
-  }
+  if (ComplainOf(diagnostics)) return std::nullopt;
   std::vector<Function*> top_levels = codegen::Generate(typed, machine_.program(), code_options_);
+  Diagnostics unlinked;
+  linker_.Link(machine_.program(), unlinked);
+  if (ComplainOf(unlinked)) return std::nullopt;
   if (!IsSwitchedOn("FW_VERIFY")) return top_levels;
   for (const Function& function : machine_.program().functions) {
     if (const std::optional<std::string> flaw = bytecode::Verify(function)) {

@@ -7,6 +7,7 @@
 
 #include "cmd/flowwing/commands.h"
 #include "runtime/codegen/codegen.h"
+#include "runtime/foreign/linker.h"
 #include "runtime/jit/jit.h"
 #include "runtime/sema/analyzer.h"
 #include "runtime/vm/machine.h"
@@ -23,6 +24,8 @@ class Session {
   sema::Analyzer& analyzer() { return analyzer_; }
   jit::Jit* jit() { return jit_ ? &*jit_ : nullptr; }
 
+  void UseLibraries(std::vector<std::string> names) { linker_.libraries = std::move(names); }
+
   // Each file's top-level code, or nothing after printing the errors.
   std::optional<std::vector<Function*>> Compile(Source source);
   std::optional<std::vector<Function*>> Generate(const typed::Program& typed,
@@ -32,6 +35,7 @@ class Session {
   TypeTable types_;
   sema::Analyzer analyzer_;
   vm::Machine machine_;
+  foreign::Linker linker_;
   codegen::Options code_options_;
   std::optional<jit::Jit> jit_;
 };

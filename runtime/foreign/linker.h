@@ -5,21 +5,26 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runtime/base/diagnostics.h"
 #include "runtime/bytecode/program.h"
+#include "runtime/foreign/shared_output.h"
 
 namespace fw::foreign {
 
+// Whether a library is named by its path, rather than for the system to find.
+bool IsPath(const std::string& library);
+
 class Linker {
  public:
-  // Each is a path, or a name as the C linker's -l takes it.
-  explicit Linker(std::vector<std::string> libraries = {}) : names_(std::move(libraries)) {}
-
-  // Links the functions that were added since the last call. A Context must exist.
+  // Links the functions that were added since the last call. A Context must outlive this.
   void Link(Program& program, Diagnostics& diagnostics);
+
+  // Each is a path, or a name as the C linker's -l takes it.
+  std::vector<std::string> libraries;
 
  private:
   void Link(Function& function, Diagnostics& diagnostics);
@@ -27,10 +32,10 @@ class Linker {
   std::string LoadLibraries();
   [[nodiscard]] void* Find(const std::string& symbol) const;
 
-  std::vector<std::string> names_;
-  std::vector<void*> libraries_;
+  std::vector<void*> loaded_;
   size_t functions_seen_ = 0;
   std::vector<std::unique_ptr<ForeignFunction>> linked_;
+  std::optional<SharedOutput> output_;
 };
 
 }  // namespace fw::foreign

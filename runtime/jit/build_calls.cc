@@ -20,6 +20,19 @@ constexpr size_t kInliningBudget = 1500;
 constexpr size_t kRecursionBudget = 110;
 constexpr int kMaxInliningDepth = 8;
 
+// Whether C takes and gives everything in registers, as scalars, strings or addresses of scalars.
+bool CanCallDirectly(const Function& function) {
+  int integers = 0;
+  int decimals = 0;
+  for (const auto [type, is_inout] : function.type->parameters) {
+    if (!(is_inout ? type->IsScalar() : type->IsPrimitive())) return false;
+    ++(type->IsDecimal() && !is_inout ? decimals : integers);
+  }
+  return function.foreign != nullptr && integers <= kForeignIntegers &&
+         decimals <= Passing::kRegisters &&
+         std::ranges::all_of(function.type->results, &Type::IsScalar);
+}
+
 }  // namespace
 
 Inst* Builder::EmitCall(const Callee& callee, const Few<Inst*>& inputs) {
@@ -203,6 +216,34 @@ void Builder::CallNative(const Instruction& i) {
                       .changes = EffectAnalysis::OfInstruction(i)};
   EmitCall(callee, Arguments(i))->number = std::max(ParameterSlots(function->type), i.c);
   SetResults(i);
+}
+
+void Builder::CallForeign(const Instruction& i) {
+  Function* function = i.wide<Function*>();
+  if (!CanCallDirectly(*function)) return Perform(i);
+  Label slow;
+  Label done;
+  Few<Inst*> arguments = Arguments(i);
+  for (int32_t texts = 0, at = 0; at < std::ssize(arguments); ++at) {
+    if (!function->type->parameters[at].type->Is(TypeKind::kStr)) continue;
+    GotoUnless(kLessEqual, StringLength(arguments[at]), graph_.Int(kMaxLentText), slow);
+    if (!reachable()) return PerformAt(slow, done, i);
+    EmitCall({.way = Way::kC, .address = reinterpret_cast<const void*>(LendText)},
+             {arguments[at], graph_.Int(texts++)});
+    arguments[at] = EmitResult(Rep::kI64, 0);
+  }
+  EmitCall({.way = Way::kForeign,
+            .function = function,
+            .address = function->foreign->address,
+            .changes = EffectAnalysis::OfInstruction(i)},
+           arguments);
+  for (const Type* type : function->type->results) {
+    Inst* result = EmitResult(RepOf(KindOf(type)), 0);
+    // C leaves the rest of a byte's register undefined.
+    if (KindOf(type) == Kind::kI8) result = Emit(Opcode::kExtendByte, Rep::kI32, {result});
+    Set(i.a, type->Is(TypeKind::kBool) ? Compare(kNotEqual, result, graph_.Int(0)) : result);
+  }
+  PerformAt(slow, done, i);
 }
 
 }  // namespace fw::jit

@@ -345,6 +345,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kCallMethod:
     case Op::kCallValue: return CallDynamic(i);
     case Op::kCallNative: return CallNative(i);
+    case Op::kCallForeign: return CallForeign(i);
     case Op::kReturn:
     case Op::kReturnMany: return Return(i);
     case Op::kPoll: return Poll(i);

@@ -136,6 +136,7 @@ class Builder {
   void CallKnown(const Instruction& i, Function& callee, Few<Inst*> arguments);
   void CallDynamic(const Instruction& i);
   void CallNative(const Instruction& i);
+  void CallForeign(const Instruction& i);
 
   // build_numbers.cc
   Inst* Right(const Instruction& i);

@@ -87,8 +87,12 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
     case Op::kAddCollections:
     case Op::kOverwrite: return HeapRegions() & ~Between(0, kFirstOfKinds);
     case Op::kCallMethod:
-    case Op::kCallValue:
-    case Op::kCallForeign: return AllRegions();
+    case Op::kCallValue: return AllRegions();
+    case Op::kCallForeign:
+      for (const auto [type, is_inout] : SignatureOf(instruction)->parameters) {
+        if (is_inout || !type->IsPrimitive()) return AllRegions();
+      }
+      return {};
     case Op::kCallNative:
       switch (instruction.wide<Function*>()->native->effect) {
         case NativeEffect::kKeepsMemory: return {};

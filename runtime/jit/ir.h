@@ -125,6 +125,7 @@ struct Callee {
   enum class Way : uint8_t {
     kScript,   // `function`, or if that is null the Function that the last input points to.
     kSlots,    // `address(context, slots, instruction)`, with the inputs in the first slots.
+    kForeign,  // The C function of a `decl`, whose inputs all fit in registers.
     kC,        // `address(inputs...)`, which gives one word and cannot fail.
     kCOrFail,  // The same, but null is failure.
     kKernel,   // `kernel`, in line, with its inputs and result in slots.

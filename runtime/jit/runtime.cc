@@ -94,6 +94,17 @@ Slot* InsertInMap(AnyMap* map, Slot key) noexcept {
 template Slot* InsertInMap<Kind::kStr>(AnyMap*, Slot) noexcept;
 template Slot* InsertInMap<Kind::kI64>(AnyMap*, Slot) noexcept;
 
+const char* LendText(Str text, int32_t position) noexcept {
+  static char lent[kForeignIntegers][kMaxLentText + 1];
+  if (text.size() < Str::kMaxPacked) {
+    const __uint128_t packed = text.Packed();
+    std::memcpy(lent[position], &packed, sizeof packed);
+  } else {
+    lent[position][text.view().copy(lent[position], kMaxLentText)] = '\0';
+  }
+  return lent[position];
+}
+
 void WillWrite(const void* slot) noexcept { gc::WillWrite(slot); }
 
 int32_t CompareStrings(Str a, Str b) noexcept { return a.Compare(b); }

@@ -74,6 +74,12 @@ int64_t Saturate(Slot decimal) noexcept {
   return ConvertNumber<T>(std::bit_cast<double>(decimal));
 }
 
+// A short string, with a zero after it, for C to read until the next call that takes a string at
+// the same `position`.
+inline constexpr int kForeignIntegers = 6;
+inline constexpr int kMaxLentText = 255;
+const char* LendText(Str text, int32_t position) noexcept;
+
 void WillWrite(const void* slot) noexcept;
 
 int32_t CompareStrings(Str a, Str b) noexcept;

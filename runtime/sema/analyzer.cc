@@ -9,6 +9,8 @@ Analyzer::Analyzer(TypeTable& types, std::span<const StandardModule> modules)
 
 Analyzer::~Analyzer() = default;
 
+void Analyzer::UseFiles(Files& files) { checker_->UseFiles(files); }
+
 typed::Program Analyzer::Analyze(Source source, Diagnostics& diagnostics, StandardCode checked) {
   return checker_->Analyze(std::move(source), diagnostics, checked);
 }

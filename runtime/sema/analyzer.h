@@ -11,6 +11,7 @@
 #include "runtime/object/native.h"
 #include "runtime/object/type_table.h"
 #include "runtime/sema/insight.h"
+#include "runtime/sema/locate.h"
 #include "runtime/sema/tree.h"
 
 namespace fw::sema {
@@ -25,6 +26,9 @@ class Analyzer {
  public:
   Analyzer(TypeTable& types, std::span<const StandardModule> modules);
   ~Analyzer();
+
+  // In place of the file system.
+  void UseFiles(Files& files);
 
   // The source's name is the path that its `bring`s start from. The program is of use only if
   // nothing was reported.

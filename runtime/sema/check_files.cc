@@ -17,13 +17,6 @@ constexpr Builtin kBuiltins[] = {{"print", &kNothingType},    {"println", &kNoth
                                  {"Int32", &kIntType},        {"Int64", &kInt64Type},
                                  {"Decimal32", &kDeci32Type}, {"Decimal", &kDeciType}};
 
-// The same for every path to one file.
-std::string KeyOf(const std::filesystem::path& file) {
-  std::error_code error;
-  const std::filesystem::path canonical = std::filesystem::canonical(file, error);
-  return "file " + (error ? file : canonical).string();
-}
-
 }  // namespace
 
 Checker::Checker(TypeTable& types, std::span<const StandardModule> modules)
@@ -120,16 +113,17 @@ Unit* Checker::Load(const syntax::Bring& bring) {
   const Location location =
       at_.unit->source.is_standard()
           ? Location{.standard = FindStandardModule(target, standard_modules_)}
-          : Locate(target, bring.is_path, at_.unit->directory, standard_modules_);
+          : files_->Locate(target, bring.is_path, at_.unit->directory, standard_modules_);
   if (location.standard == nullptr && location.file.empty()) {
     Error(span, kFileNotFound, target);
     return nullptr;
   }
   if (location.standard == nullptr && bring_depth_ == 0) {
-    units_by_key_[KeyOf(at_.unit->source.name())] = at_.unit;
+    units_by_key_["file " + files_->Identify(at_.unit->source.name())] = at_.unit;
   }
-  Unit*& unit = units_by_key_[location.standard != nullptr ? std::string(location.standard->name)
-                                                           : KeyOf(location.file)];
+  Unit*& unit =
+      units_by_key_[location.standard != nullptr ? std::string(location.standard->name)
+                                                 : "file " + files_->Identify(location.file)];
   if (unit != nullptr) return unit;
   if (bring_depth_ == kMaxBringDepth) {
     Error(span, kBroughtTooDeeply, kMaxBringDepth);
@@ -137,7 +131,7 @@ Unit* Checker::Load(const syntax::Bring& bring) {
   }
   try {
     unit = location.standard != nullptr ? &AddStandardUnit(*location.standard)
-                                        : &AddUnit(ReadSource(location.file));
+                                        : &AddUnit(files_->Read(location.file));
   } catch (const std::system_error& error) {
     Error(span, kFileUnreadable, error.what());
     return nullptr;

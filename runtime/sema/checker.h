@@ -29,6 +29,8 @@ using Among = std::variant<std::monostate, std::string_view, const Type*>;
 class Checker {
  public:
   Checker(TypeTable& types, std::span<const StandardModule> modules);
+
+  void UseFiles(Files& files) { files_ = &files; }
   // These are the Analyzer's.
   typed::Program Analyze(Source source, Diagnostics& diagnostics, StandardCode checked);
   typed::Program AnalyzeEntry(Source source, bool echoes, Diagnostics& diagnostics);
@@ -346,6 +348,8 @@ class Checker {
 
   TypeTable& types_;
   std::span<const StandardModule> standard_modules_;
+  Files file_system_;
+  Files* files_ = &file_system_;
   Arena arena_;
   Builder build_{arena_};
   Scope builtins_{nullptr};

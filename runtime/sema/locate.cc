@@ -83,8 +83,14 @@ const StandardModule* FindStandardModule(std::string_view name,
   return found != modules.end() ? &*found : nullptr;
 }
 
-Location Locate(std::string_view target, bool is_path, const fs::path& directory,
-                std::span<const StandardModule> modules) {
+std::string Files::Identify(const fs::path& file) {
+  std::error_code error;
+  const fs::path canonical = fs::canonical(file, error);
+  return error ? file : canonical;
+}
+
+Location Files::Locate(std::string_view target, bool is_path, const fs::path& directory,
+                       std::span<const StandardModule> modules) {
   if (target.find('\0') != std::string_view::npos) return {};
   const std::string name(is_path ? target.substr(0, target.rfind("-module.f")) : target);
   const Names names = {name + "-module.fw", name + "-module.fg"};

@@ -10,6 +10,7 @@ DIAG = re.compile(r'constexpr Diag<[^>]*> (k\w+)\{\s*"(\w+)",\s*("(?:[^"\\]|\\.)
 
 # What these need is too large to keep, or is not a script. limits_test.py makes it.
 TESTED_ELSEWHERE = {"kNestedTooDeeply", "kBroughtTooDeeply", "kNotUtf8", "kFileUnreadable"}
+TESTED_ELSEWHERE.add("kLibraryNotFound")  # It needs an option, which tests/foreign gives.
 
 
 def pattern_of(code: str, message: str) -> str:
@@ -23,7 +24,7 @@ class Coverage(unittest.TestCase):
         shown = "".join(path.read_text(errors="replace")
                         for path in Path("tests/golden").rglob("*.expect"))
         declared = "".join(Path(f"runtime/{stage}/errors.h").read_text()
-                           for stage in ["syntax", "sema"])
+                           for stage in ["syntax", "sema", "foreign"])
         diags = DIAG.findall(declared)
         self.assertEqual(len(diags), declared.count("constexpr Diag<"))
         missing = [name for name, code, message in diags

@@ -1,5 +1,7 @@
 // Calls, and the passing of values.
 
+#include <algorithm>
+
 #include "runtime/jit/x64/emitter.h"
 
 namespace fw::jit::x64 {
@@ -66,6 +68,7 @@ void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
     case Callee::Way::kScript: CallScript(call, results); break;
     case Callee::Way::kKernel:
     case Callee::Way::kSlots: CallOnSlots(call, results); break;
+    case Callee::Way::kForeign: CallForeign(call, results); break;
     default: CallC(call, results);
   }
   SaveOrRestore(call, false);
@@ -120,6 +123,19 @@ void Emitter::CallC(const Inst* call, std::span<Inst* const> results) {
     a_.jz(Failing(call->site));
   }
   for (const Inst* result : results) Finish(result, rax);
+}
+
+// C's registers are those of compiled code, but for rdx, which it puts third.
+void Emitter::CallForeign(const Inst* call, std::span<Inst* const> results) {
+  Pass({call->inputs.data(), call->inputs.size()}, nullptr);
+  const auto decimals = std::ranges::count_if(call->inputs, IsFloat, &Inst::rep);
+  for (int place = 2; place < std::ssize(call->inputs) - decimals; ++place)
+    a_.mov(place == 2 ? rdx : gpq(kPassingIntegers[place - 1]), gpq(kPassingIntegers[place]));
+  a_.mov(eax, decimals);  // For a function such as printf.
+  a_.mov(r11, call->callee->address);
+  a_.call(r11);
+  for (const Inst* result : results)
+    Finish(result, IsFloat(result->rep) ? Operand(xmm0) : Operand(rax));
 }
 
 void Emitter::CallFar(const void* function) {

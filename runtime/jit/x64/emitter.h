@@ -94,6 +94,7 @@ class Emitter {
   void CallScript(const Inst* call, std::span<Inst* const> results);
   void CallOnSlots(const Inst* call, std::span<Inst* const> results);
   void CallC(const Inst* call, std::span<Inst* const> results);
+  void CallForeign(const Inst* call, std::span<Inst* const> results);
   void CallFar(const void* function);
   void CallKeepingRegisters(const void* function);
 

@@ -1,0 +1,88 @@
+#include "cmd/flowwing/build/executable.h"
+
+#include <fmt/core.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <span>
+
+#include "cmd/flowwing/commands.h"
+#include "runtime/io/status.h"
+
+namespace fw::cmd {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Extent {
+  std::streamoff start;
+  std::streamsize size;
+};
+
+// The section gives it bytes in the file, which zeroes would not otherwise have.
+[[gnu::section(".data")]] volatile Extent payload_extent = {};
+
+// Where `payload_extent` is in the executable, which is the first object that is listed.
+std::streamoff PlaceOfExtent() {
+  std::streamoff place = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t /*size*/, void* found) {
+        const uintptr_t address = reinterpret_cast<uintptr_t>(&payload_extent) - object->dlpi_addr;
+        for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+          if (segment.p_type != PT_LOAD || address - segment.p_vaddr >= segment.p_filesz) continue;
+          *static_cast<std::streamoff*>(found) =
+              static_cast<std::streamoff>(segment.p_offset + address - segment.p_vaddr);
+        }
+        return 1;
+      },
+      &place);
+  return place;
+}
+
+io::Status WriteCopy(const fs::path& path, std::string_view payload) {
+  std::ofstream copy(path, std::ios::binary);
+  if (!copy) return io::Status::FromErrno();
+  copy << std::ifstream(kThisExecutable, std::ios::binary).rdbuf();
+  const Extent extent{copy.tellp(), std::ssize(payload)};
+  copy << payload;
+  copy.seekp(PlaceOfExtent()).write(reinterpret_cast<const char*>(&extent), sizeof extent);
+  copy.close();
+  if (!copy) return io::Status::FromErrno();
+  std::error_code error;
+  fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                  fs::perm_options::add, error);
+  return io::Status(error.value());
+}
+
+// By renaming, which leaves alone an older build that is running.
+io::Status Replace(const std::string& path, std::string_view payload) {
+  std::error_code error;
+  if (fs::exists(path, error) && !fs::is_regular_file(path, error))
+    return io::Status(EINVAL, "not a regular file");
+  const std::string temporary = fmt::format("{}.{}.tmp", path, getpid());
+  io::Status status = WriteCopy(temporary, payload);
+  if (status.ok() && rename(temporary.c_str(), path.c_str()) != 0) status = io::Status::FromErrno();
+  fs::remove(temporary, error);
+  return status;
+}
+
+}  // namespace
+
+bool HasPayload() { return payload_extent.size != 0; }
+
+std::string ReadPayload() {
+  std::string payload(payload_extent.size, '\0');
+  std::ifstream executable(kThisExecutable, std::ios::binary);
+  if (!executable.seekg(payload_extent.start).read(payload.data(), std::ssize(payload)))
+    throw UsageError("cannot read this program's script; was the file stripped or cut short?");
+  return payload;
+}
+
+void WriteExecutable(const std::string& path, std::string_view payload) {
+  const io::Status status = Replace(path, payload);
+  if (!status.ok()) throw UsageError(fmt::format("cannot write {}: {}", path, status.reason()));
+}
+
+}  // namespace fw::cmd
