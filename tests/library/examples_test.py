@@ -24,13 +24,21 @@ class Examples(ScriptTest):
 
     def test_every_page(self) -> None:
         count = 0
-        for page in [*Path().glob("README.md"), *sorted(Path("docs").glob("*.md"))]:
+        for page in [*Path().glob("*.md"), *sorted(Path("docs").glob("*.md"))]:
             text = page.read_text()
             for example in EXAMPLE.finditer(text):
                 count += 1
                 with self.subTest(page=str(page), line=text.count("\n", 0, example.start()) + 1):
                     self.check(example[1], example[2])
         self.assertGreater(count, 0)
+
+    def test_contributing_quotes_the_source_as_it_is(self) -> None:
+        sources = "".join(path.read_text() for folder in ["runtime", "stdlib"]
+                          for path in Path(folder).rglob("*") if path.suffix in (".cc", ".h"))
+        quotes = re.findall(r"```cpp\n(.*?)```", Path("CONTRIBUTING.md").read_text(), re.DOTALL)
+        lines = [line.strip() for quote in quotes for line in quote.splitlines()]
+        self.assertTrue(lines)
+        self.assertEqual([line for line in lines if line not in sources], [])
 
 
 if __name__ == "__main__":
