@@ -99,7 +99,7 @@ void Connection::InstallHandlers() {
       &worker);
 }
 
-// SQLite's own list of statements will not do, since it also has those that belong to virtual tables.
+// SQLite's own list of statements will not do: it also has those of virtual tables.
 void Connection::Close() {
   if (database_ == nullptr) return;
   for (sqlite3_stmt* statement : std::exchange(compiled_, {})) sqlite3_finalize(statement);

@@ -77,7 +77,7 @@ class Connection {
 
   const std::string path;
   Worker worker;
-  Query command;  // For statements whose rows nobody reads, so that its buffers are reused.
+  Query command;         // For statements whose rows nobody reads, so that its buffers are reused.
   Trouble trouble;       // Of the latest work.
   int transactions = 0;  // How many calls of `transaction` are under way.
   int64_t changes = 0;

@@ -53,8 +53,8 @@ int Values::BindTo(sqlite3_stmt* statement) const {
   for (const auto [tag, bits, size] : values_) {
     const Dyn value{tag, bits};
     ++number;
-    const int status = tag == Tag::kStr    ? sqlite3_bind_text64(statement, number, &text_[bits],
-                                                                 size, SQLITE_STATIC, SQLITE_UTF8)
+    const int status = tag == Tag::kStr ? sqlite3_bind_text64(statement, number, &text_[bits], size,
+                                                              SQLITE_STATIC, SQLITE_UTF8)
                        : tag == Tag::kNull ? sqlite3_bind_null(statement, number)
                        : value.IsDecimal() ? sqlite3_bind_double(statement, number, value.decimal())
                                            : sqlite3_bind_int64(statement, number, value.integer());

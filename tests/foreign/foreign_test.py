@@ -33,7 +33,7 @@ class Calls(ScriptTest):
             self.assertEqual(self.flowwing("-lm", "-l", "shapes", "-e", NEGATE), expected)
 
     def test_what_is_missing_is_an_error_before_the_run(self) -> None:
-        for options, cause in [([], "there is no C function 'negate'"),
+        for options, cause in [(["-l", "m"], "there is no C function 'negate'"),
                                (["-l", "absent"], "error[LibraryNotFound]"),
                                (["-l", "./absent.so"], "./absent.so")]:
             with self.subTest(options=options):
@@ -52,7 +52,8 @@ class Calls(ScriptTest):
                 self.assertIn(cause, outcome.errors)
 
     def test_the_prompt_outlives_a_missing_function(self) -> None:
-        entries = "fun absent() -> int decl\nabsent()\nfun negate(n: int8) -> int8 decl\nnegate(4)\n"
+        entries = ("fun absent() -> int decl\nabsent()\n"
+                   "fun negate(n: int8) -> int8 decl\nnegate(4)\n")
         outcome = self.finish(self.start(FLOWWING, "repl", "-l", LIBRARY), entries)
         self.assertEqual(outcome.output, "-4\n")
         self.assertIn("'absent'", outcome.errors)

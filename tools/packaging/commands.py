@@ -40,7 +40,7 @@ def read_command(flowwing: Path, *name: str) -> Command:
     tables = {title: read_rows(section) for section in sections
               if (title := section.partition("\n")[0]).endswith(":")}
     notes = "" if sections[-1].partition("\n")[0] in tables else sections[-1]
-    arguments = tables.get("Positionals:") or tables.get("Subcommands:", [])
+    arguments = tables.get("Positionals:", []) + tables.get("Subcommands:", [])
     return Command("".join(name), summary, usage, arguments, tables["Options:"], notes)
 
 
