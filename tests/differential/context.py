@@ -41,6 +41,7 @@ class Frame:
 
     results: Sequence[Type] | None  # None at the top level.
     budget: int
+    is_driver: bool = False  # It has the main loop, which an early return would keep cold.
     spent: int = 0
     turns: int = 1  # How often the current statement may run for each call.
     loops: int = 0

@@ -27,6 +27,10 @@ class Program(NamedTuple):
     is_hot: bool  # It runs long enough to be compiled without --jit-eager.
 
 
+def spelled(results: list[Type]) -> str:
+    return ", ".join(each.name for each in results) or "nthg"
+
+
 class Writer(Statements):
     def __init__(self, seed: int):
         super().__init__(seed)
@@ -132,9 +136,8 @@ class Writer(Statements):
                 body += self.recursion(function)
             body += [*self.observe_since(known), self.finish()]
         function.cost = max(function.cost, (frame.spent + 2) * (4 if function.is_recursive else 1))
-        results = ", ".join(each.name for each in function.results) or "nthg"
         parameters = ", ".join(map(declared, function.parameters))
-        return braces(f"fun {function.name}({parameters}) -> {results}", body)
+        return braces(f"fun {function.name}({parameters}) -> {spelled(function.results)}", body)
 
     def recursion(self, function: Function) -> Lines:
         arguments = self.arguments(function.parameters[1:], 1)
@@ -162,22 +165,25 @@ class Writer(Statements):
     def main(self) -> Lines:
         lines = []
         if "task" in self.needs:
-            lines += ["var other := task::start(side)", *self.driver("side", "step")]
+            lines += ["var other := task::start(side)", *self.driver("side", "step", [])]
         if self.chance(0.35):
             self.frame.budget = self.budget
             lines += self.main_loop("turn")
         else:
-            lines += [*self.driver("run", "turn"), "run()"]
+            results = [Variable(self.fresh("v"), self.pick(self.types))
+                       for _ in range(self.between(0, 2))]
+            lines += self.driver("run", "turn", [each.type for each in results])
+            lines.append(self.receive(results, "run()"))
         if "task" in self.needs:
             lines.append("println(other.join().message)")
         return [*lines, *self.print_since(0), "println(trace)"]
 
-    def driver(self, name: str, counter: str) -> Lines:
+    def driver(self, name: str, counter: str, results: list[Type]) -> Lines:
         known = len(self.frame.variables)
-        with self.inside([], [], self.budget):
-            self.frame.results = None  # An early return would keep it from getting hot.
-            return braces(f"fun {name}() -> nthg",
-                          [*self.main_loop(counter), *self.print_since(known)])
+        with self.inside([], results, self.budget) as frame:
+            frame.is_driver = True
+            return braces(f"fun {name}() -> {spelled(results)}",
+                          [*self.main_loop(counter), *self.print_since(known), self.finish()])
 
     def main_loop(self, counter: str) -> Lines:
         locals_count = self.between(12, 20) if self.chance(0.1) else self.between(0, 4)
@@ -186,6 +192,9 @@ class Writer(Statements):
         with self.scope():
             body = self.statements(self.between(2, 5) + locals_count // 3)
             body += [*self.invoke(), *self.pause(), *self.observe_since(known)]
+            if self.chance(0.15):
+                way_out = self.finish() if self.frame.is_driver else "break"
+                body.append(f"if turn == {self.late()} {{ {way_out} }}")
             body += [line for each in self.some(self.frame.variables[:known], 0.2)
                      for line in self.observe(each)]
         if counter == "turn" and self.chance(0.5):

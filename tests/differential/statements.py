@@ -118,9 +118,21 @@ class Statements(Expressions):
         call = function and self.call(function, 1)
         if not function or not call:
             return []
-        results = [Variable(self.fresh("v"), each) for each in function.results]
+        return [self.receive([Variable(self.fresh("v"), each) for each in function.results], call)]
+
+    def receive(self, results: list[Variable], call: str) -> str:
         self.frame.variables += results
-        return [f"var {', '.join(map(declared, results))} = {call}" if results else call]
+        return f"var {', '.join(map(declared, results))} = {call}" if results else call
+
+    def pass_through_dyn(self) -> Lines:
+        found = self.variable(lambda each: each.type.shape in (Shape.INSTANCE, Shape.LIST))
+        if not found:
+            return []
+        held = found.name
+        if self.is_reckless():
+            held = f"turn < {self.late()} ? {self.helper('box')}({held}) : {self.literal(ANYTHING)}"
+        return [self.receive([Variable(self.fresh("v"), found.type)],
+                             f"{self.helper('box')}({held})")]
 
     def change_text(self) -> Lines:
         target = self.place(STR, -2, to_write=True, to_lend=True)
@@ -155,7 +167,8 @@ class Statements(Expressions):
 
     def leave(self) -> Lines:
         exits = ["break", "continue"] if self.frame.loops else []
-        if self.frame.results is not None and (not exits or self.chance(0.3)):
+        may_return = self.frame.results is not None and not self.frame.is_driver
+        if may_return and (not exits or self.chance(0.3)):
             exits = [self.finish()]
         return [f"if {self.value(BOOL)} {{ {self.pick(exits)} }}"] if exits else []
 
@@ -283,6 +296,8 @@ class Statements(Expressions):
             other = self.pick([self.value(kind, -2), f"{CONVERSIONS[kind]}(at)"])
             return f"{self.pick(arrays)}[{index}]" if self.chance(0.7) else other
         left, right = (self.lanewise(kind, arrays, offset, depth - 1) for _ in range(2))
+        if kind is DECI and self.chance(0.1):
+            return f"{self.helper('math::sqrt')}(Decimal({left}))"
         if self.chance(0.15):
             return f"({left} {self.pick('<>')} {right} ? {left} : {right})"
         operator = self.pick(WRAPPING if kind in INTEGERS else "+-*/")
@@ -301,7 +316,7 @@ WALKABLE = (Shape.ARRAY, Shape.LIST, Shape.MAP)
 ALWAYS: list[Writer] = [Statements.declare, Statements.assign, Statements.update, Statements.invoke]
 SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.change_text,
                         Statements.change_collection, Statements.link, Statements.leave,
-                        Statements.pause]
+                        Statements.pause, Statements.pass_through_dyn]
 COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
                           Statements.count, Statements.count, Statements.count_to_limit,
                           Statements.count_wildly, Statements.repeat, Statements.walk,
