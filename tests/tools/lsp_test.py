@@ -90,7 +90,7 @@ class Protocol(ScriptTest):
         replies = map(json.loads, re.split(r"Content-Length: \d+\s+", outcome.output)[1:])
         got = [(each["id"], each.get("error", {}).get("code")) for each in replies if "id" in each]
         self.assertEqual(got, [(None, -32700), (None, -32600), (1, -32601), (2, -32602),
-                                 (3, -32602), (4, None), (5, None)])
+                               (3, -32602), (4, None), (5, None)])
         self.assertEqual(outcome.status, 0)
 
     def test_unframed_input(self) -> None:
