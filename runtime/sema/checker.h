@@ -322,7 +322,7 @@ class Checker {
   const Expr* Check(const syntax::Call& call);
   Arguments CheckArguments(const syntax::Identifier& callee, syntax::Exprs arguments);
   const Expr* CallName(const syntax::Path& path, Arguments arguments);
-  const Expr* CallMember(const syntax::Member& member, syntax::Exprs arguments);
+  const Expr* CallMember(const syntax::Member& member, syntax::Exprs written);
   const Expr* CallSuper(const Arguments& arguments, bool is_init);
   const Expr* CallBuiltin(const Builtin& builtin, const Arguments& arguments);
   const Expr* CallValue(const Expr* function, const Arguments& arguments);
