@@ -134,6 +134,9 @@ class OnATerminal(ScriptTest):
         self.enter(f"{UP} + 2", '"1aλ!2"')
         self.type(CTRL_D)
         self.assertEqual(self.process.wait(PATIENCE), 0)
+        history = self.folder / ".flowwing_history"
+        self.assertEqual(history.read_text().count("\n"), 3)  # A heading, and each line once.
+        self.assertEqual(history.stat().st_mode & 0o777, 0o600)
         self.launch()
         self.enter(UP, '"1aλ!2"')
 

@@ -164,14 +164,18 @@ class Terminal final : public Input, io::PendingOutput {
     history(history_, &event, H_SETSIZE, kHistoryLines);
     history(history_, &event, H_SETUNIQUE, 1);
     history(history_, &event, H_LOAD, history_file_.c_str());
+    history(history_, &event, H_SAVE, history_file_.c_str());  // Trims it, or makes it private.
     el_set(editor_, EL_HIST, history, history_);
   }
 
-  // Saved at once, since the line may be the one that ends the process.
+  // Appended at once, since the line may be the one that ends the process.
   void Remember(const std::string& line) {
     HistEvent event;
-    history(history_, &event, H_ENTER, line.c_str());
-    if (PendingInput().empty()) history(history_, &event, H_SAVE, history_file_.c_str());
+    const bool is_new = history(history_, &event, H_ENTER, line.c_str()) > 0;
+    if (FILE* file = is_new ? std::fopen(history_file_.c_str(), "ae") : nullptr) {
+      history(history_, &event, H_NSAVE_FP, size_t{0}, file);  // The newest, and none before it.
+      std::fclose(file);
+    }
   }
 
   Completer complete_;
