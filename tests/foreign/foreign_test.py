@@ -51,6 +51,12 @@ class Calls(ScriptTest):
                 self.assertEqual(outcome[:2], (1, ""))
                 self.assertIn(cause, outcome.errors)
 
+    def test_output_survives_an_exit_in_c(self) -> None:
+        script = 'fun exit(status: int) -> nthg decl println("kept") exit(3)'
+        # From a task's stack, the leak checker cannot see what main still holds.
+        with mock.patch.dict(os.environ, ASAN_OPTIONS="detect_leaks=0"):
+            self.assertEqual(self.flowwing("-e", script), Outcome(3, "kept\n"))
+
     def test_the_prompt_outlives_a_missing_function(self) -> None:
         entries = ("fun absent() -> int decl\nabsent()\n"
                    "fun negate(n: int8) -> int8 decl\nnegate(4)\n")

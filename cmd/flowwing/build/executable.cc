@@ -1,5 +1,6 @@
 #include "cmd/flowwing/build/executable.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <link.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <span>
 
 #include "cmd/flowwing/commands.h"
+#include "runtime/io/descriptor.h"
 #include "runtime/io/status.h"
 
 namespace fw::cmd {
@@ -74,9 +76,12 @@ bool HasPayload() { return payload_extent.size != 0; }
 
 std::string ReadPayload() {
   std::string payload(payload_extent.size, '\0');
-  std::ifstream executable(kThisExecutable, std::ios::binary);
-  if (!executable.seekg(payload_extent.start).read(payload.data(), std::ssize(payload)))
+  // Not with a stream, whose first use is a tenth of a short run.
+  const io::Descriptor executable(open(kThisExecutable, O_RDONLY | O_CLOEXEC));
+  if (pread(executable.number(), payload.data(), payload.size(), payload_extent.start) !=
+      std::ssize(payload)) {
     throw UsageError("cannot read this program's script; was the file stripped or cut short?");
+  }
   return payload;
 }
 
