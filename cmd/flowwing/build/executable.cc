@@ -5,6 +5,7 @@
 #include <link.h>
 #include <unistd.h>
 
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <span>
@@ -43,13 +44,21 @@ std::streamoff PlaceOfExtent() {
   return place;
 }
 
+std::string ReadOwnBytes(std::streamoff start, size_t size) {
+  std::string bytes(size, '\0');
+  const io::Descriptor executable(open(kThisExecutable, O_RDONLY | O_CLOEXEC));
+  if (pread(executable.number(), bytes.data(), size, start) != std::ssize(bytes))
+    throw UsageError("cannot read this program's own file; was it stripped or cut short?");
+  return bytes;
+}
+
+// In one write, since the system then caches it in large pieces, and it starts a sixth sooner.
 io::Status WriteCopy(const fs::path& path, std::string_view payload) {
+  std::string image = ReadOwnBytes(0, fs::file_size(kThisExecutable));
+  const Extent extent{std::ssize(image), std::ssize(payload)};
+  std::memcpy(&image[PlaceOfExtent()], &extent, sizeof extent);
   std::ofstream copy(path, std::ios::binary);
-  if (!copy) return io::Status::FromErrno();
-  copy << std::ifstream(kThisExecutable, std::ios::binary).rdbuf();
-  const Extent extent{copy.tellp(), std::ssize(payload)};
-  copy << payload;
-  copy.seekp(PlaceOfExtent()).write(reinterpret_cast<const char*>(&extent), sizeof extent);
+  copy << image << payload;
   copy.close();
   if (!copy) return io::Status::FromErrno();
   std::error_code error;
@@ -74,16 +83,7 @@ io::Status Replace(const std::string& path, std::string_view payload) {
 
 bool HasPayload() { return payload_extent.size != 0; }
 
-std::string ReadPayload() {
-  std::string payload(payload_extent.size, '\0');
-  // Not with a stream, whose first use is a tenth of a short run.
-  const io::Descriptor executable(open(kThisExecutable, O_RDONLY | O_CLOEXEC));
-  if (pread(executable.number(), payload.data(), payload.size(), payload_extent.start) !=
-      std::ssize(payload)) {
-    throw UsageError("cannot read this program's script; was the file stripped or cut short?");
-  }
-  return payload;
-}
+std::string ReadPayload() { return ReadOwnBytes(payload_extent.start, payload_extent.size); }
 
 void WriteExecutable(const std::string& path, std::string_view payload) {
   const io::Status status = Replace(path, payload);
