@@ -39,6 +39,6 @@ function knapsack(items, capacity) {
   return best[capacity];
 }
 
-for (let round = 0; round < 6; round++) {
+for (let round = 0; round < 10; round++) {
   console.log(`${editDistance(strand(2000), strand(2000))} ${knapsack(400, 20000)}`);
 }

@@ -40,4 +40,4 @@ local function knapsack(items, capacity)
   return best[capacity]
 end
 
-for _ = 1, 6 do print(editDistance(strand(2000), strand(2000)), knapsack(400, 20000)) end
+for _ = 1, 10 do print(editDistance(strand(2000), strand(2000)), knapsack(400, 20000)) end

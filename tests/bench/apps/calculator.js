@@ -113,4 +113,4 @@ function run(rounds) {
   console.log(`${hash}`);
 }
 
-run(40);
+run(25);

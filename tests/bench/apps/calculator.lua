@@ -96,4 +96,4 @@ local function run(rounds)
   print(hash)
 end
 
-run(40)
+run(25)

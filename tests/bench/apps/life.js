@@ -39,4 +39,4 @@ function run(rounds) {
   console.log(`${hash}`);
 }
 
-run(120);
+run(260);

@@ -38,4 +38,4 @@ local function run(rounds)
   print(hash)
 end
 
-run(120)
+run(260)

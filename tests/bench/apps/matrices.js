@@ -35,4 +35,4 @@ function run(size) {
   console.log(`${Math.trunc(traceOfProduct(multiply(a, b), multiply(b, a)))}`);
 }
 
-run(450);
+run(580);

@@ -37,4 +37,4 @@ local function run(size)
   print(string.format("%d", traceOfProduct(multiply(a, b), multiply(b, a))))
 end
 
-run(450)
+run(580)

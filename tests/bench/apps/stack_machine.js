@@ -34,5 +34,5 @@ const collatz = [
   LOAD, 1, HALT, 0,
 ];
 let total = 0;
-for (let n = 1; n <= 30000; n++) total += execute(collatz, n);
+for (let n = 1; n <= 60000; n++) total += execute(collatz, n);
 console.log(`${total}`);

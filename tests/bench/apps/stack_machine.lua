@@ -34,5 +34,5 @@ local collatz = {
   LOAD, 1, HALT, 0,
 }
 local total = 0
-for n = 1, 30000 do total = total + execute(collatz, n) end
+for n = 1, 60000 do total = total + execute(collatz, n) end
 print(total)
