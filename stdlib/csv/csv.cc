@@ -99,14 +99,22 @@ Result<> TooManyFields(SourceHandle* handle, int32_t fields, int32_t columns) {
               handle->object->path, Line(handle), fields, columns);
 }
 
+// Bare, it would be read as a blank line, a byte order mark or Excel's hint of the separator.
+bool CannotStartLine(string_view field, bool is_alone) {
+  constexpr string_view kMarks[] = {"sep=", "\xEF\xBB\xBF", "\xFF", "\xFE"};
+  const auto starts_it = [&](string_view mark) { return field.starts_with(mark); };
+  return (is_alone && field.empty()) || std::ranges::any_of(kMarks, starts_it);
+}
+
 void AppendRow(std::string& text, const Row* row, char separator) {
   const auto is_special = [&](char c) {
     return c == separator || c == '"' || c == '\r' || c == '\n';
   };
   for (const Str& field : row->items()) {
     if (&field != row->items().data()) text += separator;
-    // A lone empty field would otherwise be a blank line.
-    if (std::ranges::none_of(field.view(), is_special) && (row->length > 1 || !field.empty())) {
+    const bool is_first = &field == row->items().data();
+    if (std::ranges::none_of(field.view(), is_special) &&
+        !(is_first && CannotStartLine(field.view(), row->length == 1))) {
       text += field.view();
     } else {
       text += '"';
