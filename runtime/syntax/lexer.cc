@@ -187,12 +187,20 @@ class Lexer {
     return KindOfWord(text_.substr(start_, at_ - start_));
   }
 
-  // A keyword may touch a number, but a name is more likely a digit group or a suffix.
+  // Whether what follows a name makes it the start of a call or an assignment.
+  bool ContinuesStatement(uint32_t after_name) const {
+    const size_t next = text_.find_first_not_of(" \t", after_name);
+    return next != std::string_view::npos &&
+           std::string_view("(=.[:").find(text_[next]) != std::string_view::npos;
+  }
+
+  // The next statement may touch a number, but any other name is a digit group or a suffix.
   TokenKind WholeNumber() {
     const TokenKind kind = Number();
     const uint32_t end = at_;
     TakeWhile(IsNamePart);
-    if (at_ > end && KindOfWord(source_.Text({end, at_})) == TokenKind::kIdentifier) {
+    if (at_ > end && KindOfWord(source_.Text({end, at_})) == TokenKind::kIdentifier &&
+        !ContinuesStatement(at_)) {
       return Report(kBadNumber, source_.Text({start_, at_}));
     }
     at_ = end;
