@@ -41,7 +41,7 @@ enum class TypeKind : uint8_t {
 struct Field {
   std::string_view name;
   const Type* type = nullptr;
-  size_t offset = 0;  // From the address that a value of the record or class holds.
+  size_t offset = 0;     // From the address that a value of the record or class holds.
   int32_t position = 0;  // Among the fields as they were declared.
   // Set by the checker. While it is not, a standard module may trust what it keeps about the field.
   mutable bool is_assigned_by_script = false;

@@ -135,7 +135,9 @@ def nginx(folder: Path, configuration: str) -> Iterator[int]:
     spools = "".join(f"{kind}_temp_path {folder}/{kind};"
                      for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     path = folder / "nginx.conf"
-    path.write_text(f"daemon off; master_process off; pid {folder}/nginx.pid; events {{}}"
+    # As root, nginx gives its folders to `nobody`, who does not exist in Bazel's sandbox.
+    user = "user root;" if os.geteuid() == 0 else ""
+    path.write_text(f"{user} daemon off; master_process off; pid {folder}/nginx.pid; events {{}}"
                     f"http {{ access_log off; {spools} {configuration} }}"
                     .replace("PORT", str(port)))
     with subprocess.Popen(["/usr/sbin/nginx", "-e", "stderr", "-c", path]) as process:

@@ -33,6 +33,10 @@ class Limits(ScriptTest):
         self.assertIn(words, outcome.errors)
         self.assertLess(len(outcome.errors), 10_000)
 
+    def test_a_statement_may_touch_the_number_before_it(self) -> None:
+        self.assertEqual(self.run_script("var a = 2println(a) a = 3a = a + 1println(a)"),
+                         Outcome(0, "2\n4\n"))
+
     def test_depth_of_a_thousand_works(self) -> None:
         for name, make in NESTED.items():
             with self.subTest(name):
