@@ -166,9 +166,9 @@ Inst* FoldAccess(Graph& graph, Inst* inst) {
   if (inst->index() != nullptr) return inst;
   if (inst->Is(kAddress) && inst->base()->IsConstant())
     return graph.Word(inst->base()->number + inst->number);
-  if (inst->Is(kLoad) && inst->base()->Is(kAllocate) && inst->number == 0)
-    return graph.Pointer(inst->base()->layout);
-  return inst;
+  // After a bounds check that always fails, an element of any kind may seem to lie on the header.
+  const bool is_header = inst->Is(kLoad) && inst->number == 0 && inst->rep == Rep::kI64;
+  return is_header && inst->base()->Is(kAllocate) ? graph.Pointer(inst->base()->layout) : inst;
 }
 
 }  // namespace
