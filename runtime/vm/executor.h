@@ -304,9 +304,9 @@ struct Executor {
                       : Check(Fail("A list cannot have {} elements.", count));
   }
 
+  // It needs no barrier: the list is new, and the value is a constant.
   Flow FillList() {
     const std::span<T> elements(reinterpret_cast<T*>(list()->elements.get()), Get<int64_t>(i.c));
-    if (IsTraced(K) && !elements.empty()) gc::WillWrite(elements.data(), elements.size_bytes());
     std::ranges::fill(elements, Get(i.a));
     list()->length = std::ssize(elements);
     return kNext;
