@@ -111,8 +111,8 @@ void AppendRow(std::string& text, const Row* row, char separator) {
     return c == separator || c == '"' || c == '\r' || c == '\n';
   };
   for (const Str& field : row->items()) {
-    if (&field != row->items().data()) text += separator;
     const bool is_first = &field == row->items().data();
+    if (!is_first) text += separator;
     if (std::ranges::none_of(field.view(), is_special) &&
         !(is_first && CannotStartLine(field.view(), row->length == 1))) {
       text += field.view();
