@@ -4,6 +4,7 @@
 import json
 import os
 import subprocess
+import re
 import unittest
 from pathlib import Path
 
@@ -107,11 +108,15 @@ class Samples(ScriptTest):
         (self.folder / "slow").write_text("late")
         self.assertEqual(self.finish(counter).output.split()[-5:], "1 lines 1 words slow".split())
 
-    def test_the_library_benchmark_runs_every_case(self) -> None:
-        cases = Path("tests/bench/library/cases.fw").absolute()
-        outcome = self.finish(self.start(FLOWWING, "run", cases, 10))
-        self.assertEqual((outcome.errors, outcome.output.count("\n")),
-                         ("", cases.read_text().count("\nmeasure")))
+    def test_the_speed_sweep_runs_every_case(self) -> None:
+        scripts = [path for path in Path("tests/bench/sweep").glob("*.fw") if path.stem != "measure"]
+        for script in scripts:
+            outcome = self.finish(self.start(FLOWWING, "run", script.absolute(), 20, "", "once"), "")
+            self.assertEqual(outcome.status, 0, outcome.errors)
+        cases = [name for script in scripts
+                 for name in re.findall(r'^(?:measure|each)\("(.*?)"', script.read_text(), re.M)]
+        timings = (self.folder / "timings.tsv").read_text().splitlines()
+        self.assertEqual([line.split("\t")[0] for line in timings], cases)
 
 
 if __name__ == "__main__":
