@@ -98,6 +98,8 @@ struct CallProfile {
 struct TypePair {
   const Type* to;
   const Type* from;
+  const Function* passed_to =
+      nullptr;  // Of a copy that is made just before this is called with it.
 };
 
 struct Program {

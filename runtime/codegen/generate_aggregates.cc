@@ -65,9 +65,9 @@ void Generator::Generate(const typed::Default& value, int32_t target) {
   }
 }
 
-void Generator::Generate(const typed::Clone& clone, int32_t target) {
+void Generator::Generate(const typed::Clone& clone, int32_t target, const Function* passed_to) {
   code_.Emit(clone.span, Op::kClone, target, Operand(clone.operand))
-      .set_wide(linker_.program.arena.New<TypePair>(clone.type, clone.operand->type));
+      .set_wide(linker_.program.arena.New<TypePair>(clone.type, clone.operand->type, passed_to));
 }
 
 // Stores `value` into zeroed memory.

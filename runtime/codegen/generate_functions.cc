@@ -166,7 +166,8 @@ bool Generator::CanLend(const Expr* argument, typed::Exprs arguments) {
                          std::ranges::count(arguments, &variable, AddressedVariable) == 0));
 }
 
-void Generator::PassArguments(typed::Exprs arguments, Lending lending) {
+// `callee` is null unless the call can reach no other script function.
+void Generator::PassArguments(typed::Exprs arguments, Lending lending, const Function* callee) {
   const int32_t first = code_.top();
   const auto is_slot_address = [&](const Expr* argument) {
     return AddressedVariable(argument) != nullptr && IsInSlot(*AddressedVariable(argument));
@@ -175,6 +176,11 @@ void Generator::PassArguments(typed::Exprs arguments, Lending lending) {
     const Expr* argument = arguments[i];
     const int32_t slot = code_.Take(argument->type);
     if (is_slot_address(argument)) continue;
+    if (const auto* clone = argument->As<typed::Clone>()) {
+      const Temporaries temporaries(code_);
+      Generate(*clone, slot, AnyHasEffects(arguments.subspan(i + 1)) ? nullptr : callee);
+      continue;
+    }
     Into(argument, slot);
     if (!linker_.tracks_sharing || KindOf(argument->type) < Kind::kStr) continue;
     const bool lends = (lending == Lending::kAll && !AnyHasEffects(arguments.subspan(i + 1))) ||
@@ -200,7 +206,11 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   const int32_t first = code_.Take(kFrameHeader) + kFrameHeader;
   if (place_self) code_.Take();
   const bool is_native = callee != nullptr && callee->body == nullptr;
-  PassArguments(call.arguments, is_native ? Lending::kAll : Lending::kLocals);
+  const bool is_virtual = call.dispatch == Dispatch::kMethod &&
+                          (callee->is_overridden || linker_.options.is_interactive);
+  const bool is_known_script = callee != nullptr && !is_native && !is_virtual;
+  PassArguments(call.arguments, is_native ? Lending::kAll : Lending::kLocals,
+                is_known_script ? linker_.Require(call.function) : nullptr);
   if (place_self) place_self(first);
   const int32_t results = ResultSlots(call.signature());
   if (target == kDiscarded) target = first;
@@ -210,8 +220,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   if (callee == nullptr) {
     code_.Emit(call.span, Op::kMove, after_arguments, closure);
     code_.Emit(call.span, Op::kCallValue, target, first, after_arguments).set_wide(profile());
-  } else if (call.dispatch == Dispatch::kMethod &&
-             (callee->is_overridden || linker_.options.is_interactive)) {
+  } else if (is_virtual) {
     code_.Emit(call.span, Op::kCallMethod, target, first, callee->method_number)
         .set_wide(profile());
   } else {

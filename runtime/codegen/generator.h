@@ -79,7 +79,7 @@ class Generator {
   void ReturnDefaults();
   void ForwardToNative();
   HotSpot* MarkHot(Span span);
-  void PassArguments(typed::Exprs arguments, Lending lending);
+  void PassArguments(typed::Exprs arguments, Lending lending, const Function* callee = nullptr);
   bool CanLend(const Expr* argument, typed::Exprs arguments);
   void Invoke(const typed::Call& call, int32_t target,
               const std::function<void(int32_t)>& place_self = {});
@@ -156,7 +156,7 @@ class Generator {
   void StoreFields(const typed::Record& record, const std::function<int32_t()>& locate);
   void Repeat(Span span, int32_t count, const std::function<void(int32_t)>& body);
   void Generate(const typed::Default& value, int32_t target);
-  void Generate(const typed::Clone& clone, int32_t target);
+  void Generate(const typed::Clone& clone, int32_t target, const Function* passed_to = nullptr);
   void Generate(const typed::Elements& elements, int32_t target);
   void Generate(const typed::Fill& fill, int32_t target);
   void Generate(const typed::Entries& entries, int32_t target);

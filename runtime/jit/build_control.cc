@@ -331,7 +331,9 @@ void Builder::Translate(const Instruction& i) {
     case Op::kReload: return LoadSlot(i.a, kind, {Region::kCell, frame_->cells.at(i.a)});
     case Op::kNew: return New(i);
     case Op::kOverwrite:
-    case Op::kClone: return CopyRecord(i);
+    case Op::kClone: return CopyAggregate(i);
+    case Op::kSameContents: return SameContents(i);
+    case Op::kNewList: return NewList(i);
     case Op::kPush: return Push(i);
     case Op::kPop: return Pop(i);
     case Op::kMapGet:

@@ -78,7 +78,7 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
   Bind(done);
 }
 
-void Builder::JumpIfDyn(const Instruction& i, Comparison comparison, bool when, Label& target) {
+void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse& use) {
   const DynValue a = GetDyn(i.b);
   const DynValue b = RightDyn(i);
   Label not_whole;
@@ -86,7 +86,7 @@ void Builder::JumpIfDyn(const Instruction& i, Comparison comparison, bool when, 
   Label slow;
   Label done;
   const auto decide = [&](Condition condition, Inst* left, Inst* right) {
-    Fork(condition, left, right, when, target, Likely::kEither);
+    if (reachable()) use(condition, left, right);
     Goto(done);
   };
   UnlessBothAtMost(a, b, Tag::kBool, not_whole, Likely::kEither);
@@ -153,7 +153,7 @@ void Builder::FromDyn(const Instruction& i) {
   };
   if (type->IsNumber() && i.kind() != Kind::kI8) {
     Label not_integer;
-    UnlessTagAtMost(value.tag, Tag::kInt64, not_integer,
+    UnlessTagAtMost(value.tag, type->IsInteger() ? Tag::kBool : Tag::kInt64, not_integer,
                     type->IsInteger() ? Likely::kTrue : Likely::kEither);
     Set(i.a, Convert(value.bits, rep));
     Goto(done);

@@ -15,16 +15,7 @@ constexpr int64_t kListLength = offsetof(AnyList, length);
 constexpr int64_t kListCapacity = offsetof(AnyList, capacity);
 constexpr int64_t kMapLength = offsetof(AnyMap, length);
 
-Width WidthOf(Kind kind) { return kind == Kind::kI8 ? Width::kSignedByte : Width::kFull; }
 uint8_t ScaleOf(Kind kind) { return std::countr_zero(SizeOf(kind)); }
-
-// Whether it can be copied field by field.
-bool IsPlainRecord(const TypePair& types) {
-  constexpr size_t kMaxFields = 12;
-  const auto is_plain = [](const Field& field) { return !field.type->Is(TypeKind::kArray); };
-  return types.to->Is(TypeKind::kRecord) && SameType(types.to, types.from) &&
-         types.to->fields.size() <= kMaxFields && std::ranges::all_of(types.to->fields, is_plain);
-}
 
 }  // namespace
 
@@ -168,30 +159,21 @@ void Builder::New(const Instruction& i) {
   slots_[i.a]->is_never_null = true;
 }
 
-// An Overwrite or a Clone.
-void Builder::CopyRecord(const Instruction& i) {
-  const TypePair& types = *i.wide<const TypePair*>();
-  if (!IsPlainRecord(types)) return Perform(i);
-  Label slow;
-  Label done;
-  Inst* from = slots_[i.b];
-  GotoIf(kEqual, from, graph_.Word(0), slow, Likely::kFalse);
-  if (i.op() == Op::kClone) {
-    const auto bytes = static_cast<int64_t>(sizeof(gc::Cell) + ElementSize(types.to));
-    Set(i.a, Address(Allocate(&types.to->layout, bytes), sizeof(gc::Cell)));
+// The elements come first, so that the list is filled in with no barrier.
+void Builder::NewList(const Instruction& i) {
+  const Type* type = i.wide<const Type*>();
+  const Kind kind = KindOf(type->element);
+  const auto wanted = static_cast<size_t>(slots_[i.b]->number);
+  if (!slots_[i.b]->IsConstant() || wanted >= gc::kMaxInlineBytes / SizeOf(kind)) return Perform(i);
+  const size_t bytes = AnyList::BytesToHold(kind, wanted);
+  Inst* storage = wanted > 0 ? Allocate(LayoutOf(kind), static_cast<int64_t>(bytes)) : nullptr;
+  Inst* list = Allocate(&type->layout, sizeof(AnyList));
+  Store(graph_.Int(0), {Region::kListLength, list, kListLength});
+  if (storage != nullptr) {
+    Store(Address(storage, sizeof(gc::Cell)), {Region::kListShape, list, kListElements});
+    Store(graph_.Int(AnyList::CapacityOf(kind, bytes)), {Region::kListShape, list, kListCapacity});
   }
-  const auto spare = static_cast<int32_t>(slots_.size());
-  slots_.resize(spare + SlotCount(Kind::kDyn));
-  for (const Field& field : types.to->fields) {
-    const Kind kind = KindOf(field.type);
-    const Region region = FieldRegion(kind, NameHash(field));
-    const auto offset = static_cast<int64_t>(field.offset);
-    LoadSlot(spare, kind, {region, from, offset});
-    if (kind >= Kind::kStr) Share({.code = Instruction::Code(Op::kShare, kind, false), .b = spare});
-    StoreSlot(spare, kind, {region, slots_[i.a], offset});
-  }
-  slots_.resize(spare);
-  PerformAt(slow, done, i);
+  Set(i.a, list);
 }
 
 void Builder::Push(const Instruction& i) {

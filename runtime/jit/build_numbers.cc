@@ -62,26 +62,21 @@ std::tuple<Condition, Inst*, Inst*> Builder::TestOf(const Instruction& i, Compar
       {comparison}, CallC(compare, Rep::kI32, {left, right}, Region::kStringBytes), graph_.Int(0)};
 }
 
+void Builder::Test(const Instruction& i, Comparison comparison, const TestUse& use) {
+  if (i.kind() == Kind::kDyn) return TestDyn(i, comparison, use);
+  std::apply(use, TestOf(i, comparison));
+}
+
 void Builder::JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target) {
-  if (i.kind() == Kind::kDyn) return JumpIfDyn(i, comparison, when, target);
-  const auto [condition, left, right] = TestOf(i, comparison);
-  Fork(condition, left, right, when, target, Likely::kEither);
+  Test(i, comparison, [&](Condition condition, Inst* left, Inst* right) {
+    Fork(condition, left, right, when, target, Likely::kEither);
+  });
 }
 
 void Builder::Materialize(const Instruction& i) {
-  const auto comparison = Since<Comparison>(Op::kEqual, i.op());
-  if (i.kind() != Kind::kDyn) {
-    const auto [condition, left, right] = TestOf(i, comparison);
-    return Set(i.a, Compare(condition, left, right));
-  }
-  Label holds;
-  Label done;
-  JumpIfDyn(i, comparison, true, holds);
-  Set(i.a, graph_.Int(0));
-  Goto(done);
-  Bind(holds);
-  Set(i.a, graph_.Int(1));
-  Bind(done);
+  Test(i, Since<Comparison>(Op::kEqual, i.op()), [&](Condition condition, Inst* left, Inst* right) {
+    Set(i.a, Compare(condition, left, right));
+  });
 }
 
 Inst* Builder::Convert(Inst* value, Rep rep) {

@@ -72,6 +72,9 @@ class Builder {
     Inst* index = nullptr;  // Counts values of the kind that is loaded or stored.
   };
 
+  // Is given the plain comparison that decides a test, once for each case that can occur.
+  using TestUse = std::function<void(Condition, Inst*, Inst*)>;
+
   enum class Likely : uint8_t { kEither, kTrue, kFalse };
 
   // builder.cc: values and blocks.
@@ -144,6 +147,7 @@ class Builder {
   void Calculate(const Instruction& i);
   void Invert(const Instruction& i);
   std::tuple<Condition, Inst*, Inst*> TestOf(const Instruction& i, Comparison comparison);
+  void Test(const Instruction& i, Comparison comparison, const TestUse& use);
   void JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target);
   void Materialize(const Instruction& i);
   Inst* Convert(Inst* value, Rep rep);
@@ -157,7 +161,7 @@ class Builder {
   void UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& otherwise, Likely likely);
   Inst* AsDecimal(DynValue value);
   void CalculateDyn(const Instruction& i, Arithmetic operation);
-  void JumpIfDyn(const Instruction& i, Comparison comparison, bool when, Label& target);
+  void TestDyn(const Instruction& i, Comparison comparison, const TestUse& use);
   void ToDyn(const Instruction& i);
   void FromDyn(const Instruction& i);
 
@@ -188,12 +192,18 @@ class Builder {
   void SlotAddress(const Instruction& i);
   Inst* Allocate(const gc::Layout* layout, int64_t bytes);
   void New(const Instruction& i);
-  void CopyRecord(const Instruction& i);
+  void NewList(const Instruction& i);
   void Push(const Instruction& i);
   void Pop(const Instruction& i);
   Inst* FindInMap(const Instruction& i);
   void MapGet(const Instruction& i);
   void MapSet(const Instruction& i);
+
+  // build_aggregates.cc
+  static Place FieldOf(Inst* record, const Field& field);
+  bool CanPassWithoutCopy(const TypePair& types);
+  void CopyAggregate(const Instruction& i);
+  void SameContents(const Instruction& i);
 
   const Unit& unit_;
   const BuildContext& context_;
@@ -209,6 +219,8 @@ class Builder {
   int loop_depth_ = 0;
   size_t translated_ = 0;  // Instructions so far, which bounds inlining and peeling.
 };
+
+constexpr Width WidthOf(Kind kind) { return kind == Kind::kI8 ? Width::kSignedByte : Width::kFull; }
 
 // Sets of tags.
 constexpr uint16_t TagBit(Tag tag) { return 1 << static_cast<int>(tag); }

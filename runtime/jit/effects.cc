@@ -24,6 +24,12 @@ Region OfKind(Kind kind, int index) {
 
 Regions Between(int first, int end) { return ~Regions() >> (256 - (end - first)) << first; }
 Regions Only(Region region) { return Regions().set(static_cast<size_t>(region)); }
+// Of all stores, only these may be given an array's address.
+bool MayKeepArray(const bytecode::Instruction& i) {
+  const bool is_variable = i.op() == Op::kStore && (i.variant() || i.d == 0);
+  return i.kind() == Kind::kRef && (is_variable || i.op() == Op::kStoreGlobal);
+}
+
 Regions HeapRegions() { return Between(static_cast<int>(Region::kListShape), kFirstGlobal); }
 
 }  // namespace
@@ -114,6 +120,7 @@ const EffectAnalysis::Summary& EffectAnalysis::Of(const Function& function) {
     pending.pop_back();
     for (const bytecode::Instruction& instruction : next->code) {
       summary.changes |= OfInstruction(instruction);
+      summary.may_keep_array |= MayKeepArray(instruction);
       summary.has_loop |= next == &function && instruction.op() == Op::kHot &&
                           instruction.wide<HotSpot*>()->is_loop();
       if (instruction.op() != Op::kCall || !seen.insert(instruction.wide<Function*>()).second)

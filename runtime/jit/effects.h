@@ -42,7 +42,8 @@ class EffectAnalysis {
  public:
   struct Summary {
     Regions changes;
-    bool has_loop = false;  // Of its own.
+    bool has_loop = false;        // Of its own.
+    bool may_keep_array = false;  // Without copying it: in a closure, or a file-level variable.
   };
 
   const Summary& Of(const Function& function);

@@ -193,15 +193,14 @@ struct Abi<Callback<R(A...)>> : SlotAbi<Callback<R(A...)>> {
   }
 };
 
-size_t NextNativeTypeNumber();
-
 template <class T>
 const Type* TypeOf(Context& cx) {
-  static const size_t kNumber = NextNativeTypeNumber();
-  if (kNumber >= cx.native_types.size()) cx.native_types.resize(kNumber + 1);
-  const Type*& type = cx.native_types[kNumber];
-  if (type == nullptr) type = Abi<T>::Resolve(cx.types);
-  return type;
+  static constinit const Type* known = nullptr;
+  if (known == nullptr) [[unlikely]] {
+    cx.type_caches.push_back(&known);
+    known = Abi<T>::Resolve(cx.types);
+  }
+  return known;
 }
 
 // An instance whose fields are all zero. No initialiser runs, so the caller fills any list or map.

@@ -10,7 +10,10 @@ Context* Context::current_ = nullptr;
 
 Context::Context(TypeTable& types) : types(types), output(STDOUT_FILENO) { current_ = this; }
 
-Context::~Context() { current_ = nullptr; }
+Context::~Context() {
+  for (const Type** cache : type_caches) *cache = nullptr;
+  current_ = nullptr;
+}
 
 Status Context::Raise(FaultPtr raised) {
   fault = std::move(raised);

@@ -41,7 +41,7 @@ class Context {
   std::string script_directory;
   int exit_status = 0;  // For when the program ends by itself.
   FaultPtr fault;
-  std::vector<const Type*> native_types;  // TypeOf's cache.
+  std::vector<const Type**> type_caches;  // TypeOf's, which end with this program.
 
  protected:
   explicit Context(TypeTable& types);

@@ -27,14 +27,14 @@ void AnyList::Reserve(int64_t wanted) {
   if (wanted > kMaxLength) throw std::length_error("A list cannot hold over 2147483647 elements.");
   const Kind kind = element_kind();
   const size_t size = SizeOf(kind);
-  const size_t bytes = (sizeof(gc::Cell) + wanted * size + gc::kGranule - 1) & ~(gc::kGranule - 1);
+  const size_t bytes = BytesToHold(kind, wanted);
   gc::Cell* cell = IsTraced(kind) || bytes <= gc::kMaxInlineBytes
                        ? gc::Allocate(LayoutOf(kind), bytes)
                        : gc::AllocateUnzeroed(LayoutOf(kind), bytes);
   auto* moved = reinterpret_cast<std::byte*>(cell + 1);
   if (length > 0) std::memcpy(moved, elements, length * size);
   elements = moved;
-  capacity = std::min<int64_t>(kMaxLength, (bytes - sizeof(gc::Cell)) >> std::countr_zero(size));
+  capacity = CapacityOf(kind, bytes);
 }
 
 void AnyList::Grow() {
@@ -55,10 +55,18 @@ void AnyList::Erase(int64_t index, int64_t count) {
   const Kind kind = element_kind();
   const size_t size = SizeOf(kind);
   length -= count;
-  MoveElements(kind, elements + index * size, elements + (index + count) * size, length - index);
+  std::byte* vacated = elements + length * size;
+  if (index < length - index) {
+    vacated = elements;
+    MoveElements(kind, elements + count * size, elements, index);
+    elements = elements + count * size;
+    capacity -= count;
+  } else {
+    MoveElements(kind, elements + index * size, elements + (index + count) * size, length - index);
+  }
   if (IsTraced(kind)) {
-    gc::WillWrite(elements + length * size, count * size);
-    std::memset(elements + length * size, 0, count * size);
+    gc::WillWrite(vacated, count * size);
+    std::memset(vacated, 0, count * size);
   }
 }
 

@@ -1,10 +1,12 @@
 // A growable list of unboxed elements.
 //
-// Invariant: elements past `length` that could hold references are zero, so they keep nothing
+// Invariant: places outside the list that could hold references are zero, so they keep nothing
 // alive.
 
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -20,6 +22,15 @@ struct AnyList : gc::Cell {
 
   static AnyList* New(const Type* type, int64_t capacity = 0);
 
+  // The size of a cell for that many elements, and how many fit in such a cell.
+  static constexpr size_t BytesToHold(Kind kind, size_t count) {
+    return (sizeof(gc::Cell) + count * SizeOf(kind) + gc::kGranule - 1) & ~(gc::kGranule - 1);
+  }
+  static constexpr int32_t CapacityOf(Kind kind, size_t bytes) {
+    const size_t count = (bytes - sizeof(gc::Cell)) >> std::countr_zero(SizeOf(kind));
+    return static_cast<int32_t>(std::min<size_t>(kMaxLength, count));
+  }
+
   [[nodiscard]] const Type* element_type() const { return TypeOfCell(this)->element; }
   [[nodiscard]] Kind element_kind() const { return KindOf(element_type()); }
 
@@ -28,10 +39,11 @@ struct AnyList : gc::Cell {
   void Grow();
   // Opens a place at `index`, which is at most `length`. The caller stores to it.
   void OpenGap(int64_t index);
+  // Moves the shorter side, so that either end takes constant time.
   void Erase(int64_t index, int64_t count);
   [[nodiscard]] AnyList* Slice(int64_t start, int64_t end) const;
 
-  Traced<std::byte*> elements;
+  Traced<std::byte*> elements;  // May point past the start of their cell.
   int64_t length;
   int64_t capacity;
 };

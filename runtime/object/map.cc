@@ -89,10 +89,6 @@ AnyMap* AnyMap::New(const Type* type) {
   return map;
 }
 
-AnyMap::Entry* AnyMap::EntryAt(size_t position) {
-  return reinterpret_cast<Entry*>(entries + position * entry_size);
-}
-
 AnyMap::Entry* AnyMap::EntryOf(uint32_t bucket) { return EntryAt(bucket & index_mask); }
 
 // The bucket that holds `key`, or else the empty one where it would go.
@@ -198,23 +194,12 @@ void AnyMap::Clear() {
   length = used = index_mask = 0;
 }
 
-AnyMap::Entry* AnyMap::Next(Cursor& cursor) {
-  uint64_t position = cursor.position;
-  if (position > used || (position > 0 && EntryAt(position - 1)->serial != cursor.last_serial)) {
-    position = 0;
-    for (uint64_t step = std::bit_floor(used); step > 0; step /= 2) {
-      if (position + step <= used && EntryAt(position + step - 1)->serial <= cursor.last_serial) {
-        position += step;
-      }
-    }
+uint64_t AnyMap::PositionAfter(uint64_t serial) {
+  uint64_t position = 0;
+  for (uint64_t step = std::bit_floor(used); step > 0; step /= 2) {
+    if (position + step <= used && EntryAt(position + step - 1)->serial <= serial) position += step;
   }
-  while (position < used) {
-    Entry* entry = EntryAt(position++);
-    if (entry->is_present == 0) continue;
-    cursor = {.position = position, .last_serial = entry->serial};
-    return entry;
-  }
-  return nullptr;
+  return position;
 }
 
 template Slot* AnyMap::Find<Kind::kStr>(Slot);

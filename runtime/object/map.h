@@ -44,7 +44,18 @@ struct AnyMap : gc::Cell {
   void Clear();
 
   // The next entry, or null at the end.
-  Entry* Next(Cursor& cursor);
+  Entry* Next(Cursor& cursor) {
+    uint64_t position = cursor.position;
+    if (position > used || (position > 0 && EntryAt(position - 1)->serial != cursor.last_serial))
+      position = PositionAfter(cursor.last_serial);
+    while (position < used) {
+      Entry* entry = EntryAt(position++);
+      if (entry->is_present == 0) continue;
+      cursor = {.position = position, .last_serial = entry->serial};
+      return entry;
+    }
+    return nullptr;
+  }
 
   Traced<std::byte*> entries;
   Traced<uint32_t*> index;
@@ -62,7 +73,10 @@ struct AnyMap : gc::Cell {
   Slot* InsertByHash(Slot key);
   template <Kind K>
   void Rebuild();
-  Entry* EntryAt(size_t position);
+  [[gnu::cold]] uint64_t PositionAfter(uint64_t serial);
+  Entry* EntryAt(size_t position) {
+    return reinterpret_cast<Entry*>(entries + position * entry_size);
+  }
   Entry* EntryOf(uint32_t bucket);
 };
 

@@ -2,11 +2,6 @@
 
 namespace fw {
 
-size_t NextNativeTypeNumber() {
-  static size_t count = 0;
-  return count++;
-}
-
 Native& Module::Add(Native native, std::string_view name,
                     std::span<const std::string_view> parameters,
                     const std::vector<std::string>& types, std::string_view results) {

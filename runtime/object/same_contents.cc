@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <set>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <tuple>
 #include <vector>
 
@@ -16,6 +16,15 @@ struct Typed {
   const Type* type;
   const std::byte* address;
 };
+
+// Comparing such a value again costs less than remembering it.
+bool IsSmallAndFlat(Typed value) {
+  constexpr int64_t kMaxLength = 32;
+  if (value.type->Is(TypeKind::kRecord))
+    return std::ranges::all_of(value.type->fields, &Type::IsPrimitive, &Field::type);
+  return value.type->Is(TypeKind::kList) && value.type->element->IsPrimitive() &&
+         reinterpret_cast<const AnyList*>(value.address)->length <= kMaxLength;
+}
 
 // Follows references with a work list. A pair met again is taken as equal, which ends cycles.
 class ContentComparison {
@@ -71,6 +80,10 @@ class ContentComparison {
       return Typed{list->element_type(), list->elements + index * SizeOf(list->element_kind())};
     };
     if (left->length != right->length) return false;
+    if (left->element_type() == right->element_type() && left->element_kind() <= Kind::kI64) {
+      const size_t bytes = left->length * SizeOf(left->element_kind());
+      return std::equal(left->elements.get(), left->elements + bytes, right->elements.get());
+    }
     for (int64_t i = 0; i < left->length; ++i) {
       if (!Values(element(left, i), element(right, i))) return false;
     }
@@ -107,12 +120,13 @@ class ContentComparison {
     a = contents(a.type, left);
     b = contents(b.type, right);
     if (a.type->Is(TypeKind::kClass)) return false;
+    if (IsSmallAndFlat(a)) return Contents(a, b);
     if (met_.emplace(a.address, b.address, a.type).second) pending_.emplace_back(a, b);
     return true;
   }
 
   std::vector<std::pair<Typed, Typed>> pending_;
-  std::set<std::tuple<const std::byte*, const std::byte*, const Type*>> met_;
+  boost::unordered_flat_set<std::tuple<const std::byte*, const std::byte*, const Type*>> met_;
 };
 
 }  // namespace

@@ -197,6 +197,10 @@ struct Executor {
 
   Flow FromText() {
     const Str text = Get<Str>(i.b);
+    if constexpr (K == Kind::kI32 || K == Kind::kI64) {
+      const auto value = type()->IsInteger() ? ParseInteger(text) : std::nullopt;
+      if (value && std::in_range<T>(*value)) return Set(static_cast<T>(*value));
+    }
     return Check(fw::FromText(text.view(), type(), r + i.a));
   }
 
@@ -351,7 +355,7 @@ struct Executor {
   Flow MapRemove() { return Set(map()->template Remove<kKeyKind>(r[i.c])); }
 
   Flow MapNext() {
-    auto cursor = Get<AnyMap::Cursor>(i.c);
+    AnyMap::Cursor cursor{Get<uint64_t>(i.c), Get<uint64_t>(i.c + 1)};
     AnyMap::Entry* entry = map()->Next(cursor);
     Write(r + i.c, cursor);
     return Set(entry);
