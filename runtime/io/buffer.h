@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -29,7 +29,8 @@ class Buffer {
   void Commit(size_t count) { end_ += count; }
 
   void Append(std::string_view bytes) {
-    std::ranges::copy(bytes, Reserve(bytes.size()));
+    if (bytes.empty()) return;
+    std::memcpy(Reserve(bytes.size()), bytes.data(), bytes.size());
     Commit(bytes.size());
   }
 
@@ -57,14 +58,14 @@ class Buffer {
   }
 
  private:
-  void MakeRoom(size_t count) {
+  [[gnu::noinline]] void MakeRoom(size_t count) {
     const std::string_view kept = view();
     if (kept.size() + count <= capacity_ && kept.size() <= start_) {
-      std::ranges::copy(kept, bytes_.get());
+      kept.copy(bytes_.get(), kept.size());
     } else {
       const size_t capacity = 2 * kept.size() + count;
       auto larger = std::make_unique_for_overwrite<char[]>(capacity);
-      std::ranges::copy(kept, larger.get());
+      kept.copy(larger.get(), kept.size());
       bytes_ = std::move(larger);
       capacity_ = capacity;
     }

@@ -8,26 +8,35 @@
 #include <utility>
 
 #include "runtime/io/status.h"
+#include "stdlib/sqlite/file_system.h"
 
 namespace fw::stdlib::sqlite {
 namespace {
 
+constexpr std::string_view kInMemory = ":memory:";
 constexpr size_t kMaxIdleStatements = 64;
 constexpr size_t kBatchBytes = size_t{32} << 10;
 constexpr int kStepsBetweenProgress = 1000;
 constexpr std::chrono::milliseconds kBusySleep(5);
 constexpr int kBusyTries = std::chrono::seconds(5) / kBusySleep;
 
-Problem Misuse(std::string reason) { return {std::move(reason), true}; }
+[[gnu::cold]] Trouble Failure(std::string_view reason) {
+  return std::make_shared<Problem>(Problem{std::string(reason)});
+}
 
 Worker& WorkerAt(void* address) { return *static_cast<Worker*>(address); }
 
 void ConfigureLibrary() {
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // It takes a lock for every allocation.
   sqlite3_config(SQLITE_CONFIG_URI, 0);        // A path is a path, even if it starts with "file:".
+  InstallFileSystem();
 }
 
 }  // namespace
+
+Trouble Misuse(std::string reason) {
+  return std::make_shared<Problem>(Problem{std::move(reason), true});
+}
 
 // Newcomers queue behind a task that has been woken, so that a busy one cannot starve the rest.
 bool Connection::Take() {
@@ -47,7 +56,7 @@ bool Connection::Take() {
 }
 
 void Connection::Release() {
-  for (Statement& statement : abandoned_) Recycle(statement);
+  for (std::unique_ptr<Statement>& statement : abandoned_) Recycle(std::move(statement));
   abandoned_.clear();
   if (--turns_ > 0) return;
   holder_ = nullptr;
@@ -55,16 +64,17 @@ void Connection::Release() {
 }
 
 void Connection::Abandon(Query& query) {
-  if (query.statement.compiled == nullptr) return;
-  if (holder_ == nullptr) return Recycle(query.statement);
-  abandoned_.push_back(std::exchange(query.statement, {}));
+  if (query.statement == nullptr) return;
+  if (holder_ == nullptr) return Recycle(std::move(query.statement));
+  abandoned_.push_back(std::move(query.statement));
 }
 
 Trouble Connection::Open(bool is_read_only) {
   if (path.empty() || io::HoldsZeroByte(path)) return Misuse("that is not a file's name");
   static std::once_flag configured;
   std::call_once(configured, ConfigureLibrary);
-  worker.WillBlock();
+  idle_.reserve(kMaxIdleStatements);
+  if (path != kInMemory) worker.WillBlock();
   const int access =
       is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   Trouble failure =
@@ -73,7 +83,8 @@ Trouble Connection::Open(bool is_read_only) {
     InstallHandlers();
     sqlite3_db_config(database_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     // Reading the version finds out now whether the file is a database.
-    failure = RunScript("PRAGMA foreign_keys = ON; PRAGMA schema_version");
+    failure =
+        RunScript("PRAGMA foreign_keys = ON; PRAGMA cache_size = -16384; PRAGMA schema_version");
   }
   if (failure) Close();
   return failure;
@@ -89,7 +100,7 @@ void Connection::InstallHandlers() {
         return tries < kBusyTries && WorkerAt(worker).Sleep(kBusySleep) ? 1 : 0;
       },
       &worker);
-  if (path == ":memory:") return;
+  if (path == kInMemory) return;
   sqlite3_commit_hook(
       database_,
       [](void* worker) {
@@ -112,16 +123,16 @@ bool Connection::is_in_transaction() const {
 }
 
 Trouble Connection::CheckUsable() const {
-  if (database_ == nullptr) return Problem{"the database is not open"};
+  if (database_ == nullptr) return Failure("the database is not open");
   // Otherwise the rest of the transaction would be committed piece by piece.
-  if (transactions > 0 && !is_in_transaction()) return Problem{"the transaction has already ended"};
+  if (transactions > 0 && !is_in_transaction()) return Failure("the transaction has already ended");
   return {};
 }
 
 Trouble Connection::Check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return {};
   const int cause = status == SQLITE_CANTOPEN ? sqlite3_system_errno(database_) : 0;
-  return Problem{std::string(cause != 0 ? io::Status(cause).reason() : sqlite3_errmsg(database_))};
+  return Failure(cause != 0 ? io::Status(cause).reason() : sqlite3_errmsg(database_));
 }
 
 Trouble Connection::RunScript(const std::string& sql) {
@@ -147,41 +158,39 @@ Trouble Connection::Compile(Statement& statement) {
   return Misuse("the SQL must be exactly one statement; executeScript takes several");
 }
 
-void Connection::Reuse(Statement& statement, std::string_view sql) {
+std::unique_ptr<Statement> Connection::StatementFor(std::string_view sql) {
   const auto found = std::ranges::find(idle_.rbegin(), idle_.rend(), sql, &Statement::sql);
-  if (found == idle_.rend()) {
-    statement = {std::string(sql)};
-    return;
-  }
-  statement = std::move(*found);
+  if (found == idle_.rend()) return std::make_unique<Statement>(Statement{std::string(sql)});
+  std::unique_ptr<Statement> statement = std::move(*found);
   idle_.erase(std::next(found).base());
+  return statement;
 }
 
-void Connection::Recycle(Statement& statement) {
-  if (statement.compiled == nullptr || database_ == nullptr) return;
-  sqlite3_reset(statement.compiled);
+// Finalizers call it, so it allocates nothing.
+void Connection::Recycle(std::unique_ptr<Statement> statement) {
+  if (statement->compiled == nullptr || database_ == nullptr) return;
+  sqlite3_reset(statement->compiled);
   if (idle_.size() == kMaxIdleStatements) {
-    std::erase(compiled_, idle_.front().compiled);
-    sqlite3_finalize(idle_.front().compiled);
+    std::erase(compiled_, idle_.front()->compiled);
+    sqlite3_finalize(idle_.front()->compiled);
     idle_.erase(idle_.begin());
   }
-  idle_.push_back(std::exchange(statement, {}));
+  idle_.push_back(std::move(statement));
 }
 
 Trouble Connection::Start(Query& query) {
-  Statement& statement = query.statement;
   Trouble failure = CheckUsable();
-  if (!failure && statement.compiled == nullptr) failure = Compile(statement);
+  if (!failure && query.statement->compiled == nullptr) failure = Compile(*query.statement);
   if (!failure) failure = Bind(query);
   if (!failure) return Fetch(query);
-  Recycle(statement);
+  Recycle(std::move(query.statement));
   return failure;
 }
 
 Trouble Connection::Bind(const Query& query) const {
-  const size_t wanted = sqlite3_bind_parameter_count(query.statement.compiled);
+  const size_t wanted = sqlite3_bind_parameter_count(query.statement->compiled);
   if (wanted == query.parameters.count())
-    return Check(query.parameters.BindTo(query.statement.compiled));
+    return Check(query.parameters.BindTo(query.statement->compiled));
   return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
                             wanted == 1 ? "" : "s", query.parameters.count()));
 }
@@ -189,7 +198,7 @@ Trouble Connection::Bind(const Query& query) const {
 // A statement that writes runs to its end at once, since only then is it committed.
 Trouble Connection::Fetch(Query& query) {
   if (database_ == nullptr) return CheckUsable();
-  sqlite3_stmt* statement = query.statement.compiled;
+  sqlite3_stmt* statement = query.statement->compiled;
   const bool only_reads = sqlite3_stmt_readonly(statement) != 0;
   int status = sqlite3_step(statement);
   // Not before the first step, which may find that the schema has changed.
@@ -204,7 +213,7 @@ Trouble Connection::Fetch(Query& query) {
     changes = sqlite3_changes64(database_);
     last_insert_id = sqlite3_last_insert_rowid(database_);
   }
-  Recycle(query.statement);
+  Recycle(std::move(query.statement));
   return failure;
 }
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +21,9 @@ struct Problem {
   std::string reason;
   bool is_misuse = false;  // The call was wrong, whatever the database holds.
 };
-using Trouble = std::optional<Problem>;
+using Trouble = std::shared_ptr<const Problem>;  // Null if there was none.
+
+Trouble Misuse(std::string reason);
 
 struct Statement {
   std::string sql;
@@ -31,7 +32,7 @@ struct Statement {
 
 // One run of a statement.
 struct Query {
-  Statement statement;  // Compiled only while there are rows to come.
+  std::unique_ptr<Statement> statement;  // Only while there are rows to come.
   Values parameters;
   bool keeps_rows = false;
   std::vector<std::string> columns;
@@ -68,8 +69,8 @@ class Connection {
   Trouble Start(Query& query);
   Trouble Fetch(Query& query);
 
-  // Gives `statement` its SQL, and the compiled form too if one is idle.
-  void Reuse(Statement& statement, std::string_view sql);
+  // One that is compiled already, if such a one is idle.
+  std::unique_ptr<Statement> StatementFor(std::string_view sql);
   // Ends a query early. This alone needs no Turn.
   void Abandon(Query& query);
 
@@ -92,12 +93,12 @@ class Connection {
   [[nodiscard]] Trouble Check(int status) const;
   Trouble Compile(Statement& statement);
   [[nodiscard]] Trouble Bind(const Query& query) const;
-  void Recycle(Statement& statement);
+  void Recycle(std::unique_ptr<Statement> statement);
 
   sqlite3* database_ = nullptr;
   std::vector<sqlite3_stmt*> compiled_;
-  std::vector<Statement> idle_;  // The most recently used is last.
-  std::vector<Statement> abandoned_;
+  std::vector<std::unique_ptr<Statement>> idle_;  // The most recently used is last.
+  std::vector<std::unique_ptr<Statement>> abandoned_;
 
   sched::Task* holder_ = nullptr;
   int turns_ = 0;

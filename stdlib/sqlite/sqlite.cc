@@ -15,10 +15,16 @@ struct Cursor {
   explicit Cursor(std::shared_ptr<Connection> connection) : connection(std::move(connection)) {}
   ~Cursor() { connection->Abandon(query); }
 
+  void NoteBatch() {
+    fetched = query.batch.count();
+    trouble = connection->trouble;
+  }
+
   std::shared_ptr<Connection> connection;
   Query query{.keeps_rows = true};
-  size_t taken = 0;  // Of the batch's values.
-  Trouble trouble;   // What comes after the batch.
+  size_t fetched = 0;  // Values in the batch. None while the worker has it.
+  size_t taken = 0;
+  Trouble trouble;  // What comes after the batch.
 };
 
 // `new Database()` and `new Rows()` have no handle.
@@ -35,57 +41,63 @@ ErrResult* ResultOf(Context& cx, const Connection& connection, const Trouble& tr
                           "SQLite failed on " + connection.path, trouble->reason);
 }
 
-// `work` gives a Trouble, and captures by value.
+// During a Turn. `work` gives a Trouble, and captures nothing on the task's stack.
 template <class Work>
-Outcome Perform(Context& cx, Connection& connection, Work work) {
-  const Connection::Turn turn(connection);
-  if (!turn.is_held() || !connection.worker.Run([&connection, work = std::move(work)] {
-        connection.trouble = work(connection);
-      })) {
+[[gnu::always_inline]] inline Outcome Perform(Context& cx, Connection& connection, Work work) {
+  if (!connection.worker.Run(
+          [&connection, work = std::move(work)] { connection.trouble = work(connection); })) {
     return Cancelled();
   }
   return ResultOf(cx, connection, connection.trouble);
 }
 
+template <class Work>
+Outcome PerformInTurn(Context& cx, Connection& connection, Work work) {
+  const Connection::Turn turn(connection);
+  return turn.is_held() ? Perform(cx, connection, std::move(work)) : Cancelled();
+}
+
 Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
-  return Perform(cx, connection,
-                 [sql = std::move(sql)](Connection& held) { return held.RunScript(sql); });
+  return PerformInTurn(cx, connection,
+                       [sql = std::move(sql)](Connection& held) { return held.RunScript(sql); });
 }
 
 // During a Turn.
-Outcome Start(Context& cx, Connection& connection, Query& query, Str sql, List<Dyn>* values) {
+[[gnu::always_inline]] inline Outcome Start(Context& cx, Connection& connection, Query& query,
+                                            std::string_view sql,
+                                            std::span<const Dyn> values = {}) {
   query.parameters.Clear();
-  for (const Dyn value : values->items()) {
+  for (const Dyn value : values) {
     if (query.parameters.Add(value)) continue;
-    connection.trouble = {fmt::format("value {} is a {}, which a column cannot hold",
-                                      query.parameters.count() + 1, Spell(TypeOfDyn(value))),
-                          true};
+    connection.trouble = Misuse(fmt::format("value {} is a {}, which a column cannot hold",
+                                            query.parameters.count() + 1, Spell(TypeOfDyn(value))));
     return ResultOf(cx, connection, connection.trouble);
   }
-  connection.Reuse(query.statement, sql.view());
+  query.statement = connection.StatementFor(sql);
   return Perform(cx, connection, [&query](Connection& held) { return held.Start(query); });
 }
 
 Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
   const auto connection = std::make_shared<Connection>(std::move(path));
   Database* database = Database::Adopt(std::make_unique<std::shared_ptr<Connection>>(connection));
-  return Give(database,
-              Perform(cx, *connection, [=](Connection& held) { return held.Open(is_read_only); }));
+  return Give(database, PerformInTurn(cx, *connection,
+                                      [=](Connection& held) { return held.Open(is_read_only); }));
 }
 
 Outcome Close(Context& cx, Database* database) {
-  return Perform(cx, *Owned(database), [](Connection& held) {
+  return PerformInTurn(cx, *Owned(database), [](Connection& held) {
     held.worker.WillBlock();
     held.Close();
     return Trouble();
   });
 }
 
-Outcome Execute(Context& cx, Database* database, Str sql, List<Dyn>* values) {
+[[gnu::always_inline]] inline Outcome Execute(Context& cx, Database* database, Str sql,
+                                              List<Dyn>* values) {
   Connection& connection = *Owned(database);
   const Connection::Turn turn(connection);
   if (!turn.is_held()) return Cancelled();
-  return Start(cx, connection, connection.command, sql, values);
+  return Start(cx, connection, connection.command, sql.view(), values->items());
 }
 
 Outcome ExecuteScript(Context& cx, Database* database, std::string sql) {
@@ -97,8 +109,8 @@ Giving<Handle<Cursor>*> StartQuery(Context& cx, Database* database, Str sql, Lis
   Cursor& cursor = *handle->object;
   const Connection::Turn turn(*cursor.connection);
   if (!turn.is_held()) return Cancelled();
-  Outcome outcome = Start(cx, *cursor.connection, cursor.query, sql, values);
-  cursor.trouble = cursor.connection->trouble;
+  Outcome outcome = Start(cx, *cursor.connection, cursor.query, sql.view(), values->items());
+  cursor.NoteBatch();
   return Give(handle, std::move(outcome));
 }
 
@@ -108,23 +120,30 @@ List<Str>* Columns(Context& cx, Handle<Cursor>* rows) {
   return names;
 }
 
-// The cursor's batch is the worker's until the Turn ends, so whoever else reads it waits too.
-Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Handle<Cursor>* rows) {
-  Cursor& cursor = Owned(rows);
+// Another task that reads the same rows may have fetched more by the time that our Turn comes.
+Result<> FetchMore(Context& cx, Cursor& cursor) {
   Query& query = cursor.query;
   const Connection::Turn turn(*cursor.connection);
   if (!turn.is_held()) return Cancelled();
-  if (cursor.taken == query.batch.count() && !cursor.trouble && query.statement.compiled) {
-    query.batch.Clear();
-    cursor.taken = 0;
-    Outcome fetched =
-        Perform(cx, *cursor.connection, [&query](Connection& held) { return held.Fetch(query); });
-    cursor.trouble = cursor.connection->trouble;
-    if (!fetched.ok()) return fetched.TakeFault();
+  if (cursor.taken < cursor.fetched || cursor.trouble || query.statement == nullptr) return {};
+  query.batch.Clear();
+  cursor.taken = cursor.fetched = 0;
+  Outcome outcome =
+      Perform(cx, *cursor.connection, [&query](Connection& held) { return held.Fetch(query); });
+  cursor.NoteBatch();
+  return outcome.TakeFault();
+}
+
+Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Handle<Cursor>* rows) {
+  Cursor& cursor = Owned(rows);
+  if (cursor.taken == cursor.fetched) {
+    if (Result<> more = FetchMore(cx, cursor); !more.ok()) return more.TakeFault();
   }
-  const size_t width = std::min(query.columns.size(), query.batch.count() - cursor.taken);
+  const size_t width = std::min(cursor.query.columns.size(), cursor.fetched - cursor.taken);
   List<Dyn>* row = NewList<Dyn>(cx, static_cast<int64_t>(width));
-  for (size_t column = 0; column < width; ++column) row->Push(query.batch.At(cursor.taken++));
+  for (size_t column = 0; column < width; ++column)
+    row->Push(cursor.query.batch.At(cursor.taken + column));
+  cursor.taken += width;
   return std::tuple(row, width > 0);
 }
 
@@ -138,7 +157,7 @@ Result<> CloseRows(Context& /*cx*/, Handle<Cursor>* rows) {
   Cursor& cursor = Owned(rows);
   const Connection::Turn turn(*cursor.connection);
   if (!turn.is_held()) return Cancelled();
-  cursor.taken = cursor.query.batch.count();
+  cursor.taken = cursor.fetched;
   cursor.connection->Abandon(cursor.query);
   return {};
 }
@@ -153,13 +172,13 @@ Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
   const Connection::Turn turn(connection);
   if (!turn.is_held()) return Cancelled();
   const bool is_inner = connection.is_in_transaction();
-  Outcome outcome = RunScript(cx, connection, is_inner ? "SAVEPOINT nested" : "BEGIN IMMEDIATE");
+  const auto run = [&](const char* sql) { return Start(cx, connection, connection.command, sql); };
+  Outcome outcome = run(is_inner ? "SAVEPOINT nested" : "BEGIN IMMEDIATE");
   if (outcome.ok() && !HasSucceeded(outcome)) return outcome;
   ++connection.transactions;
   if (outcome.ok()) outcome = body(cx);
   if (outcome.ok() && *outcome == nullptr) outcome = Fail("A transaction's body returned null.");
-  if (HasSucceeded(outcome))
-    outcome = RunScript(cx, connection, is_inner ? "RELEASE nested" : "COMMIT");
+  if (HasSucceeded(outcome)) outcome = run(is_inner ? "RELEASE nested" : "COMMIT");
   --connection.transactions;
   if (HasSucceeded(outcome) || !connection.is_in_transaction()) return outcome;
   Outcome undone =

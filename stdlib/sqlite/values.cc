@@ -4,30 +4,7 @@
 
 #include <bit>
 
-#include "runtime/object/print.h"
-
 namespace fw::stdlib::sqlite {
-
-void Values::Clear() {
-  values_.clear();
-  text_.clear();
-}
-
-void Values::Add(std::string_view text) {
-  values_.push_back({Tag::kStr, text_.size(), text.size()});
-  text_ += text;
-}
-
-bool Values::Add(Dyn value) {
-  if (value.tag > Tag::kStr) return false;
-  if (value.tag == Tag::kStr || value.tag == Tag::kChar) {
-    const Str text = ToStr(value);
-    Add(text.view());
-  } else {
-    values_.push_back({value.tag, value.bits});
-  }
-  return true;
-}
 
 void Values::AddRow(sqlite3_stmt* statement) {
   const int columns = sqlite3_data_count(statement);
@@ -50,22 +27,18 @@ void Values::AddRow(sqlite3_stmt* statement) {
 
 int Values::BindTo(sqlite3_stmt* statement) const {
   int number = 0;
-  for (const auto [tag, bits, size] : values_) {
-    const Dyn value{tag, bits};
+  for (const Value& held : values_) {
+    const Dyn value{held.tag(), held.bits};
     ++number;
-    const int status = tag == Tag::kStr ? sqlite3_bind_text64(statement, number, &text_[bits], size,
-                                                              SQLITE_STATIC, SQLITE_UTF8)
-                       : tag == Tag::kNull ? sqlite3_bind_null(statement, number)
+    const int status = value.tag == Tag::kStr
+                           ? sqlite3_bind_text64(statement, number, TextOf(held).data(), held.size,
+                                                 SQLITE_STATIC, SQLITE_UTF8)
+                       : value.tag == Tag::kNull ? sqlite3_bind_null(statement, number)
                        : value.IsDecimal() ? sqlite3_bind_double(statement, number, value.decimal())
                                            : sqlite3_bind_int64(statement, number, value.integer());
     if (status != SQLITE_OK) return status;
   }
   return SQLITE_OK;
-}
-
-Dyn Values::At(size_t index) const {
-  const auto [tag, bits, size] = values_[index];
-  return tag == Tag::kStr ? Dyn::Of(Str::From({&text_[bits], size})) : Dyn{tag, bits};
 }
 
 }  // namespace fw::stdlib::sqlite

@@ -30,40 +30,56 @@ struct LentStack {
 
 }  // namespace
 
-Worker::Worker() : stack_(Stacks().allocate()) {}
+Worker::Worker()
+    : stack_(Stacks().allocate()),
+      inside_(std::allocator_arg, LentStack{stack_}, [this](fiber&& outside) {
+        outside_ = std::move(outside);
+        Serve();
+        return std::move(outside_);
+      }) {}
 
-Worker::~Worker() { Stacks().deallocate(stack_); }
+Worker::~Worker() {
+  Resume();
+  Stacks().deallocate(stack_);
+}
 
-bool Worker::Run(std::function<void()> work) {
-  work_ = std::move(work);
-  slice_end_ = {};
-  has_paused_ = false;
-  is_cancelled_.store(false, std::memory_order_relaxed);
-  inside_ = fiber(std::allocator_arg, LentStack{stack_}, [this](fiber&& outside) {
-    outside_ = std::move(outside);
+// Starting a fiber costs as much as a quick statement, so one serves until it is given no work.
+void Worker::Serve() {
+  while (call_ != nullptr) {
     try {
-      work_();
+      call_(work_);
     } catch (const std::exception&) {
       failure_ = std::current_exception();
     }
-    return std::move(outside_);
-  });
-  for (Resume(); inside_;) {
+    call_ = nullptr;
+    outside_ = std::move(outside_).resume();
+  }
+}
+
+bool Worker::Finish() {
+  while (call_ != nullptr) {
     if (sched::Sleep(std::exchange(sleep_, {}).count()) == sched::Wake::kCancelled)
       is_cancelled_ = true;
     io::MayBlock() ? Resume() : ResumeOnPool();
   }
-  if (is_cancelled_) sched::Cancel(sched::Current());
+  has_paused_ = false;
+  const bool was_cancelled = is_cancelled_.exchange(false);
+  if (was_cancelled) sched::Cancel(sched::Current());
   if (failure_) std::rethrow_exception(std::exchange(failure_, {}));
-  return !is_cancelled_;
+  return !was_cancelled;
 }
 
 // A cancellation is put off until the work has heard of it and wound up.
 void Worker::ResumeOnPool() {
-  const auto job = io::RunOnPool([this] {
-    Resume();
-    return io::kOk;
-  });
+  std::shared_ptr<io::Job> job;
+  try {
+    job = io::RunOnPool([this] {
+      Resume();
+      return io::kOk;
+    });
+  } catch (const std::exception&) {
+    return Resume();  // Work that has begun must end, even with no memory or no loop for a job.
+  }
   while (!job->Await().ok()) {
     is_cancelled_ = true;
     sched::ClearCancellation();

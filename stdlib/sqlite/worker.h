@@ -11,7 +11,6 @@
 #include <boost/context/fiber.hpp>
 #include <chrono>
 #include <exception>
-#include <functional>
 
 namespace fw::stdlib::sqlite {
 
@@ -23,7 +22,18 @@ class Worker {
   ~Worker();
 
   // False if the task was cancelled meanwhile. Throws what the work threw.
-  bool Run(std::function<void()> work);
+  // In line, because every return that follows a change of stack is mispredicted.
+  template <class Work>
+  [[gnu::always_inline]] bool Run(Work work) {
+    work_ = &work;
+    call_ = [](void* lent) { Work(std::move(*static_cast<Work*>(lent)))(); };
+    slice_end_ = {};
+    Resume();
+    return (call_ == nullptr && !failure_) || Finish();
+  }
+
+  // The worker whose work this thread is doing, if any.
+  static Worker* Current() { return current_; }
 
   // The work calls these. After false, it should give up.
   bool NoteProgress();
@@ -33,14 +43,23 @@ class Worker {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void Resume() { inside_ = std::move(inside_).resume(); }
+  [[gnu::always_inline]] void Resume() {
+    current_ = this;
+    inside_ = std::move(inside_).resume();
+    current_ = nullptr;
+  }
+  void Serve();
+  bool Finish();
   void ResumeOnPool();
   void Pause();
+
+  static constinit inline thread_local Worker* current_ = nullptr;
 
   boost::context::stack_context stack_;
   boost::context::fiber inside_;
   boost::context::fiber outside_;
-  std::function<void()> work_;
+  void* work_ = nullptr;
+  void (*call_)(void*) = nullptr;  // Null once the work is over.
   std::exception_ptr failure_;
   std::chrono::nanoseconds sleep_{};
   Clock::time_point slice_end_;  // Zero until the first progress, so quick work reads no clock.
