@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kReadFlags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
 constexpr size_t kBlockSize = size_t{64} << 10;
+constexpr size_t kBlockSizeAfterSeek = 4096;
 // Copying more than this would itself hold other tasks up.
 constexpr size_t kLargestInPlaceRead = size_t{256} << 10;
 
@@ -102,7 +103,8 @@ Expected<std::string> ReadFile(std::string_view path) {
 FileReader::FileReader(Descriptor descriptor)
     : descriptor_(std::make_shared<Descriptor>(std::move(descriptor))),
       readiness_(descriptor_->number(), Readiness::To::kRead),
-      is_pollable_(IsPollable(descriptor_->number())) {}
+      is_pollable_(IsPollable(descriptor_->number())),
+      next_block_size_(kBlockSize) {}
 
 Status FileReader::Account(long count) {
   if (count < 0) return errno == EAGAIN ? kOk : Status::FromErrno();
@@ -114,10 +116,11 @@ Status FileReader::Fill() {
   if (descriptor_ == nullptr) return kClosed;
   if (is_pollable_) return FillWhenReady();
   if (job_ != nullptr) return FillFromPool();
-  char* room = input_.Reserve(kBlockSize);
-  if (MayBlock()) return Account(ReadRetrying(descriptor_->number(), room, kBlockSize));
+  const size_t size = std::exchange(next_block_size_, std::min(4 * next_block_size_, kBlockSize));
+  char* room = input_.Reserve(size);
+  if (MayBlock()) return Account(ReadRetrying(descriptor_->number(), room, size));
   // Some kernels give 0 for data that is not cached, so only the pool's read may declare the end.
-  if (const ssize_t count = ReadIfCached(descriptor_->number(), room, kBlockSize, -1); count > 0) {
+  if (const ssize_t count = ReadIfCached(descriptor_->number(), room, size, -1); count > 0) {
     input_.Commit(count);
     return Waiters::StatusOf(sched::Yield());
   }
@@ -158,6 +161,7 @@ Expected<int64_t> FileReader::Seek(int64_t offset, int whence) {
   const int64_t position = lseek(descriptor_->number(), offset, whence);
   if (position < 0) return Status::FromErrno();
   Discard();
+  next_block_size_ = kBlockSizeAfterSeek;
   return position;
 }
 

@@ -40,6 +40,7 @@ class FileReader final : public Reader {
   std::shared_ptr<const Descriptor> descriptor_;  // Shared with a job that may outlive us.
   Readiness readiness_;
   bool is_pollable_;
+  size_t next_block_size_;  // Small after a seek, since the next may come soon.
   std::shared_ptr<JobGiving<Expected<std::string>>> job_;  // At most one, so order is kept.
 };
 

@@ -14,11 +14,10 @@ struct JsonIndex : gc::Cell {
 namespace {
 
 bool ScriptsChangeLinks(Context& cx) {
-  const Type* type = TypeOf<JsonNode*>(cx);
-  return std::ranges::any_of(type->fields, [&](const Field& field) {
-    return field.is_assigned_by_script &&
-           (field.type == type || field.name == "key" || field.name == "json_type");
-  });
+  // The places of json_type, key, firstChild, lastChild and nextSibling among the fields.
+  constexpr size_t kLinks[] = {0, 7, 8, 9, 10};
+  const std::span<const Field> fields = TypeOf<JsonNode*>(cx)->fields;
+  return std::ranges::any_of(kLinks, [&](size_t at) { return fields[at].is_assigned_by_script; });
 }
 
 }  // namespace

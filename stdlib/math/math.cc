@@ -13,7 +13,9 @@ void DefUnary(Module& m, std::string_view name, Intrinsic intrinsic = Intrinsic:
   m.Def<kFunction>(name, {"x"}).intrinsic = intrinsic;
 }
 
-double Pow(double base, double exponent) { return std::pow(base, exponent); }
+double Pow(double base, double exponent) {
+  return exponent == 2 ? base * base : std::pow(base, exponent);
+}
 
 double Atan2(double y, double x) { return std::atan2(y, x); }
 

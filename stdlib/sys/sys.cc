@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -49,7 +50,14 @@ Result<Str> WorkingDirectory() {
   return Fail("Cannot find the working directory: {}.", io::Status::FromErrno().reason());
 }
 
-int32_t Pid() { return getpid(); }
+int32_t Pid() {
+  static pid_t known = 0;
+  if (known == 0) {
+    known = getpid();
+    pthread_atfork(nullptr, nullptr, [] { known = 0; });
+  }
+  return known;
+}
 
 int64_t Timestamp() { return sched::WallTime() / std::nano::den; }
 

@@ -35,24 +35,19 @@ class Failure final : io::PendingOutput {
   bool is_handled_ = false;
 };
 
-struct TaskState {
-  sched::Task* running = nullptr;
-  bool is_done = false;
-  bool is_cancelled = false;  // Once done: whether that is how it ended.
-  std::optional<Failure> failure;
-  sched::WaitList joiners;
-};
-using TaskHandle = Handle<TaskState>*;
+// The cell never moves, and whoever waits on it keeps it alive.
+struct Task : gc::Cell {
+  static constexpr std::string_view kClassName = "task::Task";
 
-TaskHandle NewTask() {
-  sched::ReleaseTasks();
-  gc::AddPressure(sizeof(TaskState));
-  return Handle<TaskState>::Adopt(std::make_unique<TaskState>());
-}
+  sched::Task* running;
+  sched::WaitList joiners;
+  Traced<Handle<Failure>*> failure;
+  bool is_done;
+  bool is_cancelled;  // Once done: whether that is how it ended.
+};
 
 // Runs `body` on the calling task, and gives whether it came to its own end.
-Result<bool> Run(Context& cx, TaskHandle handle, Callback<void()> body) {
-  TaskState& task = *handle->object;
+Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   task.running = sched::Current();
   FaultPtr fault = task.is_cancelled ? Cancelled() : body(cx).TakeFault();
   task.running = nullptr;
@@ -61,13 +56,13 @@ Result<bool> Run(Context& cx, TaskHandle handle, Callback<void()> body) {
   task.joiners.WakeAll();
   if (fault == nullptr) return true;
   if (fault->cause == Fault::Cause::kOutputClosed) return fault;
-  if (!task.is_cancelled) task.failure.emplace(std::move(fault));
+  if (!task.is_cancelled)
+    task.failure = Handle<Failure>::Adopt(std::make_unique<Failure>(std::move(fault)));
   return false;
 }
 
 // False if the time ran out, or the caller was cancelled, first. A negative time is for ever.
-Result<bool> Await(Context& /*cx*/, TaskHandle handle, int64_t milliseconds) {
-  TaskState& task = *handle->object;
+Result<bool> Await(Context& /*cx*/, Task& task, int64_t milliseconds) {
   if (task.running == sched::Current()) return Fail("A task cannot wait for itself.");
   const int64_t deadline = milliseconds < 0
                                ? sched::kNever
@@ -78,33 +73,23 @@ Result<bool> Await(Context& /*cx*/, TaskHandle handle, int64_t milliseconds) {
 
 Result<> EndCancelled() { return Cancelled(); }
 
-ErrResult* Outcome(Context& cx, TaskHandle handle) {
-  TaskState& task = *handle->object;
-  if (task.is_cancelled) return ErrResult::Failed(cx, "Cancelled");
-  return task.failure ? ErrResult::Failed(cx, task.failure->Take()) : ErrResult::Ok(cx);
-}
+std::string_view TakeFailure(Handle<Failure>* failure) { return failure->object->Take(); }
 
-void Cancel(TaskHandle handle) {
-  TaskState& task = *handle->object;
-  if (task.is_done) return;
-  task.is_cancelled = true;
-  if (task.running != nullptr) sched::Cancel(task.running);
+void Cancel(Task* task) {
+  if (task->is_done) return;
+  task->is_cancelled = true;
+  if (task->running != nullptr) sched::Cancel(task->running);
 }
-
-bool IsDone(TaskHandle handle) { return handle->object->is_done; }
-bool WasCancelled(TaskHandle handle) { return handle->object->is_cancelled; }
 
 }  // namespace
 
 void DefineTask(Module& module) {
-  module.Def<NewTask>("_newTask");
-  module.Def<Run>("_run", {"state", "body"});
-  module.Def<Await>("_await", {"state", "ms"});
+  module.Def<sched::ReleaseTasks>("_releaseTasks");
+  module.Def<Run>("_run", {"task", "body"});
+  module.Def<Await>("_await", {"task", "ms"});
   module.Def<EndCancelled>("_endCancelled");
-  module.Def<Outcome>("_outcome", {"state"});
-  module.Def<Cancel>("_cancel", {"state"});
-  module.Def<IsDone>("_isDone", {"state"});
-  module.Def<WasCancelled>("_wasCancelled", {"state"});
+  module.Def<TakeFailure>("_takeFailure", {"failure"});
+  module.Def<Cancel>("_cancel", {"task"});
   DefineChannels(module);
 }
 

@@ -43,9 +43,18 @@ int32_t Length(string_view text) { return static_cast<int32_t>(text.size()); }
 
 int32_t CountChars(string_view text) { return static_cast<int32_t>(utf8::CountCharacters(text)); }
 
-bool StartsWith(string_view text, string_view prefix) { return text.starts_with(prefix); }
+// A short string has only just been stored, and memcmp's wide load would wait for that.
+bool HasAt(string_view text, size_t at, string_view part) {
+  if (part.size() > text.size()) return false;
+  if (part.size() > Str::kMaxInline) return text.substr(at, part.size()) == part;
+  return std::equal(part.begin(), part.end(), text.begin() + at, std::equal_to());
+}
 
-bool EndsWith(string_view text, string_view suffix) { return text.ends_with(suffix); }
+bool StartsWith(string_view text, string_view prefix) { return HasAt(text, 0, prefix); }
+
+bool EndsWith(string_view text, string_view suffix) {
+  return HasAt(text, text.size() - suffix.size(), suffix);
+}
 
 bool EqualsIgnoreCase(string_view a, string_view b) {
   return std::ranges::equal(a, b, {}, Lower, Lower);
@@ -122,7 +131,7 @@ Str Replace(Str original, string_view target, string_view replacement) {
 // An empty separator splits into characters.
 List<Str>* Split(Context& cx, string_view text, string_view separator) {
   constexpr int kUsualPieces = 7;  // With the header, they fill 64 bytes.
-  List<Str>* pieces = NewList<Str>(cx, kUsualPieces);
+  List<Str>* pieces = NewList<Str>(cx, separator.empty() ? CountChars(text) : kUsualPieces);
   const auto add = [&](string_view piece) { pieces->Push(Str::From(piece)); };
   separator.empty() ? ForEachCharacter(text, add) : ForEachPiece(text, separator, add);
   return pieces;

@@ -3,8 +3,10 @@
 // Invariant: every date that is read or written lies in the years 0000 to 9999.
 
 #include <chrono>
+#include <cstdlib>
 #include <ctime>
 #include <optional>
+#include <utility>
 
 #include "runtime/object/native.h"
 #include "runtime/sched/virtual_time.h"
@@ -190,10 +192,18 @@ Result<Str> Format(int64_t moment, std::string_view pattern, int32_t offset) {
   return Str::From(std::string_view(text).substr(1, size - 1));
 }
 
+// With no TZ, every call of tzset would ask the disk about /etc/localtime.
+void FollowTimeZoneVariable() {
+  [[clang::no_destroy]] static std::string followed;
+  const char* zone = std::getenv("TZ");
+  const std::string wanted = zone != nullptr ? std::string("=") + zone : "unset";
+  if (std::exchange(followed, wanted) != wanted) tzset();
+}
+
 int32_t LocalOffset(int64_t moment) {
   const std::time_t seconds = SecondsOf(moment);
   std::tm fields{};
-  tzset();
+  FollowTimeZoneVariable();
   localtime_r(&seconds, &fields);
   return static_cast<int32_t>(fields.tm_gmtoff / 60);
 }
