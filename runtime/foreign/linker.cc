@@ -6,6 +6,7 @@
 
 #include "runtime/foreign/call.h"
 #include "runtime/foreign/errors.h"
+#include "runtime/io/sudden_end.h"
 
 namespace fw::foreign {
 namespace {
@@ -40,7 +41,10 @@ void Linker::Link(Program& program, Diagnostics& diagnostics) {
 }
 
 void Linker::Link(Function& function, Diagnostics& diagnostics) {
-  if (!output_) output_.emplace();
+  if (!output_) {
+    output_.emplace();
+    io::BlameCrashesOnC();
+  }
   const Source& source = *function.source;
   const Span name = function.places[0];
   const std::string symbol(source.Text(name));

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/sched/exploration.h"
+
 namespace fw::io {
 namespace {
 
@@ -18,10 +20,10 @@ constexpr size_t kBlockSizeAfterSeek = 4096;
 // Copying more than this would itself hold other tasks up.
 constexpr size_t kLargestInPlaceRead = size_t{256} << 10;
 
-// Fails with EAGAIN rather than wait for a disk or a file server.
+// Fails rather than wait for a disk or a file server.
 ssize_t ReadIfCached(int descriptor, char* bytes, size_t count, off_t offset) {
   const iovec target{bytes, count};
-  return preadv2(descriptor, &target, 1, offset, RWF_NOWAIT);
+  return sched::Perhaps(2) ? -1 : preadv2(descriptor, &target, 1, offset, RWF_NOWAIT);
 }
 
 ssize_t ReadRetrying(int descriptor, char* bytes, size_t count) {

@@ -17,7 +17,7 @@ namespace fw::io {
 uv_loop_t* Loop();
 
 // Runs the loop once, for as long as FWWaitFn says.
-void TurnLoop(long long max_wait_ns);
+void TurnLoop(long long max_wait_ns) noexcept;
 
 // Requests that a pool thread may still be working on.
 extern constinit int jobs_in_flight;

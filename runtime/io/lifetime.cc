@@ -9,8 +9,10 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/base/uninterrupted.h"
 #include "runtime/io/handle.h"
 #include "runtime/io/stream.h"
+#include "runtime/io/sudden_end.h"
 
 namespace fw::io {
 namespace {
@@ -27,6 +29,7 @@ void StartProcess() {
   }
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  PrepareForSuddenEnds();
   // Otherwise a native's large scratch buffer is given back, and faulted in again, at every call.
   constexpr int kKeptBytes = 16 << 20;
   mallopt(M_MMAP_THRESHOLD, kKeptBytes);
@@ -34,11 +37,13 @@ void StartProcess() {
 }
 
 PendingOutput::PendingOutput() : next_(first_pending), link_(&first_pending) {
+  const Uninterrupted whole;
   if (next_ != nullptr) next_->link_ = &next_;
   first_pending = this;
 }
 
 PendingOutput::~PendingOutput() {
+  const Uninterrupted whole;
   *link_ = next_;
   if (next_ != nullptr) next_->link_ = link_;
 }
@@ -53,7 +58,12 @@ bool FlushEverything() {
   return flushed;
 }
 
-void Exit(int status) {
+void SalvageEverything() {
+  for (PendingOutput* output = first_pending; output != nullptr; output = output->next_)
+    output->Salvage();
+}
+
+void Exit(int status) noexcept {
   if (!FlushEverything() && status == 0) status = 1;
   // exit() joins the pool's threads, and its leak check cannot see what unfinished tasks own.
   if (jobs_in_flight > 0 || sched::TaskCount() > 0) _exit(status);

@@ -7,7 +7,7 @@
 
 namespace fw::io {
 
-// Call first: opens /dev/null on any of descriptors 0 to 2 that is closed, and ignores SIGPIPE.
+// Call first: opens /dev/null on any of descriptors 0 to 2 that is closed, and sets up signals.
 void StartProcess();
 
 // Something that holds output back. It is on the at-exit list for as long as it exists.
@@ -19,12 +19,15 @@ class PendingOutput {
 
   // May block, but must not park. On failure it says why on stderr and returns false.
   virtual bool FlushAtExit() = 0;
+  // What can be saved from a signal handler: see sudden_end.h.
+  virtual void Salvage() {}
 
  protected:
   ~PendingOutput();
 
  private:
   friend bool FlushEverything();
+  friend void SalvageEverything();
 
   PendingOutput* next_;
   PendingOutput** link_;  // What points to this.
@@ -33,7 +36,9 @@ class PendingOutput {
 // Flushes the at-exit list, then sends what streams have queued. Returns whether all was flushed.
 bool FlushEverything();
 
+void SalvageEverything();
+
 // Flushes everything and ends the process; with 1 in place of 0 if a flush failed.
-[[noreturn]] void Exit(int status);
+[[noreturn]] void Exit(int status) noexcept;
 
 }  // namespace fw::io

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <system_error>
 #include <vector>
 
 #include "runtime/io/descriptor.h"
 #include "runtime/io/handle.h"
+#include "runtime/io/sudden_end.h"
 
 namespace fw::io {
 
@@ -35,6 +37,7 @@ bool HasDescriptorsForALoop() {
 }
 
 EventLoop* MakeLoop() {
+  uv_replace_allocator(AllocateOrEnd, ReallocateOrEnd, AllocateZeroedOrEnd, std::free);
   RaiseDescriptorLimit();
   if (!HasDescriptorsForALoop()) return nullptr;
   auto made = std::make_unique<EventLoop>();
@@ -64,7 +67,7 @@ void RunDeferred() {
   deferred.clear();
 }
 
-void TurnLoop(long long max_wait_ns) {
+void TurnLoop(long long max_wait_ns) noexcept {
   EventLoop& state = *the_loop.load(std::memory_order_relaxed);
   assert(!state.turning);
   state.turning = true;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <vector>
 
 #include "runtime/io/handle.h"
@@ -19,6 +20,7 @@ constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 constexpr int kBacklog = 65535;  // The kernel lowers it to what it allows.
 // For a shortage that no event announces the end of.
 constexpr int64_t kRetryDelay = sched::FromMilliseconds(5);
+constexpr int kRetriesBeforeWarning = 100;
 // A full server spends about one part in this many looking for dropped sockets.
 constexpr int64_t kReclaimRarity = 20;
 
@@ -147,7 +149,12 @@ Expected<std::unique_ptr<Listener>> Listener::Open(std::string_view host, int64_
   return Open(addresses.value().front());
 }
 
-Status Listener::AwaitSpareDescriptor() {
+Status Listener::AwaitSpareDescriptor(int retries) {
+  if (retries == kRetriesBeforeWarning && !std::exchange(has_warned_, true)) {
+    std::fprintf(stderr,
+                 "flowwing: too many open files; new clients of %s wait until others leave\n",
+                 address_.ToString().c_str());
+  }
   const int64_t start = sched::Now();
   if (reclaim_descriptors == nullptr || start < next_reclaim_) return PauseBeforeRetrying();
   reclaim_descriptors();
@@ -158,13 +165,13 @@ Status Listener::AwaitSpareDescriptor() {
 Expected<std::unique_ptr<Stream>> Listener::Accept() {
   // Serving between accepts lets the other workers take their share of a burst.
   Status status = IsWorker() ? readiness_.Await() : kOk;
-  while (status.ok()) {
+  for (int retries = 0; status.ok();) {
     if (!socket_.is_open()) return kClosed;
     const bool may_accept = Stream::count() < stream_limit_;
     const int client = may_accept ? accept4(socket_.number(), nullptr, nullptr, kSocketFlags) : -1;
     if (client >= 0) return Stream::Open(Descriptor(client));
     if (!may_accept || IsShortage(errno)) {
-      status = AwaitSpareDescriptor();
+      status = AwaitSpareDescriptor(++retries);
     } else if (errno == EAGAIN) {
       status = readiness_.Await();
     } else if (!IsClientsFailure(errno)) {

@@ -35,13 +35,14 @@ class Listener {
 
  private:
   explicit Listener(Descriptor socket);
-  Status AwaitSpareDescriptor();
+  Status AwaitSpareDescriptor(int retries);
 
   Descriptor socket_;
   Address address_;
   Readiness readiness_;
   int stream_limit_;
   int64_t next_reclaim_ = 0;
+  bool has_warned_ = false;
 };
 
 struct Datagram {

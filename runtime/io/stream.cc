@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/io/handle.h"
+#include "runtime/sched/exploration.h"
 
 namespace fw::io {
 namespace {
@@ -65,7 +66,7 @@ class Stream::Link {
     if (std::exchange(reading_, true)) return;
     const auto lend = [](uv_handle_t*, size_t, uv_buf_t* buffer) {
       static char scratch[64 << 10];  // Shared, so that a silent connection holds no buffer.
-      *buffer = uv_buf_init(scratch, sizeof scratch);
+      *buffer = uv_buf_init(scratch, sched::Perhaps(4) ? 1 + sched::Roll(16) : sizeof scratch);
     };
     if (const int result = uv_read_start(stream(), lend, OnRead))
       owner_->EndInput(Status::FromUv(result));

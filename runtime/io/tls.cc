@@ -9,6 +9,8 @@
 #include <new>
 #include <string>
 
+#include "runtime/io/sudden_end.h"
+
 namespace fw::io {
 namespace {
 
@@ -26,6 +28,11 @@ Status TakeError() {
 }
 
 Context NewContext(const SSL_METHOD* method) {
+  // It has no effect once OpenSSL has allocated.
+  CRYPTO_set_mem_functions(
+      [](size_t size, const char*, int) { return AllocateOrEnd(size); },
+      [](void* old, size_t size, const char*, int) { return ReallocateOrEnd(old, size); },
+      [](void* old, const char*, int) { std::free(old); });
   OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);
   Context context(SSL_CTX_new(method), SSL_CTX_free);
   if (context == nullptr) throw std::bad_alloc();
@@ -45,7 +52,7 @@ Expected<Context> ClientContext(const std::string& authority) {
     SSL_CTX_set_default_verify_dir(context.get());
     if (std::getenv("SSL_CERT_FILE") != nullptr) SSL_CTX_set_default_verify_file(context.get());
   } else if (SSL_CTX_load_verify_file(context.get(), authority.c_str()) != 1) {
-    ERR_clear_error();
+    if (const Status cause = TakeError(); cause.code() == EMFILE) return cause;
     return Status(EINVAL, "the authority file has no certificate that can be read");
   }
   return cache[authority] = context;

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <utility>
 
+#include "runtime/base/uninterrupted.h"
+
 namespace fw {
 
 int WriteAll(int descriptor, std::string_view text) {
@@ -40,6 +42,7 @@ Result<> Output::WriteSlowly(std::string_view text) {
 }
 
 void Output::FlushQuietly() noexcept {
+  const Uninterrupted whole;
   if (error_ == 0) error_ = WriteAll(descriptor_, {buffer_.get(), size_});
   size_ = room_ = 0;
 }

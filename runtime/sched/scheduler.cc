@@ -12,6 +12,7 @@
 
 #include "runtime/sched/context.h"
 #include "runtime/sched/deadlines.h"
+#include "runtime/sched/exploration.h"
 #include "runtime/sched/observer.h"
 #include "runtime/sched/slabs.h"
 #include "runtime/sched/stacks.h"
@@ -269,7 +270,26 @@ int64_t TimeToNextDeadline() {
   return std::max<int64_t>(deadline - Now(), 0);
 }
 
+template <class Choose>
+void WakeIoWaiters(Choose is_chosen) {
+  for (size_t i = 0; state.io_waits > 0 && i < tasks.capacity(); ++i) {
+    const WaitLink* link = tasks[i].links;
+    while (link != nullptr && !link->waits_for_io()) link = link->sibling;
+    if (link != nullptr && is_chosen()) MakeReady(link->task, Wake::kReady);
+  }
+}
+
+// Lets events pile up, and wakes tasks that have none. Gives how long to wait then.
+[[gnu::cold]] int64_t Disturb(int64_t nanoseconds) {
+  constexpr size_t kLongestDelay = 100'000;
+  if (Perhaps(16)) SystemSleep(static_cast<int64_t>(Roll(kLongestDelay)));
+  if (Perhaps(4)) WakeIoWaiters([] { return Perhaps(2); });
+  return state.ready.empty() ? nanoseconds : 0;
+}
+
 void Wait(int64_t nanoseconds) {
+  const size_t were_ready = state.ready.size();
+  if (is_exploring) nanoseconds = Disturb(nanoseconds);
   if (nanoseconds != 0) {
     stacks.Trim();
     TrimSlabs();
@@ -284,8 +304,10 @@ void Wait(int64_t nanoseconds) {
     state.clock.sleep(nanoseconds < 0 ? kNever : nanoseconds);
   }
   const int64_t now = Now();
-  state.next_poll = is_virtual ? now : now + kPollInterval;
+  const size_t woken = state.ready.size() - were_ready;
+  state.next_poll = is_virtual || Perhaps(2) ? now : now + kPollInterval;
   PromoteSleepers(now);
+  if (is_exploring) Scatter(state.ready, were_ready, woken);
   if (observer != nullptr) observer->OnWaitEnd();
 }
 
@@ -355,6 +377,7 @@ Task* Spawn(Entry entry, std::span<const Word> words) {
 
 Outcome Run(Entry entry, std::span<const Word> words) {
   DropTasks();
+  ExploreIfAsked();
   const char* wake_all = std::getenv("FW_WAKE_ALL");
   state.wake_all = wake_all != nullptr && std::string_view(wake_all) == "1";
   try {
@@ -469,11 +492,7 @@ extern "C" void fw_sched_set_waiter(FWWaitFn waiter) { state.waiter = waiter; }
 extern "C" void fw_sched_park_io() { Park(state.any_io); }
 
 extern "C" void fw_sched_wake_io() {
-  for (size_t i = 0; state.io_waits > 0; ++i) {
-    const WaitLink* link = tasks[i].links;
-    while (link != nullptr && !link->waits_for_io()) link = link->sibling;
-    if (link != nullptr) MakeReady(link->task, Wake::kReady);
-  }
+  WakeIoWaiters([] { return true; });
 }
 
 }  // namespace fw::sched

@@ -54,6 +54,8 @@ bool Open(Slot* r, const Instruction* call, Function* function) {
     const Function& function = FunctionOf(r);
     if (pc != nullptr)
       AddCallSite(*cx.fault, {&function, static_cast<uint32_t>(pc - function.code.data())});
+    // Or a later frame's unused slots could keep open what this call had no chance to close.
+    std::fill_n(r, function.frame_size, 0);
     pc = CallOf(r);
     if (pc == kEntry) return Status::kFailed;
     r -= pc->b;

@@ -141,14 +141,16 @@ void Machine::Report(const Fault& reported) {
   WriteAll(STDERR_FILENO, Describe(reported, UsesColour(STDERR_FILENO)));
 }
 
-void Machine::Exit(int status) {
-  if (Result<> flushed = output.Flush(); !flushed.ok()) {
-    const FaultPtr failure = flushed.TakeFault();
-    Report(*failure);
-    if (status == 0 && failure->cause != Fault::Cause::kOutputClosed) status = 1;
-  }
+void Machine::Exit(int status) noexcept {
+  if (!FlushAtExit() && status == 0) status = 1;
   if (at_exit != nullptr) at_exit();
   io::Exit(status);
+}
+
+bool Machine::FlushAtExit() {
+  const FaultPtr failure = output.Flush().TakeFault();
+  if (failure != nullptr) Report(*failure);
+  return failure == nullptr || failure->cause == Fault::Cause::kOutputClosed;
 }
 
 void Machine::ReportRoots(gc::Tracer& tracer) {

@@ -8,12 +8,13 @@
 
 #include "gc/collector.h"
 #include "runtime/bytecode/program.h"
+#include "runtime/io/lifetime.h"
 #include "runtime/object/context.h"
 #include "runtime/vm/task_roots.h"
 
 namespace fw::vm {
 
-class Machine final : public Context, private gc::RootSource {
+class Machine final : public Context, private gc::RootSource, private io::PendingOutput {
  public:
   Machine(TypeTable& types, gc::Options heap_options);
   ~Machine();
@@ -25,7 +26,7 @@ class Machine final : public Context, private gc::RootSource {
 
   Result<> Call(Closure* closure, std::span<Slot> slots) override;
   void Report(const Fault& reported) override;
-  [[noreturn]] void Exit(int status) override;
+  [[noreturn]] void Exit(int status) noexcept override;
 
   // Called just before the process ends.
   void (*at_exit)() = nullptr;
@@ -39,6 +40,9 @@ class Machine final : public Context, private gc::RootSource {
   void EndTaskWithFault();
   void NoteIfDeadlocked();
   void ReportDeadlock();
+
+  bool FlushAtExit() override;
+  void Salvage() override { output.FlushQuietly(); }
 
   void ReportRoots(gc::Tracer& tracer) override;
   void BeginDeferredRoots(gc::Scope scope) override;

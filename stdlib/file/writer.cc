@@ -47,11 +47,18 @@ FileWriter::~FileWriter() {
 }
 
 // Gives how many bytes went, which is none if a pipe is full.
-size_t FileWriter::WriteSlice(std::string_view bytes) {
-  const ssize_t count =
-      TEMP_FAILURE_RETRY(write(descriptor_.number(), bytes.data(), std::min(bytes.size(), kSlice)));
+size_t FileWriter::WriteSlice() {
+  const Uninterrupted whole;
+  const std::string_view bytes = buffer_.view().substr(0, kSlice);
+  const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor_.number(), bytes.data(), bytes.size()));
   if (count < 0 && errno != EAGAIN) failure_ = io::Status::FromErrno();
-  return std::max<ssize_t>(count, 0);
+  return buffer_.Consume(std::max<ssize_t>(count, 0)).size();
+}
+
+// It blocks.
+io::Status FileWriter::WriteRest() {
+  const Uninterrupted whole;
+  return io::Status(WriteAll(descriptor_.number(), buffer_.Consume(buffer_.size())));
 }
 
 io::Status FileWriter::WriteThrough(std::string_view bytes) {
@@ -64,22 +71,23 @@ io::Status FileWriter::WriteThrough(std::string_view bytes) {
     failure_ = io::Status(WriteAll(descriptor_.number(), bytes));
     return failure_;
   }
-  buffer_.Append(bytes);
+  Hold(bytes);
   return Flush();
 }
 
 io::Status FileWriter::Flush() {
   while (!buffer_.empty() && failure_.ok()) {
-    const size_t written = buffer_.Consume(WriteSlice(buffer_.view())).size();
+    const size_t written = WriteSlice();
     if (buffer_.empty() || !failure_.ok()) break;
     if (io::MayBlock()) {
-      failure_ = io::Status(WriteAll(descriptor_.number(), buffer_.Consume(buffer_.size())));
+      failure_ = WriteRest();
     } else if (written == 0) {
       if (const io::Status ready = readiness_.Await(); !ready.ok()) return ready;
     } else if (sched::Yield() == sched::Wake::kCancelled) {
       return io::kCancelled;
     }
   }
+  const Uninterrupted whole;
   buffer_.Clear();
   buffer_.Trim(kSlice);
   failure_was_ignored_ = false;
@@ -101,10 +109,7 @@ io::Status FileWriter::Close() {
 }
 
 bool FileWriter::FlushAtExit() {
-  const io::Status status =
-      std::exchange(failure_was_ignored_, false)
-          ? failure_
-          : io::Status(WriteAll(descriptor_.number(), buffer_.Consume(buffer_.size())));
+  const io::Status status = std::exchange(failure_was_ignored_, false) ? failure_ : WriteRest();
   if (status.ok()) return true;
   WriteAll(STDERR_FILENO, fmt::format("Error: Failed to write to file: {} (Details: {})\n", path_,
                                       status.reason()));

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/uninterrupted.h"
 #include "runtime/io/buffer.h"
 #include "runtime/io/descriptor.h"
 #include "runtime/io/lifetime.h"
@@ -29,7 +30,7 @@ class FileWriter final : io::PendingOutput {
   // After a failure, every call gives it again.
   io::Status Write(std::string_view bytes) {
     if (buffer_.size() + bytes.size() >= kBufferSize || !failure_.ok()) return WriteThrough(bytes);
-    buffer_.Append(bytes);
+    Hold(bytes);
     return io::kOk;
   }
   io::Status Flush();
@@ -43,9 +44,15 @@ class FileWriter final : io::PendingOutput {
   static constexpr size_t kBufferSize = size_t{64} << 10;
   static constexpr size_t kSlice = size_t{1} << 20;
 
+  void Hold(std::string_view bytes) {
+    const Uninterrupted whole;
+    buffer_.Append(bytes);
+  }
   io::Status WriteThrough(std::string_view bytes);
-  size_t WriteSlice(std::string_view bytes);
+  size_t WriteSlice();
+  io::Status WriteRest();
   bool FlushAtExit() override;
+  void Salvage() override { WriteRest(); }
 
   io::Descriptor descriptor_;
   io::Readiness readiness_;

@@ -131,7 +131,8 @@ Trouble Connection::CheckUsable() const {
 
 Trouble Connection::Check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return {};
-  const int cause = status == SQLITE_CANTOPEN ? sqlite3_system_errno(database_) : 0;
+  const bool is_systems = status == SQLITE_CANTOPEN || status == SQLITE_IOERR;
+  const int cause = is_systems ? sqlite3_system_errno(database_) : 0;
   return Failure(cause != 0 ? io::Status(cause).reason() : sqlite3_errmsg(database_));
 }
 

@@ -151,6 +151,7 @@ Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle,
     }
   } catch (const std::bad_alloc&) {
     connection.Abort();  // A request that does not fit costs only its own connection.
+    cx.Report(*Fail("Out of memory.\nA client's connection was dropped."));
   }
   connection.End();
   return {};

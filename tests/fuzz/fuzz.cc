@@ -1,10 +1,17 @@
-// Usage: fuzz source|format|SCRIPT [LIBFUZZER_OPTIONS...] FOLDER...
+// Usage: fuzz source|format|lsp|SCRIPT [LIBFUZZER_OPTIONS...] FOLDER...
 //
 // A script is a target too: it brings `fuzz`, and gives `fuzz::run` a function of the input. A
 // run-time error in that is a finding.
 
+#include <fcntl.h>
+#include <re2/re2.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <sstream>
 #include <vector>
 
+#include "cmd/flowwing/commands.h"
 #include "runtime/bytecode/verifier.h"
 #include "runtime/codegen/codegen.h"
 #include "runtime/io/lifetime.h"
@@ -19,18 +26,23 @@
 namespace fw::fuzz {
 namespace {
 
+const re2::LazyRE2 kWayOut = {R"(["`]/|\.\.|file:|%2|\\u00[2-7]|\\/)", RE2::Latin1};
+
 std::span<char*> driver_arguments;
 
 void Drive(const std::function<void(std::string_view)>& target) {
   fuzz::Drive(static_cast<int>(driver_arguments.size()), driver_arguments.data(), target);
 }
 
+// So that a `bring` reads none of this machine's files.
+bool MayReachOutside(std::string_view text) {
+  return RE2::PartialMatch({text.data(), text.size()}, *kWayOut);
+}
+
 // Whatever the text, it is refused with diagnostics, or else compiles to sound bytecode and on to
 // machine code.
 void CompileSource(std::string_view text) {
-  // So that a `bring` reads none of this machine's files.
-  if (text.find("\"/") != std::string_view::npos || text.find("..") != std::string_view::npos)
-    return;
+  if (MayReachOutside(text)) return;
   const Source source("/nonexistent/input.fw", std::string(text));
   TypeTable types;
   sema::Analyzer analyzer(types, stdlib::Modules());
@@ -52,6 +64,24 @@ void FormatTwice(std::string_view text) {
   const std::optional<std::string> once = syntax::Format(source, diagnostics);
   if (once && syntax::Format({"input.fw", *once}, diagnostics) != once)
     Found("formatting is not stable");
+}
+
+// Each line is a message, and is framed unless it has a header of its own.
+void ServeEditor(std::string_view lines) {
+  if (MayReachOutside(lines)) return;
+  std::string input = "Content-Length: 2\r\n\r\n{}";
+  std::istringstream stream{std::string(lines)};
+  for (std::string line; std::getline(stream, line);) {
+    input += line.starts_with("Content")
+                 ? line
+                 : fmt::format("Content-Length: {}\r\n\r\n{}", line.size(), line);
+  }
+  stdin = fmemopen(input.data(), input.size(), "r");
+  try {
+    cmd::ServeLanguage();
+  } catch (const cmd::UsageError&) {  // NOLINT(bugprone-empty-catch): bad framing ends a session.
+  }
+  std::fclose(stdin);
 }
 
 void RunFromScript(Context& cx, Callback<void(Str)> target) {
@@ -86,10 +116,11 @@ extern "C" int __lsan_is_turned_off() { return fw::sched::Current() != nullptr ?
 
 int main(int argc, char** argv) {
   using namespace fw::fuzz;  // NOLINT(google-build-using-namespace): it is this file's own.
-  if (argc < 3) Found("usage: fuzz source|format|SCRIPT FOLDER...");
+  if (argc < 3) Found("usage: fuzz source|format|lsp|SCRIPT FOLDER...");
   fw::io::StartProcess();
   driver_arguments = {argv + 1, argv + argc};
   const std::string_view target = argv[1];
-  if (target != "source" && target != "format") RunScript(argv[1]);
-  Drive(target == "source" ? CompileSource : FormatTwice);
+  if (target.ends_with(".fw")) RunScript(argv[1]);
+  if (target == "lsp") dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+  Drive(target == "source" ? CompileSource : target == "lsp" ? ServeEditor : FormatTwice);
 }

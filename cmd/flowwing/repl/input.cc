@@ -68,8 +68,7 @@ class Terminal final : public Input, io::PendingOutput {
     struct sigaction action{};
     action.sa_handler = YieldToSignal;
     action.sa_flags = SA_NODEFER | SA_RESTART;
-    for (const int signal : {SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGTSTP})
-      sigaction(signal, &action, nullptr);
+    for (const int signal : {SIGQUIT, SIGABRT, SIGTSTP}) sigaction(signal, &action, nullptr);
 
     std::setlocale(LC_CTYPE, "C.UTF-8");
     editor_ = el_init("flowwing", stdin, stdout, stderr);
@@ -117,6 +116,8 @@ class Terminal final : public Input, io::PendingOutput {
     el_get(editor, EL_CLIENTDATA, &terminal);
     return *static_cast<Terminal*>(terminal);
   }
+
+  void Salvage() override { tcsetattr(STDIN_FILENO, TCSANOW, &original_modes); }
 
   bool FlushAtExit() override {
     tcsetattr(STDIN_FILENO, TCSANOW, &original_modes);

@@ -1,0 +1,117 @@
+#include "runtime/io/sudden_end.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <exception>
+#include <initializer_list>
+#include <new>
+#include <string_view>
+
+#include "runtime/base/uninterrupted.h"
+#include "runtime/io/lifetime.h"
+
+namespace fw::io {
+namespace {
+
+constinit volatile std::sig_atomic_t fatal_signal = 0;
+constinit std::terminate_handler abort_loudly = nullptr;
+
+struct sigaction Handle(int signal, void (*handler)(int), int flags) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = flags;
+  struct sigaction before;
+  sigaction(signal, &action, &before);
+  return before;
+}
+
+// By the signal itself if there was one, so that a shell knows that it was interrupted.
+[[noreturn]] void Die(int /*alarm*/ = 0) {
+  if (fatal_signal != 0) {
+    std::signal(fatal_signal, SIG_DFL);
+    std::raise(fatal_signal);
+  }
+  _exit(1);
+}
+
+// Whoever reads our output may have stopped.
+void DieWithinASecond() {
+  Handle(SIGALRM, Die, 0);
+  alarm(1);
+}
+
+[[noreturn]] void EndSaying(std::initializer_list<std::string_view> message) {
+  DieWithinASecond();
+  SalvageEverything();
+  for (const std::string_view part : message) {
+    if (write(STDERR_FILENO, part.data(), part.size()) < 0) break;
+  }
+  Die();
+}
+
+void OnTermination(int signal) {
+  static constinit volatile std::sig_atomic_t is_salvaging = 0;
+  if (gettid() != getpid()) return static_cast<void>(tgkill(getpid(), getpid(), signal));
+  if (is_salvaging != 0) return;
+  if (fatal_signal == 0) DieWithinASecond();
+  fatal_signal = signal;
+  if (Uninterrupted::PutsOff(signal)) return;
+  is_salvaging = 1;
+  SalvageEverything();
+  Die();
+}
+
+void OnCrash(int signal) {
+  EndSaying({"Runtime Error: C code crashed: ", sigdescr_np(signal),
+             ".\n  ▶ Check each decl against its C function.\n"});
+}
+
+[[noreturn]] void EndForLackOfMemory() { EndSaying({"Runtime Error: Out of memory.\n"}); }
+
+void* OrEnd(void* allocated) {
+  if (allocated == nullptr) EndForLackOfMemory();
+  return allocated;
+}
+
+void OnUncaughtException() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    EndForLackOfMemory();
+  } catch (...) {
+    abort_loudly();
+  }
+  abort_loudly();
+}
+
+}  // namespace
+
+void PrepareForSuddenEnds() {
+  abort_loudly = std::set_terminate(OnUncaughtException);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    if (Handle(signal, OnTermination, SA_RESTART | SA_NODEFER).sa_handler == SIG_IGN)
+      std::signal(signal, SIG_IGN);
+  }
+}
+
+void BlameCrashesOnC() {
+  static char spare_stack[size_t{64} << 10];  // C may have overflowed its own.
+  const stack_t stack{.ss_sp = spare_stack, .ss_size = sizeof spare_stack};
+  sigaltstack(&stack, nullptr);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT})
+    Handle(signal, OnCrash, SA_ONSTACK | SA_RESETHAND);
+}
+
+void* AllocateOrEnd(size_t size) { return OrEnd(std::malloc(size)); }
+
+void* ReallocateOrEnd(void* old, size_t size) {
+  return OrEnd(std::realloc(old, std::max<size_t>(size, 1)));
+}
+
+void* AllocateZeroedOrEnd(size_t count, size_t size) { return OrEnd(std::calloc(count, size)); }
+
+}  // namespace fw::io

@@ -1,0 +1,133 @@
+// Injects the fault that FW_FAULT names as KIND:N, at the Nth chance of that kind, and makes a
+// folder `injected` if it did. Chances end when the script enters a function named `afterwards`.
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <new>
+#include <string_view>
+
+#include "runtime/sched/observer.h"
+
+namespace fw::faults {
+namespace {
+
+constinit std::string_view wanted_kind;
+constinit std::atomic<int64_t> chances_to_skip = 0;
+constinit std::atomic<bool> is_armed = false;
+
+bool IsDue(std::string_view kind, bool lasts = false) {
+  if (kind != wanted_kind) return false;
+  if (!is_armed) return lasts && chances_to_skip < 0;
+  const int64_t left = chances_to_skip--;
+  if (left == 0) mkdir("injected", 0777);
+  return lasts ? left <= 0 : left == 0;
+}
+
+bool AllocationFails() {
+  if (!IsDue("allocation") && !IsDue("memory", /*lasts=*/true)) return false;
+  errno = ENOMEM;
+  return true;
+}
+
+bool DiskIsFull(int descriptor) {
+  struct stat info{};
+  if (fstat(descriptor, &info) != 0 || !S_ISREG(info.st_mode) || !IsDue("disk", /*lasts=*/true))
+    return false;
+  errno = ENOSPC;
+  return true;
+}
+
+// Both ends of each connection are ours. Connecting to no address sends a reset.
+void ResetConnections() {
+  constexpr int kMostDescriptors = 64;
+  for (int descriptor = STDERR_FILENO + 1; descriptor < kMostDescriptors; ++descriptor) {
+    sockaddr peer{};
+    socklen_t size = sizeof peer;
+    if (getpeername(descriptor, &peer, &size) != 0 || peer.sa_family != AF_INET) continue;
+    peer.sa_family = AF_UNSPEC;
+    if (connect(descriptor, &peer, sizeof peer) != 0) std::abort();
+  }
+}
+
+void StopReadingOutput() {
+  int ends[2];
+  if (pipe(ends) != 0) std::abort();
+  dup2(ends[1], STDOUT_FILENO);
+  for (const int end : ends) close(end);
+}
+
+// Each wait is two chances: as it begins, and once its event has come.
+class Waits final : public sched::Observer {
+ public:
+  void Arm() {
+    const char* fault = std::getenv("FW_FAULT");
+    if (fault == nullptr) return;
+    const size_t colon = std::string_view(fault).find(':');
+    wanted_kind = {fault, colon};
+    chances_to_skip = std::strtoll(fault + colon + 1, nullptr, 10) - 1;
+    is_armed = true;
+    sched::observer = this;
+  }
+
+ private:
+  void OnEnter(std::string_view name, std::string_view /*place*/) override {
+    if (name == "story") story_ = sched::Current();
+    if (name == "afterwards") is_armed = false;
+  }
+
+  void OnPause(const sched::Task* task, sched::Pause why, int64_t /*deadline*/) override {
+    if (why == sched::Pause::kEnd && task == story_) story_ = nullptr;
+    OnTurn(task);
+  }
+
+  void OnTurn(const sched::Task* task) override {
+    if (story_ == nullptr) return;
+    if (task == story_ && IsDue("cancel")) sched::Cancel(story_);
+    if (IsDue("signal")) kill(getpid(), SIGUSR1);
+    if (IsDue("terminate")) kill(getpid(), SIGTERM);
+    if (IsDue("reset")) ResetConnections();
+    if (IsDue("stdout")) StopReadingOutput();
+  }
+
+  void OnSpawn(const sched::Task* /*task*/) override {}
+  void OnWake(const sched::Task* /*task*/, bool /*by_deadline*/) override {}
+
+  sched::Task* story_ = nullptr;
+};
+
+constinit Waits waits;
+
+// Without a sanitizer, `new` calls malloc.
+bool NewFails() { return __has_feature(address_sanitizer) && AllocationFails(); }
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses,bugprone-reserved-identifier,readability-identifier-naming)
+#define FW_WRAP(Result, name, parameters, arguments, fails, failure) \
+  extern "C" Result __real_##name parameters;                        \
+  extern "C" Result __wrap_##name parameters { return fails ? failure : __real_##name arguments; }
+
+FW_WRAP(int, main, (int count, char** words), (count, words), (waits.Arm(), false), 0)
+FW_WRAP(void*, malloc, (size_t size), (size), AllocationFails(), nullptr)
+FW_WRAP(void*, calloc, (size_t count, size_t size), (count, size), AllocationFails(), nullptr)
+FW_WRAP(void*, realloc, (void* old, size_t size), (old, size), AllocationFails(), nullptr)
+FW_WRAP(void*, _Znwm, (size_t size), (size), NewFails(), throw std::bad_alloc())
+FW_WRAP(void*, _Znam, (size_t size), (size), NewFails(), throw std::bad_alloc())
+FW_WRAP(void*, _ZN2fw2gc14AllocateSlowlyEPKNS0_6LayoutEm, (const void* layout, size_t size),
+        (layout, size), IsDue("cell"), throw std::bad_alloc())
+FW_WRAP(ssize_t, write, (int file, const void* bytes, size_t size), (file, bytes, size),
+        DiskIsFull(file), -1)
+FW_WRAP(ssize_t, pwrite64, (int file, const void* bytes, size_t size, off_t at),
+        (file, bytes, size, at), DiskIsFull(file), -1)
+FW_WRAP(int, fsync, (int file), (file), DiskIsFull(file), -1)
+FW_WRAP(int, fdatasync, (int file), (file), DiskIsFull(file), -1)
+// NOLINTEND(bugprone-macro-parentheses,bugprone-reserved-identifier,readability-identifier-naming)
+
+}  // namespace fw::faults
