@@ -3,16 +3,36 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <charconv>
+#include <stdexcept>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/regex/shortcut.h"
 
 namespace fw::stdlib {
 namespace {
 
 using std::string_view;
-using Program = Handle<RE2>;
+
+class Regex : public RE2 {
+ public:
+  explicit Regex(string_view pattern)
+      : RE2({pattern.data(), pattern.size()}, RE2::Quiet), shortcut_(ok() ? pattern : "") {}
+
+  // The fewer `groups` are asked for, the faster it is.
+  bool Find(string_view text, size_t start, std::span<re2::StringPiece> groups) const {
+    const Verdict verdict = shortcut_.Search(text, start, groups);
+    if (verdict != Verdict::kUnsure) return verdict == Verdict::kYes;
+    return Match({text.data(), text.size()}, start, text.size(), RE2::UNANCHORED, groups.data(),
+                 static_cast<int>(groups.size()));
+  }
+
+ private:
+  Shortcut shortcut_;
+};
+using Program = Handle<Regex>;
 
 struct Match : gc::Cell {
   static constexpr std::string_view kClassName = "regex::Match";
@@ -27,14 +47,12 @@ struct Match : gc::Cell {
 // Goes from match to match. An empty one that touches the last is skipped.
 class Search {
  public:
-  // The fewer `groups` are asked for, the faster RE2 is.
-  Search(const RE2& regex, string_view text, int groups, size_t start = 0)
+  Search(const Regex& regex, string_view text, int groups, size_t start = 0)
       : regex_(regex), text_(text), groups_(groups + 1), position_(start) {}
 
   bool Next() {
     while (position_ <= text_.size() &&
-           regex_.Match({text_.data(), text_.size()}, position_, text_.size(), RE2::UNANCHORED,
-                        groups_.data(), static_cast<int>(groups_.size()))) {
+           regex_.Find(text_, position_, {groups_.data(), groups_.size()})) {
       const bool is_new = end() != last_end_;
       last_end_ = position_ = end();
       if (group(0).empty()) {
@@ -52,7 +70,7 @@ class Search {
   }
 
  private:
-  const RE2& regex_;
+  const Regex& regex_;
   string_view text_;
   boost::container::small_vector<re2::StringPiece, 10> groups_;
   size_t position_;
@@ -60,14 +78,14 @@ class Search {
 };
 
 // A subclass whose `init` does not call Regex's has no program.
-const RE2& RegexOf(Program* program) {
+const Regex& RegexOf(Program* program) {
   if (program == nullptr) throw std::invalid_argument("The Regex has no pattern.");
   return *program->object;
 }
 
 std::tuple<Program*, ErrResult*> Compile(Context& cx, string_view pattern) {
   constexpr size_t kUsualFootprint = size_t{16} << 10;
-  auto regex = std::make_unique<RE2>(re2::StringPiece(pattern.data(), pattern.size()), RE2::Quiet);
+  auto regex = std::make_unique<Regex>(pattern);
   if (!regex->ok()) {
     return {nullptr, ErrResult::Invalid(cx, "Invalid regular expression: " + Excerpt(pattern),
                                         regex->error())};
@@ -78,10 +96,7 @@ std::tuple<Program*, ErrResult*> Compile(Context& cx, string_view pattern) {
 
 std::string Escape(string_view text) { return RE2::QuoteMeta({text.data(), text.size()}); }
 
-bool Matches(Program* program, string_view text) {
-  return RegexOf(program).Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
-                                nullptr, 0);
-}
+bool Matches(Program* program, string_view text) { return RegexOf(program).Find(text, 0, {}); }
 
 Match* NewMatch(Context& cx, Program* program, const Search& search) {
   const int last = RegexOf(program).NumberOfCapturingGroups();
@@ -97,13 +112,13 @@ Match* NewMatch(Context& cx, Program* program, const Search& search) {
 }
 
 Match* Find(Context& cx, Program* program, string_view text, int32_t start) {
-  const RE2& regex = RegexOf(program);
+  const Regex& regex = RegexOf(program);
   Search search(regex, text, regex.NumberOfCapturingGroups(), std::max(start, 0));
   return search.Next() ? NewMatch(cx, program, search) : nullptr;
 }
 
 List<Match*>* FindAll(Context& cx, Program* program, string_view text) {
-  const RE2& regex = RegexOf(program);
+  const Regex& regex = RegexOf(program);
   List<Match*>* matches = NewList<Match*>(cx);
   Search search(regex, text, regex.NumberOfCapturingGroups());
   while (search.Next()) matches->Push(NewMatch(cx, program, search));
@@ -124,7 +139,7 @@ List<Str>* Split(Context& cx, Program* program, string_view text) {
 
 // `name` may be a number.
 Result<int32_t> GroupNumber(Program* program, string_view name) {
-  const RE2& regex = RegexOf(program);
+  const Regex& regex = RegexOf(program);
   int32_t number = -1;
   if (std::from_chars(name.begin(), name.end(), number).ptr != name.end()) {
     const auto named = regex.NamedCapturingGroups().find(std::string(name));
@@ -174,7 +189,7 @@ Result<Str> Replace(Program* program, string_view text, string_view replacement)
     for (const Piece& piece : *pieces) {
       changed += piece.literal;
       if (piece.group >= 0) changed += search.group(piece.group);
-      Str::CheckSize(changed.size());
+      CheckTextSize(changed.size());
     }
   }
   return Str::From(changed += text.substr(done));
