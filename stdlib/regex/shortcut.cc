@@ -22,15 +22,16 @@ class Attempt {
   Verdict Follow(const RegexStep* step, const char* at) {
     if ((patience -= kCostOfABranch) < 0) return Verdict::kUnsure;
     for (;; ++step) {
+      // Plain branches are predicted better than the jump that a switch makes.
+      for (; step->kind == Kind::kByte; ++step) {
+        if (at == text_.end() || *at++ != step->operand) return Verdict::kNo;
+      }
+      if (step->kind <= Kind::kLazyRun) {
+        const Verdict verdict = Run(step, at);
+        if (verdict != Verdict::kNo || at == nullptr) return verdict;
+        continue;
+      }
       switch (step->kind) {
-        case Kind::kByte:
-          if (at == text_.end() || *at++ != step->operand) return Verdict::kNo;
-          break;
-        case Kind::kRun:
-        case Kind::kLazyRun:
-          if (const Verdict verdict = Run(step, at); verdict != Verdict::kNo || at == nullptr)
-            return verdict;
-          break;
         case Kind::kMark:
           if (step->operand < wanted_edges_) return Mark(step, at);
           break;
@@ -48,7 +49,7 @@ class Attempt {
           if ((at != text_.begin() && IsWordByte(at[-1])) == (at != text_.end() && IsWordByte(*at)))
             return Verdict::kNo;
           break;
-        case Kind::kDone: edges[1] = at; return Verdict::kYes;
+        default: edges[1] = at; return Verdict::kYes;
       }
     }
   }
@@ -71,6 +72,10 @@ class Attempt {
     patience -= count;
     if (count < step->least) {
       at = nullptr;
+      return Verdict::kNo;
+    }
+    if (step->takes_all) {
+      at += count;
       return Verdict::kNo;
     }
     const bool is_lazy = step->kind == Kind::kLazyRun;

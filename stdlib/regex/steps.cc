@@ -36,10 +36,19 @@ class Translator {
   RegexSteps Translate() {
     Alternatives();
     Add({Kind::kDone});
+    for (RegexStep& step : made_.steps) step.takes_all = step.kind == Kind::kRun && TakesAll(&step);
     return is_known_ ? std::move(made_) : RegexSteps();
   }
 
  private:
+  bool TakesAll(const RegexStep* run) const {
+    const RegexStep* next = run + 1;
+    while (next->kind == Kind::kMark) ++next;
+    return run->least == run->most || next->kind == Kind::kDone || next->kind == Kind::kAtEnd ||
+           (next->kind == Kind::kByte &&
+            made_.classes[run->operand][next->operand] == Verdict::kNo);
+  }
+
   bool Take(string_view prefix) {
     if (!rest_.starts_with(prefix)) return false;
     rest_.remove_prefix(prefix.size());

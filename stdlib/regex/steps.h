@@ -33,6 +33,7 @@ struct RegexStep {
   int32_t operand = 0;
   int32_t least = 1;
   int32_t most = 1;
+  bool takes_all = false;  // No shorter run is worth a try.
 };
 
 struct RegexSteps {
