@@ -105,6 +105,7 @@ measure("switch on str", () => {
   return total;
 });
 measure("a global", () => {
+  counter = 0;
   for (let i = 0; i < n; i++) counter = (counter + numbers[i]) & 1023;
   return counter;
 });
