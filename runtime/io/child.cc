@@ -94,8 +94,10 @@ class Launcher {
 };
 
 Status Collect(Stream* stream, std::string& text) {
-  if (stream == nullptr || !stream->is_open()) return kOk;
+  if (stream == nullptr) return kOk;
+  const bool was_open = stream->is_open();
   auto all = stream->ReadAll();
+  if (!was_open && all.status() == kClosed) return kOk;
   text = all.value();
   if (all.ok()) stream->Close();
   return all.status();

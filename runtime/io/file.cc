@@ -41,10 +41,10 @@ ssize_t ReadOnto(std::string& text, int descriptor, size_t count) {
 
 // The size is only a hint: files grow, and those in /proc claim to be empty.
 Expected<std::string> ReadToEnd(int descriptor, size_t size_hint) {
-  if (size_hint > Reader::kLongestRead) return kTooLong;
+  if (!TextFits(size_hint)) return kTooLong;
   std::string text;
   text.reserve(size_hint + 4096);
-  while (text.size() <= Reader::kLongestRead) {
+  while (TextFits(text.size())) {
     const size_t room = std::clamp<size_t>(text.capacity() - text.size(), 4096, 16 * kBlockSize);
     const ssize_t got = ReadOnto(text, descriptor, room);
     if (got < 0) return Status::FromErrno();

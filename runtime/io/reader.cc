@@ -6,7 +6,7 @@ Expected<std::string_view> Reader::ReadLine(size_t limit) {
   size_t end = input_.view().find('\n');
   while (end == std::string_view::npos) {
     const size_t searched = input_.size();
-    if (searched > limit) return kTooLong;
+    if (searched > limit || !TextFits(searched)) return kTooLong;
     const uint32_t takes = takes_;
     const Status status = Fill();
     if (status == kEndOfInput && !input_.empty()) return Take(input_.size());
@@ -28,15 +28,16 @@ Expected<std::string_view> Reader::Read(size_t max) {
 
 Expected<std::string_view> Reader::ReadExactly(size_t count) {
   while (input_.size() < count) {
+    if (!TextFits(input_.size())) return kTooLong;
     if (const Status status = Fill(); !status.ok()) return status;
   }
   return Take(count);
 }
 
 Expected<std::string_view> Reader::ReadAll() {
-  const Status status = ReadExactly(kLongestRead + 1).status();
+  const Status status = ReadExactly(SIZE_MAX).status();
   if (status == kEndOfInput) return Take(input_.size());
-  return status.ok() ? kTooLong : status;
+  return status;
 }
 
 }  // namespace fw::io

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/io/buffer.h"
 #include "runtime/io/status.h"
 
@@ -18,14 +19,11 @@ inline constexpr Status kTooLong(EMSGSIZE, "longer than the limit");
 
 class Reader {
  public:
-  // What one script string can hold.
-  static constexpr size_t kLongestRead = INT32_MAX;
-
   virtual ~Reader() = default;
 
-  // Each gives kEndOfInput at the end.
+  // Each gives kEndOfInput at the end, and kTooLong for more than a string can hold.
   // Without its "\n" or "\r\n". A last line with neither counts.
-  Expected<std::string_view> ReadLine(size_t limit = kLongestRead);
+  Expected<std::string_view> ReadLine(size_t limit = kLongestString);
   // At least one byte, unless `max` is 0.
   Expected<std::string_view> Read(size_t max);
   Expected<std::string_view> ReadExactly(size_t count);

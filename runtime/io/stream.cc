@@ -230,8 +230,12 @@ void Stream::Receive(std::string_view bytes) try {
     link_->Flush();
     if (!status.ok()) return EndInput(status);
   }
-  const size_t limit = reads_ahead_ ? kLongestRead : kHighWater;
-  if (input_.size() > limit && readers_.empty()) link_->StopReading();
+  if (reads_ahead_ && !TextFits(input_.size())) {
+    Abort();  // Merely to stop reading would leave the writer waiting for ever.
+    input_status_ = kTooLong;
+    return;
+  }
+  if (!reads_ahead_ && input_.size() > kHighWater && readers_.empty()) link_->StopReading();
   readers_.WakeAll();
 } catch (const std::bad_alloc&) {
   EndInput(Status(ENOMEM));

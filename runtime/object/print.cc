@@ -1,9 +1,10 @@
 #include "runtime/object/print.h"
 
-#include <set>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <tuple>
 #include <vector>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/object/list.h"
 #include "runtime/object/map.h"
 #include "runtime/object/number_text.h"
@@ -20,6 +21,7 @@ class Printer {
     Value(type, place);
     while (!open_.empty()) {
       if (!NextPart(open_.back())) Close();
+      CheckTextSize(text_.size());
     }
   }
 
@@ -126,7 +128,7 @@ class Printer {
 
   std::string& text_;
   std::vector<Container> open_;
-  std::set<Identity> being_printed_;
+  boost::unordered_flat_set<Identity> being_printed_;
 };
 
 }  // namespace

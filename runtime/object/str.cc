@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
 
 namespace fw {
@@ -20,7 +21,8 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
 }  // namespace
 
 [[clang::always_inline]] Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
-  CheckSize(size);
+  static_assert(kMaxSize == kLongestString);
+  if (size > kMaxSize) RefuseText(size);
   size_t bytes = sizeof(Buffer) + std::min(room, kMaxSize + kOverrun);
   const bool is_small = bytes <= gc::kMaxInlineBytes;
   bytes = is_small ? (bytes + gc::kGranule - 1) & ~(gc::kGranule - 1) : gc::CellSizeFor(bytes);

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <stdexcept>
 #include <string_view>
 
 #include "gc/heap.h"
@@ -40,11 +39,6 @@ class Str {
   static Str From(std::string_view text) {
     if (text.size() <= kMaxInline) return Inline(text);
     return Build(text.size(), [&](char* out) { std::memcpy(out, text.data(), text.size()); });
-  }
-
-  // Throws as making a string of that size would, for text that is gathered elsewhere first.
-  static void CheckSize(size_t size) {
-    if (size > kMaxSize) throw std::length_error("A string cannot be longer than 2 GiB.");
   }
 
   // Has `fill(char*)` write exactly `size` bytes.

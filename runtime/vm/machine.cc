@@ -6,6 +6,7 @@
 
 #include "gc/memory_limit.h"
 #include "runtime/base/diagnostics.h"
+#include "runtime/base/text_limit.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/sched/observer.h"
 #include "runtime/vm/fault_report.h"
@@ -21,6 +22,14 @@ bool FlushWhileIdle() {
   return false;
 }
 
+constinit size_t max_heap_bytes = 0;  // 0 if none was given.
+
+// What waiting tasks may take beside the heap, and so may a text on its way there.
+size_t RoomOutsideHeap() {
+  static const size_t half_of_memory = gc::AvailableMemory() / 2;
+  return max_heap_bytes > 0 ? std::min(max_heap_bytes, half_of_memory) : half_of_memory;
+}
+
 void NoteEntry(const Function& function) {
   if (sched::observer == nullptr || function.source->is_standard() || function.name.empty()) return;
   sched::observer->OnEnter(function.name, function.source->Place(function.places.back()));
@@ -32,7 +41,9 @@ Machine::Machine(TypeTable& types, gc::Options heap_options) : Context(types), h
   heap_.AddRoots(this);
   sched::AddIdleHook(FlushWhileIdle);
   sched::SetMemoryLimit(heap_options.max_bytes > 0 ? heap_options.max_bytes : SIZE_MAX);
-  sched::SetMemoryLimitLazily([] { return gc::AvailableMemory() / 2; });
+  sched::SetMemoryLimitLazily(RoomOutsideHeap);
+  max_heap_bytes = heap_options.max_bytes;
+  room_for_text = RoomOutsideHeap;
 }
 
 Machine::~Machine() {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/io/file.h"
 #include "stdlib/csv/parser.h"
 #include "stdlib/file/file.h"
@@ -61,8 +62,9 @@ io::Status ReadMore(io::FileReader& file) {
   constexpr size_t kLongestRow = size_t{64} << 20;
   const size_t size = file.input().size();
   if (size > kLongestRow) return io::Status(EMSGSIZE, "a row is over 64 MiB; is a quote unclosed?");
+  const size_t wanted = size > kShortRow ? std::min(2 * size, kLongestRow + 1) : 0;
   io::Status status = file.Fill();
-  while (status.ok() && size > kShortRow && file.input().size() < 2 * size) status = file.Fill();
+  while (status.ok() && file.input().size() < wanted) status = file.Fill();
   return status;
 }
 
@@ -121,7 +123,7 @@ void AppendRow(std::string& text, const Row* row, char separator) {
       for (const char c : field.view()) text.append(c == '"' ? 2 : 1, c);
       text += '"';
     }
-    Str::CheckSize(text.size());
+    CheckTextSize(text.size());
   }
 }
 

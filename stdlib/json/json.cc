@@ -26,7 +26,8 @@ Result<JsonNode*> Copy(Context& cx, const JsonNode& original, int depth) {
   original.key->Share();
   copy->text = original.text;
   copy->key = original.key;
-  for (JsonNode* child = original.first_child; child != nullptr; child = child->next_sibling) {
+  SiblingWalk walk;
+  for (JsonNode* child = original.first_child; child != nullptr; child = walk.After(child)) {
     Result<JsonNode*> copied = Copy(cx, *child, depth + 1);
     if (!copied.ok()) return copied;
     copy->Append(*copied);

@@ -31,9 +31,9 @@ bool JsonNode::Walk(Context& cx, Place& place, IsWanted is_wanted) {
     if (!ScriptsChangeLinks(cx)) return false;
     index = nullptr;
   }
+  SiblingWalk walk;
   for (place.child = first_child; place.child != nullptr && !is_wanted(place);) {
-    place = {place.child, place.child->next_sibling, place.position + 1};
-    if (place.position == INT32_MAX) throw std::length_error("A JSON node is its own sibling.");
+    place = {place.child, walk.After(place.child), place.position + 1};
     if (place.position != kLongestWalk || ScriptsChangeLinks(cx)) continue;
     auto* built = NewInstance<JsonIndex>(cx);
     built->children = NewList<JsonNode*>(cx);

@@ -5,7 +5,9 @@
 
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <stdexcept>
 #include <string_view>
 
 #include "runtime/object/abi.h"
@@ -64,6 +66,22 @@ struct JsonNode : gc::Cell {
   bool Walk(Context& cx, Place& place, IsWanted is_wanted);
   Place Find(Context& cx, Str name);
   void AddToIndex(JsonNode* child);
+};
+
+// Steps along one node's children, which a script may have linked in a ring.
+class SiblingWalk {
+ public:
+  // Throws std::length_error within three turns of a ring.
+  JsonNode* After(const JsonNode* child) {
+    if (child == landmark_) [[unlikely]]
+      throw std::length_error("A JSON node is its own sibling.");
+    if (std::has_single_bit(++steps_)) landmark_ = child;
+    return child->next_sibling;
+  }
+
+ private:
+  const JsonNode* landmark_ = nullptr;
+  uint64_t steps_ = 0;
 };
 
 FaultPtr NestedTooDeeply();

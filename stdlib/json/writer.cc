@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
 #include "runtime/object/number_text.h"
 
@@ -76,7 +77,7 @@ class Writer {
     if (used + count + kSlack <= buffer_.size()) [[likely]] {
       return out;
     }
-    Str::CheckSize(used + count);
+    CheckTextSize(used + count);
     buffer_.resize(2 * used + count + 4 * kSlack);
     return buffer_.data() + used;
   }
@@ -85,11 +86,12 @@ class Writer {
   char* Children(char* out, const JsonNode* node, int depth) {
     if (depth > kMaxJsonDepth) failure = NestedTooDeeply();
     *out++ = kHasKeys ? '{' : '[';
+    SiblingWalk walk;
     for (const JsonNode* child = node->first_child; child != nullptr && failure == nullptr;) {
       out = NewLine(out, depth);
       if constexpr (kHasKeys) out = Mark(String(Room(out, 0), child->key), ':', style_.has_spaces);
       out = Value(out, child, depth);
-      child = child->next_sibling;
+      child = walk.After(child);
       out = child != nullptr ? Mark(out, ',', style_.has_spaces && style_.indent < 0)
                              : NewLine(out, depth - 1);
     }

@@ -77,6 +77,8 @@ Result<std::tuple<int32_t, Str>> Run(Context& cx, std::string_view command) {
   auto outcome =
       io::RunToEnd({.arguments = {"/bin/sh", "-c", std::string(command)}, .pipe_output = true});
   if (outcome.status() == io::kCancelled) return Cancelled();
+  if (outcome.status() == io::kTooLong)
+    return Fail("Cannot read the command's output: {}.", io::kTooLong.reason());
   if (!outcome.ok()) return std::tuple(-1, Str());
   return std::tuple(outcome.value().termination.status, Str::From(outcome.value().output));
 }

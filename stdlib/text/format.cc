@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/object/print.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/text/text.h"
@@ -39,6 +40,7 @@ class Formatter {
                       Excerpt(pattern), rest[0]);
         }
         if (Result<> put = PutField(rest.substr(0, size)); !put.ok()) return put.TakeFault();
+        CheckTextSize(out_.size());
         rest.remove_prefix(size);
       }
     }

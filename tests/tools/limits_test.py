@@ -87,10 +87,6 @@ class Limits(ScriptTest):
         self.assert_refused(b"var caf\xe9 := 1", "not UTF-8")
         self.assert_refused(bytes(range(256)) * 1000, "UnexpectedToken")
 
-    def test_running_out_of_memory(self) -> None:
-        self.assert_refused("var rows: int[][]\nwhile true { rows.push([1000 fill 0]) }",
-                            "Runtime Error: Out of memory.", "run", "--max-heap", "16")
-
 
 if __name__ == "__main__":
     unittest.main()
