@@ -38,6 +38,14 @@ TEST(Child, BothOutputsArriveWholeWhicheverFillsFirst) {
   EXPECT_EQ(whole, 50);
 }
 
+// A fork takes time in proportion to the heap.
+TEST(Child, IsStartedWithoutForking) {
+  static bool has_forked;
+  pthread_atfork([] { has_forked = true; }, nullptr, nullptr);
+  RunTasks([] { EXPECT_TRUE(RunToEnd({.arguments = {"true"}}, "").ok()); });
+  EXPECT_FALSE(has_forked);
+}
+
 TEST(Child, ASignalIsNeverSuccess) {
   RunTasks([] {
     const Termination end = RunToEnd(Shell("kill -PIPE $$")).value().termination;

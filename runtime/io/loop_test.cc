@@ -49,6 +49,20 @@ TEST(Loop, ShortSleepsAllEndAndNoneEarly) {
   });
 }
 
+// A slow timer's callback runs first, so the bound is armed well before the loop looks at it.
+TEST(Loop, ABoundThatIsDueBeforeThePollEndsTheTurn) {
+  static bool has_spun;
+  const Handle<uv_timer_t> slow = std::move(MakeHandle(&has_spun, uv_timer_init).value());
+  const auto spin = [](uv_timer_t* timer) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    uv_update_time(timer->loop);
+    has_spun = true;
+  };
+  uv_timer_start(slow.get(), spin, 0, 0);
+  TurnLoop(kMillisecond);
+  EXPECT_TRUE(has_spun);
+}
+
 TEST(Loop, ASleepTakesFewTurnsOfTheLoop) {
   static int turns;
   ASSERT_NE(fw_uv_loop(), nullptr);
@@ -120,6 +134,12 @@ TEST(Exit, DoesNotWaitForABlockedJob) {
   UseFreshProcesses();
   const auto script = [] { RunTasks([] { RunOnPool(pause), Exit(3); }); };
   EXPECT_EXIT(script(), ::testing::ExitedWithCode(3), "");
+}
+
+TEST(Exit, RunningOutOfMemoryWhereNoneCanCatchItIsAnError) {
+  UseFreshProcesses();
+  const auto script = [] { std::thread([] { throw std::bad_alloc(); }).join(); };
+  EXPECT_EXIT(script(), ::testing::ExitedWithCode(1), "Out of memory");
 }
 
 TEST(Exit, AFailedFlushFailsTheRun) {

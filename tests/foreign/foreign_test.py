@@ -57,6 +57,13 @@ class Calls(ScriptTest):
         with mock.patch.dict(os.environ, ASAN_OPTIONS="detect_leaks=0"):
             self.assertEqual(self.flowwing("-e", script), Outcome(3, "kept\n"))
 
+    def test_a_crash_in_c_is_an_error_and_loses_nothing(self) -> None:
+        for declaration, call, cause in [("atoi(s: int64) -> int", "atoi(8)", "Segmentation fault"),
+                                         ("abort() -> nthg", "abort()", "Aborted")]:
+            outcome = self.flowwing("-e", f'fun {declaration} decl println("kept") {call}')
+            self.assertEqual(outcome[:2], (1, "kept\n"))
+            self.assertIn(f"C code crashed: {cause}", outcome.errors)
+
     def test_the_prompt_outlives_a_missing_function(self) -> None:
         entries = ("fun absent() -> int decl\nabsent()\n"
                    "fun negate(n: int8) -> int8 decl\nnegate(4)\n")

@@ -3,6 +3,9 @@
 
 import os
 import pty
+import signal
+import subprocess
+import time
 import unittest
 from pathlib import Path
 
@@ -171,17 +174,36 @@ class Files(SystemTest):
         self.assertEqual((self.folder / "out").stat().st_size, 10000)
 
 
-class Memory(SystemTest):
-    def test_running_out_is_an_error(self) -> None:
-        for source in (
-            "bring vec var v := new vec::Vec() while true { v.push(1) }",
-            'bring text text::split(text::repeat(",", 9000000), ",")',
-            'bring json bring text json::parse("[" + text::repeat("0,", 2000000) + "0]")',
-            'bring csv bring text csv::parse(text::repeat("a\\n", 2000000))',
-        ):
-            outcome = self.finish(self.start(FLOWWING, "run", "--max-heap", 32, "-e", source))
-            self.assertEqual(outcome.status, 1)
-            self.assertIn("Runtime Error: Out of memory.", outcome.errors)
+class Signals(SystemTest):
+    BUSY = """
+        file::open("out", "w").write("in a file")
+        print("printed")
+        io::printErrorLogln("ready")
+        print(" and then buffered")
+        file::writeText("ready", "")
+        while true { }
+    """
+
+    def start_busy(self, *prefix: str) -> "subprocess.Popen[str]":
+        (self.folder / "ready").unlink(missing_ok=True)
+        script = self.start("env", *prefix, *self.command(self.BUSY))
+        while script.poll() is None and not (self.folder / "ready").exists():
+            time.sleep(0.01)
+        return script
+
+    def test_a_busy_script_loses_nothing_to_one(self) -> None:
+        for number in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
+            script = self.start_busy("--default-signal")
+            script.send_signal(number)
+            self.assertEqual(self.finish(script),
+                             Outcome(-number, "printed and then buffered", "ready\n"))
+            self.assertEqual((self.folder / "out").read_text(), "in a file")
+
+    def test_one_that_was_ignored_stays_so(self) -> None:
+        script = self.start_busy("--ignore-signal=HUP")
+        script.send_signal(signal.SIGHUP)
+        script.send_signal(signal.SIGTERM)
+        self.assertEqual(self.finish(script).status, -signal.SIGTERM)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,12 @@
 _MODES = {
     "": {},
     "_wake_all": {"FW_WAKE_ALL": "1"},
+    "_explored": {"FW_SCHEDULE_SEED": "1"},
     "_gc_stress": {"FW_GC_STRESS": "1"},
 }
 
 def network_test(name):
-    """Runs `<name>.py` plainly, with every event waking every task, and with constant collection.
+    """Runs `<name>.py` plainly, and under each setting that makes faults show.
 
     Args:
       name: the test's file, without its extension.
