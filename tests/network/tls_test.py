@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """TLS at both ends."""
 
+import contextlib
 import os
 import unittest
 
@@ -14,7 +15,8 @@ class Tls(TestCase):
         url = f"https://localhost:{site.port}"
         with connect(site.port) as stalled:
             stalled.sendall(b"\x16\x03")
-            self.assertNotIn(b"hello", site.exchange(b"GET / HTTP/1.1\r\n\r\n"))
+            with contextlib.suppress(ConnectionResetError):  # The server may leave some unread.
+                self.assertNotIn(b"hello", site.exchange(b"GET / HTTP/1.1\r\n\r\n"))
             self.assertEqual(curl(url).returncode, 60)  # It does not trust the certificate.
             for version in ("1.2", "1.3"):
                 echoed = curl("--cacert", certificate, "--tls-max", version, "--data-binary", "@-",
