@@ -32,6 +32,11 @@ class Samples(ScriptTest):
         self.assertEqual(rows[busiest + 1:busiest + 3],
                          [["/", "3", "#" * 12], ["/search", "2", "#" * 8]])
 
+    def test_log_report_reads_any_line_ends(self) -> None:
+        entry = '::1 - - [01/Jan/2027:10:00:00 +0000] "GET / HTTP/1.1" 200 512'
+        rows = self.rows("log_report", self.write("log", f"\ufeff{entry}\r{entry}\r\n \n\n{entry}"))
+        self.assertEqual(" ".join(rows[0]), "3 requests, 1.5 KiB sent, 0 lines not understood")
+
     def test_overlap(self) -> None:
         self.assertCountEqual(map(" ".join, self.rows("overlap")), [
             "tick 1", "tick 2", "tick 3", "read 248893 bytes", "the child ended"])
