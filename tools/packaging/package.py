@@ -56,7 +56,7 @@ def contents(flowwing: Path, version: str) -> dict[str, bytes]:
         "share/doc/flowwing/copyright": (ROOT / "LICENSE").read_bytes(),
         "share/doc/flowwing/third-party.gz": gzip.compress(notices().encode(), mtime=0),
     }
-    for path in [*ROOT.glob("README.md"), *ROOT.glob("docs/*"), *ROOT.glob("samples/**/*")]:
+    for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*"), *ROOT.glob("samples/**/*")]:
         if path.is_file() and path.name != "BUILD.bazel":
             files[f"share/doc/flowwing/{path.relative_to(ROOT)}"] = path.read_bytes()
     return files

@@ -1,0 +1,86 @@
+// The sweep's worst cases in plain C, over the layouts that the language asks for: a tagged int64
+// or double, and a JSON node with all of its public fields. Build it with -O3 -march=native.
+
+#include <stdint.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { kCount = 100000, kNodesPerRecord = 7 };
+
+typedef struct {
+  uint64_t is_decimal;
+  union {
+    int64_t whole;
+    double decimal;
+  };
+} Dyn;
+
+typedef struct Node {
+  int64_t header, kind, number, integer, text, key;
+  struct Node *first_child, *last_child, *next_sibling;
+} Node;
+
+Dyn decimals[kCount], mixed[kCount];
+Node nodes[kCount * kNodesPerRecord], *records[kCount];
+
+static double AsDecimal(Dyn x) { return x.is_decimal ? x.decimal : (double)x.whole; }
+
+static double SumOfDoubled(const Dyn* values) {
+  Dyn sum = {0};
+  for (int i = 0; i < kCount; ++i) {
+    Dyn x = values[i];
+    x = x.is_decimal ? (Dyn){1, .decimal = x.decimal * 2} : (Dyn){0, .whole = x.whole * 2};
+    sum = sum.is_decimal | x.is_decimal ? (Dyn){1, .decimal = AsDecimal(sum) + AsDecimal(x)}
+                                        : (Dyn){0, .whole = sum.whole + x.whole};
+  }
+  return AsDecimal(sum);
+}
+
+static double SumDecimals(void) { return SumOfDoubled(decimals); }
+static double SumMixed(void) { return SumOfDoubled(mixed); }
+
+// It looks at no tag, and goes to the end without a branch.
+static double Search(void) {
+  int64_t found = 0;
+  for (int i = 0; i < kCount; ++i) found |= mixed[i].whole == -1;
+  return found;
+}
+
+static double ReadFirstMembers(void) {
+  int64_t total = 0;
+  for (int i = 0; i < kCount; ++i) {
+    if (records[i]->kind == 1 && records[i]->first_child->key == 1)
+      total += records[i]->first_child->integer;
+  }
+  return total;
+}
+
+static void Measure(const char* name, double (*volatile work)(void)) {
+  double best = 1e9;
+  for (int round = 0; round < 50; ++round) {
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    work();
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    const double ms = (end.tv_sec - start.tv_sec) * 1e3 + (end.tv_nsec - start.tv_nsec) / 1e6;
+    if (ms < best) best = ms;
+  }
+  printf("%-32s%9.3f ms\n", name, best);
+}
+
+int main(void) {
+  int64_t seed = 1;
+  for (int i = 0; i < kCount; ++i) {
+    seed = seed * 48271 % 2147483647;
+    const int64_t x = seed % 1000000;
+    decimals[i] = (Dyn){1, .decimal = x / 8.0};
+    mixed[i] = x % 2 ? decimals[i] : (Dyn){0, .whole = x};
+    Node* record = records[i] = &nodes[i * kNodesPerRecord];
+    record[0] = (Node){.kind = 1, .first_child = record + 1};
+    record[1] = (Node){.key = 1, .integer = i};
+  }
+  Measure("dyn + *, decimals", SumDecimals);
+  Measure("dyn + *, both at random", SumMixed);
+  Measure("Vec.indexOf", Search);
+  Measure("json getAt, get", ReadFirstMembers);
+}
