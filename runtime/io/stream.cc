@@ -236,7 +236,7 @@ void Stream::Receive(std::string_view bytes) try {
     return;
   }
   if (!reads_ahead_ && input_.size() > kHighWater && readers_.empty()) link_->StopReading();
-  readers_.WakeAll();
+  WakeReaders();
 } catch (const std::bad_alloc&) {
   EndInput(Status(ENOMEM));
 }
@@ -244,7 +244,7 @@ void Stream::Receive(std::string_view bytes) try {
 void Stream::EndInput(Status reason) {
   input_status_ = reason;
   link_->StopReading();
-  readers_.WakeAll();
+  WakeReaders();
 }
 
 Status Stream::FillBefore(int64_t deadline) {
@@ -252,7 +252,7 @@ Status Stream::FillBefore(int64_t deadline) {
   if (!input_status_.ok()) return input_status_;
   input_.Trim(kKeptCapacity);
   sent_this_turn_ = 0;
-  return readers_.Park(deadline);
+  return readers_.ParkUntil([this, known = news_] { return news_ != known; }, deadline);
 }
 
 void Stream::ReadAhead() {
@@ -291,11 +291,12 @@ Status Stream::AwaitRoom() {
     sent_this_turn_ = 0;
     if (sched::Yield() == sched::Wake::kCancelled) return kCancelled;
   }
-  while (output_status().ok() && link_->unsent() > kHighWater) {
+  const auto has_room = [this] { return !output_status().ok() || link_->unsent() <= kHighWater; };
+  while (!has_room()) {
     const size_t unsent = link_->unsent();
-    const Status status = writers_.Park(Deadline());
-    const bool progressed = status == kTimedOut && is_open() && link_->unsent() < unsent;
-    if (!status.ok() && !progressed) return status;
+    const auto has_progressed = [&] { return has_room() || link_->unsent() < unsent; };
+    const Status status = writers_.ParkUntil(has_progressed, Deadline());
+    if (!status.ok() && (status != kTimedOut || !has_progressed())) return status;
   }
   return output_status();
 }

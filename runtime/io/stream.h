@@ -46,7 +46,10 @@ class Stream final : public Reader {
   // Reads from now on whether or not a task waits, up to the longest read.
   void ReadAhead();
   // Makes waiting readers look again, as at their deadline.
-  void WakeReaders() { readers_.WakeAll(); }
+  void WakeReaders() {
+    ++news_;
+    readers_.WakeAll();
+  }
   // Why no more input will come; kOk while some may.
   Status input_status() const { return input_status_; }
 
@@ -91,6 +94,7 @@ class Stream final : public Reader {
   std::unique_ptr<Filter> filter_;
   int64_t timeout_ = sched::kNever;
   size_t sent_this_turn_ = 0;
+  uint32_t news_ = 0;  // Tells a needless wake, which must not start a timeout afresh.
   bool reads_ahead_ = false;
   Status input_status_;
   Waiters readers_;

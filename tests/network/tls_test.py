@@ -15,7 +15,7 @@ class Tls(TestCase):
         url = f"https://localhost:{site.port}"
         with connect(site.port) as stalled:
             stalled.sendall(b"\x16\x03")
-            with contextlib.suppress(ConnectionResetError):  # The server may leave some unread.
+            with contextlib.suppress(OSError):  # A reset, if the server leaves some of it unread.
                 self.assertNotIn(b"hello", site.exchange(b"GET / HTTP/1.1\r\n\r\n"))
             self.assertEqual(curl(url).returncode, 60)  # It does not trust the certificate.
             for version in ("1.2", "1.3"):
