@@ -149,14 +149,17 @@ Expected<std::unique_ptr<Listener>> Listener::Open(std::string_view host, int64_
   return Open(addresses.value().front());
 }
 
-Status Listener::AwaitSpareDescriptor(int retries) {
-  if (retries == kRetriesBeforeWarning && !std::exchange(has_warned_, true)) {
+// Retries count only once collecting has had its chance.
+Status Listener::AwaitSpareDescriptor(int& retries) {
+  const bool must_rest = reclaim_descriptors != nullptr && sched::Now() < next_reclaim_;
+  if (must_rest && retries == 0) return PauseBeforeRetrying();
+  if (++retries == kRetriesBeforeWarning && !std::exchange(has_warned_, true)) {
     std::fprintf(stderr,
                  "flowwing: too many open files; new clients of %s wait until others leave\n",
                  address_.ToString().c_str());
   }
+  if (reclaim_descriptors == nullptr || must_rest) return PauseBeforeRetrying();
   const int64_t start = sched::Now();
-  if (reclaim_descriptors == nullptr || start < next_reclaim_) return PauseBeforeRetrying();
   reclaim_descriptors();
   next_reclaim_ = sched::DeadlineAfter((sched::Now() - start) * kReclaimRarity);
   return kOk;
@@ -171,7 +174,7 @@ Expected<std::unique_ptr<Stream>> Listener::Accept() {
     const int client = may_accept ? accept4(socket_.number(), nullptr, nullptr, kSocketFlags) : -1;
     if (client >= 0) return Stream::Open(Descriptor(client));
     if (!may_accept || IsShortage(errno)) {
-      status = AwaitSpareDescriptor(++retries);
+      status = AwaitSpareDescriptor(retries);
     } else if (errno == EAGAIN) {
       status = readiness_.Await();
     } else if (!IsClientsFailure(errno)) {

@@ -35,7 +35,7 @@ class Listener {
 
  private:
   explicit Listener(Descriptor socket);
-  Status AwaitSpareDescriptor(int retries);
+  Status AwaitSpareDescriptor(int& retries);
 
   Descriptor socket_;
   Address address_;

@@ -154,7 +154,7 @@ def losses(kind: str, run: Run) -> Iterator[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faulty", default="bazel-bin/tests/faults/faulty", type=os.path.abspath)
+    parser.add_argument("--faulty", default="bazel-bin/tests/faults/faulty")
     parser.add_argument("--stories", nargs="+", choices=STORIES, default=STORIES)
     parser.add_argument("--kinds", nargs="+", choices=CAUSES, default=CAUSES)
     parser.add_argument("--points", type=int, help="try this many for each story and kind")
@@ -169,7 +169,7 @@ def main() -> int:
                         "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -out".split(),
                         credentials[0], "-keyout", credentials[1]], check=True, capture_output=True)
         for name in options.stories:
-            story = Story(name, options.faulty, credentials)
+            story = Story(name, os.path.abspath(options.faulty), credentials)
             for kind in options.kinds:
                 points = story.points(kind, options.points, dice)
                 struck = [found for found in pool.map(story.check, [kind] * len(points), points)

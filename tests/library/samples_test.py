@@ -114,9 +114,10 @@ class Samples(ScriptTest):
         self.assertEqual(self.finish(counter).output.split()[-5:], "1 lines 1 words slow".split())
 
     def test_the_speed_sweep_runs_every_case(self) -> None:
-        scripts = [path for path in Path("tests/bench/sweep").glob("*.fw") if path.stem != "measure"]
+        scripts = [path.absolute() for path in Path("tests/bench/sweep").glob("*.fw")
+                   if path.stem != "measure"]
         for script in scripts:
-            outcome = self.finish(self.start(FLOWWING, "run", script.absolute(), 20, "", "once"), "")
+            outcome = self.finish(self.start(FLOWWING, "run", script, 20, "", "once"), "")
             self.assertEqual(outcome.status, 0, outcome.errors)
         cases = [name for script in scripts
                  for name in re.findall(r'^(?:measure|each)\("(.*?)"', script.read_text(), re.M)]
