@@ -1,11 +1,13 @@
 #include "runtime/io/address.h"
 
+#include <sys/eventfd.h>
 #include <sys/un.h>
 
 #include <algorithm>
 #include <cstring>
 #include <optional>
 
+#include "runtime/io/descriptor.h"
 #include "runtime/io/handle.h"
 
 namespace fw::io {
@@ -52,6 +54,10 @@ struct Lookup : uv_getaddrinfo_t {
 };
 
 Expected<std::vector<Address>> LookUp(const std::string& name, int port, int64_t deadline) {
+  // With no descriptor to spare, the resolver would say that the name is unknown.
+  if (const Status spare = OpenDescriptor([] { return eventfd(0, EFD_CLOEXEC); }).status();
+      !spare.ok())
+    return spare;
   const auto lookup = std::make_shared<Lookup>();
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   const int result = uv_getaddrinfo(Loop(), lookup.get(), Lookup::OnDone, name.c_str(),

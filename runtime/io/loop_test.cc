@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <atomic>
+#include <mutex>
 #include <semaphore>
 #include <stdexcept>
 #include <thread>
@@ -140,6 +141,9 @@ TEST(Exit, RunningOutOfMemoryWhereNoneCanCatchItIsAnError) {
   UseFreshProcesses();
   const auto script = [] { std::thread([] { throw std::bad_alloc(); }).join(); };
   EXPECT_EXIT(script(), ::testing::ExitedWithCode(1), "Out of memory");
+  std::once_flag once;
+  EXPECT_EXIT(std::call_once(once, [] { throw std::bad_alloc(); }), ::testing::ExitedWithCode(1),
+              "Out of memory");
 }
 
 TEST(Exit, AFailedFlushFailsTheRun) {

@@ -1,8 +1,10 @@
 #include "runtime/io/sudden_end.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -78,6 +80,8 @@ void* OrEnd(void* allocated) {
 }
 
 void OnUncaughtException() {
+  // One that meets `noexcept`, as in the library's directory_iterator, may never become current.
+  if (std::uncaught_exceptions() > 0 && errno == ENOMEM) EndForLackOfMemory();
   try {
     if (std::current_exception()) throw;
   } catch (const std::bad_alloc&) {
@@ -115,3 +119,14 @@ void* ReallocateOrEnd(void* old, size_t size) {
 void* AllocateZeroedOrEnd(size_t count, size_t size) { return OrEnd(std::calloc(count, size)); }
 
 }  // namespace fw::io
+
+// Libraries such as RE2 allocate inside pthread_once. To unwind through it, glibc would load a
+// second unwinder beside the one that we link, and abort. The linker sends every call here.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __real_pthread_once(pthread_once_t* flag, void (*work)());
+extern "C" int __wrap_pthread_once(pthread_once_t* flag, void (*work)()) {
+  static constinit thread_local void (*next)() = nullptr;
+  next = work;
+  return __real_pthread_once(flag, []() noexcept { next(); });
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -4,7 +4,8 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <mutex>
+#include <bit>
+#include <new>
 #include <utility>
 
 #include "runtime/io/status.h"
@@ -29,6 +30,7 @@ Worker& WorkerAt(void* address) { return *static_cast<Worker*>(address); }
 void ConfigureLibrary() {
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // It takes a lock for every allocation.
   sqlite3_config(SQLITE_CONFIG_URI, 0);        // A path is a path, even if it starts with "file:".
+  if (sqlite3_initialize() != SQLITE_OK) throw std::bad_alloc();
   InstallFileSystem();
 }
 
@@ -71,8 +73,7 @@ void Connection::Abandon(Query& query) {
 
 Trouble Connection::Open(bool is_read_only) {
   if (path.empty() || io::HoldsZeroByte(path)) return Misuse("that is not a file's name");
-  static std::once_flag configured;
-  std::call_once(configured, ConfigureLibrary);
+  [[maybe_unused]] static const bool kIsConfigured = (ConfigureLibrary(), true);
   idle_.reserve(kMaxIdleStatements);
   if (path != kInMemory) worker.WillBlock();
   const int access =
@@ -145,17 +146,19 @@ Trouble Connection::RunScript(const std::string& sql) {
 Trouble Connection::Compile(Statement& statement) {
   const std::string& sql = statement.sql;
   if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
+  compiled_.reserve(std::bit_ceil(compiled_.size() + 1));  // One unlisted would never be closed.
   const char* rest = nullptr;
   const int status = sqlite3_prepare_v2(database_, sql.c_str(), -1, &statement.compiled, &rest);
   if (status != SQLITE_OK) return Check(status);
   sqlite3_stmt* second = nullptr;
-  if (statement.compiled != nullptr &&
-      sqlite3_prepare_v2(database_, rest, -1, &second, nullptr) == SQLITE_OK && second == nullptr) {
+  const int rest_status = sqlite3_prepare_v2(database_, rest, -1, &second, nullptr);
+  if (statement.compiled != nullptr && rest_status == SQLITE_OK && second == nullptr) {
     compiled_.push_back(statement.compiled);
     return {};
   }
   sqlite3_finalize(second);
   sqlite3_finalize(std::exchange(statement.compiled, nullptr));
+  if (rest_status == SQLITE_NOMEM) throw std::bad_alloc();
   return Misuse("the SQL must be exactly one statement; executeScript takes several");
 }
 

@@ -172,7 +172,13 @@ Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
   const Connection::Turn turn(connection);
   if (!turn.is_held()) return Cancelled();
   const bool is_inner = connection.is_in_transaction();
-  const auto run = [&](const char* sql) { return Start(cx, connection, connection.command, sql); };
+  const auto run = [&](const char* sql) -> Outcome {
+    try {
+      return Start(cx, connection, connection.command, sql);
+    } catch (const std::bad_alloc&) {
+      return FaultFromException();  // The transaction must still be ended.
+    }
+  };
   Outcome outcome = run(is_inner ? "SAVEPOINT nested" : "BEGIN IMMEDIATE");
   if (outcome.ok() && !HasSucceeded(outcome)) return outcome;
   ++connection.transactions;

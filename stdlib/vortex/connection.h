@@ -50,6 +50,7 @@ class Connection {
   Connection(Server& server, std::unique_ptr<io::Stream> stream);
 
   io::Stream& stream() { return *stream_; }
+  bool is_replying() const { return is_replying_; }
   const ServerSettings& settings() const { return settings_; }
   bool is_connected() const { return stream_->output_status().ok(); }
 

@@ -117,7 +117,7 @@ void AnswerFailure(Response& response) {
     response.connection().ClearReply();
     response.connection().SetStatus(500);
     response.connection().Send("Internal Server Error");
-  } else if (response.stage == Stage::kStreaming) {
+  } else if (response.websocket == nullptr && response.connection().is_replying()) {
     response.connection().Abort();
   }
 }
@@ -149,6 +149,7 @@ Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle,
         return answered;
       connection.AwaitReply();
     }
+    if (connection.stream().input_status() == io::Status(ENOMEM)) throw std::bad_alloc();
   } catch (const std::bad_alloc&) {
     connection.Abort();  // A request that does not fit costs only its own connection.
     cx.Report(*Fail("Out of memory.\nA client's connection was dropped."));

@@ -23,7 +23,10 @@ constexpr size_t kMaskSize = 4;
 std::string AcceptKey(const std::string& key) {
   const std::string salted = key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
   unsigned char digest[SHA_DIGEST_LENGTH];
-  SHA1(reinterpret_cast<const unsigned char*>(salted.data()), salted.size(), digest);
+  SHA_CTX hash;  // SHA1() would set OpenSSL up first, which is slow and can fail.
+  SHA1_Init(&hash);
+  SHA1_Update(&hash, salted.data(), salted.size());
+  SHA1_Final(digest, &hash);
   unsigned char encoded[2 * SHA_DIGEST_LENGTH];
   return std::string(encoded, encoded + EVP_EncodeBlock(encoded, digest, sizeof digest));
 }

@@ -86,7 +86,7 @@ class Story:
         with self.play(kind, point) as run:
             return (run.folder / "injected").exists()
 
-    def points(self, kind: str, how_many: int | None, dice: random.Random) -> list[int]:
+    def points(self, kind: str, how_many: int | None) -> range:
         if kind == "descriptors":
             every = DESCRIPTOR_LIMITS
         else:
@@ -98,7 +98,7 @@ class Story:
                 middle = (last + beyond) // 2
                 last, beyond = (middle, beyond) if self.strikes(kind, middle) else (last, middle)
             every = range(1, beyond)
-        return dice.sample(every, min(how_many or len(every), len(every)))
+        return every
 
     def findings(self, kind: str, run: Run) -> Iterator[str]:
         said, cause = run.output + run.errors, CAUSES[kind]
@@ -158,12 +158,13 @@ def main() -> int:
     parser.add_argument("--stories", nargs="+", choices=STORIES, default=STORIES)
     parser.add_argument("--kinds", nargs="+", choices=CAUSES, default=CAUSES)
     parser.add_argument("--points", type=int, help="try this many for each story and kind")
+    parser.add_argument("--last", type=int, help="try only the last so many, after start-up")
     parser.add_argument("--seed", type=int, default=1, help="chooses those points")
     options = parser.parse_args()
 
     dice = random.Random(options.seed)
     passed = failed = 0
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         credentials = [Path(folder, "certificate.pem"), Path(folder, "key.pem")]
         subprocess.run([*"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
                         "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -out".split(),
@@ -171,7 +172,8 @@ def main() -> int:
         for name in options.stories:
             story = Story(name, os.path.abspath(options.faulty), credentials)
             for kind in options.kinds:
-                points = story.points(kind, options.points, dice)
+                every = story.points(kind, options.points)[-(options.last or 0):]
+                points = dice.sample(every, min(options.points or len(every), len(every)))
                 struck = [found for found in pool.map(story.check, [kind] * len(points), points)
                           if found is not None]
                 findings = list(filter(None, struck))
