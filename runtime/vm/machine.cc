@@ -101,7 +101,7 @@ void Machine::EndTaskWithFault() {
   sched::Stop();
 }
 
-Result<> Machine::Call(Closure* closure, std::span<Slot> slots) {
+Result<> Machine::Call(Closure* closure, std::span<Slot> slots) try {
   if (closure == nullptr) return Fail("Cannot call a function value that was never assigned.");
   Function& function = *closure->function;
   Slot* const top = sched::stack.slots_top;
@@ -122,6 +122,8 @@ Result<> Machine::Call(Closure* closure, std::span<Slot> slots) {
   }
   std::copy_n(top, ResultSlots(function.type), slots.begin());
   return {};
+} catch (const std::bad_alloc&) {
+  return FaultFromException();  // The native that called has its own work to wind up.
 }
 
 // A deadlock cancels every task. Each then has its place in its fault, and goes no further.
