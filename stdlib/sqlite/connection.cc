@@ -61,6 +61,7 @@ void Connection::Release() {
   for (std::unique_ptr<Statement>& statement : abandoned_) Recycle(std::move(statement));
   abandoned_.clear();
   if (--turns_ > 0) return;
+  if (database_ == nullptr) worker.ReleaseStack();
   holder_ = nullptr;
   queue_.WakeOne();
 }
@@ -83,9 +84,9 @@ Trouble Connection::Open(bool is_read_only) {
   if (!failure) {
     InstallHandlers();
     sqlite3_db_config(database_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    sqlite3_db_config(database_, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr);
     // Reading the version finds out now whether the file is a database.
-    failure =
-        RunScript("PRAGMA foreign_keys = ON; PRAGMA cache_size = -16384; PRAGMA schema_version");
+    if (path != kInMemory) failure = RunScript("PRAGMA cache_size = -16384; PRAGMA schema_version");
   }
   if (failure) Close();
   return failure;

@@ -19,6 +19,9 @@ constexpr auto kPoolSlice = 20ms;
 // As large as a thread's, which is what SQLite's limits on recursion are meant for.
 boost::context::protected_fixedsize_stack Stacks() { return {size_t{8} << 20}; }
 
+// Mapping a stack costs as much as opening a database.
+constinit stack_context spare_stack;
+
 // NOLINTBEGIN(readability-identifier-naming): Boost's names.
 struct LentStack {
   [[nodiscard]] stack_context allocate() const { return stack; }
@@ -30,17 +33,20 @@ struct LentStack {
 
 }  // namespace
 
-Worker::Worker()
-    : stack_(Stacks().allocate()),
-      inside_(std::allocator_arg, LentStack{stack_}, [this](fiber&& outside) {
-        outside_ = std::move(outside);
-        Serve();
-        return std::move(outside_);
-      }) {}
+void Worker::TakeStack() {
+  stack_ = spare_stack.sp != nullptr ? std::exchange(spare_stack, {}) : Stacks().allocate();
+  inside_ = fiber(std::allocator_arg, LentStack{stack_}, [this](fiber&& outside) {
+    outside_ = std::move(outside);
+    Serve();
+    return std::move(outside_);
+  });
+}
 
-Worker::~Worker() {
+void Worker::ReleaseStack() {
+  if (!inside_) return;
   Resume();
-  Stacks().deallocate(stack_);
+  std::swap(stack_, spare_stack);
+  if (stack_.sp != nullptr) Stacks().deallocate(stack_);
 }
 
 // Starting a fiber costs as much as a quick statement, so one serves until it is given no work.

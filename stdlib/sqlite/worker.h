@@ -16,21 +16,26 @@ namespace fw::stdlib::sqlite {
 
 class Worker {
  public:
-  Worker();
+  Worker() = default;
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  ~Worker() { ReleaseStack(); }
 
   // False if the task was cancelled meanwhile. Throws what the work threw.
   // In line, because every return that follows a change of stack is mispredicted.
   template <class Work>
   [[gnu::always_inline]] bool Run(Work work) {
+    if (!inside_) [[unlikely]]
+      TakeStack();
     work_ = &work;
     call_ = [](void* lent) { Work(std::move(*static_cast<Work*>(lent)))(); };
     slice_end_ = {};
     Resume();
     return (call_ == nullptr && !failure_) || Finish();
   }
+
+  // Until the next Run. A process may map only about 30,000 stacks.
+  void ReleaseStack();
 
   // The worker whose work this thread is doing, if any.
   static Worker* Current() { return current_; }
@@ -48,6 +53,7 @@ class Worker {
     inside_ = std::move(inside_).resume();
     current_ = nullptr;
   }
+  void TakeStack();
   void Serve();
   bool Finish();
   void ResumeOnPool();
