@@ -20,7 +20,7 @@ typedef struct Node {
   struct Node *first_child, *last_child, *next_sibling;
 } Node;
 
-Dyn decimals[kCount], mixed[kCount];
+Dyn wholes[kCount], decimals[kCount], mixed[kCount];
 Node nodes[kCount * kNodesPerRecord], *records[kCount];
 
 static double AsDecimal(Dyn x) { return x.is_decimal ? x.decimal : (double)x.whole; }
@@ -36,8 +36,22 @@ static double SumOfDoubled(const Dyn* values) {
   return AsDecimal(sum);
 }
 
+static double CountBelowFirst(const Dyn* values) {
+  const Dyn first = values[0];
+  int64_t count = 0;
+  for (int i = 0; i < kCount; ++i) {
+    const Dyn x = values[i];
+    count +=
+        x.is_decimal | first.is_decimal ? AsDecimal(x) < AsDecimal(first) : x.whole < first.whole;
+  }
+  return count;
+}
+
+static double SumWholes(void) { return SumOfDoubled(wholes); }
 static double SumDecimals(void) { return SumOfDoubled(decimals); }
 static double SumMixed(void) { return SumOfDoubled(mixed); }
+static double CountDecimals(void) { return CountBelowFirst(decimals); }
+static double CountMixed(void) { return CountBelowFirst(mixed); }
 
 // It looks at no tag, and goes to the end without a branch.
 static double Search(void) {
@@ -53,6 +67,36 @@ static double ReadFirstMembers(void) {
       total += records[i]->first_child->integer;
   }
   return total;
+}
+
+static double WalkToSecondMembers(void) {
+  int64_t total = 0;
+  for (const Node* record = records[0]; record != NULL; record = record->next_sibling)
+    total += record->first_child->next_sibling->text;
+  return total;
+}
+
+// It makes no list of them.
+static double ReadKeys(void) {
+  int64_t total = 0;
+  for (int i = 0; i < kCount; ++i) {
+    for (const Node* member = records[i]->first_child; member; member = member->next_sibling)
+      total += member->key;
+    for (const Node* tag = records[i]->last_child->first_child; tag; tag = tag->next_sibling)
+      ++total;
+  }
+  return total;
+}
+
+// An object of four members, the last an array of two.
+static void LinkRecord(Node* record, Node* next) {
+  record[0] = (Node){.kind = 1, .first_child = record + 1, .last_child = record + 4};
+  record[0].next_sibling = next;
+  for (int i = 1; i < kNodesPerRecord; ++i) {
+    record[i] = (Node){.key = i, .integer = i};
+    if (i != 4 && i != 6) record[i].next_sibling = record + i + 1;
+  }
+  record[4].first_child = record + 5;
 }
 
 static void Measure(const char* name, double (*volatile work)(void)) {
@@ -73,14 +117,19 @@ int main(void) {
   for (int i = 0; i < kCount; ++i) {
     seed = seed * 48271 % 2147483647;
     const int64_t x = seed % 1000000;
+    wholes[i] = (Dyn){0, .whole = x};
     decimals[i] = (Dyn){1, .decimal = x / 8.0};
-    mixed[i] = x % 2 ? decimals[i] : (Dyn){0, .whole = x};
-    Node* record = records[i] = &nodes[i * kNodesPerRecord];
-    record[0] = (Node){.kind = 1, .first_child = record + 1};
-    record[1] = (Node){.key = 1, .integer = i};
+    mixed[i] = x % 2 ? decimals[i] : wholes[i];
+    records[i] = &nodes[i * kNodesPerRecord];
+    LinkRecord(records[i], i + 1 < kCount ? records[i] + kNodesPerRecord : NULL);
   }
+  Measure("dyn + *, ints", SumWholes);
   Measure("dyn + *, decimals", SumDecimals);
   Measure("dyn + *, both at random", SumMixed);
+  Measure("dyn <, decimals", CountDecimals);
+  Measure("dyn <, both at random", CountMixed);
   Measure("Vec.indexOf", Search);
   Measure("json getAt, get", ReadFirstMembers);
+  Measure("json for in, get", WalkToSecondMembers);
+  Measure("json keys, size", ReadKeys);
 }
