@@ -33,11 +33,13 @@ class Pipe final : public Input {
 
 termios original_modes;
 
+void RestoreModes() { tcsetattr(STDIN_FILENO, TCSANOW, &original_modes); }
+
 // Does what the signal would have, with the terminal as it was. Only a stop returns.
 void YieldToSignal(int signal) {
   termios current;
   tcgetattr(STDIN_FILENO, &current);
-  tcsetattr(STDIN_FILENO, TCSANOW, &original_modes);
+  RestoreModes();
   struct sigaction ours;
   const struct sigaction plain{};
   sigaction(signal, &plain, &ours);
@@ -117,10 +119,10 @@ class Terminal final : public Input, io::PendingOutput {
     return *static_cast<Terminal*>(terminal);
   }
 
-  void Salvage() override { tcsetattr(STDIN_FILENO, TCSANOW, &original_modes); }
+  void Salvage() override { RestoreModes(); }
 
   bool FlushAtExit() override {
-    tcsetattr(STDIN_FILENO, TCSANOW, &original_modes);
+    RestoreModes();
     return true;
   }
 
