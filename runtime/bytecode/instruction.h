@@ -44,7 +44,9 @@ struct Instruction {
   [[nodiscard]] Role OperandRole(int index) const;
 
   uint16_t code;
-  mutable bool saw_negative = false;  // A dividend. It guides the JIT.
+  // These guide the JIT.
+  mutable bool saw_negative = false;   // A dividend.
+  mutable bool saw_not_whole = false;  // In a dyn operand.
   int32_t a = 0;
   int32_t b = 0;
   int32_t c = 0;

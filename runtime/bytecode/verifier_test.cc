@@ -8,7 +8,7 @@ namespace fw::bytecode {
 namespace {
 
 Instruction Make(Op op, Kind kind, int32_t a, int32_t b = 0, int32_t c = 0) {
-  return {Instruction::Code(op, kind, false), false, a, b, c};
+  return {.code = Instruction::Code(op, kind, false), .a = a, .b = b, .c = c};
 }
 
 // Of a function from an int to an int, with two slots.

@@ -60,7 +60,8 @@ class Assembler {
                         op == Op::kReturn || op == Op::kReturnMany;
     if (polls_at_calls_ && leaves) Emit(place, Op::kPoll);
     function_.places.push_back(place);
-    return function_.code.emplace_back(Instruction{code.value, false, a, b, c, d});
+    return function_.code.emplace_back(
+        Instruction{.code = code.value, .a = a, .b = b, .c = c, .d = d});
   }
 
   Instruction& Jump(Span place, Code code, Label& target, int32_t b = 0, int32_t c = 0,

@@ -43,6 +43,18 @@ Inst* Builder::AsDecimal(DynValue value) {
   return MayBe(value.tag, kDecimalTags) ? Choose(test, of_decimal, of_whole) : of_whole();
 }
 
+// Converting a larger whole number may round it onto the number that it is compared with.
+void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
+  constexpr int64_t kLargest = int64_t{1} << 53;
+  Label is_decimal;
+  UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
+  if (reachable()) {
+    GotoUnless(kBelowEqual, Binary(Opcode::kAdd, value.bits, kLargest), graph_.Word(2 * kLargest),
+               otherwise, Likely::kTrue);
+  }
+  Bind(is_decimal);
+}
+
 void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
   const DynValue a = GetDyn(i.b);
   const DynValue b = RightDyn(i);
@@ -52,7 +64,7 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
   Label done;
   if (operation != Arithmetic::kDivide) {
     UnlessBothAtMost(a, b, Tag::kBool, takes_decimals ? not_whole : slow,
-                     takes_decimals ? Likely::kEither : Likely::kTrue);
+                     takes_decimals && i.saw_not_whole ? Likely::kEither : Likely::kTrue);
     SetDyn(i.a, Tag::kInt64, Calculate(i, operation, a.bits, b.bits));
     Goto(done);
     Bind(not_whole);
@@ -89,22 +101,18 @@ void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse
     if (reachable()) use(condition, left, right);
     Goto(done);
   };
-  UnlessBothAtMost(a, b, Tag::kBool, not_whole, Likely::kEither);
+  UnlessBothAtMost(a, b, Tag::kBool, not_whole, i.saw_not_whole ? Likely::kEither : Likely::kTrue);
   decide({comparison}, a.bits, b.bits);
 
   Bind(not_whole);
   UnlessBothAtMost(a, b, Tag::kDeci32, not_numbers, Likely::kEither);
   if (reachable()) {
+    UnlessExactAsDecimal(a, slow);
+    UnlessExactAsDecimal(b, slow);
+  }
+  if (reachable()) {
     Inst* left = AsDecimal(a);
     Inst* right = AsDecimal(b);
-    // Past this size, converting a whole number may round it onto the other.
-    for (const auto [value, decimal] : {std::pair(a, left), std::pair(b, right)}) {
-      if (!MayBe(value.tag, kWholeTags) ||
-          (value.bits->IsConstant() && std::in_range<int32_t>(value.bits->number)))
-        continue;
-      GotoIf(kGreaterEqual, Emit(Opcode::kAbs, Rep::kF64, {decimal}),
-             graph_.Float(Rep::kF64, 0x1p53), slow, Likely::kFalse);
-    }
     decide({comparison}, left, right);
   }
 

@@ -160,6 +160,7 @@ class Builder {
   void UnlessTagAtMost(Inst* tag, Tag highest, Label& otherwise, Likely likely);
   void UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& otherwise, Likely likely);
   Inst* AsDecimal(DynValue value);
+  void UnlessExactAsDecimal(DynValue value, Label& otherwise);
   void CalculateDyn(const Instruction& i, Arithmetic operation);
   void TestDyn(const Instruction& i, Comparison comparison, const TestUse& use);
   void ToDyn(const Instruction& i);

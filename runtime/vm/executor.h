@@ -102,6 +102,7 @@ struct Executor {
           [[likely]] {
         return Set(Dyn::Of(fw::Calculate(kOperation, a.integer(), b.integer())));
       }
+      i.saw_not_whole = true;
       if (kOperation < Arithmetic::kDivide && AreNumbers(a, b)) {
         return Set(Dyn::Of(fw::Calculate(kOperation, AsDecimal(a), AsDecimal(b))));
       }
@@ -121,6 +122,7 @@ struct Executor {
       if (AreWhole(a, b)) [[likely]] {
         return Holds(kComparison, a.integer(), b.integer()) ? kJump : kNext;
       }
+      i.saw_not_whole = true;
       return CompareSlowly(cx, a, b, kComparison);
     } else if constexpr (K == Kind::kStr && kComparison <= Comparison::kNotEqual) {
       return Holds(kComparison, a == b, true) ? kJump : kNext;
