@@ -23,27 +23,27 @@ typedef struct Node {
 Dyn wholes[kCount], decimals[kCount], mixed[kCount];
 Node nodes[kCount * kNodesPerRecord], *records[kCount];
 
-static double AsDecimal(Dyn x) { return x.is_decimal ? x.decimal : (double)x.whole; }
+// Without a branch, which a mix of tags would mispredict.
+static double AsDecimal(Dyn x) {
+  const Dyn converted = {.decimal = (double)x.whole};
+  const int64_t mask = -(int64_t)x.is_decimal;
+  return (Dyn){.whole = (x.whole & mask) | (converted.whole & ~mask)}.decimal;
+}
 
+// Once the sum is a decimal it stays one, and so can stay in its register.
 static double SumOfDoubled(const Dyn* values) {
-  Dyn sum = {0};
-  for (int i = 0; i < kCount; ++i) {
-    Dyn x = values[i];
-    x = x.is_decimal ? (Dyn){1, .decimal = x.decimal * 2} : (Dyn){0, .whole = x.whole * 2};
-    sum = sum.is_decimal | x.is_decimal ? (Dyn){1, .decimal = AsDecimal(sum) + AsDecimal(x)}
-                                        : (Dyn){0, .whole = sum.whole + x.whole};
-  }
-  return AsDecimal(sum);
+  int i = 0;
+  int64_t whole = 0;
+  for (; i < kCount && !values[i].is_decimal; ++i) whole += values[i].whole * 2;
+  double sum = whole;
+  for (; i < kCount; ++i) sum += AsDecimal(values[i]) * 2;
+  return sum;
 }
 
 static double CountBelowFirst(const Dyn* values) {
-  const Dyn first = values[0];
+  const double first = AsDecimal(values[0]);
   int64_t count = 0;
-  for (int i = 0; i < kCount; ++i) {
-    const Dyn x = values[i];
-    count +=
-        x.is_decimal | first.is_decimal ? AsDecimal(x) < AsDecimal(first) : x.whole < first.whole;
-  }
+  for (int i = 0; i < kCount; ++i) count += AsDecimal(values[i]) < first;
   return count;
 }
 
