@@ -11,6 +11,15 @@
 
 namespace fw::bytecode {
 
+// Kinds of value that the interpreter has met in an operand, as a set. They guide the JIT.
+struct Seen {
+  static constexpr uint8_t kWhole = 1;
+  static constexpr uint8_t kDeci = 2;
+  static constexpr uint8_t kDeci32 = 4;
+  static constexpr uint8_t kOther = 8;
+  static constexpr uint8_t kNegativeDividend = 16;
+};
+
 struct Instruction {
   static constexpr int kCodeCount = kOpCount * kKindCount * 2;
 
@@ -43,10 +52,16 @@ struct Instruction {
   // The table's role, but kUnused for an operand that the wide one stands in for.
   [[nodiscard]] Role OperandRole(int index) const;
 
+  void NoteSeen(uint8_t left, uint8_t right) const {
+    // A store each time would slow the interpreter.
+    if (const uint16_t both = left | right << 8; (seen & both) != both) [[unlikely]]
+      seen |= both;
+  }
+  [[nodiscard]] uint8_t seen_left() const { return seen & 0xFF; }
+  [[nodiscard]] uint8_t seen_right() const { return seen >> 8; }
+
   uint16_t code;
-  // These guide the JIT.
-  mutable bool saw_negative = false;   // A dividend.
-  mutable bool saw_not_whole = false;  // In a dyn operand.
+  mutable uint16_t seen = 0;
   int32_t a = 0;
   int32_t b = 0;
   int32_t c = 0;

@@ -1,6 +1,4 @@
-// Units, loops, jumps, and the choice of translation for each instruction.
-
-#include <bit>
+// Units, jumps, and the choice of translation for each instruction.
 
 #include "runtime/jit/builder.h"
 #include "runtime/jit/runtime.h"
@@ -26,19 +24,6 @@ void Builder::BuildFunction() {
   if (function.is_closure) slots_[slot - 1]->is_never_null = true;
   if (function.is_method) slots_[0]->is_never_null = true;
   Translate(0, static_cast<int32_t>(function.code.size()));
-}
-
-// The slots from outside `loop` that it uses, with the kind of each.
-std::map<int32_t, Kind> Builder::OuterSlots(const HotSpot& loop, bool only_written) {
-  std::map<int32_t, Kind> slots;
-  for (int32_t at = loop.start; at < loop.end; ++at) {
-    ForEachAccess(frame_->function->code[at], frame_->function->type->results,
-                  [&](const bytecode::Access& access) {
-                    if (access.slot < loop.outer_slots && (access.is_write || !only_written))
-                      slots[access.slot] = access.kind;
-                  });
-  }
-  return slots;
 }
 
 void Builder::BuildLoop() {
@@ -72,16 +57,9 @@ void Builder::BuildLoop() {
 
 // Makes the loop only for a dyn that is a whole number, or a decimal, as it is now.
 void Builder::AssumeTag(int32_t slot, Label& misfit) {
-  const Slot now = unit_.frame[slot];
-  Inst*& tag = slots_[slot];
-  if (now == static_cast<Slot>(Tag::kDeci) || now == static_cast<Slot>(Tag::kStr)) {
-    GotoUnless(kEqual, tag, graph_.Word(static_cast<int64_t>(now)), misfit, Likely::kTrue);
-    tag = graph_.Word(static_cast<int64_t>(now));
-  } else if (now <= static_cast<Slot>(Tag::kBool)) {
-    UnlessTagAtMost(tag, Tag::kBool, misfit, Likely::kTrue);
-    tag = Emit(Opcode::kCopy, Rep::kI64, {tag});
-    tag->tags = kWholeTags;
-  }
+  const auto now = static_cast<Tag>(unit_.frame[slot]);
+  if (now == Tag::kDeci || now == Tag::kStr) Narrow(slot, TagBit(now), misfit);
+  if (now <= Tag::kBool) Narrow(slot, kWholeTags, misfit);
 }
 
 void Builder::Translate(int32_t begin, int32_t end) {
@@ -98,139 +76,6 @@ void Builder::Translate(int32_t begin, int32_t end) {
       at = loop.end - 1;
     }
   }
-}
-
-// With its first turn apart, whatever a loop checks or loads that does not change is known before
-// the loop proper, and value numbering removes it there.
-bool Builder::IsWorthPeeling(const HotSpot& loop) {
-  constexpr int64_t kMaxSize = 160;
-  constexpr size_t kMaxTranslated = 2500;
-  for (int32_t at = loop.start + 1; at < loop.end; ++at) {
-    const Instruction& each = frame_->function->code[at];
-    if (each.op() == Op::kHot) return false;
-    if (each.op() == Op::kCall && context_.effects.Of(*each.wide<Function*>()).has_loop)
-      return false;
-  }
-  return SizeWithCallees(loop) <= kMaxSize && translated_ < kMaxTranslated && !block_->is_cold;
-}
-
-// All of them, for a small loop that counts a few steps between constants. Otherwise none.
-int64_t Builder::TurnsToUnroll(const HotSpot& loop) {
-  constexpr int64_t kMaxTurns = 9;
-  constexpr int64_t kMaxSize = 128;
-  constexpr size_t kMaxTranslated = 1200;
-  const Instruction& last = frame_->function->code[loop.end - 1];
-  if (last.op() != Op::kStep || translated_ > kMaxTranslated || block_->is_cold) return 0;
-  const Inst* first = slots_[last.b];
-  const Inst* bound = slots_[last.c];
-  if (!first->IsConstant() || !bound->IsConstant()) return 0;
-  const __int128_t turns = (__int128_t{bound->number} - first->number) / last.d + 1;
-  return turns > 0 && turns <= kMaxTurns && turns * SizeWithCallees(loop) <= kMaxSize
-             ? static_cast<int64_t>(turns)
-             : 0;
-}
-
-int64_t Builder::SizeWithCallees(const HotSpot& loop) const {
-  int64_t size = 0;
-  for (const Instruction& each :
-       std::span(frame_->function->code).subspan(loop.start, loop.end - loop.start)) {
-    size += each.op() == Op::kCall ? std::ssize(each.wide<Function*>()->code) : 1;
-  }
-  return size;
-}
-
-// Ends at the jump back, if there is a way to it.
-void Builder::TranslateTurn(const HotSpot& loop) {
-  Translate(loop.start + 1, loop.end);
-  Goto(frame_->labels[loop.end]);
-  if (auto again = frame_->labels.extract(loop.start)) Bind(again.mapped());
-}
-
-void Builder::TranslateLoop(const HotSpot& loop) {
-  ++loop_depth_;
-  const int64_t unrolled = TurnsToUnroll(loop);
-  for (int64_t turn = 0; turn < unrolled && reachable(); ++turn) TranslateTurn(loop);
-  if (reachable() && IsWorthPeeling(loop)) TranslateTurn(loop);
-  if (reachable()) {
-    const std::vector<Carried> carried = OpenLoop(loop);
-    Block* header = block_;
-    TranslateTurn(loop);
-    if (reachable()) CloseLoop(header, carried);
-  }
-  --loop_depth_;
-}
-
-// Starts the header, with a phi for each slot that the loop changes. A dyn is guessed to keep the
-// tags that it has.
-std::vector<Builder::Carried> Builder::OpenLoop(const HotSpot& loop) {
-  Block* header = graph_.NewBlock();
-  header->is_cold = block_->is_cold;
-  std::vector<Carried> carried;
-  const auto carry = [&](int32_t slot, Rep rep) {
-    Inst* phi = graph_.NewPhi(header, rep);
-    phi->inputs = {rep == slots_[slot]->rep ? slots_[slot]
-                                            : Emit(Opcode::kBitcast, rep, {slots_[slot]})};
-    return carried.emplace_back(slot, phi).phi;
-  };
-  for (const auto [slot, kind] : OuterSlots(loop, true)) {
-    const auto holds = [&](int32_t part) {
-      return slots_[part] != nullptr && slots_[part]->rep == RepOf(kind);
-    };
-    if (!holds(slot) || !holds(slot + SlotCount(kind) - 1)) continue;
-    Inst* first = carry(slot, RepOf(kind));
-    if (kind != Kind::kDyn) continue;
-    uint16_t& guess = guesses_[{frame_->path, loop.start, slot}];
-    first->tags = guess |= may_guess_ ? slots_[slot]->tags : kAnyTag;
-    carried.back().guess = &guess;
-    carry(slot + 1, (guess & ~kDecimalTags) == 0 ? Rep::kF64 : Rep::kI64);
-  }
-  Graph::Link(block_, header);
-  Terminate(graph_.New(Opcode::kJump, Rep::kNone));
-  Start(header);
-  std::fill(slots_.begin() + loop.outer_slots, slots_.end(), nullptr);
-  for (const auto& [slot, phi, guess] : carried) {
-    slots_[slot] = std::has_single_bit(phi->tags)  ? graph_.Word(std::countr_zero(phi->tags))
-                   : phi->rep != slots_[slot]->rep ? Emit(Opcode::kBitcast, Rep::kI64, {phi})
-                                                   : phi;
-  }
-  return carried;
-}
-
-void Builder::CloseLoop(Block* header, const std::vector<Carried>& carried) {
-  for (const auto& [slot, phi, guess] : carried) {
-    Inst* value = slots_[slot] != nullptr ? slots_[slot] : phi;
-    phi->inputs.push_back(value->rep == phi->rep ? value
-                                                 : Emit(Opcode::kBitcast, phi->rep, {value}));
-    if (guess == nullptr || (value->tags & ~phi->tags) == 0) continue;
-    *guess |= value->tags;
-    guesses_held_ = false;
-  }
-  Graph::Link(block_, header);
-  Terminate(graph_.New(Opcode::kJump, Rep::kNone));
-}
-
-// Tests before it adds, so that on the way round the sum is known not to wrap.
-void Builder::Step(const Instruction& i) {
-  Inst* counter = slots_[i.b];
-  Inst* bound = slots_[i.c];
-  const bool rises = i.d > 0;
-  const auto advance = [&](bool never_wraps) {
-    Inst* sum =
-        graph_.New(Opcode::kAdd, counter->rep, {counter, graph_.Constant(counter->rep, i.d)});
-    sum->never_wraps = never_wraps;
-    slots_[i.b] = Emit(sum);
-  };
-  Label done;
-  GotoUnless(rises ? kLess : kGreater, counter, bound, done);
-  if (i.d != 1 && i.d != -1) {
-    Inst* room = rises ? Binary(Opcode::kSubtract, bound, counter)
-                       : Binary(Opcode::kSubtract, counter, bound);
-    GotoIf(kBelow, room, graph_.Constant(room->rep, std::abs(int64_t{i.d})), done);
-  }
-  advance(true);
-  Goto(Target(i));
-  Bind(done);
-  advance(false);
 }
 
 void Builder::Switch(const Instruction& i) {

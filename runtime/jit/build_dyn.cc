@@ -6,24 +6,30 @@
 namespace fw::jit {
 namespace {
 
-bool MayBe(const Inst* tag, uint16_t tags) { return (tag->tags & tags) != 0; }
+bool SawOnlyWholes(const Instruction& i) {
+  return ((i.seen_left() | i.seen_right()) & ~(Seen::kWhole | Seen::kNegativeDividend)) == 0;
+}
 
 }  // namespace
 
+Inst* Builder::BitsOf(Inst* value) {
+  return value->rep == Rep::kF64 ? Emit(Opcode::kBitcast, Rep::kI64, {value}) : value;
+}
+
 void Builder::SetDyn(int32_t slot, Tag tag, Inst* bits) {
-  Set(slot, graph_.Word(static_cast<int64_t>(tag)));
-  Set(slot + 1, bits->rep == Rep::kF64 ? Emit(Opcode::kBitcast, Rep::kI64, {bits}) : bits);
+  Set(slot, TagValue(tag));
+  Set(slot + 1, BitsOf(bits));
 }
 
 Builder::DynValue Builder::RightDyn(const Instruction& i) {
   if (!i.variant()) return GetDyn(i.c);
-  return {graph_.Word(static_cast<int64_t>(Tag::kInt64)), graph_.Word(i.wide<int64_t>())};
+  return {TagValue(Tag::kInt64), graph_.Word(i.wide<int64_t>())};
 }
 
 void Builder::UnlessTagAtMost(Inst* tag, Tag highest, Label& otherwise, Likely likely) {
   if (!MayBe(tag, TagsUpTo(highest))) return Goto(otherwise);
   if (!MayBe(tag, ~TagsUpTo(highest))) return;
-  GotoUnless(kBelowEqual, tag, graph_.Word(static_cast<int64_t>(highest)), otherwise, likely);
+  GotoUnless(kBelowEqual, tag, TagValue(highest), otherwise, likely);
 }
 
 void Builder::UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& otherwise,
@@ -35,6 +41,10 @@ void Builder::UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& other
 
 // Of a value that is a whole number or a decimal.
 Inst* Builder::AsDecimal(DynValue value) {
+  if (const std::optional<Either> either = AsEither(value)) {
+    Inst* bits = Pick(either->tag, Convert(either->whole, Rep::kF64), either->decimal_bits);
+    return Emit(Opcode::kBitcast, Rep::kF64, {bits});
+  }
   const auto test = [&](Label& is_decimal) {
     UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
   };
@@ -46,6 +56,10 @@ Inst* Builder::AsDecimal(DynValue value) {
 // Converting a larger whole number may round it onto the number that it is compared with.
 void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
   constexpr int64_t kLargest = int64_t{1} << 53;
+  if (AsEither(value)) {
+    return GotoUnless(kLess, Emit(Opcode::kAbs, Rep::kF64, {AsDecimal(value)}),
+                      graph_.Float(Rep::kF64, kLargest), otherwise, Likely::kTrue);
+  }
   Label is_decimal;
   UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
   if (reachable()) {
@@ -56,15 +70,17 @@ void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
 }
 
 void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
-  const DynValue a = GetDyn(i.b);
-  const DynValue b = RightDyn(i);
   const bool takes_decimals = operation <= Arithmetic::kDivide;
   Label not_whole;
-  Label slow;
+  Label performed;
   Label done;
+  Label& slow = Speculate(i, takes_decimals, performed);
+  const DynValue a = GetDyn(i.b);
+  const DynValue b = RightDyn(i);
+  if (CalculateEither(i, operation, a, b)) return;
   if (operation != Arithmetic::kDivide) {
     UnlessBothAtMost(a, b, Tag::kBool, takes_decimals ? not_whole : slow,
-                     takes_decimals && i.saw_not_whole ? Likely::kEither : Likely::kTrue);
+                     takes_decimals && !SawOnlyWholes(i) ? Likely::kEither : Likely::kTrue);
     SetDyn(i.a, Tag::kInt64, Calculate(i, operation, a.bits, b.bits));
     Goto(done);
     Bind(not_whole);
@@ -78,7 +94,7 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
     SetDyn(i.a, Tag::kDeci, Calculate(i, operation, left, right));
     Goto(done);
   }
-  Bind(slow);
+  Bind(performed);
   if (reachable()) {
     const bool may_join = operation == Arithmetic::kAdd &&
                           (MayBe(a.tag, TagBit(Tag::kStr)) || MayBe(b.tag, TagBit(Tag::kStr)));
@@ -91,18 +107,22 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
 }
 
 void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse& use) {
-  const DynValue a = GetDyn(i.b);
-  const DynValue b = RightDyn(i);
   Label not_whole;
   Label not_numbers;
-  Label slow;
+  Label performed;
   Label done;
+  Label& slow = Speculate(i, true, performed);
+  const DynValue a = GetDyn(i.b);
+  const DynValue b = RightDyn(i);
   const auto decide = [&](Condition condition, Inst* left, Inst* right) {
     if (reachable()) use(condition, left, right);
     Goto(done);
   };
-  UnlessBothAtMost(a, b, Tag::kBool, not_whole, i.saw_not_whole ? Likely::kEither : Likely::kTrue);
-  decide({comparison}, a.bits, b.bits);
+  if (!AsEither(a) && !AsEither(b)) {
+    UnlessBothAtMost(a, b, Tag::kBool, not_whole,
+                     SawOnlyWholes(i) ? Likely::kTrue : Likely::kEither);
+    decide({comparison}, a.bits, b.bits);
+  }
 
   Bind(not_whole);
   UnlessBothAtMost(a, b, Tag::kDeci32, not_numbers, Likely::kEither);
@@ -119,12 +139,11 @@ void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse
   Bind(not_numbers);
   if (comparison <= Comparison::kNotEqual && MayBe(a.tag, TagBit(Tag::kStr)) &&
       MayBe(b.tag, TagBit(Tag::kStr))) {
-    for (Inst* tag : {a.tag, b.tag})
-      GotoUnless(kEqual, tag, graph_.Word(static_cast<int64_t>(Tag::kStr)), slow);
+    for (Inst* tag : {a.tag, b.tag}) GotoUnless(kEqual, tag, TagValue(Tag::kStr), slow);
     if (reachable()) decide({Negated(comparison)}, StringsAreEqual(a.bits, b.bits), graph_.Int(0));
   }
 
-  Bind(slow);
+  Bind(performed);
   if (reachable()) {
     block_->is_cold = true;
     Instruction as_value = i;
@@ -145,8 +164,7 @@ void Builder::ToDyn(const Instruction& i) {
   Inst* value = slots_[i.b];
   SetDyn(i.a, tag, Convert(value, IsFloat(value->rep) ? Rep::kF64 : Rep::kI64));
   if (i.kind() != Kind::kRef) return;
-  Set(i.a, Select(kEqual, value, graph_.Word(0), graph_.Word(static_cast<int64_t>(Tag::kNull)),
-                  slots_[i.a]));
+  Set(i.a, Select(kEqual, value, graph_.Word(0), TagValue(Tag::kNull), slots_[i.a]));
 }
 
 void Builder::FromDyn(const Instruction& i) {
@@ -157,7 +175,7 @@ void Builder::FromDyn(const Instruction& i) {
   Label done;
   const auto unless_tag_is = [&](Tag tag, Label& otherwise) {
     if (!MayBe(value.tag, TagBit(tag))) Goto(otherwise);
-    GotoUnless(kEqual, value.tag, graph_.Word(static_cast<int64_t>(tag)), otherwise, Likely::kTrue);
+    GotoUnless(kEqual, value.tag, TagValue(tag), otherwise, Likely::kTrue);
   };
   if (type->IsNumber() && i.kind() != Kind::kI8) {
     Label not_integer;

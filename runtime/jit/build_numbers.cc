@@ -17,7 +17,7 @@ Inst* Builder::Calculate(const Instruction& i, Arithmetic operation, Inst* left,
   if (op == Opcode::kQuotient || op == Opcode::kRemainder) {
     Check(kNotEqual, right, graph_.Constant(right->rep, 0),
           op == Opcode::kQuotient ? Failure::kQuotientByZero : Failure::kRemainderByZero);
-    if (!i.saw_negative) result->sign = Inst::Sign::kRarelyNegative;
+    if ((i.seen_left() & Seen::kNegativeDividend) == 0) result->sign = Inst::Sign::kRarelyNegative;
   }
   return Emit(result);
 }

@@ -79,7 +79,7 @@ void Builder::ToStr(const Instruction& i) {
     Set(i.a, Binary(Opcode::kOr, Emit(Opcode::kZeroExtend, Rep::kI64, {value}),
                     static_cast<int64_t>(Str::Inline(0, 1).word())));
   } else if (type->Is(TypeKind::kDyn)) {
-    GotoUnless(kEqual, value, graph_.Word(static_cast<int64_t>(Tag::kStr)), slow);
+    GotoUnless(kEqual, value, TagValue(Tag::kStr), slow);
     Set(i.a, slots_[i.b + 1]);
   } else {
     return Perform(i);
@@ -91,7 +91,7 @@ void Builder::Share(const Instruction& i) {
   Label done;
   if (i.kind() == Kind::kDyn) {
     if ((slots_[i.b]->tags & TagBit(Tag::kStr)) == 0) return;
-    GotoUnless(kEqual, slots_[i.b], graph_.Word(static_cast<int64_t>(Tag::kStr)), done);
+    GotoUnless(kEqual, slots_[i.b], TagValue(Tag::kStr), done);
   }
   UnlessExclusive(slots_[i.b + SlotCount(i.kind()) - 1], done, Likely::kFalse);
   if (reachable()) Perform(i);

@@ -7,6 +7,8 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <span>
 #include <tuple>
 
 #include "runtime/jit/build.h"
@@ -16,9 +18,11 @@ namespace fw::jit {
 
 using bytecode::Instruction;
 using bytecode::Op;
+using bytecode::Seen;
 
-// The tags that a loop's dyn variables have been found to take, by inlining path, loop and slot.
-using TagGuesses = std::map<std::tuple<uint64_t, int32_t, int32_t>, uint16_t>;
+// The tags that a loop's dyn variables have been found to take, by inlining path, loop, whether it
+// is the speculative copy, and slot.
+using TagGuesses = std::map<std::tuple<uint64_t, int32_t, bool, int32_t>, uint16_t>;
 
 class Builder {
  public:
@@ -48,6 +52,7 @@ class Builder {
     int depth = 0;
     int32_t at = 0;
     std::map<int32_t, Label> labels;
+    std::map<int32_t, Label>* side_exits = nullptr;  // During a speculative turn.
     std::map<int32_t, Inst*> cells;
     Label returned;
   };
@@ -62,6 +67,13 @@ class Builder {
   struct DynValue {
     Inst* tag;
     Inst* bits;
+  };
+
+  // A number that is whole or a decimal as the data has it, so that a branch would be mispredicted.
+  struct Either {
+    Inst* tag;
+    Inst* whole;
+    Inst* decimal_bits;
   };
 
   // An address, and what lies there.
@@ -111,19 +123,24 @@ class Builder {
   void AssumeTag(int32_t slot, Label& misfit);
   void Translate(int32_t begin, int32_t end);
   void Translate(const Instruction& i);
-  void TranslateLoop(const HotSpot& loop);
-  void TranslateTurn(const HotSpot& loop);
-  std::vector<Carried> OpenLoop(const HotSpot& loop);
-  void CloseLoop(Block* header, const std::vector<Carried>& carried);
-  int64_t TurnsToUnroll(const HotSpot& loop);
-  [[nodiscard]] int64_t SizeWithCallees(const HotSpot& loop) const;
-  bool IsWorthPeeling(const HotSpot& loop);
-  std::map<int32_t, Kind> OuterSlots(const HotSpot& loop, bool only_written);
   Label& Target(const Instruction& i) { return frame_->labels[frame_->at + i.a]; }
-  void Step(const Instruction& i);
   void Switch(const Instruction& i);
   void Return(const Instruction& i);
   void Poll(const Instruction& i);
+
+  // build_loops.cc
+  std::map<int32_t, Kind> OuterSlots(const HotSpot& loop, bool only_written);
+  [[nodiscard]] std::span<const Instruction> CodeOf(const HotSpot& loop) const;
+  bool IsWorthPeeling(const HotSpot& loop);
+  int64_t TurnsToUnroll(const HotSpot& loop);
+  [[nodiscard]] int64_t SizeWithCallees(const HotSpot& loop) const;
+  void TranslateTurn(const HotSpot& loop);
+  void TranslateLoop(const HotSpot& loop);
+  void SpeculateThenTurn(const HotSpot& loop);
+  void Repeat(const HotSpot& loop, const std::function<void()>& turn);
+  std::vector<Carried> OpenLoop(const HotSpot& loop);
+  void CloseLoop(Block* header, const std::vector<Carried>& carried);
+  void Step(const Instruction& i);
 
   // build_calls.cc
   Inst* EmitCall(const Callee& callee, const Few<Inst*>& inputs);
@@ -153,8 +170,18 @@ class Builder {
   Inst* Convert(Inst* value, Rep rep);
   void ConvertNumber(const Instruction& i);
 
+  // build_speculation.cc
+  void Narrow(int32_t slot, uint16_t tags, Label& otherwise);
+  Label& Speculate(const Instruction& i, bool takes_decimals, Label& slow);
+  void AwaitDecimal(const Instruction& i, Label& otherwise);
+  static std::optional<Either> AsEither(DynValue value);
+  Inst* Pick(Inst* tag, Inst* if_whole, Inst* if_decimal);
+  bool CalculateEither(const Instruction& i, Arithmetic operation, DynValue a, DynValue b);
+
   // build_dyn.cc
   DynValue GetDyn(int32_t slot) { return {slots_[slot], slots_[slot + 1]}; }
+  Inst* TagValue(Tag tag) { return graph_.Word(static_cast<int64_t>(tag)); }
+  Inst* BitsOf(Inst* value);
   void SetDyn(int32_t slot, Tag tag, Inst* bits);
   DynValue RightDyn(const Instruction& i);
   void UnlessTagAtMost(Inst* tag, Tag highest, Label& otherwise, Likely likely);
@@ -229,5 +256,7 @@ constexpr uint16_t TagsUpTo(Tag highest) { return 2 * TagBit(highest) - 1; }
 inline constexpr uint16_t kWholeTags = TagsUpTo(Tag::kBool);
 inline constexpr uint16_t kDecimalTags = TagBit(Tag::kDeci) | TagBit(Tag::kDeci32);
 inline constexpr uint16_t kAnyTag = UINT16_MAX;
+
+inline bool MayBe(const Inst* tag, uint16_t tags) { return (tag->tags & tags) != 0; }
 
 }  // namespace fw::jit

@@ -96,24 +96,28 @@ struct Site {
 
 struct Inst;
 
-// A loop over whole vectors. Its inputs are the address of each stream, how many bytes of each to
-// go through, then the values that kParameter steps put in every lane.
+// A loop over whole vectors. Its inputs are the address of each stream, how many bytes of lanes to
+// go through, then the values of its kParameter and kPhi steps. Its results are how many it went
+// through, and the sum.
 struct Kernel {
   static constexpr int64_t kBytes = 32;
   static constexpr size_t kMaxStreams = 7;
-  static constexpr size_t kMaxSteps = 15;
+  static constexpr int kRegisters = 15;
+  static constexpr int kNone = -1;
 
-  // `left` and `right` are earlier steps. A kPhi step sums its left, and gives the call's result.
+  // A kCompare gives a mask, for a kSelect or a kBranch. A kBranch ends the kernel unless each lane
+  // is true, or if `number` is 0 false. A kPhi adds its left to the sum, decimals in their order.
   struct Step {
     Opcode op;
     Rep rep;
-    int left = 0;
-    int right = 0;
-    int64_t number = 0;  // Which stream or parameter, or a shift's count.
+    int left = kNone;  // These three are earlier steps.
+    int right = kNone;
+    int mask = kNone;
+    int64_t number = 0;                          // Which stream or input, or a shift's count.
+    Comparison comparison = Comparison::kEqual;  // Of integers, only ==, < or >.
+    int word = kNone;   // Which to load of each dyn, if the stream is of those.
+    int place = kNone;  // Its register.
   };
-
-  // Whether a step can do this pure instruction.
-  static bool Has(const Inst* inst);
 
   std::vector<Step> steps;
   int lane_bytes = 0;

@@ -30,6 +30,7 @@ using ValueOf =
 template <Kind K, bool kVariant>
 struct Executor {
   using T = ValueOf<K>;
+  using Seen = bytecode::Seen;
   using enum Flow;
   static constexpr bool kIsDyn = K == Kind::kDyn;
   static constexpr Kind kKeyKind = kVariant ? Kind::kStr : Kind::kI64;
@@ -91,7 +92,7 @@ struct Executor {
   // ---- Numbers ----
 
   template <Arithmetic kOperation>
-  Flow Calculate() {
+  [[gnu::always_inline]] Flow Calculate() {
     constexpr bool kDivides =
         kOperation >= Arithmetic::kDivide && kOperation <= Arithmetic::kRemainder;
     const T a = Get(i.b);
@@ -100,9 +101,10 @@ struct Executor {
     if constexpr (kIsDyn) {
       if (kOperation != Arithmetic::kDivide && AreWhole(a, b) && (!kDivides || b.bits != 0))
           [[likely]] {
+        i.NoteSeen(Seen::kWhole, Seen::kWhole);
         return Set(Dyn::Of(fw::Calculate(kOperation, a.integer(), b.integer())));
       }
-      i.saw_not_whole = true;
+      i.NoteSeen(SeenIn(a), SeenIn(b));
       if (kOperation < Arithmetic::kDivide && AreNumbers(a, b)) {
         return Set(Dyn::Of(fw::Calculate(kOperation, AsDecimal(a), AsDecimal(b))));
       }
@@ -115,14 +117,18 @@ struct Executor {
 
   // kJump if it holds.
   template <Comparison kComparison>
-  Flow Test() {
+  [[gnu::always_inline]] Flow Test() {
     const T a = Get(i.b);
     const T b = Right();
     if constexpr (kIsDyn) {
       if (AreWhole(a, b)) [[likely]] {
+        i.NoteSeen(Seen::kWhole, Seen::kWhole);
         return Holds(kComparison, a.integer(), b.integer()) ? kJump : kNext;
       }
-      i.saw_not_whole = true;
+      i.NoteSeen(SeenIn(a), SeenIn(b));
+      // Rounding a whole number may make it equal to a decimal, but never takes it past one.
+      if (AreNumbers(a, b) && AsDecimal(a) != AsDecimal(b))
+        return Holds(kComparison, AsDecimal(a), AsDecimal(b)) ? kJump : kNext;
       return CompareSlowly(cx, a, b, kComparison);
     } else if constexpr (K == Kind::kStr && kComparison <= Comparison::kNotEqual) {
       return Holds(kComparison, a == b, true) ? kJump : kNext;
@@ -385,7 +391,13 @@ struct Executor {
  private:
   void NoteSign(Dyn dividend) { NoteSign(dividend.integer()); }
   void NoteSign(int64_t dividend) {
-    if (dividend < 0) i.saw_negative = true;
+    if (dividend < 0) i.NoteSeen(Seen::kNegativeDividend, 0);
+  }
+  static uint8_t SeenIn(Dyn value) {
+    if (value.tag <= Tag::kBool) return Seen::kWhole;
+    return value.tag == Tag::kDeci     ? Seen::kDeci
+           : value.tag == Tag::kDeci32 ? Seen::kDeci32
+                                       : Seen::kOther;
   }
 
   static bool AreWhole(Dyn a, Dyn b) {

@@ -52,6 +52,7 @@ class Context:
     def __init__(self, seed: int):
         self.random = random.Random(seed).random
         self.is_hot = self.chance(0.15)
+        self.has_hot_loop = self.is_hot
         self.turns = 1600 if self.is_hot else 3  # Of the main loop.
         self.risk = 0.04 if self.chance(0.3) else 0.0  # That an operation is left unguarded.
         self.types: list[Type] = [INT]

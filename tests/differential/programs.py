@@ -53,7 +53,7 @@ class Writer(Statements):
         lines += self.class_declarations()
         lines += self.main()
         prelude = [line for name, line in PRELUDE.items() if name in self.needs]
-        return Program("\n".join([*prelude, *lines, ""]), self.is_hot)
+        return Program("\n".join([*prelude, *lines, ""]), self.has_hot_loop)
 
     def choose_types(self) -> Lines:
         lines = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from context import VALUE_COST, Variable
-from expressions import CONVERSIONS, WRAPPING, Expressions
+from expressions import COMPARISONS, CONVERSIONS, WRAPPING, Expressions
 from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, INT, INT8, INT64, INTEGERS, NUMBER, NUMBERS,
                    STR, WHOLE, Shape, Type)
 
@@ -277,7 +277,9 @@ class Statements(Expressions):
         body = [f"{self.pick(arrays)}[{self.pick(['at', 'at', f'at + {offset}'])}] = "
                 + self.lanewise(kind, arrays, offset, 2) for _ in range(self.between(0, 2))]
         if kind is not INT8 and (not body or self.chance(0.3)):
-            body.append(f"{total} += {self.lanewise(kind, arrays, offset, 1)}")
+            term, left, right = (self.lanewise(kind, arrays, offset, self.between(0, 2))
+                                 for _ in range(3))
+            body.append(self.summing(total, term, f"{left} {self.pick(COMPARISONS)} {right}"))
         last = LONG_ARRAY - self.between(0 if self.is_reckless() else 3, 9)
         seed = f"{self.value(kind, 0)} + at * {self.literal(INT)} % 1001"
         return [f"var {items}: {kind.name}[] = [{LONG_ARRAY} fill {self.element(kind, 0)}]",
@@ -290,6 +292,37 @@ class Statements(Expressions):
                 *(f"for var item in {each} {{ trace = trace * 31 + Int64(item * 64) }}"
                   for each in arrays)]
 
+    def summing(self, total: str, term: str, test: str) -> str:
+        return self.pick([f"{total} += {term}", f"{total} += {term}", f"{total} += Int32({test})",
+                          f"if {test} {{ {total} += {self.pick([term, '1'])} }}"])
+
+    def sweep_dyns(self) -> Lines:
+        """Sums over a list of dyn until that is compiled, and then puts another kind in it."""
+        if self.frame.turns > 1:
+            return []
+        self.spend(VALUE_COST)
+        self.has_hot_loop = True
+        items, total, limit = self.fresh("items"), self.fresh("total"), self.fresh("limit")
+
+        def term(depth: int) -> str:
+            if depth == 0 or self.chance(0.3):
+                return self.pick([f"{items}[at]"] * 4 + [f"{items}[at - 1]", limit, "2", "3"])
+            return f"({term(depth - 1)} {self.pick('+-*')} {term(depth - 1)})"
+
+        test = f"{items}[at] {self.pick(COMPARISONS)} {term(1)}"
+        kind = self.pick([NUMBER, NUMBER, INT, INT64, DECI])
+        seed = f"(at * {self.literal(self.pick([INT8, INT64]))} + {self.literal(INT)})"
+        body = [self.summing(total, term(2), test) if kind in (NUMBER, DECI)
+                else self.summing(total, "2", test)]
+        rounds = [f"if round == 150 {{ {items}[{self.between(0, 44)}] = {self.literal(NUMBER)} }}",
+                  f"var {total}: {kind.name}, {limit}: dyn = 0, {items}[round % 3]",
+                  *braces(f"for var at: int = 1 to {LONG_ARRAY - 1}", body),
+                  f"trace = trace * 31 + {self.helper('digest')}(String({total}))"]
+        return [f"var {items}: dyn[] = [{LONG_ARRAY} fill 0]",
+                f"for var at: int = 0 to {LONG_ARRAY - 1} {{ if at * at % 7 < {self.between(0, 5)} "
+                f"{{ {items}[at] = {seed} }} else {{ {items}[at] = {seed} * 0.3 }} }}",
+                *braces("for var round: int = 1 to 160", rounds)]
+
     def lanewise(self, kind: Type, arrays: list[str], offset: str, depth: int) -> str:
         if depth == 0 or self.chance(0.2):
             index = self.pick(["at", "at", "at", "at + 1", "at - 2", f"at + {offset}"])
@@ -299,7 +332,7 @@ class Statements(Expressions):
         if kind is DECI and self.chance(0.1):
             return f"{self.helper('math::sqrt')}(Decimal({left}))"
         if self.chance(0.15):
-            return f"({left} {self.pick('<>')} {right} ? {left} : {right})"
+            return f"({left} {self.pick(COMPARISONS)} {right} ? {left} : {right})"
         operator = self.pick(WRAPPING if kind in INTEGERS else "+-*/")
         return f"{CONVERSIONS[kind] if kind is INT8 else ''}({left} {operator} {right})"
 
@@ -320,4 +353,4 @@ SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.
 COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
                           Statements.count, Statements.count, Statements.count_to_limit,
                           Statements.count_wildly, Statements.repeat, Statements.walk,
-                          Statements.sweep]
+                          Statements.sweep, Statements.sweep_dyns]

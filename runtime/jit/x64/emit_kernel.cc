@@ -1,4 +1,6 @@
-// Vector loops, in AVX2. Step n has register ymm n, and the offset into every stream is in rax.
+// Vector loops, in AVX2. The offset into every stream is in rax, and its end in rdx.
+
+#include <algorithm>
 
 #include "runtime/jit/x64/emitter.h"
 
@@ -7,8 +9,13 @@ namespace {
 
 using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
 using asmjit::InstId;
+using Step = Kernel::Step;
 
 constexpr Gp kStreams[Kernel::kMaxStreams] = {rdi, rsi, rcx, r8, r9, r10, r11};
+constexpr Ymm kSpare = ymm15;
+
+// For KernelWriter::Convert: 2^52, 2^84 + 2^63, and their sum.
+constexpr uint64_t kBiases[] = {0x4330000000000000, 0x4530000080000000, 0x4530000080100000};
 
 InstId VectorInstruction(Opcode op, Rep rep) {
   using namespace Inst86;  // NOLINT(google-build-using-namespace): the instructions' names.
@@ -21,6 +28,8 @@ InstId VectorInstruction(Opcode op, Rep rep) {
     case Opcode::kDivide: return by_rep(kIdNone, kIdNone, kIdVdivps, kIdVdivpd);
     case Opcode::kMinimum: return by_rep(kIdNone, kIdNone, kIdVminps, kIdVminpd);
     case Opcode::kMaximum: return by_rep(kIdNone, kIdNone, kIdVmaxps, kIdVmaxpd);
+    case Opcode::kShiftLeft: return rep == Rep::kI32 ? kIdVpslld : kIdVpsllq;
+    case Opcode::kShiftRight: return kIdVpsrad;
     case Opcode::kAnd: return kIdVpand;
     case Opcode::kOr: return kIdVpor;
     case Opcode::kXor: return kIdVpxor;
@@ -28,68 +37,168 @@ InstId VectorInstruction(Opcode op, Rep rep) {
   }
 }
 
-void EmitStep(Assembler& a, const Kernel::Step& step, const Ymm& own) {
-  const Ymm left = ymm(step.left);
-  switch (step.op) {
-    case Opcode::kParameter: break;
-    case Opcode::kLoad: a.vmovdqu(own, ptr(kStreams[step.number], rax)); break;
-    case Opcode::kStore: a.vmovdqu(ptr(kStreams[step.number], rax), left); break;
-    case Opcode::kShiftLeft: a.vpslld(own, left, step.number); break;
-    case Opcode::kShiftRight: a.vpsrad(own, left, step.number); break;
-    case Opcode::kSqrt: a.vsqrtpd(own, left); break;
-    default:
-      a.emit(VectorInstruction(step.op, step.rep), own, left,
-             step.op == Opcode::kPhi ? own : ymm(step.right));
-  }
-}
+Mem Input(int64_t index) { return ptr(rsp, static_cast<int32_t>(index * sizeof(Slot))); }
 
-// Adds up the lanes of `sum` into `result`.
-void Total(Assembler& a, const Ymm& sum, Rep rep, const Mem& result) {
-  const InstId add = VectorInstruction(Opcode::kAdd, rep);
-  a.vextracti128(kSpareFloat, sum, 1);
-  a.emit(add, sum.xmm(), sum.xmm(), kSpareFloat);
-  for (int bytes = 8; bytes >= (rep == Rep::kI32 ? 4 : 8); bytes /= 2) {
-    a.vpsrldq(kSpareFloat, sum.xmm(), bytes);
-    a.emit(add, sum.xmm(), sum.xmm(), kSpareFloat);
+class KernelWriter {
+ public:
+  KernelWriter(Assembler& a, const Kernel& kernel) : a_(a), kernel_(kernel) {}
+
+  void Run() {
+    for (int stream = 0; stream < kernel_.stream_count; ++stream)
+      a_.mov(kStreams[stream], Input(stream));
+    a_.mov(rdx, Input(kernel_.stream_count));
+    for (const Step& step : kernel_.steps) Prepare(step);
+    const Label turn = a_.newLabel();
+    const Label test = a_.newLabel();
+    a_.xor_(eax, eax);
+    a_.jmp(test);
+    a_.align(asmjit::AlignMode::kCode, Kernel::kBytes);
+    a_.bind(biases_);
+    if (std::ranges::count(kernel_.steps, Opcode::kConvert, &Step::op) > 0) {
+      for (const uint64_t bias : kBiases) a_.embedUInt64(bias, Kernel::kBytes / sizeof(bias));
+    }
+    a_.bind(turn);
+    for (const Step& step : kernel_.steps) Emit(step, ymm(step.place));
+    a_.add(rax, Kernel::kBytes);
+    a_.bind(test);
+    a_.cmp(rax, rdx);
+    a_.jb(turn);
+    a_.bind(done_);
+    a_.mov(Input(0), rax);
+    if (kernel_.steps.back().op == Opcode::kPhi) Total(kernel_.steps.back(), Input(1));
+    a_.vzeroupper();
   }
-  a.vmovq(result, sum.xmm());
-}
+
+ private:
+  [[nodiscard]] Ymm Of(int step) const { return ymm(kernel_.steps[step].place); }
+
+  void Prepare(const Step& step) {
+    const Mem value = Input(kernel_.stream_count + 1 + step.number);
+    if (step.op == Opcode::kPhi) {
+      a_.emit(step.rep == Rep::kI32 ? Inst86::kIdVmovd : Inst86::kIdVmovq, xmm(step.place), value);
+    } else if (step.op == Opcode::kParameter) {
+      a_.emit(kernel_.lane_bytes == 1   ? Inst86::kIdVpbroadcastb
+              : kernel_.lane_bytes == 4 ? Inst86::kIdVpbroadcastd
+                                        : Inst86::kIdVpbroadcastq,
+              ymm(step.place), value);
+    }
+  }
+
+  void Emit(const Step& step, const Ymm& own) {
+    const InstId id = VectorInstruction(step.op, step.rep);
+    switch (step.op) {
+      case Opcode::kParameter: break;
+      case Opcode::kLoad: Load(step, own); break;
+      case Opcode::kStore: a_.vmovdqu(ptr(kStreams[step.number], rax), Of(step.left)); break;
+      case Opcode::kShiftLeft:
+      case Opcode::kShiftRight: a_.emit(id, own, Of(step.left), step.number); break;
+      case Opcode::kSqrt: a_.vsqrtpd(own, Of(step.left)); break;
+      case Opcode::kAbs:
+        a_.vpsllq(own, Of(step.left), 1);
+        a_.vpsrlq(own, own, 1);
+        break;
+      case Opcode::kConvert: Convert(own, Of(step.left)); break;
+      case Opcode::kCompare: Compare(step, own); break;
+      case Opcode::kSelect: a_.vblendvps(own, Of(step.right), Of(step.left), Of(step.mask)); break;
+      case Opcode::kBranch:
+        a_.vpcmpeqd(own, own, own);
+        a_.vtestps(Of(step.mask), own);
+        a_.j(step.number != 0 ? CondCode::kNC : CondCode::kNZ, done_);
+        break;
+      case Opcode::kPhi:
+        IsFloat(step.rep) ? AddInOrder(own.xmm(), Of(step.left))
+                          : static_cast<void>(a_.emit(id, own, own, Of(step.left)));
+        break;
+      default:
+        if (id == Inst86::kIdNone) return MultiplyWords(own, Of(step.left), Of(step.right));
+        a_.emit(id, own, Of(step.left), Of(step.right));
+    }
+  }
+
+  void Load(const Step& step, const Ymm& own) {
+    const bool is_dyn = step.word != Kernel::kNone;
+    const Mem first = ptr(kStreams[step.number], rax, is_dyn ? 1 : 0);
+    a_.vmovdqu(own, first);
+    if (!is_dyn) return;
+    a_.emit(step.word == 0 ? Inst86::kIdVpunpcklqdq : Inst86::kIdVpunpckhqdq, own, own,
+            first.cloneAdjusted(Kernel::kBytes));
+    a_.vpermq(own, own, shuffleImm(3, 1, 2, 0));
+  }
+
+  void Compare(const Step& step, const Ymm& own) {
+    using enum VCmpImm;
+    constexpr VCmpImm kPredicates[] = {kEQ_OQ, kNEQ_UQ, kLT_OQ, kLE_OQ, kGT_OQ, kGE_OQ};
+    const bool is_wide = kernel_.lane_bytes == sizeof(Slot);
+    if (IsFloat(step.rep)) {
+      a_.emit(is_wide ? Inst86::kIdVcmppd : Inst86::kIdVcmpps, own, Of(step.left), Of(step.right),
+              asmjit::Imm(kPredicates[static_cast<int>(step.comparison)]));
+    } else if (step.comparison == Comparison::kEqual) {
+      a_.emit(is_wide ? Inst86::kIdVpcmpeqq : Inst86::kIdVpcmpeqd, own, Of(step.left),
+              Of(step.right));
+    } else {
+      const bool swaps = step.comparison == Comparison::kLess;
+      a_.emit(is_wide ? Inst86::kIdVpcmpgtq : Inst86::kIdVpcmpgtd, own,
+              Of(swaps ? step.right : step.left), Of(swaps ? step.left : step.right));
+    }
+  }
+
+  // AVX2 has no instruction for this. Each half becomes a decimal exactly, as the low digits of a
+  // bias, so only their sum is rounded.
+  void Convert(const Ymm& own, const Ymm& whole) {
+    const auto bias = [&](int32_t index) { return ptr(biases_, index * Kernel::kBytes); };
+    a_.vpblendd(kSpare, whole, bias(0), 0b10101010);
+    a_.vpsrlq(own, whole, 32);
+    a_.vpxor(own, own, bias(1));
+    a_.vsubpd(own, own, bias(2));
+    a_.vaddpd(own, own, kSpare);
+  }
+
+  // Nor for this, which is done by halves.
+  void MultiplyWords(const Ymm& own, const Ymm& left, const Ymm& right) {
+    a_.vpsrlq(own, left, 32);
+    a_.vpmuludq(own, own, right);
+    a_.vpsrlq(kSpare, right, 32);
+    a_.vpmuludq(kSpare, kSpare, left);
+    a_.vpaddq(own, own, kSpare);
+    a_.vpsllq(own, own, 32);
+    a_.vpmuludq(kSpare, left, right);
+    a_.vpaddq(own, own, kSpare);
+  }
+
+  void AddInOrder(const Xmm& sum, const Ymm& terms) {
+    const auto add_pair = [&](const Xmm& pair) {
+      a_.vaddsd(sum, sum, pair);
+      a_.vunpckhpd(kSpareFloat, pair, pair);
+      a_.vaddsd(sum, sum, kSpareFloat);
+    };
+    add_pair(terms.xmm());
+    a_.vextractf128(kSpareFloat, terms, 1);
+    add_pair(kSpareFloat);
+  }
+
+  // Each lane of an integer sum has a part of it.
+  void Total(const Step& step, const Mem& result) {
+    const Xmm sum = xmm(step.place);
+    if (!IsFloat(step.rep)) {
+      const InstId add = VectorInstruction(Opcode::kAdd, step.rep);
+      a_.vextracti128(kSpareFloat, sum.ymm(), 1);
+      a_.emit(add, sum, sum, kSpareFloat);
+      for (int bytes = 8; bytes >= kernel_.lane_bytes; bytes /= 2) {
+        a_.vpsrldq(kSpareFloat, sum, bytes);
+        a_.emit(add, sum, sum, kSpareFloat);
+      }
+    }
+    a_.vmovq(result, sum);
+  }
+
+  Assembler& a_;
+  const Kernel& kernel_;
+  Label biases_ = a_.newLabel();
+  Label done_ = a_.newLabel();
+};
 
 }  // namespace
 
-void EmitKernel(Assembler& a, const Kernel& kernel) {
-  const auto input = [](int64_t index) {
-    return ptr(rsp, static_cast<int32_t>(index * sizeof(Slot)));
-  };
-  const auto for_each_step = [&](auto emit) {
-    for (uint32_t n = 0; n < kernel.steps.size(); ++n) emit(kernel.steps[n], ymm(n));
-  };
-  const InstId broadcast = kernel.lane_bytes == 1   ? Inst86::kIdVpbroadcastb
-                           : kernel.lane_bytes == 4 ? Inst86::kIdVpbroadcastd
-                                                    : Inst86::kIdVpbroadcastq;
-  for (int stream = 0; stream < kernel.stream_count; ++stream)
-    a.mov(kStreams[stream], input(stream));
-  a.mov(rdx, input(kernel.stream_count));
-  for_each_step([&](const Kernel::Step& step, const Ymm& own) {
-    if (step.op == Opcode::kParameter)
-      a.emit(broadcast, own, input(kernel.stream_count + 1 + step.number));
-    if (step.op == Opcode::kPhi) a.vpxor(own, own, own);
-  });
-  const Label turn = a.newLabel();
-  const Label test = a.newLabel();
-  a.xor_(eax, eax);
-  a.jmp(test);
-  a.align(asmjit::AlignMode::kCode, 32);
-  a.bind(turn);
-  for_each_step([&](const Kernel::Step& step, const Ymm& own) { EmitStep(a, step, own); });
-  a.add(rax, Kernel::kBytes);
-  a.bind(test);
-  a.cmp(rax, rdx);
-  a.jb(turn);
-  for_each_step([&](const Kernel::Step& step, const Ymm& own) {
-    if (step.op == Opcode::kPhi) Total(a, own, step.rep, input(0));
-  });
-  a.vzeroupper();
-}
+void EmitKernel(Assembler& a, const Kernel& kernel) { KernelWriter(a, kernel).Run(); }
 
 }  // namespace fw::jit::x64

@@ -1,0 +1,182 @@
+// Loops: which copies of a turn are made, and what is carried from one turn to the next.
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/jit/builder.h"
+
+namespace fw::jit {
+
+// The slots from outside `loop` that it uses, with the kind of each.
+std::map<int32_t, Kind> Builder::OuterSlots(const HotSpot& loop, bool only_written) {
+  std::map<int32_t, Kind> slots;
+  for (const Instruction& each : CodeOf(loop)) {
+    ForEachAccess(each, frame_->function->type->results, [&](const bytecode::Access& access) {
+      if (access.slot < loop.outer_slots && (access.is_write || !only_written))
+        slots[access.slot] = access.kind;
+    });
+  }
+  return slots;
+}
+
+std::span<const Instruction> Builder::CodeOf(const HotSpot& loop) const {
+  return std::span(frame_->function->code).subspan(loop.start, loop.end - loop.start);
+}
+
+// With its first turn apart, whatever a loop checks or loads that does not change is known before
+// the loop proper, and value numbering removes it there.
+bool Builder::IsWorthPeeling(const HotSpot& loop) {
+  constexpr int64_t kMaxSize = 160;
+  constexpr size_t kMaxTranslated = 2500;
+  for (const Instruction& each : CodeOf(loop).subspan(1)) {
+    if (each.op() == Op::kHot) return false;
+    if (each.op() == Op::kCall && context_.effects.Of(*each.wide<Function*>()).has_loop)
+      return false;
+  }
+  return SizeWithCallees(loop) <= kMaxSize && translated_ < kMaxTranslated && !block_->is_cold;
+}
+
+// All of them, for a small loop that counts a few steps between constants. Otherwise none.
+int64_t Builder::TurnsToUnroll(const HotSpot& loop) {
+  constexpr int64_t kMaxTurns = 9;
+  constexpr int64_t kMaxSize = 128;
+  constexpr size_t kMaxTranslated = 1200;
+  const Instruction& last = frame_->function->code[loop.end - 1];
+  if (last.op() != Op::kStep || translated_ > kMaxTranslated || block_->is_cold) return 0;
+  const Inst* first = slots_[last.b];
+  const Inst* bound = slots_[last.c];
+  if (!first->IsConstant() || !bound->IsConstant()) return 0;
+  const __int128_t turns = (__int128_t{bound->number} - first->number) / last.d + 1;
+  return turns > 0 && turns <= kMaxTurns && turns * SizeWithCallees(loop) <= kMaxSize
+             ? static_cast<int64_t>(turns)
+             : 0;
+}
+
+int64_t Builder::SizeWithCallees(const HotSpot& loop) const {
+  int64_t size = 0;
+  for (const Instruction& each : CodeOf(loop)) {
+    size += each.op() == Op::kCall ? std::ssize(each.wide<Function*>()->code) : 1;
+  }
+  return size;
+}
+
+// Ends at the jump back, if there is a way to it.
+void Builder::TranslateTurn(const HotSpot& loop) {
+  Translate(loop.start + 1, loop.end);
+  Goto(frame_->labels[loop.end]);
+  if (auto again = frame_->labels.extract(loop.start)) Bind(again.mapped());
+}
+
+void Builder::TranslateLoop(const HotSpot& loop) {
+  ++loop_depth_;
+  const int64_t unrolled = TurnsToUnroll(loop);
+  for (int64_t turn = 0; turn < unrolled && reachable(); ++turn) TranslateTurn(loop);
+  const bool peels = reachable() && IsWorthPeeling(loop);
+  if (peels && std::ranges::count(CodeOf(loop), Kind::kDyn, &Instruction::kind) > 0) {
+    Repeat(loop, [&] { SpeculateThenTurn(loop); });
+  } else {
+    if (peels) TranslateTurn(loop);
+    Repeat(loop, [&] { TranslateTurn(loop); });
+  }
+  --loop_depth_;
+}
+
+// Goes round for as long as each dyn is the kind of number that it has been. An instruction that
+// meets another kind leaves for its twin in a general turn, after which this starts again.
+void Builder::SpeculateThenTurn(const HotSpot& loop) {
+  std::map<int32_t, Label> side_exits;
+  Label again;
+  frame_->side_exits = &side_exits;
+  TranslateTurn(loop);
+  for (const Instruction& each : CodeOf(loop)) {
+    if (reachable() && each.a < loop.outer_slots) AwaitDecimal(each, again);
+  }
+  Repeat(loop, [&] { TranslateTurn(loop); });
+  frame_->side_exits = nullptr;
+  frame_->labels.merge(side_exits);
+  TranslateTurn(loop);
+  Bind(again);
+}
+
+void Builder::Repeat(const HotSpot& loop, const std::function<void()>& turn) {
+  if (!reachable()) return;
+  const std::vector<Carried> carried = OpenLoop(loop);
+  Block* header = block_;
+  turn();
+  if (reachable()) CloseLoop(header, carried);
+}
+
+// Starts the header, with a phi for each slot that the loop changes. A dyn is guessed to keep the
+// tags that it has.
+std::vector<Builder::Carried> Builder::OpenLoop(const HotSpot& loop) {
+  Block* header = graph_.NewBlock();
+  header->is_cold = block_->is_cold;
+  std::vector<Carried> carried;
+  const auto carry = [&](int32_t slot, Rep rep) {
+    Inst* phi = graph_.NewPhi(header, rep);
+    phi->inputs = {rep == slots_[slot]->rep ? slots_[slot]
+                                            : Emit(Opcode::kBitcast, rep, {slots_[slot]})};
+    return carried.emplace_back(slot, phi).phi;
+  };
+  for (const auto [slot, kind] : OuterSlots(loop, true)) {
+    const auto holds = [&](int32_t part) {
+      return slots_[part] != nullptr && slots_[part]->rep == RepOf(kind);
+    };
+    if (!holds(slot) || !holds(slot + SlotCount(kind) - 1)) continue;
+    Inst* first = carry(slot, RepOf(kind));
+    if (kind != Kind::kDyn) continue;
+    uint16_t& guess = guesses_[{frame_->path, loop.start, frame_->side_exits != nullptr, slot}];
+    first->tags = guess |= may_guess_ ? slots_[slot]->tags : kAnyTag;
+    carried.back().guess = &guess;
+    carry(slot + 1, (guess & ~kDecimalTags) == 0 ? Rep::kF64 : Rep::kI64);
+  }
+  Graph::Link(block_, header);
+  Terminate(graph_.New(Opcode::kJump, Rep::kNone));
+  Start(header);
+  std::fill(slots_.begin() + loop.outer_slots, slots_.end(), nullptr);
+  for (const auto& [slot, phi, guess] : carried) {
+    slots_[slot] = std::has_single_bit(phi->tags)  ? graph_.Word(std::countr_zero(phi->tags))
+                   : phi->rep != slots_[slot]->rep ? Emit(Opcode::kBitcast, Rep::kI64, {phi})
+                                                   : phi;
+  }
+  return carried;
+}
+
+void Builder::CloseLoop(Block* header, const std::vector<Carried>& carried) {
+  for (const auto& [slot, phi, guess] : carried) {
+    Inst* value = slots_[slot] != nullptr ? slots_[slot] : phi;
+    phi->inputs.push_back(value->rep == phi->rep ? value
+                                                 : Emit(Opcode::kBitcast, phi->rep, {value}));
+    if (guess == nullptr || (value->tags & ~phi->tags) == 0) continue;
+    *guess |= value->tags;
+    guesses_held_ = false;
+  }
+  Graph::Link(block_, header);
+  Terminate(graph_.New(Opcode::kJump, Rep::kNone));
+}
+
+// Tests before it adds, so that on the way round the sum is known not to wrap.
+void Builder::Step(const Instruction& i) {
+  Inst* counter = slots_[i.b];
+  Inst* bound = slots_[i.c];
+  const bool rises = i.d > 0;
+  const auto advance = [&](bool never_wraps) {
+    Inst* sum =
+        graph_.New(Opcode::kAdd, counter->rep, {counter, graph_.Constant(counter->rep, i.d)});
+    sum->never_wraps = never_wraps;
+    slots_[i.b] = Emit(sum);
+  };
+  Label done;
+  GotoUnless(rises ? kLess : kGreater, counter, bound, done);
+  if (i.d != 1 && i.d != -1) {
+    Inst* room = rises ? Binary(Opcode::kSubtract, bound, counter)
+                       : Binary(Opcode::kSubtract, counter, bound);
+    GotoIf(kBelow, room, graph_.Constant(room->rep, std::abs(int64_t{i.d})), done);
+  }
+  advance(true);
+  Goto(Target(i));
+  Bind(done);
+  advance(false);
+}
+
+}  // namespace fw::jit

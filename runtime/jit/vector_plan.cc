@@ -1,0 +1,302 @@
+#include "runtime/jit/vector_plan.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <tuple>
+
+namespace fw::jit {
+namespace {
+
+using enum Opcode;
+using Step = Kernel::Step;
+
+constexpr int kNone = Kernel::kNone;
+
+int BytesOf(Rep rep) { return rep == Rep::kI32 || rep == Rep::kF32 ? 4 : 8; }
+
+bool CanBeAStep(const Inst* inst) {
+  switch (inst->op) {
+    case kShiftLeft: return inst->inputs[1]->IsConstant();
+    case kShiftRight: return inst->rep == Rep::kI32 && inst->inputs[1]->IsConstant();
+    case kConvert: return inst->rep == Rep::kF64 && inst->inputs[0]->rep == Rep::kI64;
+    case kAdd:
+    case kSubtract:
+    case kMultiply:
+    case kDivide:
+    case kAnd:
+    case kOr:
+    case kXor:
+    case kMinimum:
+    case kMaximum:
+    case kSqrt:
+    case kAbs: return true;
+    default: return false;
+  }
+}
+
+// A step's register is none of its inputs'. False if there are too few.
+bool AssignRegisters(std::vector<Step>& steps) {
+  const auto lasts = [](const Step& step) { return step.op == kParameter || step.op == kPhi; };
+  std::vector<size_t> last_use(steps.size());
+  for (size_t at = 0; at < steps.size(); ++at) {
+    last_use[at] = at;
+    for (const int input : {steps[at].left, steps[at].right, steps[at].mask}) {
+      if (input != kNone) last_use[input] = at;
+    }
+  }
+  uint64_t taken = 0;
+  const auto take = [&](Step& step) {
+    step.place = std::countr_one(taken);
+    taken |= uint64_t{1} << step.place;
+    return step.place < Kernel::kRegisters;
+  };
+  if (!std::ranges::all_of(steps, [&](Step& step) { return !lasts(step) || take(step); }))
+    return false;
+  for (size_t at = 0; at < steps.size(); ++at) {
+    if (!lasts(steps[at]) && !take(steps[at])) return false;
+    for (size_t each = 0; each <= at; ++each) {
+      if (last_use[each] == at && !lasts(steps[each])) taken &= ~(uint64_t{1} << steps[each].place);
+    }
+  }
+  return true;
+}
+
+class Planner : VectorPlan {
+ public:
+  Planner(Graph& graph, Block* header) : graph_(graph), header_(header) {}
+
+  std::optional<VectorPlan> Run() && {
+    if (!FindBody() || !FindCounter()) return std::nullopt;
+    for (Inst* phi : header_->phis) {
+      if (phi != counter && std::exchange(sum, phi) != nullptr) return std::nullopt;
+    }
+    for (Inst* inst : body_) Admit(inst);
+    if (sum != nullptr) AdmitSum();
+    if (!is_possible_ || streams.empty() || streams.size() > Kernel::kMaxStreams ||
+        !AssignRegisters(kernel.steps)) {
+      return std::nullopt;
+    }
+    kernel.stream_count = static_cast<int>(streams.size());
+    return std::move(static_cast<VectorPlan&>(*this));
+  }
+
+ private:
+  // A test in each lane. Its mask may be of where it does not hold.
+  struct Mask {
+    int step;
+    bool is_negated;
+  };
+
+  // Blocks in a row, which are left only at the end or by a rare branch.
+  bool FindBody() {
+    constexpr size_t kMaxSize = 80;
+    latch_ = header_->predecessors[1];
+    for (const Block* block = header_; block != latch_;) {
+      if (block->is_cold || !block->last()->Is(kBranch)) return false;
+      body_.insert(body_.end(), block->insts.begin(), block->insts.end());
+      const Few<Block*, 2>& ways = block->successors;
+      block = std::ranges::count(ways, latch_) > 0 ? latch_ : ways[ways[0]->is_cold ? 1 : 0];
+      if (block->predecessors.size() != 1 || body_.size() > kMaxSize ||
+          (block != latch_ && !ways[0]->is_cold && !ways[1]->is_cold)) {
+        return false;
+      }
+    }
+    return !body_.empty();
+  }
+
+  [[nodiscard]] bool IsInvariant(const Inst* value) const {
+    return value->block == nullptr || value->block->index < header_->index;
+  }
+
+  bool FindCounter() {
+    const Inst* branch = body_.back();
+    body_.pop_back();
+    const Condition goes_on =
+        branch->block->successors[0] == latch_ ? branch->condition : branch->condition.Negated();
+    Inst* tested = branch->inputs[0];
+    bound = branch->inputs[1];
+    counter = tested->Is(kAdd) ? tested->inputs[0] : tested;
+    if (!counter->Is(kPhi) || counter->block != header_ || counter->rep != Rep::kI32 ||
+        !IsInvariant(bound))
+      return false;
+    const Inst* next = counter->inputs[1];
+    const auto is_only_a_step = [&](const Inst* inst) { return inst->Is(kJump) || inst == next; };
+    if (!next->Is(kAdd) || next->inputs[0] != counter || !next->inputs[1]->IsConstant(1) ||
+        !std::ranges::all_of(latch_->insts, is_only_a_step))
+      return false;
+    bound_slack = tested == next && goes_on == kLess ? 1 : 0;
+    return tested == counter ? goes_on == kLess
+                             : tested == next && (goes_on == kLess || goes_on == kLessEqual);
+  }
+
+  void Require(bool holds) { is_possible_ &= holds; }
+
+  // Every lane is of one size. Bytes are only loaded and stored.
+  void RequireLanes(int bytes) {
+    if (kernel.lane_bytes == 0) kernel.lane_bytes = bytes;
+    Require(kernel.lane_bytes == bytes);
+  }
+
+  // An int that is only chosen and summed may lie in the low half of a wider lane.
+  void RequireRoom(Rep rep) { Require(BytesOf(rep) <= kernel.lane_bytes); }
+
+  Inst* OffsetFromCounter(const Inst* index) {
+    for (size_t side = 0; index != nullptr && index->Is(kAdd) && side < 2; ++side) {
+      if (index->inputs[side] == counter && IsInvariant(index->inputs[1 - side]))
+        return index->inputs[1 - side];
+    }
+    Require(index == counter);
+    return nullptr;
+  }
+
+  int Add(const Step& step) {
+    kernel.steps.push_back(step);
+    return static_cast<int>(kernel.steps.size()) - 1;
+  }
+
+  int64_t Input(Inst* invariant) {
+    invariants.push_back(invariant);
+    return std::ssize(invariants) - 1;
+  }
+
+  // What is pure becomes a step when something needs it.
+  void Admit(Inst* inst) {
+    if (inst->Is(kCheck)) {
+      checks.push_back({inst, OffsetFromCounter(inst->inputs[0])});
+      Require(inst->condition == kBelow && IsInvariant(inst->inputs[1]));
+    } else if (inst->Is(kBranch)) {
+      // The loop itself does the turns of that vector again, so none may have stored anything.
+      Require(std::ranges::count(kernel.steps, kStore, &Step::op) == 0);
+      const Mask mask = MaskOf(inst);
+      const bool goes_on_if = inst->block->successors[1]->is_cold != mask.is_negated;
+      Add({.op = kBranch, .rep = Rep::kNone, .mask = mask.step, .number = goes_on_if ? 1 : 0});
+    } else if (inst->Is(kLoad) && inst->index() == nullptr && inst->base()->Is(kAddress)) {
+      AdmitPartOfDyn(inst);
+    } else if (inst->Is(kLoad) || inst->Is(kStore)) {
+      AdmitAccess(inst);
+    } else {
+      Require(inst->IsPure());
+    }
+  }
+
+  void AdmitAccess(Inst* access) {
+    const Rep rep = access->Is(kStore) ? access->inputs[0]->rep : access->rep;
+    const int bytes = access->width == Width::kFull ? BytesOf(rep) : 1;
+    Require(IsInvariant(access->base()) && !access->needs_barrier && bytes == 1 << access->scale);
+    RequireLanes(bytes);
+    const int stored = access->Is(kStore) ? StepOf(access->inputs[0]) : kNone;
+    steps_[access] =
+        Add({.op = access->op, .rep = rep, .left = stored, .number = std::ssize(streams)});
+    streams.push_back({access, OffsetFromCounter(access->index())});
+  }
+
+  // Builder::PartsOf gives an item's address as that of the word at twice the index.
+  void AdmitPartOfDyn(const Inst* load) {
+    const Inst* item = load->base();
+    const Inst* words = item->index();
+    const bool is_dyn =
+        load->region == ItemRegion(Kind::kDyn) || load->region == ElementRegion(Kind::kDyn);
+    Require(is_dyn && IsInvariant(item->base()) && words != nullptr && words->Is(kShiftLeft) &&
+            words->inputs[1]->IsConstant(1) && words->inputs[0]->Is(kZeroExtend));
+    if (!is_possible_) return;
+    RequireLanes(sizeof(Slot));
+    steps_[load] = Add({.op = kLoad,
+                        .rep = load->rep,
+                        .number = std::ssize(streams),
+                        .word = load->number == 0 ? 0 : 1});
+    streams.push_back({item, OffsetFromCounter(words->inputs[0]->inputs[0])});
+  }
+
+  // Adding decimals in order is no quicker this way, so there must be more to the loop.
+  void AdmitSum() {
+    constexpr size_t kFewestStepsForDecimals = 6;
+    const int term = TermOf(sum->inputs[1]);
+    RequireRoom(sum->rep);
+    Require(!IsFloat(sum->rep) ||
+            (sum->rep == Rep::kF64 && kernel.steps.size() >= kFewestStepsForDecimals));
+    Add({.op = kPhi, .rep = sum->rep, .left = term, .number = Input(sum->inputs[0])});
+  }
+
+  // The step that gives how much more `value` is than the sum.
+  int TermOf(Inst* value) {
+    if (!terms_.contains(value)) terms_.emplace(value, NewTerm(value));
+    return terms_.at(value);
+  }
+
+  int NewTerm(Inst* value) {
+    if (value->Is(kAdd) && std::ranges::count(value->inputs, sum) == 1)
+      return StepOf(value->inputs[value->inputs[0] == sum ? 1 : 0]);
+    Require(!IsFloat(value->rep) && (value == sum || (value->Is(kSelect) && !IsInvariant(value))));
+    if (value == sum || !is_possible_) return StepOf(graph_.Constant(sum->rep, 0));
+    return Choose(value->rep, value, {TermOf(value->inputs[2]), TermOf(value->inputs[3])});
+  }
+
+  Mask MaskOf(const Inst* test) {
+    const Rep rep = test->inputs[0]->rep;
+    Require(!test->condition.is_unsigned);
+    RequireLanes(BytesOf(rep));
+    Comparison comparison = test->condition.comparison;
+    const bool is_negated =
+        !IsFloat(rep) && Holds(comparison, 0, 0) != (comparison <= Comparison::kNotEqual);
+    if (is_negated) comparison = Negated(comparison);
+    const int left = StepOf(test->inputs[0]);
+    const int right = StepOf(test->inputs[1]);
+    const auto [known, is_new] = masks_.try_emplace({comparison, left, right});
+    if (is_new) {
+      known->second =
+          Add({.op = kCompare, .rep = rep, .left = left, .right = right, .comparison = comparison});
+    }
+    return {known->second, is_negated};
+  }
+
+  int Choose(Rep rep, const Inst* test, std::pair<int, int> if_true_and_if_false) {
+    auto [if_set, if_clear] = if_true_and_if_false;
+    const Mask mask = MaskOf(test);
+    RequireRoom(rep);
+    if (mask.is_negated) std::swap(if_set, if_clear);
+    return Add({kSelect, rep, if_set, if_clear, mask.step});
+  }
+
+  int StepOf(Inst* value) {
+    if (!steps_.contains(value)) steps_.emplace(value, NewStep(value));
+    return steps_.at(value);
+  }
+
+  int NewStep(Inst* value) {
+    if (IsInvariant(value))
+      return Add({.op = kParameter, .rep = value->rep, .number = Input(value)});
+    if (value->Is(kSelect))
+      return Choose(value->rep, value, {StepOf(value->inputs[2]), StepOf(value->inputs[3])});
+    if (const Inst* test = value->Is(kSignExtend) ? value->inputs[0] : value; test->Is(kCompare)) {
+      const auto constant = [&](int64_t bits) { return StepOf(graph_.Constant(value->rep, bits)); };
+      return Choose(value->rep, test, {constant(1), constant(0)});
+    }
+    RequireLanes(BytesOf(value->rep));
+    if (value->Is(kBitcast)) return StepOf(value->inputs[0]);
+    Require(CanBeAStep(value));
+    if (!is_possible_) return kNone;
+    const int left = StepOf(value->inputs[0]);
+    if (value->Is(kShiftLeft) || value->Is(kShiftRight))
+      return Add(
+          {.op = value->op, .rep = value->rep, .left = left, .number = value->inputs[1]->number});
+    return Add({value->op, value->rep, left, StepOf(value->inputs.back())});
+  }
+
+  Graph& graph_;
+  Block* header_;
+  const Block* latch_ = nullptr;
+  std::vector<Inst*> body_;
+  std::map<const Inst*, int> steps_;
+  std::map<const Inst*, int> terms_;
+  std::map<std::tuple<Comparison, int, int>, int> masks_;
+  bool is_possible_ = true;
+};
+
+}  // namespace
+
+std::optional<VectorPlan> PlanVectors(Graph& graph, Block* header) {
+  return Planner(graph, header).Run();
+}
+
+}  // namespace fw::jit
