@@ -6,6 +6,7 @@
 #include "runtime/jit/builder.h"
 #include "runtime/jit/runtime.h"
 #include "runtime/object/list.h"
+#include "runtime/object/native.h"
 
 namespace fw::jit {
 namespace {
@@ -143,6 +144,18 @@ void Builder::SlotAddress(const Instruction& i) {
   Set(i.a, cell);
 }
 
+// Structures that were made in turn lie about evenly apart, so this fetches the same part of one
+// that is further on. A walk along links would otherwise wait for memory at each.
+void Builder::ReadAhead(Inst* part, Inst* whole, Inst* next_whole) {
+  constexpr int64_t kWholesAhead = 16;
+  Inst* none = graph_.Word(0);
+  Inst* distance =
+      Binary(Opcode::kMultiply, Binary(Opcode::kSubtract, next_whole, whole), kWholesAhead);
+  distance = Select(kEqual, next_whole, none, none, distance);
+  for (const int64_t offset : kReadAheadOffsets)
+    Emit(Opcode::kPrefetch, Rep::kNone, {part, distance})->number = offset;
+}
+
 Inst* Builder::Allocate(const gc::Layout* layout, int64_t bytes) {
   Inst* cell = graph_.New(Opcode::kAllocate, Rep::kI64);
   cell->layout = layout;
@@ -159,11 +172,20 @@ void Builder::New(const Instruction& i) {
   slots_[i.a]->is_never_null = true;
 }
 
-// The elements come first, so that the list is filled in with no barrier.
+// The elements come first, so that the list is filled in with no barrier. An empty one that is
+// pushed to nearby gets its first room now, which spares a call.
 void Builder::NewList(const Instruction& i) {
+  constexpr size_t kNearby = 32;
   const Type* type = i.wide<const Type*>();
   const Kind kind = KindOf(type->element);
-  const auto wanted = static_cast<size_t>(slots_[i.b]->number);
+  const auto following = std::span(frame_->function->code).subspan(frame_->at);
+  const bool will_grow = slots_[i.b]->IsConstant(0) &&
+                         std::ranges::any_of(following.first(std::min(following.size(), kNearby)),
+                                             [&](const Instruction& each) {
+                                               return each.op() == Op::kPush && each.b == i.a;
+                                             });
+  const auto wanted =
+      static_cast<size_t>(will_grow ? AnyList::kFirstCapacity : slots_[i.b]->number);
   if (!slots_[i.b]->IsConstant() || wanted >= gc::kMaxInlineBytes / SizeOf(kind)) return Perform(i);
   const size_t bytes = AnyList::BytesToHold(kind, wanted);
   Inst* storage = wanted > 0 ? Allocate(LayoutOf(kind), static_cast<int64_t>(bytes)) : nullptr;

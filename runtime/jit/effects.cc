@@ -100,6 +100,7 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
       }
       return {};
     case Op::kCallNative:
+      if (instruction.wide<Function*>()->native->intrinsic != Intrinsic::kNone) return {};
       switch (instruction.wide<Function*>()->native->effect) {
         case NativeEffect::kKeepsMemory: return {};
         case NativeEffect::kWritesHeap: return HeapRegions();

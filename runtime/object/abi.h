@@ -135,10 +135,12 @@ struct Abi<T*> : SlotAbi<T*> {
 template <ScriptClass T>
 struct Abi<T&> : Abi<T*> {
   static T& Load(const Slot* slots) {
-    if (*slots == 0) {
-      throw std::invalid_argument(fmt::format("Expected a {}, but got null.", T::kClassName));
-    }
+    if (*slots == 0) RefuseNull();
     return *Read<T*>(slots);
+  }
+
+  [[noreturn, gnu::noinline]] static void RefuseNull() {
+    throw std::invalid_argument(fmt::format("Expected a {}, but got null.", T::kClassName));
   }
 };
 

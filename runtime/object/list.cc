@@ -38,7 +38,6 @@ void AnyList::Reserve(int64_t wanted) {
 }
 
 void AnyList::Grow() {
-  constexpr int64_t kFirstCapacity = 4;
   Reserve(std::max({kFirstCapacity, length + 1, std::min(2 * length, kMaxLength)}));
 }
 

@@ -19,6 +19,7 @@ namespace fw {
 // Whatever grows a list throws std::bad_alloc, or std::length_error past kMaxLength.
 struct AnyList : gc::Cell {
   static constexpr int64_t kMaxLength = INT32_MAX;
+  static constexpr int64_t kFirstCapacity = 4;
 
   static AnyList* New(const Type* type, int64_t capacity = 0);
 

@@ -23,8 +23,20 @@ enum class NativeEffect : uint8_t {
   kAnything,     // It takes the Context, so it may wait or call scripts.
 };
 
-// Natives that compiled code does in line.
-enum class Intrinsic : uint8_t { kNone, kStrLength, kSqrt, kFloor, kCeil, kAbs };
+// Natives that compiled code does in line. None of them changes anything.
+enum class Intrinsic : uint8_t {
+  kNone,
+  kStrLength,
+  kSqrt,
+  kFloor,
+  kCeil,
+  kAbs,
+  kIsAssigned,
+  kReadAhead
+};
+
+// Where in a cell kReadAhead fetches.
+inline constexpr int64_t kReadAheadOffsets[] = {48, 64};
 
 struct Native {
   // Reads its arguments from `slots`, then writes its results there.

@@ -59,9 +59,10 @@ struct Type {
   Function** methods = nullptr;  // Of a class, by method number.
   TypeKind kind = TypeKind::kError;
   bool holds_collection = false;  // Of a record: whether its default needs more than zeroes.
-  uint32_t length = 0;            // Of an array.
-  std::string_view name;          // Empty if the type is only a shape.
-  const Type* element = nullptr;  // Of an array or list; a map's value.
+  mutable bool is_assigned_by_script = false;  // Whether any Field of it is.
+  uint32_t length = 0;                         // Of an array.
+  std::string_view name;                       // Empty if the type is only a shape.
+  const Type* element = nullptr;               // Of an array or list; a map's value.
   const Type* key = nullptr;
   const Type* parent = nullptr;
   std::span<Field> fields;  // A record's, sorted by name; a class's own, as declared.

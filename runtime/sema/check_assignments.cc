@@ -221,6 +221,8 @@ bool Checker::CheckWritable(const Expr* place) {
   const Expr* whole = IsByte(place) ? place->As<typed::ElementRef>()->container : place;
   if (const auto* field = whole->As<typed::FieldRef>(); field && !at_.unit->source.is_standard()) {
     field->field->is_assigned_by_script = true;
+    for (const Type* type = field->object->type; type != nullptr; type = type->parent)
+      type->is_assigned_by_script = true;
   }
   std::string_view constant;
   for (const Expr* part = place; constant.empty();) {

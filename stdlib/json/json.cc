@@ -14,6 +14,13 @@ JsonNode* GetAt(Context& cx, JsonNode& node, int32_t index) { return node.At(cx,
 
 int32_t Size(Context& cx, JsonNode& node) { return node.Size(cx); }
 
+bool IsAssigned(Context& cx, JsonNode* /*node*/) {
+  return TypeOf<JsonNode*>(cx)->is_assigned_by_script;
+}
+
+// A hint, which only compiled code is quick enough to gain from.
+void ReadAhead(JsonNode* /*child*/, JsonNode* /*parent*/, JsonNode* /*next_parent*/) {}
+
 Result<JsonNode*> Copy(Context& cx, const JsonNode& original, int depth) {
   if (depth > kMaxJsonDepth) return NestedTooDeeply();
   auto* copy = NewInstance<JsonNode>(cx);
@@ -104,6 +111,9 @@ void DefineJson(Module& m) {
   m.Def<Get>("_get", {"node", "k"});
   m.Def<GetAt>("_getAt", {"node", "index"});
   m.Def<Size>("_size", {"node"});
+  m.Def<IsAssigned>("_isAssignedByScript", {"node"}).intrinsic = Intrinsic::kIsAssigned;
+  m.Def<ReadAhead>("_readAhead", {"child", "parent", "nextParent"}).intrinsic =
+      Intrinsic::kReadAhead;
   m.Def<Put>("_put", {"node", "k", "val"});
   m.Def<Push>("_push", {"node", "val"});
 }

@@ -7,15 +7,32 @@ namespace fw::stdlib {
 struct JsonIndex : gc::Cell {
   static constexpr std::string_view kClassName = "json::_Index";
 
-  Traced<List<JsonNode*>*> children;
+  static JsonIndex* New(Context& cx) {
+    auto* index = NewInstance<JsonIndex>(cx);
+    index->children = NewList<JsonNode*>(cx);
+    index->positions = NewMap<Str, int32_t>(cx);
+    return index;
+  }
+
+  void Add(const JsonNode& parent, JsonNode* child) {
+    if (size == children->length) {
+      children->Reserve(std::bit_ceil(size + 1U));  // So that a key is never set in vain.
+      if (parent.kind == JsonNode::Kind::kObject) positions->Set(child->key, size);
+      children->Push(child);
+    }
+    ++size;
+  }
+
+  Traced<List<JsonNode*>*> children;     // All of them, or none if only the size is known.
   Traced<Map<Str, int32_t>*> positions;  // Of an object's keys.
+  int32_t size;
 };
 
 namespace {
 
 bool ScriptsChangeLinks(Context& cx) {
-  // The places of json_type, key, firstChild, lastChild and nextSibling among the fields.
-  constexpr size_t kLinks[] = {0, 7, 8, 9, 10};
+  // The places of lastChild, key, nextSibling, firstChild and json_type among the fields.
+  constexpr size_t kLinks[] = {1, 5, 6, 7, 8};
   const std::span<const Field> fields = TypeOf<JsonNode*>(cx)->fields;
   return std::ranges::any_of(kLinks, [&](size_t at) { return fields[at].is_assigned_by_script; });
 }
@@ -27,37 +44,36 @@ bool ScriptsChangeLinks(Context& cx) {
 template <class IsWanted>
 bool JsonNode::Walk(Context& cx, Place& place, IsWanted is_wanted) {
   constexpr int32_t kLongestWalk = 16;
-  if (index != nullptr) {
-    if (!ScriptsChangeLinks(cx)) return false;
-    index = nullptr;
-  }
+  if (HasIndex(cx) && index->children->length > 0) return false;
   SiblingWalk walk;
   for (place.child = first_child; place.child != nullptr && !is_wanted(place);) {
     place = {place.child, walk.After(place.child), place.position + 1};
     if (place.position != kLongestWalk || ScriptsChangeLinks(cx)) continue;
-    auto* built = NewInstance<JsonIndex>(cx);
-    built->children = NewList<JsonNode*>(cx);
-    built->positions = NewMap<Str, int32_t>(cx);
+    JsonIndex* built = JsonIndex::New(cx);
+    for (JsonNode* child = first_child; child != nullptr; child = child->next_sibling)
+      built->Add(*this, child);
     index = built;
-    for (JsonNode* child = first_child; child != nullptr; child = child->next_sibling) {
-      AddToIndex(child);
-    }
     return false;
   }
   return true;
 }
 
-void JsonNode::AddToIndex(JsonNode* child) {
-  if (kind == Kind::kObject) {
-    index->positions->Set(child->key, static_cast<int32_t>(index->children->length));
-  }
-  index->children->Push(child);
+bool JsonNode::HasIndex(Context& cx) {
+  if (index != nullptr && ScriptsChangeLinks(cx)) index = nullptr;
+  return index != nullptr;
 }
+
+void JsonNode::NoteSize(Context& cx, int32_t size) {
+  index = JsonIndex::New(cx);
+  index->size = size;
+}
+
+void JsonNode::AddToIndex(JsonNode* child) { index->Add(*this, child); }
 
 int32_t JsonNode::Size(Context& cx) {
   Place end;
-  if (Walk(cx, end, [](const Place& /*place*/) { return false; })) return end.position;
-  return static_cast<int32_t>(index->children->length);
+  const auto never = [](const Place& /*place*/) { return false; };
+  return !HasIndex(cx) && Walk(cx, end, never) ? end.position : index->size;
 }
 
 JsonNode* JsonNode::At(Context& cx, int32_t position) {

@@ -1,7 +1,7 @@
 // A JSON value. Children are a linked list, which scripts may walk and change.
 //
 // Invariant: the links are the truth. A node with many children gets an index when it is first
-// searched, and that is used only while no script assigns to a link or a key.
+// searched. That and the count are used only while no script assigns to a link or a key.
 
 #pragma once
 
@@ -25,6 +25,8 @@ struct JsonNode : gc::Cell {
   enum class Kind : int32_t { kNull, kObject, kArray, kString, kNumber, kBool };
 
   int32_t Size(Context& cx);
+  // Of an array. It spares Size a walk.
+  void NoteSize(Context& cx, int32_t size);
   // These give null if there is no such child.
   JsonNode* At(Context& cx, int32_t position);
   JsonNode* Get(Context& cx, Str name);
@@ -34,6 +36,7 @@ struct JsonNode : gc::Cell {
     if (index != nullptr) [[unlikely]] {
       AddToIndex(child);
     }
+    if (count < INT8_MAX) ++count;
     child->has_parent = true;
     (last_child == nullptr ? first_child : last_child->next_sibling) = child;
     last_child = child;
@@ -41,18 +44,20 @@ struct JsonNode : gc::Cell {
   // Takes the place of any child with the same key.
   void Put(Context& cx, JsonNode* child);
 
-  Kind kind;
-  bool bool_value;
-  bool is_integer;  // `integer` was exact when it was set. From 2^63 it has wrapped.
-  bool has_parent;
+  // What walks read most is last, where kReadAheadOffsets point.
+  Traced<JsonIndex*> index;
+  Traced<JsonNode*> last_child;
   double number;
   int64_t integer;
   Traced<Str> text;
   Traced<Str> key;
-  Traced<JsonNode*> first_child;
-  Traced<JsonNode*> last_child;
   Traced<JsonNode*> next_sibling;
-  Traced<JsonIndex*> index;
+  Traced<JsonNode*> first_child;
+  Kind kind;
+  bool bool_value;
+  bool is_integer;  // `integer` was exact when it was set. From 2^63 it has wrapped.
+  bool has_parent;
+  int8_t count;  // Of its children, as far as an int8 goes.
 
  private:
   // A child, and the one before it.
@@ -65,6 +70,7 @@ struct JsonNode : gc::Cell {
   template <class IsWanted>
   bool Walk(Context& cx, Place& place, IsWanted is_wanted);
   Place Find(Context& cx, Str name);
+  bool HasIndex(Context& cx);
   void AddToIndex(JsonNode* child);
 };
 

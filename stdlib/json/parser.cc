@@ -33,10 +33,14 @@ class TreeBuilder {
   bool on_object_begin(error_code&) { return Open(Kind::kObject); }
   bool on_array_begin(error_code&) { return Open(Kind::kArray); }
   bool on_object_end(size_t, error_code&) { return Close(); }
-  bool on_array_end(size_t, error_code&) { return Close(); }
   bool on_key_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_string_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_null(error_code&) { return Link(New(Kind::kNull)); }
+
+  bool on_array_end(size_t size, error_code&) {
+    if (size >= INT8_MAX) open_.node->NoteSize(cx_, static_cast<int32_t>(size));
+    return Close();
+  }
 
   bool on_key(Piece last, size_t, error_code&) {
     key_ = Finish(last, [this](string_view name) { return SharedKey(name); });

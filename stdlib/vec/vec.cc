@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/object/dyn_operators.h"
 #include "runtime/object/native.h"
@@ -6,36 +7,60 @@
 namespace fw::stdlib {
 namespace {
 
-// How many at the front are integers that differ from an integer `target`, in whole blocks.
-ptrdiff_t Passed(std::span<const Dyn> values, Dyn target) {
-  constexpr size_t kBlock = 8;
-  size_t count = 0;
-  for (; target.IsInteger() && count + kBlock <= values.size(); count += kBlock) {
-    uint64_t tags = 0;
-    for (const Dyn value : values.subspan(count).first<kBlock>()) {
-      if (value.bits == target.bits) return static_cast<ptrdiff_t>(count);
-      tags |= static_cast<uint64_t>(value.tag);
-    }
-    if (tags > static_cast<uint64_t>(Tag::kBool)) break;  // A bool is no number, so it may pass.
-  }
-  return static_cast<ptrdiff_t>(count);
+// Unlike `==`, a char equals a decimal of its code, and a bool equals no number.
+bool Matches(Dyn value, Dyn target) {
+  const auto is_numeric = [](Dyn each) { return each.IsNumber() || each.tag == Tag::kChar; };
+  if (value.IsInteger() && target.IsInteger()) return value.bits == target.bits;
+  if (is_numeric(value) && is_numeric(target)) return CompareNumbers(value, target) == 0;
+  return value.tag == target.tag && Equal(value, target);
 }
 
-// Unlike `==`, a char equals a decimal of its code, and a bool equals no number.
-int32_t Find(List<Dyn>* list, Dyn target) {
-  const auto is_numeric = [](Dyn value) { return value.IsNumber() || value.tag == Tag::kChar; };
+// Values that match have the same mark. It takes no longer for a long string.
+int8_t MarkOf(Dyn value) {
+  uint64_t bits = value.bits;
+  if (value.IsDecimal()) {
+    const auto whole = ConvertNumber<int64_t>(value.decimal());
+    if (static_cast<double>(whole) == value.decimal()) bits = whole;
+  } else if (const Str text = value.str(); value.tag == Tag::kStr && !text.is_inline()) {
+    const std::string_view bytes = text.view();
+    bits = Read<uint64_t>(bytes.data()) * 31 + Read<uint64_t>(bytes.end() - 8) + bytes.size();
+  }
+  return static_cast<int8_t>(bits * 0x9E3779B97F4A7C15 >> 56);
+}
+
+void MarkMore(std::span<const Dyn> values, List<int8_t>& marks) {
+  constexpr int64_t kAtOnce = 64;
+  const int64_t count = std::min(kAtOnce, std::ssize(values) - marks.length);
+  if (marks.capacity < marks.length + count)
+    marks.Reserve(std::min(2 * std::ssize(values), AnyList::kMaxLength));
+  std::ranges::transform(values.subspan(marks.length, count),
+                         reinterpret_cast<int8_t*>(marks.elements.get()) + marks.length, MarkOf);
+  marks.length += count;
+}
+
+int32_t Find(List<Dyn>* list, List<int8_t>* marks, int32_t unchanged, Dyn target) {
+  constexpr size_t kFewestToMark = 16;
   const std::span<const Dyn> values = list->items();
-  const auto found =
-      std::find_if(values.begin() + Passed(values, target), values.end(), [&](Dyn value) {
-        if (value.IsInteger() && target.IsInteger()) return value.bits == target.bits;
-        if (is_numeric(value) && is_numeric(target)) return CompareNumbers(value, target) == 0;
-        return value.tag == target.tag && Equal(value, target);
-      });
-  return found == values.end() ? -1 : static_cast<int32_t>(found - values.begin());
+  marks->length = std::min<int64_t>(marks->length, unchanged);
+  if (values.size() < kFewestToMark) {
+    const auto found =
+        std::ranges::find_if(values, [&](Dyn each) { return Matches(each, target); });
+    return found == values.end() ? -1 : static_cast<int32_t>(found - values.begin());
+  }
+  const int8_t wanted = MarkOf(target);
+  for (size_t at = 0; at < values.size();) {
+    if (at == marks->items().size()) MarkMore(values, *marks);
+    const std::span<const int8_t> known = marks->items();
+    const auto* found =
+        static_cast<const int8_t*>(std::memchr(&known[at], wanted, known.size() - at));
+    at = found != nullptr ? found - known.data() : known.size();
+    if (found != nullptr && Matches(values[at++], target)) return static_cast<int32_t>(at - 1);
+  }
+  return -1;
 }
 
 }  // namespace
 
-void DefineVec(Module& m) { m.Def<Find>("_find", {"values", "target"}); }
+void DefineVec(Module& m) { m.Def<Find>("_find", {"values", "marks", "unchanged", "target"}); }
 
 }  // namespace fw::stdlib

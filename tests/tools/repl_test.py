@@ -33,6 +33,15 @@ class Piped(ScriptTest):
         outcome = self.enter("bring Err", 'Err::error("gone")', "var unset: Err::Result unset")
         self.assertEqual(outcome, Outcome(0, "Error: gone\n(null)\n"))
 
+    def test_compiled_code_sees_json_links_that_a_later_entry_assigns(self) -> None:
+        outcome = self.enter(
+            "bring json", "var array := json::newArray()",
+            "for var i := 0 to 99 { array.push(json::newInt(i)) }",
+            "fun look() -> int64 { return array.size() * 1000 + array.getAt(50).intVal }",
+            "for var i := 1 to 100000 { look() }", "look()",
+            "array.getAt(10).nextSibling = array.getAt(21)", "look()")
+        self.assertEqual(outcome, Outcome(0, "100050\n90060\n"))
+
     def test_deep_nesting(self) -> None:
         outcome = self.enter(*(f"{'(' * depth}1{')' * depth}" for depth in [100_000, 2000]))
         self.assertEqual(outcome[:2], (1, "1\n"))

@@ -221,6 +221,7 @@ void Emitter::Emit(const Inst* inst) {
     case kLoad: return Load(inst);
     case kAllocate: return Allocate(inst);
     case kStore: return Store(inst);
+    case kPrefetch: a_.prefetcht0(AddressOf(inst)); return;
     case kCheck: return Check(inst);
     default: return;  // Parameters and results have already been received.
   }

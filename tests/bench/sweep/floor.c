@@ -1,89 +1,43 @@
-// The sweep's worst cases in plain C, over the layouts that the language asks for: a tagged int64
-// or double, and a JSON node with all of its public fields. Build it with -O3 -march=native.
+// The sweep's walks of a JSON tree in plain C, over nodes with the public fields that the language
+// asks for. It fetches ahead, checks nothing and makes no list. Build it with -O3 -march=native.
 
 #include <stdint.h>
 #include <stdio.h>
 #include <time.h>
 
-enum { kCount = 100000, kNodesPerRecord = 7 };
-
-typedef struct {
-  uint64_t is_decimal;
-  union {
-    int64_t whole;
-    double decimal;
-  };
-} Dyn;
+enum { kCount = 100000, kNodesPerRecord = 7, kNodesAhead = 24 * kNodesPerRecord };
 
 typedef struct Node {
-  int64_t header, kind, number, integer, text, key;
-  struct Node *first_child, *last_child, *next_sibling;
+  int64_t header, number, integer, text, key;
+  struct Node *next_sibling, *first_child, *last_child;
+  int64_t kind;
 } Node;
 
-Dyn wholes[kCount], decimals[kCount], mixed[kCount];
-Node nodes[kCount * kNodesPerRecord], *records[kCount];
+Node nodes[kCount * kNodesPerRecord + kNodesAhead], *records[kCount];
 
-// Without a branch, which a mix of tags would mispredict.
-static double AsDecimal(Dyn x) {
-  const Dyn converted = {.decimal = (double)x.whole};
-  const int64_t mask = -(int64_t)x.is_decimal;
-  return (Dyn){.whole = (x.whole & mask) | (converted.whole & ~mask)}.decimal;
+static const Node* Reached(const Node* node) {
+  __builtin_prefetch(&node[kNodesAhead].next_sibling);
+  return node;
 }
 
-// Once the sum is a decimal it stays one, and so can stay in its register.
-static double SumOfDoubled(const Dyn* values) {
-  int i = 0;
-  int64_t whole = 0;
-  for (; i < kCount && !values[i].is_decimal; ++i) whole += values[i].whole * 2;
-  double sum = whole;
-  for (; i < kCount; ++i) sum += AsDecimal(values[i]) * 2;
-  return sum;
-}
-
-static double CountBelowFirst(const Dyn* values) {
-  const double first = AsDecimal(values[0]);
-  int64_t count = 0;
-  for (int i = 0; i < kCount; ++i) count += AsDecimal(values[i]) < first;
-  return count;
-}
-
-static double SumWholes(void) { return SumOfDoubled(wholes); }
-static double SumDecimals(void) { return SumOfDoubled(decimals); }
-static double SumMixed(void) { return SumOfDoubled(mixed); }
-static double CountDecimals(void) { return CountBelowFirst(decimals); }
-static double CountMixed(void) { return CountBelowFirst(mixed); }
-
-// It looks at no tag, and goes to the end without a branch.
-static double Search(void) {
-  int64_t found = 0;
-  for (int i = 0; i < kCount; ++i) found |= mixed[i].whole == -1;
-  return found;
-}
-
-static double ReadFirstMembers(void) {
+static int64_t ReadFirstMembers(void) {
   int64_t total = 0;
-  for (int i = 0; i < kCount; ++i) {
-    if (records[i]->kind == 1 && records[i]->first_child->key == 1)
-      total += records[i]->first_child->integer;
-  }
+  for (int i = 0; i < kCount; ++i) total += Reached(Reached(records[i])->first_child)->integer;
   return total;
 }
 
-static double WalkToSecondMembers(void) {
+static int64_t WalkToSecondMembers(void) {
   int64_t total = 0;
-  for (const Node* record = records[0]; record != NULL; record = record->next_sibling)
-    total += record->first_child->next_sibling->text;
+  for (const Node* record = records[0]; record != NULL; record = Reached(record)->next_sibling)
+    total += Reached(Reached(record->first_child)->next_sibling)->text;
   return total;
 }
 
-// It makes no list of them.
-static double ReadKeys(void) {
+static int64_t ReadKeys(void) {
   int64_t total = 0;
   for (int i = 0; i < kCount; ++i) {
-    for (const Node* member = records[i]->first_child; member; member = member->next_sibling)
-      total += member->key;
-    for (const Node* tag = records[i]->last_child->first_child; tag; tag = tag->next_sibling)
-      ++total;
+    for (const Node* each = Reached(records[i])->first_child; each; each = each->next_sibling)
+      total += Reached(each)->key;
   }
   return total;
 }
@@ -99,7 +53,7 @@ static void LinkRecord(Node* record, Node* next) {
   record[4].first_child = record + 5;
 }
 
-static void Measure(const char* name, double (*volatile work)(void)) {
+static void Measure(const char* name, int64_t (*volatile work)(void)) {
   double best = 1e9;
   for (int round = 0; round < 50; ++round) {
     struct timespec start, end;
@@ -113,22 +67,10 @@ static void Measure(const char* name, double (*volatile work)(void)) {
 }
 
 int main(void) {
-  int64_t seed = 1;
   for (int i = 0; i < kCount; ++i) {
-    seed = seed * 48271 % 2147483647;
-    const int64_t x = seed % 1000000;
-    wholes[i] = (Dyn){0, .whole = x};
-    decimals[i] = (Dyn){1, .decimal = x / 8.0};
-    mixed[i] = x % 2 ? decimals[i] : wholes[i];
     records[i] = &nodes[i * kNodesPerRecord];
     LinkRecord(records[i], i + 1 < kCount ? records[i] + kNodesPerRecord : NULL);
   }
-  Measure("dyn + *, ints", SumWholes);
-  Measure("dyn + *, decimals", SumDecimals);
-  Measure("dyn + *, both at random", SumMixed);
-  Measure("dyn <, decimals", CountDecimals);
-  Measure("dyn <, both at random", CountMixed);
-  Measure("Vec.indexOf", Search);
   Measure("json getAt, get", ReadFirstMembers);
   Measure("json for in, get", WalkToSecondMembers);
   Measure("json keys, size", ReadKeys);
