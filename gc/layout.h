@@ -15,6 +15,7 @@ using Word = uint64_t;
 
 // Cells start on multiples of this, and are multiples of it long.
 inline constexpr size_t kGranule = 16;
+inline constexpr size_t kPageBytes = size_t{16} << 10;
 
 // A reference is one of two things. An address may point anywhere inside a cell, or outside the
 // heap, where it means nothing. A packed reference holds the cell's granule number above

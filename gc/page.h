@@ -18,7 +18,6 @@ namespace fw::gc {
 inline constexpr size_t kKiB = 1024;
 inline constexpr size_t kMiB = 1024 * kKiB;
 
-inline constexpr size_t kPageBytes = 16 * kKiB;
 inline constexpr size_t kMaxSmallBytes = kPageBytes / 2;
 inline constexpr size_t kCardBytes = size_t{1} << kCardShift;
 inline constexpr size_t kCardsPerPage = kPageBytes / kCardBytes;

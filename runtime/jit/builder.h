@@ -218,7 +218,7 @@ class Builder {
   Place Locate(const Instruction& i);
   void LoadGlobal(const Instruction& i);
   void SlotAddress(const Instruction& i);
-  void ReadAhead(Inst* part, Inst* whole, Inst* next_whole);
+  void ReadAhead(const Type* type, Inst* part, Inst* whole, Inst* next_whole);
   Inst* Allocate(const gc::Layout* layout, int64_t bytes);
   void New(const Instruction& i);
   void NewList(const Instruction& i);
