@@ -213,7 +213,9 @@ void Builder::CallNative(const Instruction& i) {
       Inst* flag = graph_.Pointer(&function->type->parameters[0].type->is_assigned_by_script);
       return Set(i.a, Load(Rep::kI32, {Region::kVolatile, flag}, 0, Width::kUnsignedByte));
     }
-    case Intrinsic::kReadAhead: return ReadAhead(function->type->parameters[0].type, argument, slots_[i.b + 1], slots_[i.b + 2]);
+    case Intrinsic::kReadAhead:
+      return ReadAhead(function->type->parameters[0].type, argument, slots_[i.b + 1],
+                       slots_[i.b + 2]);
     case Intrinsic::kNone: break;
   }
   const Callee callee{.way = Way::kSlots,

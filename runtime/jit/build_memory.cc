@@ -152,7 +152,8 @@ void Builder::ReadAhead(const Type* type, Inst* part, Inst* whole, Inst* next_wh
   Inst* distance =
       Binary(Opcode::kMultiply, Binary(Opcode::kSubtract, next_whole, whole), kWholesAhead);
   // Each page on the way ends in bytes that are too few for a cell.
-  const auto unused = static_cast<int64_t>(gc::kPageBytes % (sizeof(gc::Cell) + type->layout.element_size));
+  const auto unused =
+      static_cast<int64_t>(gc::kPageBytes % (sizeof(gc::Cell) + type->layout.element_size));
   Inst* reach = Binary(Opcode::kAdd, Binary(Opcode::kAnd, whole, gc::kPageBytes - 1), distance);
   Inst* pages = Binary(Opcode::kShiftRight, reach, std::countr_zero(gc::kPageBytes));
   distance = Binary(Opcode::kAdd, distance, Binary(Opcode::kMultiply, pages, unused));

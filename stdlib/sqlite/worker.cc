@@ -10,14 +10,12 @@ namespace {
 
 using boost::context::fiber;
 using boost::context::stack_context;
+using Stacks = boost::context::protected_fixedsize_stack;
 using namespace std::chrono_literals;
 
 constexpr auto kInlineSlice = 1ms;
 // The pool has few threads, so long work goes to the back of its queue now and then.
 constexpr auto kPoolSlice = 20ms;
-
-// As large as a thread's, which is what SQLite's limits on recursion are meant for.
-boost::context::protected_fixedsize_stack Stacks() { return {size_t{8} << 20}; }
 
 // Mapping a stack costs as much as opening a database.
 constinit stack_context spare_stack;
@@ -34,7 +32,8 @@ struct LentStack {
 }  // namespace
 
 void Worker::TakeStack() {
-  stack_ = spare_stack.sp != nullptr ? std::exchange(spare_stack, {}) : Stacks().allocate();
+  stack_ =
+      spare_stack.sp != nullptr ? std::exchange(spare_stack, {}) : Stacks(kStackBytes).allocate();
   inside_ = fiber(std::allocator_arg, LentStack{stack_}, [this](fiber&& outside) {
     outside_ = std::move(outside);
     Serve();
@@ -46,26 +45,34 @@ void Worker::ReleaseStack() {
   if (!inside_) return;
   Resume();
   std::swap(stack_, spare_stack);
-  if (stack_.sp != nullptr) Stacks().deallocate(stack_);
+  if (stack_.sp != nullptr) Stacks(kStackBytes).deallocate(stack_);
+}
+
+void Worker::Do() {
+  try {
+    call_(work_);
+  } catch (const std::exception&) {
+    failure_ = std::current_exception();
+  }
+  call_ = nullptr;
 }
 
 // Starting a fiber costs as much as a quick statement, so one serves until it is given no work.
 void Worker::Serve() {
   while (call_ != nullptr) {
-    try {
-      call_(work_);
-    } catch (const std::exception&) {
-      failure_ = std::current_exception();
-    }
-    call_ = nullptr;
+    Do();
     outside_ = std::move(outside_).resume();
   }
 }
 
+void Worker::Rest() {
+  if (sched::Sleep(std::exchange(sleep_, {}).count()) == sched::Wake::kCancelled)
+    is_cancelled_ = true;
+}
+
 bool Worker::Finish() {
   while (call_ != nullptr) {
-    if (sched::Sleep(std::exchange(sleep_, {}).count()) == sched::Wake::kCancelled)
-      is_cancelled_ = true;
+    Rest();
     io::MayBlock() ? Resume() : ResumeOnPool();
   }
   has_paused_ = false;
@@ -93,6 +100,7 @@ void Worker::ResumeOnPool() {
 }
 
 void Worker::Pause() {
+  if (is_inline_) return Rest();
   if (!outside_) return;  // A finalizer is calling SQLite, and cannot wait.
   has_paused_ = true;
   outside_ = std::move(outside_).resume();
