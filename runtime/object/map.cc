@@ -106,6 +106,15 @@ template <Kind K>
   }
 }
 
+// The same. A lone group fills in order, and reading it whole would wait for the last store to it.
+template <Kind K>
+[[gnu::always_inline]] inline uint32_t* AnyMap::ProbeToInsert(Slot key, uint64_t hash) {
+  if (index_mask >= kGroupSize) return Probe<K>(key, hash);
+  uint32_t at = 0;
+  while (at < used && (index[at] == kRemoved || !SameKey<K>(EntryAt(at)->key, key))) ++at;
+  return index + at;
+}
+
 template <Kind K>
 Slot* AnyMap::Find(Slot key) {
   if (length == 0) return nullptr;
@@ -127,11 +136,11 @@ Slot* AnyMap::Insert(Slot key) {
 template <Kind K>
 [[gnu::noinline]] Slot* AnyMap::InsertByHash(Slot key) {
   const uint64_t hash = Hash<K>(key);
-  uint32_t* bucket = index_mask == 0 ? nullptr : Probe<K>(key, hash);
+  uint32_t* bucket = index_mask == 0 ? nullptr : ProbeToInsert<K>(key, hash);
   if (bucket != nullptr && *bucket != kEmpty) return EntryOf(*bucket)->value();
   if (bucket == nullptr || used > index_mask / 2) {
     Rebuild<K>();
-    bucket = Probe<K>(key, hash);
+    bucket = ProbeToInsert<K>(key, hash);
   }
   *bucket = Fragment(hash, index_mask) | used;
   Entry* entry = EntryAt(used++);

@@ -1,11 +1,16 @@
 // The sweep's walks of a JSON tree in plain C, over nodes with the public fields that the language
-// asks for. It fetches ahead, checks nothing and makes no list. Build it with -O3 -march=native.
+// asks for. It fetches ahead, and checks nothing. Build it with -O3 -march=native.
 
 #include <stdint.h>
 #include <stdio.h>
 #include <time.h>
 
-enum { kCount = 100000, kNodesPerRecord = 7, kNodesAhead = 24 * kNodesPerRecord };
+enum {
+  kCount = 100000,
+  kNodesPerRecord = 7,
+  kNodesAhead = 24 * kNodesPerRecord,
+  kListWords = 1 << 17
+};
 
 typedef struct Node {
   int64_t header, number, integer, text, key;
@@ -33,11 +38,17 @@ static int64_t WalkToSecondMembers(void) {
   return total;
 }
 
-static int64_t ReadKeys(void) {
+// Each list of keys is a header, a length and the keys, in a megabyte that is used over and over.
+static int64_t ListKeysAndFindLast(void) {
+  static volatile int64_t lists[kListWords + 8];
   int64_t total = 0;
-  for (int i = 0; i < kCount; ++i) {
-    for (const Node* each = Reached(records[i])->first_child; each; each = each->next_sibling)
-      total += Reached(each)->key;
+  for (int i = 0, at = 0; i < kCount; ++i, at = (at + 6) % kListWords) {
+    int length = 0;
+    const Node* each = Reached(records[i])->first_child;
+    for (; each != NULL; each = each->next_sibling) lists[at + 2 + length++] = Reached(each)->key;
+    lists[at] = lists[at + 1] = length;
+    for (each = records[i]->first_child; each->key != 4;) each = each->next_sibling;
+    total += length + each->kind;
   }
   return total;
 }
@@ -73,5 +84,5 @@ int main(void) {
   }
   Measure("json getAt, get", ReadFirstMembers);
   Measure("json for in, get", WalkToSecondMembers);
-  Measure("json keys, size", ReadKeys);
+  Measure("json keys, size", ListKeysAndFindLast);
 }
