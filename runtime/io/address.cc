@@ -64,7 +64,7 @@ Expected<std::vector<Address>> LookUp(const std::string& name, int port, int64_t
                                     std::to_string(port).c_str(), &hints);
   if (result != 0) return Status::FromUv(result);
   lookup->pending = lookup;
-  ++jobs_in_flight;
+  NoteJobBegun();
   const Status waited = lookup->waiters.ParkUntil([&] { return !lookup->pending; }, deadline);
   if (!waited.ok()) {
     uv_cancel(reinterpret_cast<uv_req_t*>(lookup.get()));  // Works only if it has not begun.

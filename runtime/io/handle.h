@@ -21,6 +21,8 @@ void TurnLoop(long long max_wait_ns) noexcept;
 
 // Requests that a pool thread may still be working on.
 extern constinit int jobs_in_flight;
+// Once the loop exists. Gives how many there are now.
+int NoteJobBegun();
 
 // Puts off work that is cheaper in bulk until the loop next turns, or RunDeferred is called. It
 // must not wake a task, since the loop may then block.

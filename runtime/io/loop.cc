@@ -24,6 +24,7 @@ struct EventLoop {
   uv_async_t wake;   // Referenced, so that a wait really blocks.
   uv_timer_t bound;  // Unreferenced: it only bounds the wait.
   bool turning = false;
+  uint64_t polls_until = 0;
 };
 
 constinit std::atomic<EventLoop*> the_loop = nullptr;
@@ -58,7 +59,18 @@ void BoundWait(EventLoop& state, long long nanoseconds) {
   uv_timer_start(&state.bound, [](uv_timer_t* timer) { uv_stop(timer->loop); }, milliseconds, 0);
 }
 
+// Most jobs are over in less time than it takes to sleep and be woken.
+bool ExpectsJobSoon(const EventLoop& state) {
+  return jobs_in_flight > 0 && uv_hrtime() < state.polls_until;
+}
+
 }  // namespace
+
+int NoteJobBegun() {
+  constexpr uint64_t kPollingNanoseconds = 50'000;
+  the_loop.load(std::memory_order_relaxed)->polls_until = uv_hrtime() + kPollingNanoseconds;
+  return ++jobs_in_flight;
+}
 
 void Defer(void (*work)()) { deferred.push_back(work); }
 
@@ -72,6 +84,7 @@ void TurnLoop(long long max_wait_ns) noexcept {
   assert(!state.turning);
   state.turning = true;
   RunDeferred();
+  if (ExpectsJobSoon(state)) max_wait_ns = 0;
   if (max_wait_ns > 0) BoundWait(state, max_wait_ns);
   uv_run(&state.loop, max_wait_ns == 0 ? UV_RUN_NOWAIT : UV_RUN_ONCE);
   uv_timer_stop(&state.bound);

@@ -47,7 +47,7 @@ struct Job::Request : uv_work_t {
 void Job::Submit(std::shared_ptr<Job> job) {
   Loop();
   Request::batch.push_back(std::make_unique<Request>(Request{{}, std::move(job)}));
-  if (jobs_in_flight++ == 0) {
+  if (NoteJobBegun() == 1) {
     Request::QueueBatch();
   } else if (Request::batch.size() == 1) {
     Defer(Request::QueueBatch);
