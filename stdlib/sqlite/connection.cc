@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "runtime/io/status.h"
+#include "stdlib/sqlite/allocator.h"
 #include "stdlib/sqlite/file_system.h"
 
 namespace fw::stdlib::sqlite {
@@ -30,6 +31,7 @@ Worker& WorkerAt(void* address) { return *static_cast<Worker*>(address); }
 void ConfigureLibrary() {
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // It takes a lock for every allocation.
   sqlite3_config(SQLITE_CONFIG_URI, 0);        // A path is a path, even if it starts with "file:".
+  InstallAllocator();
   if (sqlite3_initialize() != SQLITE_OK) throw std::bad_alloc();
   InstallFileSystem();
 }
