@@ -215,7 +215,7 @@ void Builder::CallNative(const Instruction& i) {
     }
     case Intrinsic::kReadAhead:
       return ReadAhead(function->type->parameters[0].type, argument, slots_[i.b + 1],
-                       slots_[i.b + 2]);
+                       slots_[i.b + 2], slots_[i.b + 3]);
     case Intrinsic::kNone: break;
   }
   const Callee callee{.way = Way::kSlots,

@@ -6,7 +6,6 @@
 #include "runtime/jit/builder.h"
 #include "runtime/jit/runtime.h"
 #include "runtime/object/list.h"
-#include "runtime/object/native.h"
 
 namespace fw::jit {
 namespace {
@@ -146,7 +145,7 @@ void Builder::SlotAddress(const Instruction& i) {
 
 // Structures that were made in turn lie about evenly apart, so this fetches the same part of one
 // that is further on. A walk along links would otherwise wait for memory at each.
-void Builder::ReadAhead(const Type* type, Inst* part, Inst* whole, Inst* next_whole) {
+void Builder::ReadAhead(const Type* type, Inst* part, Inst* offset, Inst* whole, Inst* next_whole) {
   constexpr int64_t kWholesAhead = 24;
   Inst* none = graph_.Word(0);
   Inst* distance =
@@ -158,8 +157,8 @@ void Builder::ReadAhead(const Type* type, Inst* part, Inst* whole, Inst* next_wh
   Inst* pages = Binary(Opcode::kShiftRight, reach, std::countr_zero(gc::kPageBytes));
   distance = Binary(Opcode::kAdd, distance, Binary(Opcode::kMultiply, pages, unused));
   distance = Select(kEqual, next_whole, none, none, distance);
-  for (const int64_t offset : kReadAheadOffsets)
-    Emit(Opcode::kPrefetch, Rep::kNone, {part, distance})->number = offset;
+  if (offset->IsConstant())
+    Emit(Opcode::kPrefetch, Rep::kNone, {part, distance})->number = offset->number;
 }
 
 Inst* Builder::Allocate(const gc::Layout* layout, int64_t bytes) {

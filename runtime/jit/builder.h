@@ -171,6 +171,7 @@ class Builder {
   void ConvertNumber(const Instruction& i);
 
   // build_speculation.cc
+  static uint16_t SeenTags(const Instruction& i);
   void Narrow(int32_t slot, uint16_t tags, Label& otherwise);
   Label& Speculate(const Instruction& i, bool takes_decimals, Label& slow);
   void AwaitDecimal(const Instruction& i, Label& otherwise);
@@ -218,7 +219,7 @@ class Builder {
   Place Locate(const Instruction& i);
   void LoadGlobal(const Instruction& i);
   void SlotAddress(const Instruction& i);
-  void ReadAhead(const Type* type, Inst* part, Inst* whole, Inst* next_whole);
+  void ReadAhead(const Type* type, Inst* part, Inst* offset, Inst* whole, Inst* next_whole);
   Inst* Allocate(const gc::Layout* layout, int64_t bytes);
   void New(const Instruction& i);
   void NewList(const Instruction& i);

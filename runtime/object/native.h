@@ -35,9 +35,6 @@ enum class Intrinsic : uint8_t {
   kReadAhead
 };
 
-// Where in a cell kReadAhead fetches.
-inline constexpr int64_t kReadAheadOffsets[] = {48, 64};
-
 struct Native {
   // Reads its arguments from `slots`, then writes its results there.
   Status (*call)(Context&, Slot* slots) = nullptr;

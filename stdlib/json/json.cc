@@ -19,7 +19,8 @@ bool IsAssigned(Context& cx, JsonNode* /*node*/) {
 }
 
 // A hint, which only compiled code is quick enough to gain from.
-void ReadAhead(JsonNode* /*child*/, JsonNode* /*parent*/, JsonNode* /*next_parent*/) {}
+void ReadAhead(JsonNode* /*child*/, int32_t /*offset*/, JsonNode* /*parent*/,
+               JsonNode* /*next_parent*/) {}
 
 Result<JsonNode*> Copy(Context& cx, const JsonNode& original, int depth) {
   if (depth > kMaxJsonDepth) return NestedTooDeeply();
@@ -112,7 +113,7 @@ void DefineJson(Module& m) {
   m.Def<GetAt>("_getAt", {"node", "index"});
   m.Def<Size>("_size", {"node"});
   m.Def<IsAssigned>("_isAssignedByScript", {"node"}).intrinsic = Intrinsic::kIsAssigned;
-  m.Def<ReadAhead>("_readAhead", {"child", "parent", "nextParent"}).intrinsic =
+  m.Def<ReadAhead>("_readAhead", {"child", "offset", "parent", "nextParent"}).intrinsic =
       Intrinsic::kReadAhead;
   m.Def<Put>("_put", {"node", "k", "val"});
   m.Def<Push>("_push", {"node", "val"});

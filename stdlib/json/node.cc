@@ -11,8 +11,11 @@ struct JsonIndex : gc::Cell {
     auto* index = NewInstance<JsonIndex>(cx);
     index->children = NewList<JsonNode*>(cx);
     index->positions = NewMap<Str, int32_t>(cx);
+    index->keys = NewList<Str>(cx);
     return index;
   }
+
+  bool is_shared() const { return keys->length > 0; }
 
   void Add(const JsonNode& parent, JsonNode* child) {
     if (size == children->length) {
@@ -25,14 +28,16 @@ struct JsonIndex : gc::Cell {
 
   Traced<List<JsonNode*>*> children;     // All of them, or none if only the size is known.
   Traced<Map<Str, int32_t>*> positions;  // Of an object's keys.
+  Traced<List<Str>*> keys;               // These two are set only if objects share it.
+  Traced<Str> last_key;
   int32_t size;
 };
 
 namespace {
 
 bool ScriptsChangeLinks(Context& cx) {
-  // The places of lastChild, key, nextSibling, firstChild and json_type among the fields.
-  constexpr size_t kLinks[] = {1, 5, 6, 7, 8};
+  // The places of key, nextSibling, firstChild, json_type and lastChild among the fields.
+  constexpr size_t kLinks[] = {3, 4, 5, 6, 11};
   const std::span<const Field> fields = TypeOf<JsonNode*>(cx)->fields;
   return std::ranges::any_of(kLinks, [&](size_t at) { return fields[at].is_assigned_by_script; });
 }
@@ -43,12 +48,13 @@ bool ScriptsChangeLinks(Context& cx) {
 // used instead, and sees that there is one.
 template <class IsWanted>
 bool JsonNode::Walk(Context& cx, Place& place, IsWanted is_wanted) {
-  constexpr int32_t kLongestWalk = 16;
+  constexpr int32_t kManyItems = 16;
+  const int32_t longest = kind == Kind::kObject ? kManyMembers : kManyItems;
   if (HasIndex(cx) && index->children->length > 0) return false;
   SiblingWalk walk;
   for (place.child = first_child; place.child != nullptr && !is_wanted(place);) {
     place = {place.child, walk.After(place.child), place.position + 1};
-    if (place.position != kLongestWalk || ScriptsChangeLinks(cx)) continue;
+    if (place.position != longest || ScriptsChangeLinks(cx)) continue;
     JsonIndex* built = JsonIndex::New(cx);
     for (JsonNode* child = first_child; child != nullptr; child = child->next_sibling)
       built->Add(*this, child);
@@ -68,7 +74,27 @@ void JsonNode::NoteSize(Context& cx, int32_t size) {
   index->size = size;
 }
 
-void JsonNode::AddToIndex(JsonNode* child) { index->Add(*this, child); }
+void JsonNode::ShareKeysWith(Context& cx, JsonNode& other) {
+  if (count != other.count) return;
+  for (const JsonNode *ours = first_child, *theirs = other.first_child; ours != nullptr;
+       ours = ours->next_sibling, theirs = theirs->next_sibling) {
+    if (ours->key.get() != theirs->key.get()) return;
+  }
+  if (other.index == nullptr) {
+    JsonIndex* shared = JsonIndex::New(cx);
+    for (const JsonNode* child = first_child; child != nullptr; child = child->next_sibling)
+      shared->keys->Push(child->key);
+    shared->size = count;
+    shared->last_key = last_child->key;
+    other.index = shared;
+  }
+  index = other.index;
+}
+
+void JsonNode::AddToIndex(JsonNode* child) {
+  if (!index->is_shared()) return index->Add(*this, child);
+  index = nullptr;
+}
 
 int32_t JsonNode::Size(Context& cx) {
   Place end;
@@ -112,7 +138,7 @@ void JsonNode::Put(Context& cx, JsonNode* child) {
   child->next_sibling = old.child->next_sibling;
   (old.previous == nullptr ? first_child : old.previous->next_sibling) = child;
   if (last_child == old.child) last_child = child;
-  if (index != nullptr) index->children->Set(old.position, child);
+  if (index != nullptr && !index->is_shared()) index->children->Set(old.position, child);
 }
 
 FaultPtr NestedTooDeeply() {

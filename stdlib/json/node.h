@@ -1,7 +1,8 @@
 // A JSON value. Children are a linked list, which scripts may walk and change.
 //
 // Invariant: the links are the truth. A node with many children gets an index when it is first
-// searched. That and the count are used only while no script assigns to a link or a key.
+// searched, and a small object has none unless it shares one. Indexes and counts are used only
+// while no script assigns to a link or a key.
 
 #pragma once
 
@@ -21,12 +22,16 @@ struct JsonIndex;
 
 struct JsonNode : gc::Cell {
   static constexpr std::string_view kClassName = "json::JsonNode";
+  // An object with fewer members is searched along its links.
+  static constexpr int32_t kManyMembers = 64;
 
   enum class Kind : int32_t { kNull, kObject, kArray, kString, kNumber, kBool };
 
   int32_t Size(Context& cx);
   // Of an array. It spares Size a walk.
   void NoteSize(Context& cx, int32_t size);
+  // If the two small objects have the same keys, they share a list of them until either gains one.
+  void ShareKeysWith(Context& cx, JsonNode& other);
   // These give null if there is no such child.
   JsonNode* At(Context& cx, int32_t position);
   JsonNode* Get(Context& cx, Str name);
@@ -44,9 +49,7 @@ struct JsonNode : gc::Cell {
   // Takes the place of any child with the same key.
   void Put(Context& cx, JsonNode* child);
 
-  // What walks read most is last, where kReadAheadOffsets point.
-  Traced<JsonIndex*> index;
-  Traced<JsonNode*> last_child;
+  // What walks read most is last, at the offsets that json.fw names.
   double number;
   int64_t integer;
   Traced<Str> text;
@@ -58,6 +61,8 @@ struct JsonNode : gc::Cell {
   bool is_integer;  // `integer` was exact when it was set. From 2^63 it has wrapped.
   bool has_parent;
   int8_t count;  // Of its children, as far as an int8 goes.
+  Traced<JsonNode*> last_child;
+  Traced<JsonIndex*> index;
 
  private:
   // A child, and the one before it.

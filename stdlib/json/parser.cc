@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <boost/container/small_vector.hpp>
 #include <boost/json/basic_parser_impl.hpp>
 #include <charconv>
@@ -9,6 +10,7 @@
 
 #include "runtime/base/utf8.h"
 #include "runtime/object/arithmetic.h"
+#include "runtime/object/byte_hash.h"
 #include "runtime/object/number_text.h"
 
 namespace fw::stdlib {
@@ -32,10 +34,22 @@ class TreeBuilder {
 
   bool on_object_begin(error_code&) { return Open(Kind::kObject); }
   bool on_array_begin(error_code&) { return Open(Kind::kArray); }
-  bool on_object_end(size_t, error_code&) { return Close(); }
   bool on_key_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_string_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_null(error_code&) { return Link(New(Kind::kNull)); }
+
+  // Only a first object gets an index made, so keys that vary cannot make one for each.
+  bool on_object_end(size_t size, error_code&) {
+    if (size > 0 && size < JsonNode::kManyMembers) {
+      JsonNode*& first = first_objects_[open_.signature % first_objects_.size()];
+      if (first == nullptr) {
+        first = open_.node;
+      } else {
+        open_.node->ShareKeysWith(cx_, *first);
+      }
+    }
+    return Close();
+  }
 
   bool on_array_end(size_t size, error_code&) {
     if (size >= INT8_MAX) open_.node->NoteSize(cx_, static_cast<int32_t>(size));
@@ -91,21 +105,18 @@ class TreeBuilder {
   bool has_key = false;  // That awaits its value.
 
  private:
+  static constexpr size_t kHashes = 256;
+
   struct Container {
     JsonNode* node = nullptr;
-    uint64_t key_hashes = 0;  // One bit for each, which spares most searches for an equal key.
+    std::bitset<kHashes> key_hashes;  // They spare most searches for an equal key.
+    size_t signature = 0;             // The sum of its keys' hashes.
   };
-
-  static size_t SixBitHash(uint64_t word) { return word * 0x9E3779B97F4A7C15 >> 58; }
-
-  static size_t HashOfLongKey(string_view name) {
-    return SixBitHash(Read<uint64_t>(name.data()) + 31 * Read<uint64_t>(name.end() - 8));
-  }
 
   // Records repeat their keys, so each is allocated once.
   Str SharedKey(string_view name) {
     if (name.size() <= Str::kMaxInline) return Str::From(name);
-    Str& recent = recent_keys_[HashOfLongKey(name)];
+    Str& recent = recent_keys_[ByteHashOfLong(name)];
     if (recent.view() != name) recent = Str::From(name);
     return recent;
   }
@@ -136,15 +147,24 @@ class TreeBuilder {
     return Link(node);
   }
 
+  // Put would index the object, which costs a wide record several times its parsing.
+  bool MayRepeatKey() const {
+    if (open_.node->count == INT8_MAX) return true;
+    const JsonNode* member = open_.node->first_child;
+    while (member != nullptr && member->key.get() != key_) member = member->next_sibling;
+    return member != nullptr;
+  }
+
   // `node` is the cell last allocated.
   bool Link(JsonNode* node) {
     if (has_key) {
       has_key = false;
       node->key.Initialize(key_);
-      const uint64_t bit =
-          uint64_t{1} << (key_.is_inline() ? SixBitHash(key_.word()) : HashOfLongKey(key_.view()));
-      (open_.key_hashes & bit) != 0 ? open_.node->Put(cx_, node) : open_.node->Append(node);
-      open_.key_hashes |= bit;
+      const uint8_t hash = ByteHash(key_);
+      open_.key_hashes[hash] && MayRepeatKey() ? open_.node->Put(cx_, node)
+                                               : open_.node->Append(node);
+      open_.key_hashes[hash] = true;
+      open_.signature += hash;
     } else if (open_.node != nullptr) {
       open_.node->Append(node);
     } else {
@@ -172,7 +192,8 @@ class TreeBuilder {
   boost::container::small_vector<Container, 16> outer_;
   Str key_;
   std::string parts_;  // Of a string that has escapes.
-  std::array<Str, 64> recent_keys_;
+  std::array<Str, kHashes> recent_keys_;
+  std::array<JsonNode*, 64> first_objects_{};  // By signature.
 };
 
 constexpr string_view kBlanks = " \t\r\n";

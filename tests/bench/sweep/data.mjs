@@ -35,10 +35,17 @@ const objects = digits.map((x, i) =>
 const rows = digits.map((x, i) => [flat(`row ${i}`), names[i], "Kite, large", x]);
 const [document, table] = [flat(`[${objects.join(",")}]`), formatCsv(rows)];
 const series = flat(`[${digits.join(",")}]`);
+const wide = JSON.stringify(Array.from({ length: n / 40 }, (_, i) => Object.fromEntries(
+  digits.slice(40 * i, 40 * i + 40).map((x, at) => [`field_number_${at}`, Number(x)]))));
 const tree = JSON.parse(document);
 fs.writeFileSync("table.csv", table);
 
 measure("json parse, records", () => JSON.parse(document).length);
+measure("json wide records, parse, get", () => {
+  let total = 0;
+  for (const record of JSON.parse(wide)) total += record.field_number_12 + record.field_number_31;
+  return total;
+});
 measure("json parse, numbers", () => JSON.parse(series).length);
 each("json tryParse, small", (i) => JSON.parse(objects[i]).id);
 measure("json compact", () => size(JSON.stringify(tree)));
