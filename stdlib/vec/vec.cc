@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/object/byte_hash.h"
 #include "runtime/object/dyn_operators.h"
 #include "runtime/object/native.h"
 
@@ -15,52 +16,49 @@ bool Matches(Dyn value, Dyn target) {
   return value.tag == target.tag && Equal(value, target);
 }
 
-// Values that match have the same mark. It takes no longer for a long string.
-int8_t MarkOf(Dyn value) {
+// Values that match have the same mark, which is never zero.
+char MarkOf(Dyn value) {
   uint64_t bits = value.bits;
   if (value.IsDecimal()) {
     const auto whole = ConvertNumber<int64_t>(value.decimal());
     if (static_cast<double>(whole) == value.decimal()) bits = whole;
-  } else if (const Str text = value.str(); value.tag == Tag::kStr && !text.is_inline()) {
-    const std::string_view bytes = text.view();
-    bits = Read<uint64_t>(bytes.data()) * 31 + Read<uint64_t>(bytes.end() - 8) + bytes.size();
   }
-  return static_cast<int8_t>(bits * 0x9E3779B97F4A7C15 >> 56);
+  const uint8_t hash = value.tag == Tag::kStr ? ByteHash(value.str()) : ByteHash(bits);
+  return static_cast<char>(std::max<uint8_t>(hash, 1));
 }
 
-void MarkMore(std::span<const Dyn> values, List<int8_t>& marks) {
-  constexpr int64_t kAtOnce = 64;
-  const int64_t count = std::min(kAtOnce, std::ssize(values) - marks.length);
-  if (marks.capacity < marks.length + count)
-    marks.Reserve(std::min(2 * std::ssize(values), AnyList::kMaxLength));
-  std::ranges::transform(values.subspan(marks.length, count),
-                         reinterpret_cast<int8_t*>(marks.elements.get()) + marks.length, MarkOf);
-  marks.length += count;
+// The marks are kept as a C string, so one scan stops at a likely match or at a missing mark.
+int32_t FindByMark(std::span<const Dyn> values, List<int8_t>& marks, Dyn target) {
+  constexpr int64_t kMarkedAtOnce = 64;
+  const int64_t size = std::ssize(values);
+  if (marks.capacity <= size) marks.Reserve(std::min(2 * size, AnyList::kMaxLength));
+  char* known = reinterpret_cast<char*>(marks.elements.get());
+  const char wanted = MarkOf(target);
+  for (int64_t at = 0;;) {
+    known[marks.length] = 0;
+    at = strchrnul(known + at, wanted) - known;
+    if (at == size) return -1;
+    if (known[at] == 0) {
+      const int64_t count = std::min(kMarkedAtOnce, size - at);
+      std::ranges::transform(values.subspan(at, count), known + at, MarkOf);
+      marks.length = std::max(marks.length, at + count);
+    } else if (Matches(values[at++], target)) {
+      return static_cast<int32_t>(at - 1);
+    }
+  }
 }
 
-int32_t Find(List<Dyn>* list, List<int8_t>* marks, int32_t unchanged, Dyn target) {
+int32_t Find(List<Dyn>* list, List<int8_t>* marks, Dyn target) {
   constexpr size_t kFewestToMark = 16;
   const std::span<const Dyn> values = list->items();
-  marks->length = std::min<int64_t>(marks->length, unchanged);
-  if (values.size() < kFewestToMark) {
-    const auto found =
-        std::ranges::find_if(values, [&](Dyn each) { return Matches(each, target); });
-    return found == values.end() ? -1 : static_cast<int32_t>(found - values.begin());
-  }
-  const int8_t wanted = MarkOf(target);
-  for (size_t at = 0; at < values.size();) {
-    if (at == marks->items().size()) MarkMore(values, *marks);
-    const std::span<const int8_t> known = marks->items();
-    const auto* found =
-        static_cast<const int8_t*>(std::memchr(&known[at], wanted, known.size() - at));
-    at = found != nullptr ? found - known.data() : known.size();
-    if (found != nullptr && Matches(values[at++], target)) return static_cast<int32_t>(at - 1);
-  }
-  return -1;
+  if (values.size() >= kFewestToMark && list->length < AnyList::kMaxLength)
+    return FindByMark(values, *marks, target);
+  const auto found = std::ranges::find_if(values, [&](Dyn each) { return Matches(each, target); });
+  return found == values.end() ? -1 : static_cast<int32_t>(found - values.begin());
 }
 
 }  // namespace
 
-void DefineVec(Module& m) { m.Def<Find>("_find", {"values", "marks", "unchanged", "target"}); }
+void DefineVec(Module& m) { m.Def<Find>("_find", {"values", "marks", "target"}); }
 
 }  // namespace fw::stdlib

@@ -125,6 +125,15 @@ measure("Vec.insert, removeAt, clear", () => {
   return total;
 });
 measure("Vec.indexOf", () => values.indexOf(-1));
+measure("Vec.indexOf, after a change", () => {
+  values[0] = 0;
+  return values.indexOf(-1);
+});
+measure("Vec filled, then searched", () => {
+  const v = [];
+  for (const x of numbers) v.push(x);
+  return v.indexOf(-1);
+});
 measure("Vec.reverse", () => values.reverse().reverse().length);
 measure("Vec.sort", () => values.slice().sort((a, b) => a - b)[n >> 1]);
 measure("Map.set, getOr", () => {
