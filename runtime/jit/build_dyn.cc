@@ -4,13 +4,6 @@
 #include "runtime/jit/builder.h"
 
 namespace fw::jit {
-namespace {
-
-bool SawOnlyWholes(const Instruction& i) {
-  return ((i.seen_left() | i.seen_right()) & ~(Seen::kWhole | Seen::kNegativeDividend)) == 0;
-}
-
-}  // namespace
 
 Inst* Builder::BitsOf(Inst* value) {
   return value->rep == Rep::kF64 ? Emit(Opcode::kBitcast, Rep::kI64, {value}) : value;
@@ -56,6 +49,7 @@ Inst* Builder::AsDecimal(DynValue value) {
 // Converting a larger whole number may round it onto the number that it is compared with.
 void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
   constexpr int64_t kLargest = int64_t{1} << 53;
+  // A branch on such a tag is often mispredicted, so large decimals take the slow way too.
   if (AsEither(value)) {
     return GotoUnless(kLess, Emit(Opcode::kAbs, Rep::kF64, {AsDecimal(value)}),
                       graph_.Float(Rep::kF64, kLargest), otherwise, Likely::kTrue);
@@ -80,7 +74,7 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
   if (CalculateEither(i, operation, a, b)) return;
   if (operation != Arithmetic::kDivide) {
     UnlessBothAtMost(a, b, Tag::kBool, takes_decimals ? not_whole : slow,
-                     takes_decimals && !SawOnlyWholes(i) ? Likely::kEither : Likely::kTrue);
+                     takes_decimals && SeenTags(i) != kWholeTags ? Likely::kEither : Likely::kTrue);
     SetDyn(i.a, Tag::kInt64, Calculate(i, operation, a.bits, b.bits));
     Goto(done);
     Bind(not_whole);
@@ -120,7 +114,7 @@ void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse
   };
   if (!AsEither(a) && !AsEither(b)) {
     UnlessBothAtMost(a, b, Tag::kBool, not_whole,
-                     SawOnlyWholes(i) ? Likely::kTrue : Likely::kEither);
+                     SeenTags(i) == kWholeTags ? Likely::kTrue : Likely::kEither);
     decide({comparison}, a.bits, b.bits);
   }
 

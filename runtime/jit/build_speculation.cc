@@ -22,6 +22,10 @@ uint16_t TagsOf(uint8_t seen) {
 
 }  // namespace
 
+uint16_t Builder::SeenTags(const Instruction& i) {
+  return TagsOf(i.seen_left()) | TagsOf(i.seen_right());
+}
+
 // `tags` is one tag, or all up to one.
 void Builder::Narrow(int32_t slot, uint16_t tags, Label& otherwise) {
   Inst* tag = slots_[slot];
@@ -55,7 +59,7 @@ Builder::Label& Builder::Speculate(const Instruction& i, bool takes_decimals, La
 // A sum that starts whole stays a decimal once it is one, and can then stay in its register.
 void Builder::AwaitDecimal(const Instruction& i, Label& otherwise) {
   if (i.kind() != Kind::kDyn || i.op() < Op::kAdd || i.op() > Op::kDivide) return;
-  const uint16_t seen = TagsOf(i.seen_left()) | TagsOf(i.seen_right());
+  const uint16_t seen = SeenTags(i);
   const Inst* tag = slots_[i.a];
   if (seen == kWholeTags || seen == kAnyTag || tag == nullptr || tag->rep != Rep::kI64) return;
   if (MayBe(tag, TagBit(Tag::kDeci))) Narrow(i.a, TagBit(Tag::kDeci), otherwise);

@@ -44,6 +44,7 @@ enum class Opcode : uint8_t { FW_OPCODES(FW_ENUM) };
 // In a register, a kI32 has its upper half zero, so one that is not negative can index as it is.
 enum class Rep : uint8_t { kNone, kI32, kI64, kF32, kF64 };
 constexpr bool IsFloat(Rep rep) { return rep >= Rep::kF32; }
+constexpr int BytesOf(Rep rep) { return rep == Rep::kI32 || rep == Rep::kF32 ? 4 : 8; }
 
 // Of either half, for a dyn.
 constexpr Rep RepOf(Kind kind) {

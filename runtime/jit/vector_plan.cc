@@ -13,8 +13,6 @@ using Step = Kernel::Step;
 
 constexpr int kNone = Kernel::kNone;
 
-int BytesOf(Rep rep) { return rep == Rep::kI32 || rep == Rep::kF32 ? 4 : 8; }
-
 bool CanBeAStep(const Inst* inst) {
   switch (inst->op) {
     case kShiftLeft: return inst->inputs[1]->IsConstant();

@@ -11,8 +11,6 @@ using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the regis
 using asmjit::Imm;
 using asmjit::InstId;
 
-int BitsOf(Rep rep) { return rep == Rep::kI32 || rep == Rep::kF32 ? 32 : 64; }
-
 // 2^(bits - 1 + log) / divisor, rounded up, where 2^log is the least power of two above the
 // divisor.
 uint64_t Reciprocal(uint64_t divisor, int bits) {
@@ -81,7 +79,7 @@ void Emitter::Shift(const Inst* inst, InstId by_constant, InstId by_register) {
   const Gp target = Target(inst);
   if (inst->inputs[1]->IsConstant()) {
     Put(target, inst->inputs[0]);
-    a_.emit(by_constant, target, Imm(inst->inputs[1]->number & (BitsOf(inst->rep) - 1)));
+    a_.emit(by_constant, target, Imm(inst->inputs[1]->number & (8 * BytesOf(inst->rep) - 1)));
   } else {
     const Gp count = InRegister(inst->inputs[1], rdx);
     a_.emit(by_register, target, RegisterOrMemory(inst->inputs[0], rax), count);
@@ -160,7 +158,7 @@ void Emitter::DivideUnsigned(const Inst* inst, const Operand& dividend, uint64_t
 }
 
 void Emitter::DivideSigned(const Inst* inst, const Operand& dividend, uint64_t divisor) {
-  const int bits = BitsOf(inst->rep);
+  const int bits = 8 * BytesOf(inst->rep);
   const int log = std::bit_width(divisor - 1);
   const Gp low = Sized(rax, inst->rep);
   const Gp quotient = Sized(rdx, inst->rep);
@@ -207,7 +205,7 @@ void Emitter::FloatOperation(const Inst* inst, InstId single, InstId wide) {
 
 // All but negation are only of a deci.
 void Emitter::FloatUnary(const Inst* inst) {
-  const uint64_t sign = uint64_t{1} << (BitsOf(inst->rep) - 1);
+  const uint64_t sign = uint64_t{1} << (8 * BytesOf(inst->rep) - 1);
   const Xmm target = FloatTarget(inst);
   const Xmm value = InFloatRegister(inst->inputs[0]);
   switch (inst->op) {

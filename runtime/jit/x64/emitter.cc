@@ -18,8 +18,6 @@ bool SamePlace(const Operand& a, const Operand& b) {
          a.as<x86::Mem>().offset() == b.as<x86::Mem>().offset();
 }
 
-uint32_t BytesOf(Rep rep) { return rep == Rep::kI32 || rep == Rep::kF32 ? 4 : 8; }
-
 }  // namespace
 
 Frame::Frame(const Graph& graph, const Allocation& allocation) {
