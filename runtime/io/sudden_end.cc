@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -19,7 +20,11 @@
 namespace fw::io {
 namespace {
 
+using Message = std::initializer_list<std::string_view>;
+
 constinit volatile std::sig_atomic_t fatal_signal = 0;
+constinit volatile std::sig_atomic_t is_salvaging = 0;
+constinit std::atomic<const Message*> last_words = nullptr;
 constinit std::terminate_handler abort_loudly = nullptr;
 
 struct sigaction Handle(int signal, void (*handler)(int), int flags) {
@@ -46,25 +51,40 @@ void DieWithinASecond() {
   alarm(1);
 }
 
-[[noreturn]] void EndSaying(std::initializer_list<std::string_view> message) {
-  DieWithinASecond();
+// Only the main thread may touch the buffers that it writes to.
+bool IsMainThread() { return gettid() == getpid(); }
+void SignalMainThread(int signal) { tgkill(getpid(), getpid(), signal); }
+
+[[noreturn]] void SalvageAndDie() {
+  is_salvaging = 1;
   SalvageEverything();
-  for (const std::string_view part : message) {
-    if (write(STDERR_FILENO, part.data(), part.size()) < 0) break;
+  if (const Message* message = last_words) {
+    for (const std::string_view part : *message) {
+      if (write(STDERR_FILENO, part.data(), part.size()) < 0) break;
+    }
   }
   Die();
 }
 
+void EndOnceBuffersAreWhole(int signal) {
+  if (is_salvaging == 0 && !Uninterrupted::PutsOff(signal)) SalvageAndDie();
+}
+
+[[noreturn]] void EndSaying(Message message) {
+  DieWithinASecond();
+  last_words = &message;
+  if (IsMainThread()) SalvageAndDie();
+  Handle(SIGRTMIN, EndOnceBuffersAreWhole, SA_RESTART | SA_NODEFER);
+  SignalMainThread(SIGRTMIN);
+  while (true) pause();
+}
+
 void OnTermination(int signal) {
-  static constinit volatile std::sig_atomic_t is_salvaging = 0;
-  if (gettid() != getpid()) return static_cast<void>(tgkill(getpid(), getpid(), signal));
+  if (!IsMainThread()) return SignalMainThread(signal);
   if (is_salvaging != 0) return;
   if (fatal_signal == 0) DieWithinASecond();
   fatal_signal = signal;
-  if (Uninterrupted::PutsOff(signal)) return;
-  is_salvaging = 1;
-  SalvageEverything();
-  Die();
+  EndOnceBuffersAreWhole(signal);
 }
 
 void OnCrash(int signal) {

@@ -2,7 +2,7 @@
 // no error can be raised.
 //
 // Invariant: what was written to standard output or to a file is saved first, unless that takes
-// over a second.
+// over a second. The main thread saves it, whichever thread meets the end.
 
 #pragma once
 
