@@ -45,6 +45,12 @@ std::vector<bool> FindTallBrackets(std::span<const Token> tokens) {
   return is_tall;
 }
 
+// The last is one that we write, where the first may be in a comment or a string, which stay as
+// they are.
+std::string_view LastLineEnd(std::string_view text) {
+  return text.substr(0, text.rfind('\n') + 1).ends_with("\r\n") ? "\r\n" : "\n";
+}
+
 class Formatter {
  public:
   Formatter(const Source& source, const Tokens& lexed)
@@ -52,7 +58,7 @@ class Formatter {
         tokens_(lexed.tokens),
         comments_(lexed.comments),
         is_tall_(FindTallBrackets(tokens_)),
-        line_end_(source.text().substr(source.Line(1).end).starts_with("\r\n") ? "\r\n" : "\n") {}
+        line_end_(LastLineEnd(source.text())) {}
 
   std::string Run() && {
     for (; token().kind != kEnd; ++at_) {

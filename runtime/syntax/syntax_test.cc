@@ -77,6 +77,14 @@ TEST(Formatter, Lines) {
   EXPECT_EQ(Formatted("a()\r\n  b()"), "a()\r\nb()\r\n");
 }
 
+TEST(Formatter, IsStableWhenACommentOrAStringHasTheOtherLineEnd) {
+  for (const std::string text : {"/# a\r\nb #/\nc()\n", "a(`b\nc`)\r\nd()\r\n"}) {
+    EXPECT_EQ(Formatted("\n" + text), text);
+    EXPECT_EQ(Formatted("\r\n" + text), text);
+    EXPECT_EQ(Formatted(text), text);
+  }
+}
+
 TEST(Formatter, Comments) {
   EXPECT_EQ(Formatted("#!x\n /; a \nif b /; c\n{ d(/# e #/1)\n/; f\n}\n\n/# g\n h #/"),
             "#!x\n/; a\nif b  /; c\n{\n  d( /# e #/ 1)\n  /; f\n}\n\n/# g\n h #/\n");
