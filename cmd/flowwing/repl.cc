@@ -178,15 +178,28 @@ class Repl {
     const typed::Program typed =
         session_.analyzer().AnalyzeEntry(std::move(source), echoes, diagnostics);
     const std::optional<std::vector<Function*>> top_levels = session_.Generate(typed, diagnostics);
+    for (const typed::Function* code : typed.top_levels) {
+      if (code->source->is_standard()) unready_modules_.push_back(code->compiled);
+    }
     has_failed_ |= !top_levels;
     if (!top_levels) return false;
-    FaultPtr fault;
+    FaultPtr fault = SetUpModules();
     for (Function* code : *top_levels) {
-      if (fault == nullptr) fault = machine_.Call(&code->value, {}).TakeFault();
+      if (fault == nullptr && !code->source->is_standard())
+        fault = machine_.Call(&code->value, {}).TakeFault();
     }
     session_.analyzer().KeepEntry([](const Global& global) { return global.is_declared; });
     if (fault != nullptr) Report(*fault);
     return fault == nullptr;
+  }
+
+  // A standard module is brought only once, so it is set up whatever becomes of that entry.
+  FaultPtr SetUpModules() {
+    for (; !unready_modules_.empty(); unready_modules_.erase(unready_modules_.begin())) {
+      if (Result<> run = machine_.Call(&unready_modules_[0]->value, {}); !run.ok())
+        return run.TakeFault();
+    }
+    return nullptr;
   }
 
   void ShowType(const std::string& code) {
@@ -248,6 +261,7 @@ class Repl {
   std::unique_ptr<repl::Input> input_;
   sched::Task* task_ = nullptr;
   std::string unfinished_;  // The lines so far of the entry being typed.
+  std::vector<Function*> unready_modules_;
   size_t entries_ = 0;
   bool is_deadlocked_ = false;
   bool has_failed_ = false;

@@ -95,6 +95,12 @@ class Piped(ScriptTest):
         self.assertIn("cannot read missing.fw", outcome.errors)
         self.assertIn("there is no command :wrong", outcome.errors)
 
+    def test_a_module_is_set_up_though_its_entry_fails(self) -> None:
+        self.write("fails.fw", "println(1 % 0)")
+        for failure in 'bring "fails.fw"', "fun no_such_function() decl no_such_function()":
+            outcome = self.enter(f"{failure} bring math", "bring math", "math::PI > 3")
+            self.assertEqual(outcome[:2], (1, "true\n"))
+
     def test_tasks_survive_errors_and_deadlocks(self) -> None:
         outcome = self.enter(
             "bring task", "bring sys", "var channel := new task::Channel()",
