@@ -63,6 +63,7 @@ class X64Backend final : public Backend {
     logger.addFlags(asmjit::FormatFlags::kHexImms | asmjit::FormatFlags::kHexOffsets);
     if (listing != nullptr) code.setLogger(&logger);
     x86::Assembler assembler(&code);
+    assembler.addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);  // Few, long NOPs.
     emit(assembler);
     if (listing != nullptr) listing->append(logger.data(), logger.dataSize());
     std::byte* start = nullptr;
