@@ -249,6 +249,8 @@ void Generator::Generate(const typed::Call& call, int32_t target) {
     code_.Emit(call.span, {Op::kLength, Kind::kStr}, target, Operand(call.arguments[0]));
     return;
   }
+  if (native != nullptr && native->intrinsic == Intrinsic::kSameWord)
+    return Into(call.arguments[0], target);
   const size_t results = call.signature()->results.size();
   const bool has_inout = std::ranges::any_of(call.signature()->parameters, &Parameter::is_inout);
   if (results == 0) return Invoke(call, kDiscarded);

@@ -61,12 +61,13 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
   if (const auto* name = place->As<typed::VariableRef>())
     return Locate(*name->variable, place->span);
   if (const auto* field = place->As<typed::FieldRef>()) {
-    return {kField,
-            place->span,
-            place->type,
-            Operand(field->object, before_effects),
-            static_cast<int32_t>(field->field->offset),
-            NameHash(*field->field)};
+    return {.where = kField,
+            .span = place->span,
+            .type = place->type,
+            .base = Operand(field->object, before_effects),
+            .index = static_cast<int32_t>(field->field->offset),
+            .extra = NameHash(*field->field),
+            .accessors = field->accessors};
   }
   const auto& element = *place->As<typed::ElementRef>();
   const Type* container = element.container->type;
@@ -84,12 +85,23 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
           element.index->type->Is(TypeKind::kInt64)};
 }
 
+void Generator::CallAccessor(typed::Function* accessor, const Place& field, int32_t target) {
+  const Temporaries temporaries(code_);
+  const int32_t object = code_.Take(kFrameHeader + 1) + kFrameHeader;
+  code_.Emit(field.span, Op::kMove, object, field.base);
+  code_.Emit(field.span, Op::kCheckNull, 0, object);
+  const Op call = accessor->native != nullptr ? Op::kCallNative : Op::kCall;
+  code_.Emit(field.span, call, target, object, 1).set_wide(linker_.Require(accessor));
+}
+
 // An array in a field, or an array or a record in an array, is its address.
 void Generator::Load(const Place& place, int32_t target) {
   using enum Place::Where;
-  const auto& [where, span, type, base, index, extra, variant, global] = place;
+  const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
   const Kind kind = KindOf(type);
-  if (where == kField && type->Is(TypeKind::kArray)) {
+  if (accessors.read != nullptr) {
+    CallAccessor(accessors.read, place, target);
+  } else if (where == kField && type->Is(TypeKind::kArray)) {
     code_.Emit(span, Op::kFieldAddress, target, base, index);
   } else if (where == kElement && IsInlineElement(type)) {
     code_.Emit(span, {Op::kElementAddress, kind, variant}, target, base, index, extra).e =
@@ -109,9 +121,13 @@ void Generator::Load(const Place& place, int32_t target) {
 
 void Generator::Store(const Place& place, int32_t value) {
   using enum Place::Where;
-  const auto& [where, span, type, base, index, extra, variant, global] = place;
+  const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
   const Kind kind = KindOf(type);
-  if (where == kSlot) {
+  if (accessors.locate != nullptr) {
+    const int32_t address = code_.Take();
+    CallAccessor(accessors.locate, place, address);
+    Store({kAddress, span, type, address}, value);
+  } else if (where == kSlot) {
     Move(span, type, base, value);
   } else if (where == kGlobal) {
     code_.Emit(span, {Op::kStoreGlobal, kind, variant}, value).set_wide(global);
@@ -147,9 +163,11 @@ void Generator::Generate(const typed::ElementRef& element, int32_t target) {
 
 void Generator::Generate(const typed::AddressOf& address, int32_t target) {
   using enum Place::Where;
-  const auto [where, span, type, base, index, extra, variant, global] =
-      Locate(address.place, false);
-  if (where == kSlot) {
+  const Place place = Locate(address.place, false);
+  const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
+  if (accessors.locate != nullptr) {
+    CallAccessor(accessors.locate, place, target);
+  } else if (where == kSlot) {
     code_.Emit(span, {Op::kSlotAddress, KindOf(type)}, target, base);
   } else if (where == kGlobal) {
     code_.Emit(span, Op::kGlobalAddress, target).set_wide(global);

@@ -58,6 +58,7 @@ class Generator {
     int32_t extra = 0;  // An array's length, or the hash of a field's name.
     bool variant = false;
     Global* global = nullptr;
+    typed::Accessors accessors;
   };
 
   // What `break` and `continue` reach.
@@ -95,6 +96,7 @@ class Generator {
   bool IsInSlot(Variable& variable);
   Place Locate(Variable& variable, Span span);
   Place Locate(const Expr* place, bool before_effects);
+  void CallAccessor(typed::Function* accessor, const Place& field, int32_t target);
   void Load(const Place& place, int32_t target);
   void Store(const Place& place, int32_t value);
   void Box(Variable& variable, int32_t value, Span span);

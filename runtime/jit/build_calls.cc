@@ -208,14 +208,11 @@ void Builder::CallNative(const Instruction& i) {
     case Intrinsic::kCeil: return Set(i.a, Emit(Opcode::kCeil, argument->rep, {argument}));
     case Intrinsic::kAbs: return Set(i.a, Emit(Opcode::kAbs, argument->rep, {argument}));
     case Intrinsic::kStrLength: return Set(i.a, StringLength(argument));
-    case Intrinsic::kIsAssigned: {
-      // A later line of the REPL may set it.
-      Inst* flag = graph_.Pointer(&function->type->parameters[0].type->is_assigned_by_script);
-      return Set(i.a, Load(Rep::kI32, {Region::kVolatile, flag}, 0, Width::kUnsignedByte));
-    }
-    case Intrinsic::kReadAhead:
-      return ReadAhead(function->type->parameters[0].type, argument, slots_[i.b + 1],
-                       slots_[i.b + 2], slots_[i.b + 3]);
+    case Intrinsic::kSameWord: return Set(i.a, argument);
+    case Intrinsic::kDeciOfBits: return Set(i.a, Emit(Opcode::kBitcast, Rep::kF64, {argument}));
+    case Intrinsic::kPrefetch:
+      Emit(Opcode::kPrefetch, Rep::kNone, {argument, slots_[i.b + 1]});
+      return;
     case Intrinsic::kNone: break;
   }
   const Callee callee{.way = Way::kSlots,

@@ -143,24 +143,6 @@ void Builder::SlotAddress(const Instruction& i) {
   Set(i.a, cell);
 }
 
-// Structures that were made in turn lie about evenly apart, so this fetches the same part of one
-// that is further on. A walk along links would otherwise wait for memory at each.
-void Builder::ReadAhead(const Type* type, Inst* part, Inst* offset, Inst* whole, Inst* next_whole) {
-  constexpr int64_t kWholesAhead = 24;
-  Inst* none = graph_.Word(0);
-  Inst* distance =
-      Binary(Opcode::kMultiply, Binary(Opcode::kSubtract, next_whole, whole), kWholesAhead);
-  // Each page on the way ends in bytes that are too few for a cell.
-  const auto unused =
-      static_cast<int64_t>(gc::kPageBytes % (sizeof(gc::Cell) + type->layout.element_size));
-  Inst* reach = Binary(Opcode::kAdd, Binary(Opcode::kAnd, whole, gc::kPageBytes - 1), distance);
-  Inst* pages = Binary(Opcode::kShiftRight, reach, std::countr_zero(gc::kPageBytes));
-  distance = Binary(Opcode::kAdd, distance, Binary(Opcode::kMultiply, pages, unused));
-  distance = Select(kEqual, next_whole, none, none, distance);
-  if (offset->IsConstant())
-    Emit(Opcode::kPrefetch, Rep::kNone, {part, distance})->number = offset->number;
-}
-
 Inst* Builder::Allocate(const gc::Layout* layout, int64_t bytes) {
   Inst* cell = graph_.New(Opcode::kAllocate, Rep::kI64);
   cell->layout = layout;

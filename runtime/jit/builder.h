@@ -219,7 +219,6 @@ class Builder {
   Place Locate(const Instruction& i);
   void LoadGlobal(const Instruction& i);
   void SlotAddress(const Instruction& i);
-  void ReadAhead(const Type* type, Inst* part, Inst* offset, Inst* whole, Inst* next_whole);
   Inst* Allocate(const gc::Layout* layout, int64_t bytes);
   void New(const Instruction& i);
   void NewList(const Instruction& i);

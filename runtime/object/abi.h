@@ -99,6 +99,7 @@ template <> struct Abi<char32_t> : PrimitiveAbi<char32_t, &kCharType> {};
 template <> struct Abi<Str> : PrimitiveAbi<Str, &kStrType> {};
 template <> struct Abi<Dyn> : PrimitiveAbi<Dyn, &kDynType> {};
 template <class T> struct Abi<Handle<T>*> : PrimitiveAbi<Handle<T>*, &kHandleType> {};
+template <> struct Abi<void*> : PrimitiveAbi<void*, &kHandleType> {};
 // clang-format on
 
 // A string that is only lent. Its bytes may be on the task's stack, and while the task waits

@@ -31,8 +31,9 @@ enum class Intrinsic : uint8_t {
   kFloor,
   kCeil,
   kAbs,
-  kIsAssigned,
-  kReadAhead
+  kSameWord,  // An int64, a string or a reference as another of those.
+  kDeciOfBits,
+  kPrefetch
 };
 
 struct Native {

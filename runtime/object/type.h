@@ -43,8 +43,6 @@ struct Field {
   const Type* type = nullptr;
   size_t offset = 0;     // From the address that a value of the record or class holds.
   int32_t position = 0;  // Among the fields as they were declared.
-  // Set by the checker. While it is not, a standard module may trust what it keeps about the field.
-  mutable bool is_assigned_by_script = false;
 };
 
 struct Parameter {
@@ -59,10 +57,9 @@ struct Type {
   Function** methods = nullptr;  // Of a class, by method number.
   TypeKind kind = TypeKind::kError;
   bool holds_collection = false;  // Of a record: whether its default needs more than zeroes.
-  mutable bool is_assigned_by_script = false;  // Whether any Field of it is.
-  uint32_t length = 0;                         // Of an array.
-  std::string_view name;                       // Empty if the type is only a shape.
-  const Type* element = nullptr;               // Of an array or list; a map's value.
+  uint32_t length = 0;            // Of an array.
+  std::string_view name;          // Empty if the type is only a shape.
+  const Type* element = nullptr;  // Of an array or list; a map's value.
   const Type* key = nullptr;
   const Type* parent = nullptr;
   std::span<Field> fields;  // A record's, sorted by name; a class's own, as declared.

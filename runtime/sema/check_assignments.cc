@@ -218,12 +218,6 @@ bool Checker::CheckWritable(const Expr* place) {
     Error(place->span, kNotAssignable);
     return false;
   }
-  const Expr* whole = IsByte(place) ? place->As<typed::ElementRef>()->container : place;
-  if (const auto* field = whole->As<typed::FieldRef>(); field && !at_.unit->source.is_standard()) {
-    field->field->is_assigned_by_script = true;
-    for (const Type* type = field->object->type; type != nullptr; type = type->parent)
-      type->is_assigned_by_script = true;
-  }
   std::string_view constant;
   for (const Expr* part = place; constant.empty();) {
     if (const auto* field = part->As<typed::FieldRef>()) {
@@ -262,7 +256,7 @@ const Expr* Checker::Pin(const Expr* place, bool others_have_effects, Statements
   };
   if (const auto* field = place->As<typed::FieldRef>()) {
     return build_.Expr<typed::FieldRef>(place->span, place->type, pin(field->object), field->field,
-                                        false);
+                                        false, field->accessors);
   }
   const auto* element = place->As<typed::ElementRef>();
   if (element == nullptr) return place;

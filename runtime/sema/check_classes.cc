@@ -52,6 +52,12 @@ const ClassField* FindField(const Class* type, std::string_view name) {
   return nullptr;
 }
 
+Callable* ReaderOf(const Class& type, std::string_view field) {
+  if (!type.unit->source.is_standard()) return nullptr;
+  const auto found = type.own_methods.find(fmt::format("_read_{}", field));
+  return found != type.own_methods.end() ? found->second : nullptr;
+}
+
 }  // namespace
 
 Class* Checker::ClassOf(const Type* type) {
@@ -179,13 +185,14 @@ bool Checker::LayOut(Class& type) {
       const Type* field_type = FieldType(declaration, i);
       at_.scope = &type.scope;
       auto* member = arena_.New<ClassField>(&type, arena_.New<Field>(name.text, field_type),
-                                            declaration.is_const);
+                                            declaration.is_const, ReaderOf(type, name.text));
       Declare(name, member);
       const ClassField* inherited = FindField(type.parent, name.text);
       if (inherited != nullptr && SameType(inherited->field->type, field_type) &&
           !IsPrivate(name.text, inherited->owner->unit)) {
         member->field = inherited->field;
-      } else {
+        member->reader = inherited->reader;
+      } else if (member->reader == nullptr) {
         fields.push_back({name.text, field_type});
         members.push_back(member);
       }
@@ -201,6 +208,13 @@ bool Checker::LayOut(Class& type) {
   return true;
 }
 
+typed::Accessors Checker::AccessorsOf(const ClassField& member) {
+  if (member.reader == nullptr) return {};
+  NoteUse(*member.reader);
+  const Symbol* locator = member.reader->scope->Find(fmt::format("_place_{}", member.field->name));
+  return {member.reader->function, locator->As<Callable>()->function};
+}
+
 const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index) {
   const auto& [name, type] = declaration.bindings[index];
   if (!declaration.is_inferred) return Resolve(type);
@@ -212,6 +226,7 @@ const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index)
 const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name) {
   const Field* field = nullptr;
   bool is_const = false;
+  typed::Accessors accessors;
   if (object->type->Is(TypeKind::kRecord)) {
     field = FindRecordField(object->type, name.text);
   } else if (Class* type = ClassOf(object->type)) {
@@ -222,11 +237,12 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
     }
     if (member != nullptr && !IsPrivate(name.text, member->owner->unit)) {
       field = member->field;
+      accessors = AccessorsOf(*member);
       is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
     }
   }
   if (field == nullptr) return nullptr;
-  return build_.Expr<typed::FieldRef>(name.span, field->type, object, field, is_const);
+  return build_.Expr<typed::FieldRef>(name.span, field->type, object, field, is_const, accessors);
 }
 
 void Checker::CheckClass(Class& type) {

@@ -215,6 +215,7 @@ class Checker {
   void BuildInitializer(Class& type);
   void InitializeFields(const syntax::VarDecl& declaration, Statements& out);
   Class* ClassOf(const Type* type);
+  typed::Accessors AccessorsOf(const ClassField& member);
   const Expr* FieldOf(const Expr* object, const syntax::Identifier& name);
   Few<Callable*> MethodsOf(const Class* type, std::string_view name) const;
   const Expr* Check(const syntax::New& creation);

@@ -56,6 +56,7 @@ struct ClassField {
   Class* owner;
   const Field* field;  // It has no offset until its class is laid out.
   bool is_const;
+  Callable* reader = nullptr;  // Of a computed field.
 };
 
 struct Symbol {

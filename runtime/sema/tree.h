@@ -109,11 +109,17 @@ struct Default : Expr {};
 struct VariableRef : Expr {
   Variable* variable;
 };
+// They stand for a computed field, and are null for any other: see stdlib/README.md.
+struct Accessors {
+  Function* read = nullptr;
+  Function* locate = nullptr;
+};
 // Its span is the field's name.
 struct FieldRef : Expr {
   const Expr* object;
   const Field* field;
   bool is_const;
+  Accessors accessors;
 };
 // Of an array, list, map, string or dyn. An index is an int or an int64, and a key a str or an
 // int64.

@@ -3,142 +3,174 @@
 #include <algorithm>
 
 namespace fw::stdlib {
-
-struct JsonIndex : gc::Cell {
-  static constexpr std::string_view kClassName = "json::_Index";
-
-  static JsonIndex* New(Context& cx) {
-    auto* index = NewInstance<JsonIndex>(cx);
-    index->children = NewList<JsonNode*>(cx);
-    index->positions = NewMap<Str, int32_t>(cx);
-    index->keys = NewList<Str>(cx);
-    return index;
-  }
-
-  bool is_shared() const { return keys->length > 0; }
-
-  void Add(const JsonNode& parent, JsonNode* child) {
-    if (size == children->length) {
-      children->Reserve(std::bit_ceil(size + 1U));  // So that a key is never set in vain.
-      if (parent.kind == JsonNode::Kind::kObject) positions->Set(child->key, size);
-      children->Push(child);
-    }
-    ++size;
-  }
-
-  Traced<List<JsonNode*>*> children;     // All of them, or none if only the size is known.
-  Traced<Map<Str, int32_t>*> positions;  // Of an object's keys.
-  Traced<List<Str>*> keys;               // These two are set only if objects share it.
-  Traced<Str> last_key;
-  int32_t size;
-};
-
 namespace {
 
-bool ScriptsChangeLinks(Context& cx) {
-  // The places of key, nextSibling, firstChild, json_type and lastChild among the fields.
-  constexpr size_t kLinks[] = {3, 4, 5, 6, 11};
-  const std::span<const Field> fields = TypeOf<JsonNode*>(cx)->fields;
-  return std::ranges::any_of(kLinks, [&](size_t at) { return fields[at].is_assigned_by_script; });
+// An array with fewer items is walked.
+constexpr int32_t kManyItems = 16;
+
+void AddToIndex(JsonNode::Parts& parts, JsonNode* child) {
+  // First, so that a key is never set in vain.
+  if (parts.children->length == parts.children->capacity) parts.children->Grow();
+  if (parts.positions != nullptr)
+    parts.positions->Set(child->key(), static_cast<int32_t>(parts.children->length));
+  parts.children->Push(child);
 }
 
 }  // namespace
 
+JsonNode::Parts& JsonNode::MakeFull() {
+  if (is_full()) return parts();
+  auto* made = NewInstance<Parts>(Context::Current());
+  made->text.Initialize(text());
+  made->first_child.Initialize(first_child());
+  made->last_child.Initialize(LastChild());
+  made->number = number();
+  made->integer = integer();
+  made->kind = kind();
+  made->size = count();
+  made->bool_value = bool_value();
+  made->is_integer = is_integer();
+  gc::Store(&value_, std::bit_cast<Word>(made));
+  link_ = (link_ - count() * kOneChild) | static_cast<Word>(Form::kFull);
+  return *made;
+}
+
+JsonNode::Parts& JsonNode::PartsToRelink() {
+  json_scripts.change_links = true;
+  return MakeFull();
+}
+
+void* JsonNode::KeyPlace() {
+  json_scripts.change_links = true;
+  return &key_;
+}
+
+void* JsonNode::NextSiblingPlace() {
+  PartsToRelink().next_sibling = next_sibling();
+  link_ |= kIsRelinked;
+  return &parts().next_sibling;
+}
+
+void JsonNode::InitializeFrom(const JsonNode& original) {
+  original.text().Share();
+  if (!original.is_full()) {
+    link_ = original.link_ & (kFormBits | 1 << kIsFlippedBit);
+    value_ = original.count() == 0 ? original.value_ : 0;
+    return;
+  }
+  Parts& copy = MakeFull();
+  copy.text = original.text();
+  copy.number = original.number();
+  copy.integer = original.integer();
+  copy.kind = original.kind();
+  copy.bool_value = original.bool_value();
+  copy.is_integer = original.is_integer();
+}
+
+void JsonNode::SetKind(Kind kind) {
+  if (form() == Form::kNull && kind >= Kind::kNull && kind <= Kind::kBool) {
+    link_ += static_cast<Word>(kind);
+    return;
+  }
+  MakeFull().kind = kind;
+  parts().indexed_as = Kind::kNull;
+}
+
+JsonNode* JsonNode::LastChild() const {
+  if (is_full()) return parts().last_child;
+  JsonNode* last = first_child();
+  for (int32_t left = count(); left > 1 && last->built_next() != nullptr; --left)
+    last = last->built_next();
+  return last;
+}
+
+void JsonNode::NoteLastChild(JsonNode* child) {
+  MakeFull();
+  if (HasIndex()) AddToIndex(parts(), child);
+  parts().last_child = child;
+  ++parts().size;
+}
+
+int32_t JsonNode::Size() const {
+  if (!json_scripts.change_links) return is_full() ? parts().size : count();
+  int32_t size = 0;
+  SiblingWalk walk;
+  for (const JsonNode* child = first_child(); child != nullptr; child = walk.After(child)) ++size;
+  return size;
+}
+
+bool JsonNode::HasIndex() const {
+  return is_full() && parts().indexed_as != Kind::kNull && !json_scripts.change_links;
+}
+
+// It is whole or absent, should memory run out.
+void JsonNode::MakeIndex(Context& cx) {
+  Parts& own = MakeFull();
+  List<JsonNode*>* children = NewList<JsonNode*>(cx, own.size);
+  Map<Str, int32_t>* positions = own.kind == Kind::kObject ? NewMap<Str, int32_t>(cx) : nullptr;
+  for (JsonNode* child = own.first_child; child != nullptr; child = child->next_sibling()) {
+    if (positions != nullptr) positions->Set(child->key(), static_cast<int32_t>(children->length));
+    children->Push(child);
+  }
+  own.children = children;
+  own.positions = positions;
+  own.indexed_as = own.kind;
+}
+
 // Goes to the first child that `is_wanted`, or past the last. Gives false if the index is to be
 // used instead, and sees that there is one.
 template <class IsWanted>
-bool JsonNode::Walk(Context& cx, Place& place, IsWanted is_wanted) {
-  constexpr int32_t kManyItems = 16;
-  const int32_t longest = kind == Kind::kObject ? kManyMembers : kManyItems;
-  if (HasIndex(cx) && index->children->length > 0) return false;
+bool JsonNode::Walk(Context& cx, Place& place, int32_t longest, IsWanted is_wanted) {
+  if (HasIndex()) return false;
   SiblingWalk walk;
-  for (place.child = first_child; place.child != nullptr && !is_wanted(place);) {
+  for (place.child = first_child(); place.child != nullptr && !is_wanted(place);) {
     place = {place.child, walk.After(place.child), place.position + 1};
-    if (place.position != longest || ScriptsChangeLinks(cx)) continue;
-    JsonIndex* built = JsonIndex::New(cx);
-    for (JsonNode* child = first_child; child != nullptr; child = child->next_sibling)
-      built->Add(*this, child);
-    index = built;
+    if (place.position != longest || json_scripts.change_links) continue;
+    MakeIndex(cx);
     return false;
   }
   return true;
 }
 
-bool JsonNode::HasIndex(Context& cx) {
-  if (index != nullptr && ScriptsChangeLinks(cx)) index = nullptr;
-  return index != nullptr;
-}
-
-void JsonNode::NoteSize(Context& cx, int32_t size) {
-  index = JsonIndex::New(cx);
-  index->size = size;
-}
-
-void JsonNode::ShareKeysWith(Context& cx, JsonNode& other) {
-  if (count != other.count) return;
-  for (const JsonNode *ours = first_child, *theirs = other.first_child; ours != nullptr;
-       ours = ours->next_sibling, theirs = theirs->next_sibling) {
-    if (ours->key.get() != theirs->key.get()) return;
-  }
-  if (other.index == nullptr) {
-    JsonIndex* shared = JsonIndex::New(cx);
-    for (const JsonNode* child = first_child; child != nullptr; child = child->next_sibling)
-      shared->keys->Push(child->key);
-    shared->size = count;
-    shared->last_key = last_child->key;
-    other.index = shared;
-  }
-  index = other.index;
-}
-
-void JsonNode::AddToIndex(JsonNode* child) {
-  if (!index->is_shared()) return index->Add(*this, child);
-  index = nullptr;
-}
-
-int32_t JsonNode::Size(Context& cx) {
-  Place end;
-  const auto never = [](const Place& /*place*/) { return false; };
-  return !HasIndex(cx) && Walk(cx, end, never) ? end.position : index->size;
-}
-
 JsonNode* JsonNode::At(Context& cx, int32_t position) {
-  if (kind != Kind::kArray || position < 0) return nullptr;
+  if (kind() != Kind::kArray || position < 0) return nullptr;
   Place found;
-  if (Walk(cx, found, [&](const Place& place) { return place.position == position; })) {
+  if (Walk(cx, found, kManyItems, [&](const Place& place) { return place.position == position; }))
     return found.child;
-  }
-  return position < index->children->length ? index->children->items()[position] : nullptr;
+  const std::span<JsonNode* const> children = parts().children->items();
+  return position < std::ssize(children) ? children[position] : nullptr;
 }
 
-JsonNode::Place JsonNode::Find(Context& cx, Str name) {
+JsonNode::Place JsonNode::Find(Context& cx, Str name, int32_t longest_walk) {
+  const auto has_name = [&](const Place& place) { return place.child->key() == name; };
   Place found;
-  if (Walk(cx, found, [&](const Place& place) { return place.child->key.get() == name; })) {
-    return found;
-  }
-  const int32_t* position = index->positions->Get(name);
-  if (position == nullptr) return {.previous = last_child};
-  const std::span<JsonNode* const> children = index->children->items();
+  if (Walk(cx, found, longest_walk, has_name)) return found;
+  const int32_t* position = parts().positions->Get(name);
+  if (position == nullptr) return {.previous = parts().last_child};
+  const std::span<JsonNode* const> children = parts().children->items();
   return {*position == 0 ? nullptr : children[*position - 1], children[*position], *position};
 }
 
 JsonNode* JsonNode::Get(Context& cx, Str name) {
-  return kind == Kind::kObject ? Find(cx, name).child : nullptr;
+  return kind() == Kind::kObject ? Find(cx, name, kManyChildren).child : nullptr;
+}
+
+void JsonNode::Append(JsonNode* child) {
+  if (json_scripts.change_links || count() >= kManyItems) MakeFull();
+  AppendAfter(LastChild(), child);
 }
 
 // The old child keeps its link to the next, so that a walk which stands on it goes on.
-void JsonNode::Put(Context& cx, JsonNode* child) {
-  const Place old = Find(cx, child->key);
-  if (old.child == nullptr) {
-    last_child = old.previous;  // A script that links nodes by hand may not have kept it.
-    return Append(child);
-  }
-  old.child->has_parent = false;
-  child->has_parent = true;
-  child->next_sibling = old.child->next_sibling;
-  (old.previous == nullptr ? first_child : old.previous->next_sibling) = child;
-  if (last_child == old.child) last_child = child;
-  if (index != nullptr && !index->is_shared()) index->children->Set(old.position, child);
+void JsonNode::Put(Context& cx, JsonNode* child, int32_t longest_walk) {
+  if (json_scripts.change_links) MakeFull();
+  const Place old = Find(cx, child->key(), longest_walk);
+  // A script that links nodes by hand may not have kept lastChild.
+  if (old.child == nullptr) return AppendAfter(old.previous, child);
+  old.child->link_ &= ~kHasParent;
+  child->SetNextSibling(old.child->next_sibling());
+  Link(old.previous, child);
+  if (is_full() && parts().last_child == old.child) parts().last_child = child;
+  if (HasIndex()) parts().children->Set(old.position, child);
 }
 
 FaultPtr NestedTooDeeply() {

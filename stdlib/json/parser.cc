@@ -9,7 +9,6 @@
 #include <cmath>
 
 #include "runtime/base/utf8.h"
-#include "runtime/object/arithmetic.h"
 #include "runtime/object/byte_hash.h"
 #include "runtime/object/number_text.h"
 
@@ -37,24 +36,9 @@ class TreeBuilder {
   bool on_key_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_string_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_null(error_code&) { return Link(New(Kind::kNull)); }
-
-  // Only a first object gets an index made, so keys that vary cannot make one for each.
-  bool on_object_end(size_t size, error_code&) {
-    if (size > 0 && size < JsonNode::kManyMembers) {
-      JsonNode*& first = first_objects_[open_.signature % first_objects_.size()];
-      if (first == nullptr) {
-        first = open_.node;
-      } else {
-        open_.node->ShareKeysWith(cx_, *first);
-      }
-    }
-    return Close();
-  }
-
-  bool on_array_end(size_t size, error_code&) {
-    if (size >= INT8_MAX) open_.node->NoteSize(cx_, static_cast<int32_t>(size));
-    return Close();
-  }
+  bool on_bool(bool value, error_code&) { return Link(New(value)); }
+  bool on_object_end(size_t, error_code&) { return Close(); }
+  bool on_array_end(size_t, error_code&) { return Close(); }
 
   bool on_key(Piece last, size_t, error_code&) {
     key_ = Finish(last, [this](string_view name) { return SharedKey(name); });
@@ -62,32 +46,23 @@ class TreeBuilder {
     return true;
   }
 
-  bool on_string(Piece last, size_t, error_code&) {
-    const Str text = Finish(last, Str::From);
-    JsonNode* node = New(Kind::kString);
-    node->text.Initialize(text);
-    return Link(node);
-  }
-
-  bool on_bool(bool value, error_code&) {
-    JsonNode* node = New(Kind::kBool);
-    node->bool_value = value;
-    return Link(node);
-  }
+  bool on_string(Piece last, size_t, error_code&) { return Link(New(Finish(last, Str::From))); }
 
   bool on_int64(int64_t value, Piece digits, error_code&) {
-    if (value == 0 && digits.starts_with('-')) return Number(-0.0, 0, false);
-    return Number(static_cast<double>(value), value, true);
+    return Link(value == 0 && digits.starts_with('-') ? New(-0.0) : New(value));
   }
 
+  // It is too large for an int64.
   bool on_uint64(uint64_t value, Piece, error_code&) {
-    return Number(static_cast<double>(value), static_cast<int64_t>(value), true);
+    JsonNode* node = New(static_cast<int64_t>(value));
+    node->MakeFull().number = static_cast<double>(value);
+    return Link(node);
   }
 
   // Boost's own value may be off in the last digit.
   bool on_double(double, Piece digits, error_code& error) {
     const double value = ParseDeci(digits).value_or(INFINITY);
-    if (std::isfinite(value)) return Number(value, ConvertNumber<int64_t>(value), false);
+    if (std::isfinite(value)) return Link(New(value));
     error = boost::json::error::exponent_overflow;
     return false;
   }
@@ -99,18 +74,20 @@ class TreeBuilder {
   static bool on_comment(Piece, error_code&) { return true; }
 
   // Of the innermost open container, or kNull outside any.
-  Kind open_kind() const { return open_.node == nullptr ? Kind::kNull : open_.node->kind; }
+  Kind open_kind() const { return open_.node == nullptr ? Kind::kNull : open_.node->kind(); }
 
   JsonNode* root = nullptr;
   bool has_key = false;  // That awaits its value.
 
  private:
   static constexpr size_t kHashes = 256;
+  // An index costs a wide record several times its parsing.
+  static constexpr int32_t kLongestWalk = 2 * JsonNode::kManyChildren;
 
   struct Container {
     JsonNode* node = nullptr;
+    JsonNode* last_child = nullptr;
     std::bitset<kHashes> key_hashes;  // They spare most searches for an equal key.
-    size_t signature = 0;             // The sum of its keys' hashes.
   };
 
   // Records repeat their keys, so each is allocated once.
@@ -133,44 +110,30 @@ class TreeBuilder {
     return whole;
   }
 
-  JsonNode* New(Kind kind) {
+  JsonNode* New(auto value) {
     auto* node = static_cast<JsonNode*>(gc::Allocate(layout_, sizeof(JsonNode)));
-    node->kind = kind;
+    node->Initialize(value);
+    if (has_key) node->InitializeKey(key_);
     return node;
   }
 
-  bool Number(double number, int64_t integer, bool is_integer) {
-    JsonNode* node = New(Kind::kNumber);
-    node->number = number;
-    node->integer = integer;
-    node->is_integer = is_integer;
-    return Link(node);
-  }
-
-  // Put would index the object, which costs a wide record several times its parsing.
-  bool MayRepeatKey() const {
-    if (open_.node->count == INT8_MAX) return true;
-    const JsonNode* member = open_.node->first_child;
-    while (member != nullptr && member->key.get() != key_) member = member->next_sibling;
-    return member != nullptr;
-  }
-
-  // `node` is the cell last allocated.
   bool Link(JsonNode* node) {
-    if (has_key) {
-      has_key = false;
-      node->key.Initialize(key_);
-      const uint8_t hash = ByteHash(key_);
-      open_.key_hashes[hash] && MayRepeatKey() ? open_.node->Put(cx_, node)
-                                               : open_.node->Append(node);
-      open_.key_hashes[hash] = true;
-      open_.signature += hash;
+    if (std::exchange(has_key, false) && MayRepeat(key_)) {
+      open_.node->Put(cx_, node, kLongestWalk);
+      if (node->next_sibling() == nullptr) open_.last_child = node;
     } else if (open_.node != nullptr) {
-      open_.node->Append(node);
+      open_.node->AppendAfter(std::exchange(open_.last_child, node), node);
     } else {
       root = node;
     }
     return true;
+  }
+
+  bool MayRepeat(Str key) {
+    const uint8_t hash = ByteHash(key);
+    const bool was_seen = open_.key_hashes[hash];
+    open_.key_hashes[hash] = true;
+    return was_seen;
   }
 
   bool Open(Kind kind) {
@@ -193,8 +156,9 @@ class TreeBuilder {
   Str key_;
   std::string parts_;  // Of a string that has escapes.
   std::array<Str, kHashes> recent_keys_;
-  std::array<JsonNode*, 64> first_objects_{};  // By signature.
 };
+
+constexpr size_t kHeapPerByte = 4;  // Of text, in a usual document.
 
 constexpr string_view kBlanks = " \t\r\n";
 
@@ -285,6 +249,7 @@ std::string WithoutLoneSurrogates(string_view original) {
 
 ParsedJson ParseJson(Context& cx, string_view text) {
   if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  const gc::Batch nodes(kHeapPerByte * text.size());
   const ParsedJson parsed = ParseStrictly(cx, text);
   if (parsed.problem.empty()) return parsed;
   // Boost refuses lone surrogates. They are rare, so they are looked for only now.

@@ -35,12 +35,12 @@ class Writer {
   // After a failure the text is of no use.
   char* Value(char* out, const JsonNode* node, int depth) {
     out = Room(out, 0);
-    switch (node == nullptr ? Kind::kNull : node->kind) {
+    switch (node == nullptr ? Kind::kNull : node->kind()) {
       case Kind::kObject: return Children<true>(out, node, depth + 1);
       case Kind::kArray: return Children<false>(out, node, depth + 1);
-      case Kind::kString: return String(out, node->text);
+      case Kind::kString: return String(out, node->text());
       case Kind::kNumber: return Number(out, *node);
-      case Kind::kBool: return node->bool_value ? Put(out, "true") : Put(out, "false");
+      case Kind::kBool: return node->bool_value() ? Put(out, "true") : Put(out, "false");
       default: return Put(out, "null");
     }
   }
@@ -87,9 +87,10 @@ class Writer {
     if (depth > kMaxJsonDepth) failure = NestedTooDeeply();
     *out++ = kHasKeys ? '{' : '[';
     SiblingWalk walk;
-    for (const JsonNode* child = node->first_child; child != nullptr && failure == nullptr;) {
+    for (const JsonNode* child = node->first_child(); child != nullptr && failure == nullptr;) {
       out = NewLine(out, depth);
-      if constexpr (kHasKeys) out = Mark(String(Room(out, 0), child->key), ':', style_.has_spaces);
+      if constexpr (kHasKeys)
+        out = Mark(String(Room(out, 0), child->key()), ':', style_.has_spaces);
       out = Value(out, child, depth);
       child = walk.After(child);
       out = child != nullptr ? Mark(out, ',', style_.has_spaces && style_.indent < 0)
@@ -142,17 +143,18 @@ class Writer {
 
   // `integer` has more digits than `number`, unless a script has since assigned to `number`.
   char* Number(char* out, const JsonNode& node) {
-    const auto wrapped = static_cast<uint64_t>(node.integer);
-    if (node.is_integer && node.number == static_cast<double>(node.integer)) {
-      return fmt::format_to(out, FMT_COMPILE("{}"), node.integer);
+    const double number = node.number();
+    if (node.is_integer()) {
+      const int64_t integer = node.integer();
+      const auto wrapped = static_cast<uint64_t>(integer);
+      if (number == static_cast<double>(integer))
+        return fmt::format_to(out, FMT_COMPILE("{}"), integer);
+      if (number == static_cast<double>(wrapped))
+        return fmt::format_to(out, FMT_COMPILE("{}"), wrapped);
     }
-    if (node.is_integer && node.number == static_cast<double>(wrapped)) {
-      return fmt::format_to(out, FMT_COMPILE("{}"), wrapped);
-    }
-    if (!std::isfinite(node.number)) {
-      failure = Fail("JSON cannot hold the number {}.", NumberText(node.number).view());
-    }
-    return fmt::format_to(out, FMT_COMPILE("{}"), node.number);
+    if (!std::isfinite(number))
+      failure = Fail("JSON cannot hold the number {}.", NumberText(number).view());
+    return fmt::format_to(out, FMT_COMPILE("{}"), number);
   }
 
   JsonStyle style_;
