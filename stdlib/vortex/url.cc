@@ -1,8 +1,9 @@
 #include "stdlib/vortex/url.h"
 
 #include <algorithm>
-#include <cctype>
+#include <array>
 #include <charconv>
+#include <functional>
 
 #include "runtime/io/address.h"
 #include "stdlib/vortex/headers.h"
@@ -10,23 +11,42 @@
 namespace fw::stdlib::http {
 namespace {
 
-bool IsAlphanumericOr(unsigned char byte, std::string_view others) {
-  return std::isalnum(byte) || others.find(byte) != others.npos;
+// The ASCII letters and digits, and some others.
+class ByteSet {
+ public:
+  consteval explicit ByteSet(std::string_view others) {
+    for (char letter = 'a'; letter <= 'z'; ++letter) has_[letter] = has_[letter - 'a' + 'A'] = true;
+    for (char digit = '0'; digit <= '9'; ++digit) has_[digit] = true;
+    for (const char other : others) has_[other] = true;
+  }
+
+  bool operator()(unsigned char byte) const { return has_[byte]; }
+
+ private:
+  std::array<bool, 256> has_{};
+};
+
+constexpr ByteSet kInScheme("+-.");
+constexpr ByteSet kInHostName("-._");
+constexpr ByteSet kInIpv6(":.");
+constexpr ByteSet kInTarget("-._~:/?[]@!$&'()*+,;=%");
+constexpr ByteSet kInComponent("-._~");
+
+bool IsMadeOf(std::string_view text, const ByteSet& allowed) {
+  return !text.empty() && std::ranges::all_of(text, std::cref(allowed));
 }
 
-bool IsMadeOf(std::string_view text, std::string_view others) {
-  return !text.empty() &&
-         std::ranges::all_of(text, [&](char byte) { return IsAlphanumericOr(byte, others); });
-}
-
-std::string EscapeAllBut(std::string_view text, std::string_view others) {
+std::string EscapeAllBut(std::string_view text, const ByteSet& kept) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
-  std::string escaped;
+  std::string escaped(3 * text.size() - 2 * std::ranges::count_if(text, std::cref(kept)), '%');
+  char* out = escaped.data();
   for (const unsigned char byte : text) {
-    if (IsAlphanumericOr(byte, others)) {
-      escaped += byte;
+    if (kept(byte)) {
+      *out++ = static_cast<char>(byte);
     } else {
-      escaped += {'%', kDigits[byte >> 4], kDigits[byte & 15]};
+      out[1] = kDigits[byte >> 4];
+      out[2] = kDigits[byte & 15];
+      out += 3;
     }
   }
   return escaped;
@@ -42,7 +62,7 @@ struct Parts {
     };
     text = text.substr(0, text.find('#'));
     const size_t colon = text.find(':');
-    if (colon != text.npos && IsMadeOf(text.substr(0, colon), "+-.")) scheme = take(colon + 1);
+    if (colon != text.npos && IsMadeOf(text.substr(0, colon), kInScheme)) scheme = take(colon + 1);
     if (text.starts_with("//")) authority = take(text.find_first_of("/?", 2));
     path = take(text.find('?'));
     query = text;
@@ -82,7 +102,7 @@ io::Status ParseAuthority(std::string_view text, Url& url) {
   }
   const bool is_ipv6 = text.starts_with('[') && text.ends_with(']');
   url.host = is_ipv6 ? text.substr(1, text.size() - 2) : text;
-  return IsMadeOf(url.host, is_ipv6 ? ":." : "-._")
+  return IsMadeOf(url.host, is_ipv6 ? kInIpv6 : kInHostName)
              ? io::kOk
              : io::Status(EINVAL, "the URL has no valid host");
 }
@@ -100,9 +120,8 @@ io::Expected<Url> Url::Parse(std::string_view text) {
   url.port = url.is_tls ? 443 : 80;
   if (const io::Status status = ParseAuthority(parts.authority.substr(2), url); !status.ok())
     return status;
-  constexpr std::string_view kUrlPunctuation = "-._~:/?[]@!$&'()*+,;=%";
-  url.target = EscapeAllBut(parts.path.empty() ? "/" : parts.path, kUrlPunctuation) +
-               EscapeAllBut(parts.query, kUrlPunctuation);
+  url.target = EscapeAllBut(parts.path.empty() ? "/" : parts.path, kInTarget) +
+               EscapeAllBut(parts.query, kInTarget);
   return url;
 }
 
@@ -130,7 +149,7 @@ std::string ResolveUrl(std::string_view base_text, std::string_view reference) {
   return resolved.append(url.authority).append(RemoveDotSegments(path)).append(url.query);
 }
 
-std::string EncodeComponent(std::string_view text) { return EscapeAllBut(text, "-._~"); }
+std::string EncodeComponent(std::string_view text) { return EscapeAllBut(text, kInComponent); }
 
 std::string DecodePath(std::string_view text) {
   std::string decoded;
