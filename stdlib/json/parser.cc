@@ -41,7 +41,7 @@ class TreeBuilder {
   bool on_array_end(size_t, error_code&) { return Close(); }
 
   bool on_key(Piece last, size_t, error_code&) {
-    key_ = Finish(last, [this](string_view name) { return SharedKey(name); });
+    key_ = Finish(last, [this](string_view name) { return NextKey(name); });
     has_key = true;
     return true;
   }
@@ -87,10 +87,33 @@ class TreeBuilder {
   struct Container {
     JsonNode* node = nullptr;
     JsonNode* last_child = nullptr;
+    const JsonNode* model = nullptr;  // The same member of the record before, while keys agree.
+    bool is_hashed = false;
     std::bitset<kHashes> key_hashes;  // They spare most searches for an equal key.
   };
 
-  // Records repeat their keys, so each is allocated once.
+  // A record mostly has the keys of the one before it, and those are known to differ.
+  Str NextKey(string_view name) {
+    key_may_repeat_ = false;
+    if (const JsonNode* model = std::exchange(open_.model, nullptr)) {
+      const Str key = model->key();
+      if (name.size() <= Str::kMaxInline ? key == Str::From(name) : key.view() == name) {
+        open_.model = model->next_sibling();
+        return key;
+      }
+    }
+    if (!std::exchange(open_.is_hashed, true)) {
+      for (const JsonNode* member = open_.node->first_child(); member != nullptr;
+           member = member->next_sibling())
+        open_.key_hashes[ByteHash(member->key())] = true;
+    }
+    const Str key = SharedKey(name);
+    key_may_repeat_ = open_.key_hashes[ByteHash(key)];
+    open_.key_hashes[ByteHash(key)] = true;
+    return key;
+  }
+
+  // Objects repeat their keys, so each is allocated once.
   Str SharedKey(string_view name) {
     if (name.size() <= Str::kMaxInline) return Str::From(name);
     Str& recent = recent_keys_[ByteHashOfLong(name)];
@@ -118,7 +141,7 @@ class TreeBuilder {
   }
 
   bool Link(JsonNode* node) {
-    if (std::exchange(has_key, false) && MayRepeat(key_)) {
+    if (std::exchange(has_key, false) && key_may_repeat_) {
       open_.node->Put(cx_, node, kLongestWalk);
       if (node->next_sibling() == nullptr) open_.last_child = node;
     } else if (open_.node != nullptr) {
@@ -129,17 +152,13 @@ class TreeBuilder {
     return true;
   }
 
-  bool MayRepeat(Str key) {
-    const uint8_t hash = ByteHash(key);
-    const bool was_seen = open_.key_hashes[hash];
-    open_.key_hashes[hash] = true;
-    return was_seen;
-  }
-
   bool Open(Kind kind) {
+    const JsonNode* before = open_kind() == Kind::kArray ? open_.last_child : nullptr;
+    const bool follows_record = before != nullptr && before->kind() == Kind::kObject;
     JsonNode* node = New(kind);
     Link(node);
-    outer_.push_back(std::exchange(open_, {node}));
+    outer_.push_back(open_);
+    open_ = {.node = node, .model = follows_record ? before->first_child() : nullptr};
     return true;
   }
 
@@ -154,6 +173,7 @@ class TreeBuilder {
   Container open_;
   boost::container::small_vector<Container, 16> outer_;
   Str key_;
+  bool key_may_repeat_ = false;
   std::string parts_;  // Of a string that has escapes.
   std::array<Str, kHashes> recent_keys_;
 };
