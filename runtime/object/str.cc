@@ -18,6 +18,17 @@ constexpr size_t kFirstRoomToAppend = 64 - kOverrun;
 
 size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * sizeof(uint64_t); }
 
+// Of more than Str::kMaxInline bytes. Two pieces that overlap are much faster than a call.
+[[clang::always_inline]] inline void CopyLong(char* out, std::string_view text) {
+  const auto copy_ends = [&](size_t piece) {
+    std::memcpy(out, text.data(), piece);
+    std::memcpy(out + text.size() - piece, text.data() + text.size() - piece, piece);
+  };
+  if (text.size() <= 16) return copy_ends(8);
+  if (text.size() <= 32) return copy_ends(16);
+  std::memcpy(out, text.data(), text.size());
+}
+
 }  // namespace
 
 [[clang::always_inline]] Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
@@ -36,6 +47,12 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
   return buffer;
 }
 
+Str Str::InBuffer(std::string_view text) {
+  Buffer* buffer = NewBuffer(text.size(), text.size());
+  CopyLong(buffer->bytes(), text);
+  return {buffer, text.size()};
+}
+
 Str Str::OfChar(char32_t c) {
   if (c < 0x80) return Inline(c, c == 0 ? 0 : 1);
   char bytes[utf8::kMaxBytes];
@@ -46,11 +63,8 @@ inline char* Str::CopyTo(char* out) const {
   const size_t count = size();
   if (is_inline()) {
     if (count > 0) std::memcpy(out, &word_, sizeof word_);
-  } else if (const char* bytes = buffer()->bytes(); count <= 16) {
-    std::memcpy(out, bytes, 8);
-    std::memcpy(out + count - 8, bytes + count - 8, 8);
   } else {
-    std::memcpy(out, bytes, count);
+    CopyLong(out, {buffer()->bytes(), count});
   }
   return out + count;
 }

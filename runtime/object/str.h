@@ -37,8 +37,7 @@ class Str {
 
   // Whatever makes a string throws std::bad_alloc, or std::length_error past kMaxSize.
   static Str From(std::string_view text) {
-    if (text.size() <= kMaxInline) return Inline(text);
-    return Build(text.size(), [&](char* out) { std::memcpy(out, text.data(), text.size()); });
+    return text.size() <= kMaxInline ? Inline(text) : InBuffer(text);
   }
 
   // Has `fill(char*)` write exactly `size` bytes.
@@ -126,6 +125,7 @@ class Str {
     return size == 0 ? Str() : Inline(piece(uint8_t{}, 0), 1);
   }
 
+  static Str InBuffer(std::string_view text);
   static Str JoinShort(std::span<const Str> parts, size_t size);
   static Buffer* NewBuffer(size_t size, size_t room);
   [[nodiscard]] Buffer* buffer() const { return static_cast<Buffer*>(gc::Unpack(word_)); }
