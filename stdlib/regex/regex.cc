@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <charconv>
+#include <map>
 #include <stdexcept>
 
 #include "runtime/base/text_limit.h"
@@ -19,7 +20,15 @@ using std::string_view;
 class Regex : public RE2 {
  public:
   explicit Regex(string_view pattern)
-      : RE2({pattern.data(), pattern.size()}, RE2::Quiet), shortcut_(ok() ? pattern : "") {}
+      : RE2({pattern.data(), pattern.size()}, RE2::Quiet), shortcut_(ok() ? pattern : "") {
+    for (const auto& [name, number] : NamedCapturingGroups()) numbers_.emplace(name, number);
+  }
+
+  // -1 if no group has the name.
+  int32_t NumberOf(string_view name) const {
+    const auto found = numbers_.find(name);
+    return found != numbers_.end() ? found->second : -1;
+  }
 
   // The fewer `groups` are asked for, the faster it is.
   bool Find(string_view text, size_t start, std::span<re2::StringPiece> groups) const {
@@ -31,6 +40,7 @@ class Regex : public RE2 {
 
  private:
   Shortcut shortcut_;
+  std::map<string_view, int32_t> numbers_;  // Unlike RE2's, it needs no copy of a name.
 };
 using Program = Handle<Regex>;
 
@@ -141,10 +151,8 @@ List<Str>* Split(Context& cx, Program* program, string_view text) {
 Result<int32_t> GroupNumber(Program* program, string_view name) {
   const Regex& regex = RegexOf(program);
   int32_t number = -1;
-  if (std::from_chars(name.begin(), name.end(), number).ptr != name.end()) {
-    const auto named = regex.NamedCapturingGroups().find(std::string(name));
-    number = named == regex.NamedCapturingGroups().end() ? -1 : named->second;
-  }
+  if (std::from_chars(name.begin(), name.end(), number).ptr != name.end())
+    number = regex.NumberOf(name);
   if (number >= 0 && number <= regex.NumberOfCapturingGroups()) return number;
   return Fail("The regular expression {} has no group {}.", Excerpt(regex.pattern()),
               Excerpt(name));
