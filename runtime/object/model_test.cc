@@ -26,7 +26,11 @@ class Model : public testing::Test, gc::RootSource {
   ~Model() override { heap_.RemoveRoots(this); }
 
   size_t Below(size_t limit) { return random_() % limit; }
-  std::string AnyText() { return std::string(Below(12), static_cast<char>(Below(4) * 85)); }
+  std::string AnyText() {
+    std::string text(Below(4) == 0 ? Below(40) : Below(12), static_cast<char>(Below(4) * 85));
+    if (text.size() >= 12) text[Below(text.size())] = 'x';
+    return text;
+  }
 
   TypeTable types;
 
