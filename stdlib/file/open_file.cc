@@ -67,10 +67,16 @@ Giving<Str> ReadWith(Context& cx, FileHandle* handle, auto read) {
   if (handle == nullptr)
     return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open."));
   OpenFile& file = *handle->object;
-  io::Expected<std::string_view> bytes = file.reader == nullptr ? io::kEndOfInput : read(file);
+  if (file.reader == nullptr) {
+    return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open for reading.",
+                                         "close it, and open it with mode \"r\""));
+  }
+  io::Expected<std::string_view> bytes = read(file);
   const Str text = Str::From(bytes.value());
   if (bytes.status() == io::kEndOfInput) return Give(text, ErrResult::EndOfInput(cx));
-  return Give(text, Outcome(cx, bytes.status(), "Failed to read file", file.path));
+  using enum ErrResult::Code;
+  return Give(text, Outcome(cx, bytes.status(), "Failed to read file", file.path,
+                            bytes.status() == kIsUtf16 ? kInvalidArgument : kFailed));
 }
 
 Giving<Str> ReadLine(Context& cx, FileHandle* handle) {

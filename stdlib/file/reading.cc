@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "gc/collector.h"
+#include "runtime/base/utf8.h"
 #include "runtime/io/file.h"
 
 namespace fw::stdlib {
@@ -15,6 +16,23 @@ io::Expected<io::Descriptor> OpenToRead(std::string_view path) {
     return io::Status(EISDIR, "is a directory");
   }
   return opened;
+}
+
+io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start) {
+  io::Buffer& input = reader.input();
+  const auto needs_more = [&] {
+    const std::string_view start = input.view();
+    return start == "\xFF" || start == "\xFE" ||
+           utf8::kByteOrderMark.substr(0, 2).starts_with(start);
+  };
+  io::Status status;
+  while (status.ok() && is_at_start && needs_more()) status = reader.Fill();
+  if (!status.ok() && (status != io::kEndOfInput || input.empty())) return status;
+  if (!is_at_start) return io::kOk;  // Another task has read meanwhile.
+  if (input.view().starts_with("\xFF\xFE") || input.view().starts_with("\xFE\xFF")) return kIsUtf16;
+  if (input.view().starts_with(utf8::kByteOrderMark)) input.Consume(utf8::kByteOrderMark.size());
+  is_at_start = false;
+  return io::kOk;
 }
 
 void CountDescriptor() {

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <tuple>
 
-#include "runtime/base/utf8.h"
 #include "runtime/io/descriptor.h"
 #include "runtime/io/reader.h"
 #include "runtime/object/fault.h"
@@ -19,16 +18,22 @@ io::Expected<io::Descriptor> OpenToRead(std::string_view path);
 // Counts an object that owns a descriptor towards the next collection, which closes dropped ones.
 void CountDescriptor();
 
+inline constexpr io::Status kIsUtf16(
+    EILSEQ,
+    "this is UTF-16 text; save it as UTF-8, or read all of it and convert it with "
+    "text::decode(bytes, \"UTF-16\")");
+
+// Consumes the byte order mark of UTF-8. That of UTF-16 gives kIsUtf16, and stays unread.
+// Gives kEndOfInput if there is no text at all.
+io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start);
+
 // A line, without the byte order mark that may come before the first.
-inline io::Expected<std::string_view> ReadTextLine(io::Reader& reader, bool& is_first) {
-  io::Expected<std::string_view> line = reader.ReadLine();
-  if (is_first && line.ok()) [[unlikely]] {
-    is_first = false;
-    if (line.value().starts_with(utf8::kByteOrderMark)) {
-      line.value().remove_prefix(utf8::kByteOrderMark.size());
-    }
+inline io::Expected<std::string_view> ReadTextLine(io::Reader& reader, bool& is_at_start) {
+  if (is_at_start) [[unlikely]] {
+    if (const io::Status status = SkipByteOrderMark(reader, is_at_start); !status.ok())
+      return status;
   }
-  return line;
+  return reader.ReadLine();
 }
 
 // A read as a turn of `for ... in`, where a failure can only be a run-time error.

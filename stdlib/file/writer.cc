@@ -95,6 +95,8 @@ io::Status FileWriter::Flush() {
 }
 
 io::Status FileWriter::Seek(int64_t position) {
+  if (descriptor_.is_open() && (fcntl(descriptor_.number(), F_GETFL) & O_APPEND) != 0)
+    return io::Status(EINVAL, "mode \"a\" always writes at the end; seek in mode \"w\" or \"r\"");
   if (const io::Status flushed = Flush(); !flushed.ok()) return flushed;
   return lseek(descriptor_.number(), position, SEEK_SET) < 0 ? io::Status::FromErrno() : io::kOk;
 }

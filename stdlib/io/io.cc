@@ -52,6 +52,9 @@ Result<std::tuple<Str, ErrResult*>> Report(Context& cx, io::Expected<std::string
   if (read.status() == io::kCancelled) return Cancelled();
   const Str text = Str::From(read.value());
   if (read.ok()) return std::tuple(text, ErrResult::Ok(cx));
+  if (read.status() == kIsUtf16)
+    return std::tuple(text,
+                      ErrResult::Invalid(cx, "Failed to read standard input", kIsUtf16.reason()));
   const std::string_view reason = read.status() == io::kEndOfInput ? "" : read.status().reason();
   return std::tuple(text,
                     ErrResult::Failed(cx, "EOF or failed to read from standard input", reason));

@@ -196,10 +196,33 @@ Trouble Connection::Start(Query& query) {
 
 Trouble Connection::Bind(const Query& query) const {
   const size_t wanted = sqlite3_bind_parameter_count(query.statement->compiled);
-  if (wanted == query.parameters.count())
-    return Check(query.parameters.BindTo(query.statement->compiled));
-  return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
-                            wanted == 1 ? "" : "s", query.parameters.count()));
+  const Values& values = query.parameters;
+  if (wanted != values.count()) {
+    return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
+                              wanted == 1 ? "" : "s", values.count()));
+  }
+  if (const std::optional index = values.FindNan()) {
+    return Misuse(fmt::format(
+        "value {} is NaN, which SQLite would turn into NULL; pass null or a number", *index + 1));
+  }
+  if (const std::optional index = values.FindRawBytes(); index && StoresUtf16()) {
+    return Misuse(
+        fmt::format("value {} is not UTF-8 text, so a UTF-16 database would change it; "
+                    "convert it with text::decode(bytes, encoding)",
+                    *index + 1));
+  }
+  return Check(values.BindTo(query.statement->compiled));
+}
+
+bool Connection::StoresUtf16() const {
+  bool is_utf16 = false;
+  const auto note = [](void* answer, int /*count*/, char** values, char** /*names*/) {
+    *static_cast<bool*>(answer) = std::string_view(values[0]).starts_with("UTF-16");
+    return 0;
+  };
+  if (sqlite3_exec(database_, "PRAGMA encoding", note, &is_utf16, nullptr) == SQLITE_NOMEM)
+    throw std::bad_alloc();
+  return is_utf16;
 }
 
 // A statement that writes runs to its end at once, since only then is it committed.

@@ -93,6 +93,7 @@ class Connection {
   [[nodiscard]] Trouble Check(int status) const;
   Trouble Compile(Statement& statement);
   [[nodiscard]] Trouble Bind(const Query& query) const;
+  [[nodiscard]] bool StoresUtf16() const;
   void Recycle(std::unique_ptr<Statement> statement);
 
   sqlite3* database_ = nullptr;

@@ -20,11 +20,24 @@ struct Cursor {
     trouble = connection->trouble;
   }
 
+  [[nodiscard]] bool has_more() const { return taken < fetched || query.statement != nullptr; }
+
+  // It never waits, so a cancelled task can call it.
+  void Close() {
+    is_closed = true;
+    if (is_fetching) return;
+    taken = fetched;
+    connection->Abandon(query);
+  }
+
   std::shared_ptr<Connection> connection;
   Query query{.keeps_rows = true};
   size_t fetched = 0;  // Values in the batch. None while the worker has it.
   size_t taken = 0;
-  Trouble trouble;  // What comes after the batch.
+  Trouble trouble;           // What comes after the batch.
+  bool is_fetching = false;  // The worker has `query`, so the task that fetches must close it.
+  bool is_closed = false;
+  bool was_left = false;  // A loop closed it before its end.
 };
 
 // `new Database()` and `new Rows()` have no handle.
@@ -49,6 +62,15 @@ template <class Work>
     return Cancelled();
   }
   return ResultOf(cx, connection, connection.trouble);
+}
+
+// For a caller that has more to do even if memory runs out.
+Outcome Catching(auto attempt) {
+  try {
+    return attempt();
+  } catch (const std::bad_alloc&) {
+    return FaultFromException();
+  }
 }
 
 template <class Work>
@@ -122,15 +144,26 @@ List<Str>* Columns(Context& cx, Handle<Cursor>* rows) {
 
 // Another task that reads the same rows may have fetched more by the time that our Turn comes.
 Result<> FetchMore(Context& cx, Cursor& cursor) {
+  if (cursor.was_left) {
+    return Fail(
+        "These rows were closed when a loop over them was left.\n"
+        "To go on reading, put the source in a variable, and loop over that variable.");
+  }
+  if (!cursor.is_fetching && !cursor.has_more()) return {};
   Query& query = cursor.query;
   const Connection::Turn turn(*cursor.connection);
   if (!turn.is_held()) return Cancelled();
   if (cursor.taken < cursor.fetched || cursor.trouble || query.statement == nullptr) return {};
   query.batch.Clear();
   cursor.taken = cursor.fetched = 0;
-  Outcome outcome =
-      Perform(cx, *cursor.connection, [&query](Connection& held) { return held.Fetch(query); });
+  cursor.is_fetching = true;
+  Outcome outcome = Catching([&] {
+    return Perform(cx, *cursor.connection,
+                   [&query](Connection& held) { return held.Fetch(query); });
+  });
+  cursor.is_fetching = false;
   cursor.NoteBatch();
+  if (cursor.is_closed) cursor.Close();
   return outcome.TakeFault();
 }
 
@@ -153,13 +186,13 @@ ErrResult* Ending(Context& cx, Handle<Cursor>* rows) {
                         : ErrResult::EndOfInput(cx);
 }
 
-Result<> CloseRows(Context& /*cx*/, Handle<Cursor>* rows) {
-  Cursor& cursor = Owned(rows);
-  const Connection::Turn turn(*cursor.connection);
-  if (!turn.is_held()) return Cancelled();
-  cursor.taken = cursor.fetched;
-  cursor.connection->Abandon(cursor.query);
-  return {};
+void CloseRows(Handle<Cursor>* rows) { Owned(rows).Close(); }
+
+void LeaveRows(Handle<Cursor>* rows) {
+  if (rows == nullptr || rows->object->is_closed) return;
+  Cursor& cursor = *rows->object;
+  cursor.was_left = cursor.is_fetching || cursor.has_more();
+  cursor.Close();
 }
 
 bool HasSucceeded(Outcome& outcome) {
@@ -172,12 +205,8 @@ Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
   const Connection::Turn turn(connection);
   if (!turn.is_held()) return Cancelled();
   const bool is_inner = connection.is_in_transaction();
-  const auto run = [&](const char* sql) -> Outcome {
-    try {
-      return Start(cx, connection, connection.command, sql);
-    } catch (const std::bad_alloc&) {
-      return FaultFromException();  // The transaction must still be ended.
-    }
+  const auto run = [&](const char* sql) {
+    return Catching([&] { return Start(cx, connection, connection.command, sql); });
   };
   Outcome outcome = run(is_inner ? "SAVEPOINT nested" : "BEGIN IMMEDIATE");
   if (outcome.ok() && !HasSucceeded(outcome)) return outcome;
@@ -211,6 +240,7 @@ void DefineSqlite(Module& m) {
   m.Def<sqlite::NextRow>("_nextRow", {"rows"});
   m.Def<sqlite::Ending>("_ending", {"rows"});
   m.Def<sqlite::CloseRows>("_closeRows", {"rows"});
+  m.Def<sqlite::LeaveRows>("_leaveRows", {"rows"});
 }
 
 }  // namespace fw::stdlib

@@ -2,9 +2,43 @@
 
 #include <sqlite3.h>
 
-#include <bit>
+#include <cmath>
+
+#include "runtime/base/utf8.h"
 
 namespace fw::stdlib::sqlite {
+namespace {
+
+// SQLite replaces the noncharacters U+FFFE and U+FFFF as it does stray bytes.
+bool SurvivesUtf16(std::string_view text) {
+  while (!text.empty()) {
+    size_t size = 1;
+    if (static_cast<uint8_t>(text[0]) >= 0x80) {
+      const utf8::Decoded next = utf8::Decode(text);
+      if (!next.valid || next.code == 0xFFFE || next.code == 0xFFFF) return false;
+      size = next.size;
+    }
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<size_t> Values::FindNan() const {
+  for (size_t i = 0; i < values_.size(); ++i) {
+    const Dyn value{values_[i].tag(), values_[i].bits};
+    if (value.IsDecimal() && std::isnan(value.decimal())) return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> Values::FindRawBytes() const {
+  for (size_t i = 0; i < values_.size(); ++i) {
+    if (values_[i].tag() == Tag::kStr && !SurvivesUtf16(TextOf(values_[i]))) return i;
+  }
+  return std::nullopt;
+}
 
 void Values::AddRow(sqlite3_stmt* statement) {
   const int columns = sqlite3_data_count(statement);

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -39,6 +40,11 @@ class Values {
 
   // The statement's current row.
   void AddRow(sqlite3_stmt* statement);
+
+  // The index of the first value that SQLite would store as NULL.
+  [[nodiscard]] std::optional<size_t> FindNan() const;
+  // The index of the first string that converting to UTF-16 would change.
+  [[nodiscard]] std::optional<size_t> FindRawBytes() const;
 
   // Gives SQLite's status. The statement borrows the text.
   int BindTo(sqlite3_stmt* statement) const;

@@ -110,6 +110,14 @@ class StandardStreams(SystemTest):
             script = self.start(*self.command(self.READER), stdin=stdin)
         self.assertEqual(self.finish(script), Outcome(0, "[a][b]"))
 
+    def test_input_in_utf16_is_refused(self) -> None:
+        (self.folder / "input").write_bytes("a\nb\n".encode("utf-16"))
+        for reader in self.READER, "var _, read := io::readLine() read.orExit()":
+            with (self.folder / "input").open("rb") as stdin:
+                outcome = self.finish(self.start(*self.command(reader), stdin=stdin))
+            self.assertEqual(outcome[:2], (1, ""))
+            self.assertRegex(outcome.errors, "UTF-16 text.*text::decode")
+
     def test_input_from_a_terminal(self) -> None:
         keyboard, device = self.terminal()
         script = self.start(*self.command(self.READER), stdin=device)
