@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace fw::utf8 {
 namespace {
@@ -13,8 +14,8 @@ constexpr size_t EncodedSize(char32_t c) {
 }  // namespace
 
 size_t Encode(char32_t c, char* out) {
-  if (!IsScalar(c)) c = kReplacement;
-  const size_t size = EncodedSize(c);
+  if (!IsOneByte(c) && !IsScalar(c)) c = kReplacement;
+  const size_t size = IsOneByte(c) ? 1 : EncodedSize(c);
   for (size_t i = size - 1; i > 0; --i, c >>= 6) out[i] = static_cast<char>(0x80 | (c & 0x3F));
   out[0] = static_cast<char>(size == 1 ? c : c | (0xF00U >> size));
   return size;
@@ -33,6 +34,23 @@ Decoded Decode(std::string_view text) {
   }
   if (!IsScalar(code) || EncodedSize(code) != size) return kStray;
   return {.code = code, .size = size, .valid = true};
+}
+
+size_t ValidPrefixSize(std::string_view text) {
+  constexpr uint64_t kHighBits = 0x80808080'80808080;
+  size_t size = 0;
+  while (size < text.size()) {
+    uint64_t word = kHighBits;
+    if (text.size() - size >= sizeof word) std::memcpy(&word, &text[size], sizeof word);
+    if ((word & kHighBits) == 0) {
+      size += sizeof word;
+    } else if (const Decoded next = Decode(text.substr(size)); next.valid) {
+      size += next.size;
+    } else {
+      break;
+    }
+  }
+  return size;
 }
 
 size_t CountCharacters(std::string_view text) {

@@ -40,6 +40,7 @@ struct ErrResult : gc::Cell {
   Traced<Str> message;
   Code code;
   Traced<Str> details;
+  bool is_harmless;  // The script loses nothing by this failure, so need not check for it.
 };
 
 // A value and its result, or the fault that ends the task instead.
