@@ -94,11 +94,23 @@ void Generator::CallAccessor(typed::Function* accessor, const Place& field, int3
   code_.Emit(field.span, call, target, object, 1).set_wide(linker_.Require(accessor));
 }
 
+void Generator::CallObserver(typed::Function* observer, const Place& field,
+                             std::optional<int32_t> value) {
+  if (observer == nullptr) return;
+  const Temporaries temporaries(code_);
+  const int32_t object = code_.Take(kFrameHeader + 1) + kFrameHeader;
+  code_.Emit(field.span, Op::kMove, object, field.base);
+  code_.Emit(field.span, Op::kCheckNull, 0, object);
+  if (value) Move(field.span, field.type, code_.Take(field.type), *value);
+  code_.Emit(field.span, Op::kCall, object, object, 0).set_wide(linker_.Require(observer));
+}
+
 // An array in a field, or an array or a record in an array, is its address.
 void Generator::Load(const Place& place, int32_t target) {
   using enum Place::Where;
   const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
   const Kind kind = KindOf(type);
+  CallObserver(accessors.will_get, place, std::nullopt);
   if (accessors.read != nullptr) {
     CallAccessor(accessors.read, place, target);
   } else if (where == kField && type->Is(TypeKind::kArray)) {
@@ -123,6 +135,7 @@ void Generator::Store(const Place& place, int32_t value) {
   using enum Place::Where;
   const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
   const Kind kind = KindOf(type);
+  CallObserver(accessors.will_set, place, value);
   if (accessors.locate != nullptr) {
     const int32_t address = code_.Take();
     CallAccessor(accessors.locate, place, address);

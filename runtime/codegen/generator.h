@@ -97,6 +97,7 @@ class Generator {
   Place Locate(Variable& variable, Span span);
   Place Locate(const Expr* place, bool before_effects);
   void CallAccessor(typed::Function* accessor, const Place& field, int32_t target);
+  void CallObserver(typed::Function* observer, const Place& field, std::optional<int32_t> value);
   void Load(const Place& place, int32_t target);
   void Store(const Place& place, int32_t value);
   void Box(Variable& variable, int32_t value, Span span);

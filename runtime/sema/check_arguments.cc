@@ -45,6 +45,8 @@ struct Expected {
 // A list's or map's element may move during the call, and a byte or a record in an array is not
 // held the way a variable is.
 bool NeedsCopying(const Expr* place) {
+  if (const auto* field = place->As<typed::FieldRef>())
+    return field->accessors.will_get != nullptr || field->accessors.will_set != nullptr;
   const auto* element = place->As<typed::ElementRef>();
   if (element == nullptr || place->type->Is(TypeKind::kArray)) return !IsPlace(place);
   return IsRecordInArray(place) || !element->container->type->Is(TypeKind::kArray);

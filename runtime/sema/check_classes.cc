@@ -52,9 +52,9 @@ const ClassField* FindField(const Class* type, std::string_view name) {
   return nullptr;
 }
 
-Callable* ReaderOf(const Class& type, std::string_view field) {
+Callable* HookOf(const Class& type, std::string_view hook, std::string_view field) {
   if (!type.unit->source.is_standard()) return nullptr;
-  const auto found = type.own_methods.find(fmt::format("_read_{}", field));
+  const auto found = type.own_methods.find(fmt::format("_{}_{}", hook, field));
   return found != type.own_methods.end() ? found->second : nullptr;
 }
 
@@ -185,13 +185,17 @@ bool Checker::LayOut(Class& type) {
       const Type* field_type = FieldType(declaration, i);
       at_.scope = &type.scope;
       auto* member = arena_.New<ClassField>(&type, arena_.New<Field>(name.text, field_type),
-                                            declaration.is_const, ReaderOf(type, name.text));
+                                            declaration.is_const, HookOf(type, "read", name.text));
+      member->will_get = HookOf(type, "willGet", name.text);
+      member->will_set = HookOf(type, "willSet", name.text);
       Declare(name, member);
       const ClassField* inherited = FindField(type.parent, name.text);
       if (inherited != nullptr && SameType(inherited->field->type, field_type) &&
           !IsPrivate(name.text, inherited->owner->unit)) {
         member->field = inherited->field;
         member->reader = inherited->reader;
+        member->will_get = inherited->will_get;
+        member->will_set = inherited->will_set;
       } else if (member->reader == nullptr) {
         fields.push_back({name.text, field_type});
         members.push_back(member);
@@ -209,7 +213,13 @@ bool Checker::LayOut(Class& type) {
 }
 
 typed::Accessors Checker::AccessorsOf(const ClassField& member) {
-  if (member.reader == nullptr) return {};
+  const auto use = [this](Callable* observer) -> typed::Function* {
+    if (observer == nullptr) return nullptr;
+    NoteUse(*observer);
+    return observer->function;
+  };
+  if (member.reader == nullptr)
+    return {.will_get = use(member.will_get), .will_set = use(member.will_set)};
   NoteUse(*member.reader);
   const Symbol* locator = member.reader->scope->Find(fmt::format("_place_{}", member.field->name));
   return {member.reader->function, locator->As<Callable>()->function};

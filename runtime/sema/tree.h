@@ -113,6 +113,9 @@ struct VariableRef : Expr {
 struct Accessors {
   Function* read = nullptr;
   Function* locate = nullptr;
+  // The observers of a plain field, which are called before a load and before a store.
+  Function* will_get = nullptr;
+  Function* will_set = nullptr;
 };
 // Its span is the field's name.
 struct FieldRef : Expr {
