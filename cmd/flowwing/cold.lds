@@ -6,6 +6,7 @@ SECTIONS {
     *libcrypto.a:*(.text .text.*)
     *libsqlite3.a:*(.text .text.*)
     *libre2.a:*(.text .text.*)
+    *libutf8proc.a:*(.text .text.*)
     *libasmjit.a:*(.text .text.*)
     *libedit.a:*(.text .text.*)
     *libtinfo.a:*(.text .text.*)
@@ -17,6 +18,7 @@ SECTIONS {
     *libcrypto.a:*(.rodata .rodata.*)
     *libsqlite3.a:*(.rodata .rodata.*)
     *libre2.a:*(.rodata .rodata.*)
+    *libutf8proc.a:*(.rodata .rodata.*)
   }
   .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
   .eh_frame_hdr : { *(.eh_frame_hdr) }

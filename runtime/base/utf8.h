@@ -23,6 +23,11 @@ constexpr bool IsOneByte(char32_t c) { return c < 0x80 || c >= kRawByte; }
 // The code point, or the byte.
 constexpr int32_t NumberOf(char32_t c) { return static_cast<int32_t>(c & (kRawByte - 1)); }
 
+// Whether `text` starts with UTF-16's byte order mark, in either order.
+constexpr bool HasUtf16Mark(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+}
+
 // Writes at most kMaxBytes and returns how many. What is neither a code point nor a raw byte
 // becomes kReplacement.
 size_t Encode(char32_t c, char* out);

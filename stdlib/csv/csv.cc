@@ -101,6 +101,13 @@ Result<> TooManyFields(SourceHandle* handle, int32_t fields, int32_t columns) {
               handle->object->path, Line(handle), fields, columns);
 }
 
+Result<> EqualNames(SourceHandle* handle, int32_t first, int32_t second, string_view name) {
+  return Fail(
+      "Columns {} and {} of {} are both named {}, so one would hide the other.\n"
+      "Rename one in the file, or before the loop with records.columns[{}] = \"other\".",
+      first + 1, second + 1, handle->object->path, Excerpt(name), second);
+}
+
 // Bare, it would be read as a blank line, a byte order mark or Excel's hint of the separator.
 bool CannotStartLine(string_view field, bool is_alone) {
   constexpr string_view kMarks[] = {"sep=", "\xEF\xBB\xBF", "\xFF", "\xFE"};
@@ -161,6 +168,7 @@ void DefineCsv(Module& m) {
   m.Def<ReadRow>("_readRow", {"source"});
   m.Def<Line>("_line", {"source"});
   m.Def<Close>("_close", {"source"});
+  m.Def<EqualNames>("_equalNames", {"source", "first", "second", "name"});
   m.Def<TooManyFields>("_tooManyFields", {"source", "fields", "columns"});
 }
 

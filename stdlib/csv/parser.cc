@@ -60,8 +60,10 @@ Step CsvParser::ReadPreamble(string_view& text, bool is_whole) {
   constexpr string_view kHint = "sep=";
   const size_t line_end = text.find_first_of("\r\n");
   if (line_end == string_view::npos && !is_whole) return Step::kNeedsMore;
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    problem_ = "line 1: this is UTF-16 text; save it as UTF-8";
+  if (utf8::HasUtf16Mark(text)) {
+    problem_ =
+        "line 1: this is UTF-16 text; save it as UTF-8, "
+        R"(or give csv::parse the result of text::decode(bytes, "UTF-16"))";
     return Step::kMalformed;
   }
   string_view first = text.substr(0, line_end);

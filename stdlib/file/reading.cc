@@ -29,7 +29,7 @@ io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start) {
   while (status.ok() && is_at_start && needs_more()) status = reader.Fill();
   if (!status.ok() && (status != io::kEndOfInput || input.empty())) return status;
   if (!is_at_start) return io::kOk;  // Another task has read meanwhile.
-  if (input.view().starts_with("\xFF\xFE") || input.view().starts_with("\xFE\xFF")) return kIsUtf16;
+  if (utf8::HasUtf16Mark(input.view())) return kIsUtf16;
   if (input.view().starts_with(utf8::kByteOrderMark)) input.Consume(utf8::kByteOrderMark.size());
   is_at_start = false;
   return io::kOk;

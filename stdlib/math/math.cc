@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/object/native.h"
+#include "runtime/object/print.h"
 
 namespace fw::stdlib {
 namespace {
@@ -31,6 +32,13 @@ Result<> EmptyRange(int64_t low, int64_t high) {
   return Fail("Cannot pick a random integer from {} to {}: there is none.", low, high);
 }
 
+Result<> CrossedBounds(Dyn low, Dyn high) {
+  const Str first = ToStr(low);
+  const Str second = ToStr(high);
+  return Fail("Cannot clamp between {} and {}.\nGive the lower bound first: clamp(x, low, high).",
+              first.view(), second.view());
+}
+
 }  // namespace
 
 void DefineMath(Module& m) {
@@ -53,6 +61,7 @@ void DefineMath(Module& m) {
   m.Def<Atan2>("atan2", {"y", "x"});
   m.Def<Hypot>("hypot", {"x", "y"});
   m.Def<Entropy>("_entropy");
+  m.Def<CrossedBounds>("_crossedBounds", {"low", "high"});
   m.Def<EmptyRange>("_emptyRange", {"low", "high"});
 }
 

@@ -5,11 +5,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "runtime/base/text_limit.h"
+#include "runtime/base/utf8.h"
 #include "runtime/object/print.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/text/text.h"
+#include "stdlib/text/unicode.h"
 
 namespace fw::stdlib {
 namespace {
@@ -19,6 +22,23 @@ using std::string_view;
 constexpr int kMostDigits = 6;
 
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+// Removes the precision from a specifier such as "<8.3}", and gives it.
+std::optional<size_t> TakePrecision(std::string& spec) {
+  const size_t dot = spec.rfind('.');
+  if (dot == std::string::npos) return std::nullopt;
+  size_t precision = 0;
+  const auto [end, error] = std::from_chars(&spec[dot + 1], &spec.back(), precision);
+  if (error != std::errc()) return std::nullopt;
+  spec.erase(dot, end - &spec[dot]);
+  return precision;
+}
+
+string_view FirstGraphemes(string_view text, size_t count) {
+  size_t size = 0;
+  for (; count > 0 && size < text.size(); --count) size += FirstGrapheme(text.substr(size)).size;
+  return text.substr(0, size);
+}
 
 class Formatter {
  public:
@@ -104,12 +124,20 @@ class Formatter {
       throw fmt::format_error("a width or precision is at most 999999");
     }
     if (value.IsInteger() && asks_for("eEfFgG")) {
-      Render(static_cast<double>(value.integer()), spec);
+      constexpr int64_t kLargestExact = int64_t{1} << 53;
+      const int64_t integer = value.integer();
+      integer >= -kLargestExact&& integer <= kLargestExact
+          ? Render(static_cast<double>(integer), spec)
+          : Render(static_cast<long double>(integer), spec);
     } else if ((value.IsInteger() || value.tag == Tag::kChar) && asks_for("c")) {
+      if (value.IsInteger() && (value.bits > UINT32_MAX || !utf8::IsScalar(value.bits)))
+        throw fmt::format_error("no character has that code; write {} for the number");
       const Str character = Str::OfChar(value.bits);
       PutText(character.view(), std::string(spec).erase(spec.size() - 2, 1));
-    } else if (value.IsInteger() || (value.tag == Tag::kChar && asks_for("bBdoxX"))) {
+    } else if (value.IsInteger()) {
       Render(value.integer(), spec);
+    } else if (value.tag == Tag::kChar && asks_for("bBdoxX")) {
+      Render(int64_t{utf8::NumberOf(value.bits)}, spec);
     } else if (value.tag == Tag::kDeci) {
       Render(value.decimal(), spec);
     } else if (value.tag == Tag::kDeci32) {
@@ -120,16 +148,31 @@ class Formatter {
     }
   }
 
-  // Measuring the width of Unicode is slow, so ASCII that is only padded goes as bytes.
+  // fmt is slow to measure text, so ASCII that is only padded goes as bytes.
   void PutText(string_view text, string_view spec) {
     if (spec.size() == 1) {
       out_.append(text);
-    } else if (IsDigit(spec[spec.size() - 2]) && spec.find('.') == string_view::npos &&
-               std::ranges::all_of(text, [](char c) { return c >= 0; })) {
+    } else if (!IsAscii(text) && !spec.ends_with("?}")) {
+      PutUnicode(text, spec);
+    } else if (IsDigit(spec[spec.size() - 2]) && spec.find('.') == string_view::npos) {
       Render(fmt::bytes(text), spec);
     } else {
       Render(fmt::string_view(text), spec);
     }
+  }
+
+  // fmt only estimates widths, so it pads an ASCII stand-in that is as wide as the text. No fill
+  // can be mistaken for that, since none is a brace.
+  void PutUnicode(string_view text, string_view whole_spec) {
+    std::string spec(whole_spec);
+    if (const std::optional<size_t> precision = TakePrecision(spec))
+      text = FirstGraphemes(text, *precision);
+    const std::string stand_in(DisplayWidth(text), '{');
+    const size_t start = out_.size();
+    Render(fmt::string_view(stand_in), spec);
+    std::string padded(out_.data() + start, out_.size() - start);
+    out_.resize(start);
+    out_.append(padded.replace(padded.find(stand_in), stand_in.size(), text));
   }
 
   template <class T>

@@ -7,6 +7,7 @@
 
 #include "runtime/base/utf8.h"
 #include "stdlib/text/search.h"
+#include "stdlib/text/unicode.h"
 
 namespace fw::stdlib {
 namespace {
@@ -14,10 +15,6 @@ namespace {
 using std::string_view;
 
 constexpr size_t kNowhere = string_view::npos;
-
-constexpr bool IsBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-constexpr char Upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
-constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 
 char* Put(char* out, string_view text) { return std::ranges::copy(text, out).out; }
 
@@ -41,7 +38,14 @@ void ForEachCharacter(string_view text, auto visit) {
 
 int32_t Length(string_view text) { return static_cast<int32_t>(text.size()); }
 
-int32_t CountChars(string_view text) { return static_cast<int32_t>(utf8::CountCharacters(text)); }
+int32_t CountChars(string_view text) {
+  if (IsAscii(text)) return Length(text);
+  int32_t count = 0;
+  ForEachCharacter(text, [&](string_view /*character*/) { ++count; });
+  return count;
+}
+
+int32_t Width(string_view text) { return static_cast<int32_t>(DisplayWidth(text)); }
 
 // A short string has only just been stored, and memcmp's wide load would wait for that.
 bool HasAt(string_view text, size_t at, string_view part) {
@@ -54,10 +58,6 @@ bool StartsWith(string_view text, string_view prefix) { return HasAt(text, 0, pr
 
 bool EndsWith(string_view text, string_view suffix) {
   return HasAt(text, text.size() - suffix.size(), suffix);
-}
-
-bool EqualsIgnoreCase(string_view a, string_view b) {
-  return std::ranges::equal(a, b, {}, Lower, Lower);
 }
 
 int32_t IndexOf(string_view text, string_view target, int32_t start) {
@@ -84,31 +84,29 @@ string_view Slice(string_view text, int32_t start, int32_t end) {
 }
 
 string_view TrimStart(string_view text) {
-  while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
+  for (size_t size; !text.empty() && (size = SpaceAtStart(text)) > 0;) text.remove_prefix(size);
   return text;
 }
 
 string_view TrimEnd(string_view text) {
-  while (!text.empty() && IsBlank(text.back())) text.remove_suffix(1);
+  for (size_t size; !text.empty() && (size = SpaceAtEnd(text)) > 0;) text.remove_suffix(size);
   return text;
 }
 
 string_view Trim(string_view text) { return TrimEnd(TrimStart(text)); }
 
-template <char (*kChange)(char)>
-Str MapBytes(string_view text) {
-  return Str::Build(text.size(), [&](char* out) {
-    std::ranges::transform(text, out, [](char c) { return kChange(c); });
-  });
-}
-
+// By grapheme cluster, so that an accent stays on its letter.
 Str Reverse(string_view text) {
   return Str::Build(text.size(), [&](char* out) {
-    out += text.size();
-    ForEachCharacter(text, [&](string_view character) {
-      out -= character.size();
-      for (size_t i = 0; i < character.size(); ++i) out[i] = character[i];
-    });
+    if (IsAscii(text)) {
+      std::ranges::reverse_copy(text, out);
+      return;
+    }
+    for (string_view rest = text; !rest.empty();) {
+      const string_view grapheme = rest.substr(0, FirstGrapheme(rest).size);
+      rest.remove_prefix(grapheme.size());
+      Put(out + rest.size(), grapheme);
+    }
   });
 }
 
@@ -137,7 +135,12 @@ List<Str>* Split(Context& cx, string_view text, string_view separator) {
   return pieces;
 }
 
-List<Str>* Lines(Context& cx, string_view text) {
+Result<List<Str>*> Lines(Context& cx, string_view text) {
+  if (utf8::HasUtf16Mark(text)) {
+    return Fail(
+        "Cannot split UTF-16 text into lines.\n"
+        "Convert it first with text::decode(bytes, \"UTF-16\").");
+  }
   List<Str>* lines = NewList<Str>(cx);
   if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
   if (text.empty()) return lines;
@@ -152,7 +155,8 @@ List<Str>* Lines(Context& cx, string_view text) {
 List<Str>* Words(Context& cx, string_view text) {
   List<Str>* words = NewList<Str>(cx);
   while (!(text = TrimStart(text)).empty()) {
-    const size_t size = std::ranges::find_if(text, IsBlank) - text.begin();
+    size_t size = 1;
+    while (size < text.size() && (text[size] > ' ' || SpaceAtStart(text.substr(size)) == 0)) ++size;
     words->Push(Str::From(text.substr(0, size)));
     text.remove_prefix(size);
   }
@@ -189,15 +193,20 @@ Result<Str> Repeat(string_view text, int32_t count) {
   return Str::Build(text.size() * count, [&](char* out) { PutRepeated(out, text, count); });
 }
 
-// The width counts characters, so that accented names line up.
+// The width is in columns, so that a table lines up. Spaces fill what a wide `fill` leaves over.
 template <bool kOnLeft>
 Result<Str> Pad(string_view text, int32_t width, string_view fill) {
-  if (CountChars(fill) != 1) return Fail("The padding must be one character, not \"{}\".", fill);
-  const size_t missing = std::max<int64_t>(int64_t{width} - CountChars(text), 0);
-  return Str::Build(text.size() + missing * fill.size(), [&](char* out) {
-    kOnLeft ? Put(PutRepeated(out, fill, missing), text)
-            : PutRepeated(Put(out, text), fill, missing);
-  });
+  const Grapheme unit = fill.empty() ? Grapheme() : FirstGrapheme(fill);
+  if (unit.size != fill.size() || unit.width == 0)
+    return Fail("The padding must be one character, not \"{}\".", fill);
+  const size_t missing = std::max<int64_t>(width - static_cast<int64_t>(DisplayWidth(text)), 0);
+  const size_t count = unit.width == 1 ? missing : missing / unit.width;
+  const size_t spaces = missing - count * unit.width;
+  const auto pad = [&](char* out) {
+    return std::fill_n(PutRepeated(out, fill, count), spaces, ' ');
+  };
+  return Str::Build(text.size() + count * fill.size() + spaces,
+                    [&](char* out) { kOnLeft ? Put(pad(out), text) : pad(Put(out, text)); });
 }
 
 }  // namespace
@@ -206,6 +215,7 @@ void DefineText(Module& m) {
   m.Def<Length>("length", {"s"}).intrinsic = Intrinsic::kStrLength;
   m.Def<Length>("getLength", {"s"}).intrinsic = Intrinsic::kStrLength;
   m.Def<CountChars>("countChars", {"s"});
+  m.Def<Width>("width", {"s"});
   m.Def<StartsWith>("startsWith", {"s", "prefix"});
   m.Def<EndsWith>("endsWith", {"s", "suffix"});
   m.Def<EqualsIgnoreCase>("equalsIgnoreCase", {"a", "b"});
@@ -216,8 +226,8 @@ void DefineText(Module& m) {
   m.Def<Trim>("trim", {"s"});
   m.Def<TrimStart>("trimStart", {"s"});
   m.Def<TrimEnd>("trimEnd", {"s"});
-  m.Def<MapBytes<Upper>>("toUpper", {"s"});
-  m.Def<MapBytes<Lower>>("toLower", {"s"});
+  m.Def<ToUpper>("toUpper", {"s"});
+  m.Def<ToLower>("toLower", {"s"});
   m.Def<Reverse>("reverse", {"s"});
   m.Def<Replace>("replace", {"s", "target", "replacement"});
   m.Def<Split>("split", {"s", "separator"});
@@ -228,6 +238,7 @@ void DefineText(Module& m) {
   m.Def<Pad<true>>("padLeft", {"s", "width", "padding = \" \""});
   m.Def<Pad<false>>("padRight", {"s", "width", "padding = \" \""});
   DefineTextConversions(m);
+  DefineTextDecode(m);
   DefineTextFormat(m);
 }
 

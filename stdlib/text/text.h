@@ -7,6 +7,7 @@
 namespace fw::stdlib {
 
 void DefineTextConversions(Module& m);
+void DefineTextDecode(Module& m);
 void DefineTextFormat(Module& m);
 
 }  // namespace fw::stdlib

@@ -2,12 +2,14 @@
 //
 // Invariant: every date that is read or written lies in the years 0000 to 9999.
 
+#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <ctime>
 #include <optional>
 #include <utility>
 
+#include "runtime/base/text_limit.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
@@ -160,6 +162,11 @@ Result<Date*> ToDate(Context& cx, int64_t moment, int32_t offset) {
   return date;
 }
 
+std::string OffsetText(int32_t offset) {
+  return fmt::format("{}{:02}:{:02}", offset < 0 ? '-' : '+', std::abs(offset) / 60,
+                     std::abs(offset) % 60);
+}
+
 Result<Str> ToIso(int64_t moment, int32_t offset) {
   Result<Fields> at = FieldsOf(moment, offset);
   if (!at.ok()) return at.TakeFault();
@@ -167,9 +174,7 @@ Result<Str> ToIso(int64_t moment, int32_t offset) {
   char* end = fmt::format_to(text, "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", at->year, at->month,
                              at->day, at->hour, at->minute, at->second);
   if (at->millisecond != 0) end = fmt::format_to(end, ".{:03}", at->millisecond);
-  end = offset == 0 ? fmt::format_to(end, "Z")
-                    : fmt::format_to(end, "{}{:02}:{:02}", offset < 0 ? '-' : '+',
-                                     std::abs(offset) / 60, std::abs(offset) % 60);
+  end = fmt::format_to(end, "{}", offset == 0 ? "Z" : OffsetText(offset));
   return Str::From({text, end});
 }
 
@@ -177,19 +182,55 @@ std::time_t SecondsOf(int64_t moment) {
   return chrono::floor<chrono::seconds>(chrono::milliseconds(moment)).count();
 }
 
+// One conversion of a pattern, such as "%d" or "%-5Ey". `pattern` starts with the percent sign.
+std::string_view FirstConversion(std::string_view pattern) {
+  size_t letter = pattern.find_first_not_of("_-^#0123456789", 1);
+  if (letter < pattern.size() && (pattern[letter] == 'E' || pattern[letter] == 'O')) ++letter;
+  return letter < pattern.size() ? pattern.substr(0, letter + 1) : pattern;
+}
+
+// strftime would work out "%s" from the fields in the zone that TZ names, so it is written here.
+Result<> AppendConversion(std::string& text, std::string_view conversion, const std::tm& fields,
+                          std::time_t seconds) {
+  if (conversion == "%s") {
+    text += std::to_string(seconds);
+    return {};
+  }
+  // The space tells an empty result from one that does not fit.
+  const std::string terminated = " " + std::string(conversion);
+  std::array<char, 256> field;
+  const size_t size = std::strftime(field.data(), field.size(), terminated.c_str(), &fields);
+  if (size == 0) return Fail("The time format {} asks for too wide a field.", Excerpt(conversion));
+  const std::string_view written(field.data() + 1, size - 1);
+  // It copies a conversion that it does not know.
+  const bool is_percent = conversion.size() > 1 && conversion.ends_with('%');
+  if (conversion.ends_with('s') || (written.find('%') != std::string_view::npos && !is_percent)) {
+    return Fail(
+        "There is no time format {}.\nUse one of strftime's, such as %Y, %m, %d, %H, %M, %S, %z "
+        "or %s, or %% for a percent sign. toDate gives the milliseconds.",
+        Excerpt(conversion));
+  }
+  text += written;
+  return {};
+}
+
 Result<Str> Format(int64_t moment, std::string_view pattern, int32_t offset) {
   if (Result<Fields> at = FieldsOf(moment, offset); !at.ok()) return at.TakeFault();
   const std::time_t local = SecondsOf(moment) + std::time_t{offset} * 60;
+  const std::string zone = offset == 0 ? "UTC" : "UTC" + OffsetText(offset);
   std::tm fields{};
   gmtime_r(&local, &fields);
   fields.tm_gmtoff = long{offset} * 60;
-  fields.tm_zone = offset == 0 ? "UTC" : " ";
-  // The space tells an empty result from a failure.
-  const std::string terminated = " " + std::string(pattern);
-  std::string text(16 * terminated.size(), '\0');
-  const size_t size = std::strftime(text.data(), text.size(), terminated.c_str(), &fields);
-  if (size == 0) return Fail("The time format {} asks for too wide a field.", Excerpt(pattern));
-  return Str::From(std::string_view(text).substr(1, size - 1));
+  fields.tm_zone = zone.c_str();
+  std::string text;
+  for (size_t at; (at = pattern.find('%')) != std::string_view::npos; CheckTextSize(text.size())) {
+    const std::string_view conversion = FirstConversion(pattern.substr(at));
+    text += pattern.substr(0, at);
+    Result<> appended = AppendConversion(text, conversion, fields, SecondsOf(moment));
+    if (!appended.ok()) return appended.TakeFault();
+    pattern.remove_prefix(at + conversion.size());
+  }
+  return Str::From(text += pattern);
 }
 
 // With no TZ, every call of tzset would ask the disk about /etc/localtime.
@@ -200,7 +241,8 @@ void FollowTimeZoneVariable() {
   if (std::exchange(followed, wanted) != wanted) tzset();
 }
 
-int32_t LocalOffset(int64_t moment) {
+Result<int32_t> LocalOffset(int64_t moment) {
+  if (Result<Fields> at = FieldsOf(moment, 0); !at.ok()) return at.TakeFault();
   const std::time_t seconds = SecondsOf(moment);
   std::tm fields{};
   FollowTimeZoneVariable();
