@@ -1,5 +1,4 @@
-#include <bit>
-#include <utility>
+#include <algorithm>
 
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
@@ -10,101 +9,119 @@ namespace fw::stdlib {
 namespace {
 
 using Kind = JsonNode::Kind;
-using Parts = JsonNode::Parts;
 
-template <class T>
-JsonNode* NewNode(Context& cx, T value) {
+template <Kind kKind>
+JsonNode* NewNode(Context& cx) {
   auto* node = NewInstance<JsonNode>(cx);
-  node->Initialize(value);
+  node->kind = kKind;
   return node;
 }
 
-template <Kind kKind>
-JsonNode* NewEmpty(Context& cx) {
-  return NewNode(cx, kKind);
+void SetInteger(JsonNode* node, int64_t value) {
+  node->SetInteger(value);
+  node->digits = Str();
 }
 
-void SetType(JsonNode* node, int32_t type) { node->SetKind(static_cast<Kind>(type)); }
-
-void* PlaceOfKey(JsonNode* node) { return node->KeyPlace(); }
-
-void* PlaceOfNextSibling(JsonNode* node) { return node->NextSiblingPlace(); }
-
-template <auto kPart>
-void* PlaceOfValue(JsonNode* node) {
-  return &(node->MakeFull().*kPart);
+void SetDecimal(JsonNode* node, double value) {
+  node->SetDecimal(value, value);
+  node->digits = Str();
 }
 
-template <auto kPart>
-void* PlaceOfLink(JsonNode* node) {
-  return &(node->PartsToRelink().*kPart);
+void SetText(JsonNode* node, Str value) { node->text = value; }
+
+void SetBool(JsonNode* node, bool value) { node->bool_value = value; }
+
+template <Kind kKind, class T, void (*kSet)(JsonNode*, T)>
+JsonNode* NewValue(Context& cx, T value) {
+  JsonNode* node = NewNode<kKind>(cx);
+  kSet(node, value);
+  return node;
 }
 
-JsonNode* Get(Context& cx, JsonNode* node, Str key) { return node->Get(cx, key); }
+Result<> DoesNotFit(JsonNode* node, std::string_view type) {
+  constexpr size_t kLongest = 40;
+  const std::string number =
+      node->digits->empty() ? fmt::format("{}", node->number) : std::string(node->digits->view());
+  return Fail("The JSON number {}{} does not fit {}.\nRead {}its digits with json::compact(node).",
+              number.substr(0, kLongest), number.size() > kLongest ? "..." : "", type,
+              node->form == JsonNode::Form::kDigitsOnly ? "" : "it as a deci with numVal, or ");
+}
 
-JsonNode* GetAt(Context& cx, JsonNode* node, int32_t index) { return node->At(cx, index); }
+void WillSetKey(JsonNode* node, Str key) { node->WillSetKey(key); }
+
+void WillSetFirstChild(JsonNode* node) { node->WillSetFirstChild(); }
+
+void WillSetNextSibling(JsonNode* node) { node->WillSetNextSibling(); }
+
+JsonNode* Get(JsonNode* node, Str key) { return node->Get(key); }
+
+JsonNode* GetAt(JsonNode* node, int32_t index) { return node->At(index); }
 
 int32_t Size(JsonNode* node) { return node->Size(); }
 
-JsonNode* LastChild(JsonNode* node) { return node->LastChild(); }
-
-void Prefetch(JsonNode* node, int64_t ahead) {
-  __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<int64_t>(node) + ahead));
-}
-
-void AddKeys(JsonNode* object, List<Str>* keys) {
+List<Str>* Keys(Context& cx, JsonNode* node) {
+  List<Str>* keys = NewList<Str>(cx);
+  if (node->kind != Kind::kObject) return keys;
   SiblingWalk walk;
-  for (JsonNode* child = object->first_child(); child != nullptr; child = walk.After(child)) {
-    child->key().Share();
-    keys->Push(child->key());
+  for (JsonNode* child = node->first_child; child != nullptr; child = walk.After(child)) {
+    child->key->Share();
+    keys->Push(child->key);
   }
-}
-
-JsonScripts* Scripts() { return &json_scripts; }
-
-int64_t HeapBase() { return std::bit_cast<int64_t>(gc::fast.base); }
-
-template <class To, class From>
-To SameBits(From value) {
-  return std::bit_cast<To>(value);
+  return keys;
 }
 
 Result<JsonNode*> Copy(Context& cx, const JsonNode& original, int depth) {
   if (depth > kMaxJsonDepth) return NestedTooDeeply();
   auto* copy = NewInstance<JsonNode>(cx);
-  original.key().Share();
-  copy->InitializeKey(original.key());
-  copy->InitializeFrom(original);
-  JsonNode* last = nullptr;
+  original.key->Share();
+  original.text->Share();
+  copy->kind = original.kind;
+  copy->bool_value = original.bool_value;
+  copy->form = original.form;
+  copy->number = original.number;
+  copy->integer = original.integer;
+  copy->text = original.text;
+  copy->key = original.key;
+  copy->digits = original.digits;
   SiblingWalk walk;
-  for (JsonNode* child = original.first_child(); child != nullptr; child = walk.After(child)) {
+  for (JsonNode* child = original.first_child; child != nullptr; child = walk.After(child)) {
     Result<JsonNode*> copied = Copy(cx, *child, depth + 1);
     if (!copied.ok()) return copied;
-    copy->AppendAfter(std::exchange(last, *copied), *copied);
+    copy->Append(*copied);
   }
   return copy;
 }
 
 // What `parent` links for `value`: itself if it is free, a copy if not, and a null node for null.
 Result<JsonNode*> FreeNode(Context& cx, const JsonNode& parent, JsonNode* value) {
-  if (value == nullptr) return NewInstance<JsonNode>(cx);
-  if (value->has_parent() || value == &parent) return Copy(cx, *value, 0);
-  value->SetNextSibling(nullptr);
+  if (value == nullptr) return NewNode<Kind::kNull>(cx);
+  if (value->has_parent || value == &parent) return Copy(cx, *value, 0);
+  value->WillSetNextSibling();  // A script may have linked it by hand.
+  value->next_sibling = nullptr;
   return value;
 }
 
 Result<JsonNode*> Put(Context& cx, JsonNode& object, Str key, JsonNode* value) {
-  if (object.kind() != Kind::kObject) return &object;
-  if (value != nullptr && value->has_parent() && object.Get(cx, key) == value) return &object;
+  if (object.kind != Kind::kObject) {
+    return Fail(
+        "Cannot put {} into a JSON node that is not an object.\n"
+        "Make one with json::newObject(), or add to an array with push.",
+        Excerpt(key.view()));
+  }
+  if (value != nullptr && value->has_parent && object.Get(key) == value) return &object;
   Result<JsonNode*> child = FreeNode(cx, object, value);
   if (!child.ok()) return child;
-  (*child)->SetKey(key);
-  object.Put(cx, *child);
+  (*child)->key = key;
+  object.Put(*child);
   return &object;
 }
 
 Result<JsonNode*> Push(Context& cx, JsonNode& array, JsonNode* value) {
-  if (array.kind() != Kind::kArray) return &array;
+  if (array.kind != Kind::kArray) {
+    return Fail(
+        "Cannot push onto a JSON node that is not an array.\n"
+        "Make one with json::newArray(), or add to an object with put.");
+  }
   Result<JsonNode*> child = FreeNode(cx, array, value);
   if (!child.ok()) return child;
   array.Append(*child);
@@ -151,42 +168,25 @@ void DefineJson(Module& m) {
   m.Def<Pretty>("pretty", {"node", "indent = 2"});
   m.Def<QuoteJson>("quote", {"value"});
   m.Def<ParseAsFarAsPossible>("_parseAsFarAsPossible", {"input"});
-  m.Def<NewEmpty<Kind::kNull>>("newNull");
-  m.Def<NewEmpty<Kind::kObject>>("newObject");
-  m.Def<NewEmpty<Kind::kArray>>("newArray");
-  m.Def<NewNode<Str>>("newString", {"v"});
-  m.Def<NewNode<double>>("newNumber", {"v"});
-  m.Def<NewNode<int64_t>>("newInt", {"v"});
-  m.Def<NewNode<bool>>("newBool", {"v"});
-  m.Def<SetType>("_setType", {"node", "json_type"});
+  m.Def<NewNode<Kind::kNull>>("newNull");
+  m.Def<NewNode<Kind::kObject>>("newObject");
+  m.Def<NewNode<Kind::kArray>>("newArray");
+  m.Def<NewValue<Kind::kString, Str, SetText>>("newString", {"v"});
+  m.Def<NewValue<Kind::kNumber, double, SetDecimal>>("newNumber", {"v"});
+  m.Def<NewValue<Kind::kNumber, int64_t, SetInteger>>("newInt", {"v"});
+  m.Def<NewValue<Kind::kBool, bool, SetBool>>("newBool", {"v"});
   m.Def<Get>("_get", {"node", "k"});
   m.Def<GetAt>("_getAt", {"node", "index"});
   m.Def<Size>("_size", {"node"});
-  m.Def<AddKeys>("_addKeys", {"object", "keys"});
-  m.Def<LastChild>("_lastChild", {"node"});
+  m.Def<Keys>("_keys", {"node"});
   m.Def<Put>("_put", {"node", "k", "val"});
   m.Def<Push>("_push", {"node", "val"});
-
-  m.Def<PlaceOfLink<&Parts::kind>>("_place_json_type", {"node"});
-  m.Def<PlaceOfValue<&Parts::number>>("_place_numVal", {"node"});
-  m.Def<PlaceOfValue<&Parts::integer>>("_place_intVal", {"node"});
-  m.Def<PlaceOfValue<&Parts::text>>("_place_strVal", {"node"});
-  m.Def<PlaceOfValue<&Parts::bool_value>>("_place_boolVal", {"node"});
-  m.Def<PlaceOfKey>("_place_key", {"node"});
-  m.Def<PlaceOfLink<&Parts::first_child>>("_place_firstChild", {"node"});
-  m.Def<PlaceOfLink<&Parts::last_child>>("_place_lastChild", {"node"});
-  m.Def<PlaceOfNextSibling>("_place_nextSibling", {"node"});
-
-  m.Def<Scripts>("_scripts");
-  m.Def<HeapBase>("_heapBase");
-  m.Def<Prefetch>("_prefetch", {"node", "ahead"}).intrinsic = Intrinsic::kPrefetch;
-  m.Def<SameBits<int64_t, void*>>("_bits", {"word"}).intrinsic = Intrinsic::kSameWord;
-  m.Def<SameBits<int64_t, Parts*>>("_bits", {"word"}).intrinsic = Intrinsic::kSameWord;
-  m.Def<SameBits<int64_t, JsonNode*>>("_bits", {"word"}).intrinsic = Intrinsic::kSameWord;
-  m.Def<SameBits<int64_t, Str>>("_bits", {"word"}).intrinsic = Intrinsic::kSameWord;
-  m.Def<SameBits<JsonNode*, int64_t>>("_nodeAt", {"bits"}).intrinsic = Intrinsic::kSameWord;
-  m.Def<SameBits<Str, int64_t>>("_textOf", {"bits"}).intrinsic = Intrinsic::kSameWord;
-  m.Def<SameBits<double, int64_t>>("_deciOf", {"bits"}).intrinsic = Intrinsic::kDeciOfBits;
+  m.Def<DoesNotFit>("_doesNotFit", {"node", "what"});
+  m.Def<SetInteger>("_setInteger", {"node", "value"});
+  m.Def<SetDecimal>("_setDecimal", {"node", "value"});
+  m.Def<WillSetKey>("_willSetKey", {"node", "key"});
+  m.Def<WillSetFirstChild>("_willSetFirstChild", {"node"});
+  m.Def<WillSetNextSibling>("_willSetNextSibling", {"node"});
 }
 
 }  // namespace fw::stdlib

@@ -7,10 +7,12 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
+#include <limits>
 
 #include "runtime/base/utf8.h"
-#include "runtime/object/byte_hash.h"
 #include "runtime/object/number_text.h"
+#include "stdlib/json/byte_hash.h"
 
 namespace fw::stdlib {
 namespace {
@@ -19,6 +21,17 @@ using boost::json::error_code;
 using std::string_view;
 using Kind = JsonNode::Kind;
 using Piece = boost::json::string_view;
+
+// `value` is the double nearest to `digits`, which are kept if it might not stand for them all.
+void SetParsedDecimal(JsonNode& node, double value, string_view digits) {
+  const bool is_held = digits.size() <= std::numeric_limits<double>::digits10 &&
+                       (std::isnormal(value) || digits.find_first_of("eE") == string_view::npos);
+  if (!is_held) node.digits = Str::From(digits);
+  const bool may_be_rounded = value == std::trunc(value) && (!is_held || std::abs(value) > 0x1p53);
+  node.SetDecimal(value,
+                  may_be_rounded ? std::strtold(std::string(digits).c_str(), nullptr) : value);
+  if (std::isinf(value)) node.form = JsonNode::Form::kDigitsOnly;
+}
 
 // Boost's parser calls this for each token. It must live on the stack: every node is linked below
 // `root` as soon as it is made, which is what keeps the open containers alive.
@@ -29,14 +42,13 @@ class TreeBuilder {
   static constexpr size_t max_key_size = SIZE_MAX;
   static constexpr size_t max_string_size = SIZE_MAX;
 
-  explicit TreeBuilder(Context& cx) : cx_(cx), layout_(&TypeOf<JsonNode*>(cx)->layout) {}
+  explicit TreeBuilder(Context& cx) : layout_(&TypeOf<JsonNode*>(cx)->layout) {}
 
   bool on_object_begin(error_code&) { return Open(Kind::kObject); }
   bool on_array_begin(error_code&) { return Open(Kind::kArray); }
   bool on_key_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_string_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_null(error_code&) { return Link(New(Kind::kNull)); }
-  bool on_bool(bool value, error_code&) { return Link(New(value)); }
   bool on_object_end(size_t, error_code&) { return Close(); }
   bool on_array_end(size_t, error_code&) { return Close(); }
 
@@ -46,26 +58,29 @@ class TreeBuilder {
     return true;
   }
 
-  bool on_string(Piece last, size_t, error_code&) { return Link(New(Finish(last, Str::From))); }
-
-  bool on_int64(int64_t value, Piece digits, error_code&) {
-    return Link(value == 0 && digits.starts_with('-') ? New(-0.0) : New(value));
-  }
-
-  // It is too large for an int64.
-  bool on_uint64(uint64_t value, Piece, error_code&) {
-    JsonNode* node = New(static_cast<int64_t>(value));
-    node->MakeFull().number = static_cast<double>(value);
+  bool on_bool(bool value, error_code&) {
+    JsonNode* node = New(Kind::kBool);
+    node->bool_value = value;
     return Link(node);
   }
 
-  // Boost's own value may be off in the last digit.
-  bool on_double(double, Piece digits, error_code& error) {
-    const double value = ParseDeci(digits).value_or(INFINITY);
-    if (std::isfinite(value)) return Link(New(value));
-    error = boost::json::error::exponent_overflow;
-    return false;
+  bool on_string(Piece last, size_t, error_code&) {
+    const Str text = Finish(last, Str::From);
+    JsonNode* node = New(Kind::kString);
+    node->text.Initialize(text);
+    return Link(node);
   }
+
+  bool on_int64(int64_t value, Piece digits, error_code& error) {
+    if (value == 0 && digits.starts_with('-')) return AddDecimal(digits, error);
+    JsonNode* node = New(Kind::kNumber);
+    node->SetInteger(value);
+    return Link(node);
+  }
+
+  bool on_uint64(uint64_t, Piece digits, error_code& error) { return AddDecimal(digits, error); }
+  // Boost's own value may be off in the last digit.
+  bool on_double(double, Piece digits, error_code& error) { return AddDecimal(digits, error); }
 
   static bool on_document_begin(error_code&) { return true; }
   static bool on_document_end(error_code&) { return true; }
@@ -74,7 +89,7 @@ class TreeBuilder {
   static bool on_comment(Piece, error_code&) { return true; }
 
   // Of the innermost open container, or kNull outside any.
-  Kind open_kind() const { return open_.node == nullptr ? Kind::kNull : open_.node->kind(); }
+  Kind open_kind() const { return open_.node == nullptr ? Kind::kNull : open_.node->kind; }
 
   JsonNode* root = nullptr;
   bool has_key = false;  // That awaits its value.
@@ -82,11 +97,10 @@ class TreeBuilder {
  private:
   static constexpr size_t kHashes = 256;
   // An index costs a wide record several times its parsing.
-  static constexpr int32_t kLongestWalk = 2 * JsonNode::kManyChildren;
+  static constexpr int32_t kLongestWalk = 2 * JsonNode::kManyMembers;
 
   struct Container {
     JsonNode* node = nullptr;
-    JsonNode* last_child = nullptr;
     const JsonNode* model = nullptr;  // The same member of the record before, while keys agree.
     bool is_hashed = false;
     std::bitset<kHashes> key_hashes;  // They spare most searches for an equal key.
@@ -96,16 +110,16 @@ class TreeBuilder {
   Str NextKey(string_view name) {
     key_may_repeat_ = false;
     if (const JsonNode* model = std::exchange(open_.model, nullptr)) {
-      const Str key = model->key();
+      const Str key = model->key;
       if (name.size() <= Str::kMaxInline ? key == Str::From(name) : key.view() == name) {
-        open_.model = model->next_sibling();
+        open_.model = model->next_sibling;
         return key;
       }
     }
     if (!std::exchange(open_.is_hashed, true)) {
-      for (const JsonNode* member = open_.node->first_child(); member != nullptr;
-           member = member->next_sibling())
-        open_.key_hashes[ByteHash(member->key())] = true;
+      for (const JsonNode* member = open_.node->first_child; member != nullptr;
+           member = member->next_sibling)
+        open_.key_hashes[ByteHash(member->key.get())] = true;
     }
     const Str key = SharedKey(name);
     key_may_repeat_ = open_.key_hashes[ByteHash(key)];
@@ -133,19 +147,29 @@ class TreeBuilder {
     return whole;
   }
 
-  JsonNode* New(auto value) {
+  JsonNode* New(Kind kind) {
     auto* node = static_cast<JsonNode*>(gc::Allocate(layout_, sizeof(JsonNode)));
-    node->Initialize(value);
-    if (has_key) node->InitializeKey(key_);
+    node->kind = kind;
+    if (has_key) node->key.Initialize(key_);
     return node;
+  }
+
+  bool AddDecimal(string_view digits, error_code& error) {
+    const double value = ParseDeci(digits).value_or(INFINITY);
+    if (std::isinf(value) && digits.find_first_of(".eE") != string_view::npos) {
+      error = boost::json::error::exponent_overflow;
+      return false;
+    }
+    JsonNode* node = New(Kind::kNumber);
+    SetParsedDecimal(*node, value, digits);
+    return Link(node);
   }
 
   bool Link(JsonNode* node) {
     if (std::exchange(has_key, false) && key_may_repeat_) {
-      open_.node->Put(cx_, node, kLongestWalk);
-      if (node->next_sibling() == nullptr) open_.last_child = node;
+      open_.node->Put(node, kLongestWalk);
     } else if (open_.node != nullptr) {
-      open_.node->AppendAfter(std::exchange(open_.last_child, node), node);
+      open_.node->Append(node);
     } else {
       root = node;
     }
@@ -153,12 +177,12 @@ class TreeBuilder {
   }
 
   bool Open(Kind kind) {
-    const JsonNode* before = open_kind() == Kind::kArray ? open_.last_child : nullptr;
-    const bool follows_record = before != nullptr && before->kind() == Kind::kObject;
+    const JsonNode* before = open_kind() == Kind::kArray ? open_.node->last_child.get() : nullptr;
+    const bool follows_record = before != nullptr && before->kind == Kind::kObject;
     JsonNode* node = New(kind);
     Link(node);
     outer_.push_back(open_);
-    open_ = {.node = node, .model = follows_record ? before->first_child() : nullptr};
+    open_ = {.node = node, .model = follows_record ? before->first_child.get() : nullptr};
     return true;
   }
 
@@ -168,7 +192,6 @@ class TreeBuilder {
     return true;
   }
 
-  Context& cx_;
   const gc::Layout* layout_;
   Container open_;
   boost::container::small_vector<Container, 16> outer_;
@@ -177,8 +200,6 @@ class TreeBuilder {
   std::string parts_;  // Of a string that has escapes.
   std::array<Str, kHashes> recent_keys_;
 };
-
-constexpr size_t kHeapPerByte = 4;  // Of text, in a usual document.
 
 constexpr string_view kBlanks = " \t\r\n";
 
@@ -200,7 +221,7 @@ string_view ProblemInString(const TreeBuilder& builder, string_view after) {
   const bool is_key = builder.open_kind() == Kind::kObject && !builder.has_key;
   if (after.empty()) return is_key ? "Expected ':'" : "Unterminated string";
   if (static_cast<uint8_t>(after[0]) < ' ') return "Line break or control character in a string";
-  return after[0] < 0 ? "Invalid UTF-8" : "Invalid escape";
+  return after[0] < 0 ? "Invalid UTF-8; convert the text with text::decode" : "Invalid escape";
 }
 
 // Boost says little more than where it stopped, so the cause is found from what lies around that.
@@ -208,8 +229,8 @@ string_view ProblemAt(TreeBuilder& builder, string_view before, string_view afte
   if (EndsInsideString(before)) return ProblemInString(builder, after);
   before = before.substr(0, before.find_last_not_of(kBlanks) + 1);
   if (before.empty() && after.empty()) return "Empty input";
-  if (before.empty() && (after.starts_with("\xFF\xFE") || after.starts_with("\xFE\xFF"))) {
-    return "UTF-16 text; save it as UTF-8";
+  if (before.empty() && utf8::HasUtf16Mark(after)) {
+    return "UTF-16 text; save it as UTF-8, or convert it with text::decode";
   }
   const bool is_in_object = builder.open_kind() == Kind::kObject;
   if (builder.has_key && before.ends_with('"')) return "Expected ':'";
@@ -269,7 +290,6 @@ std::string WithoutLoneSurrogates(string_view original) {
 
 ParsedJson ParseJson(Context& cx, string_view text) {
   if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
-  const gc::Batch nodes(kHeapPerByte * text.size());
   const ParsedJson parsed = ParseStrictly(cx, text);
   if (parsed.problem.empty()) return parsed;
   // Boost refuses lone surrogates. They are rare, so they are looked for only now.

@@ -8,6 +8,7 @@
 #include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
 #include "runtime/object/number_text.h"
+#include "stdlib/Err/result.h"
 
 namespace fw::stdlib {
 namespace {
@@ -30,22 +31,28 @@ class Writer {
   explicit Writer(JsonStyle style) : style_(style) {}
 
   char* start() { return buffer_.data(); }
-  Str Finish(const char* out) const { return Str::From({buffer_.data(), out}); }
+
+  Result<Str> Finish(const char* out) {
+    if (failure_ == nullptr) return Str::From({buffer_.data(), out});
+    if (!path_.empty()) failure_->message += "\nAt: " + path_.substr(path_[0] == '.' ? 1 : 0);
+    return std::move(failure_);
+  }
 
   // After a failure the text is of no use.
   char* Value(char* out, const JsonNode* node, int depth) {
     out = Room(out, 0);
-    switch (node == nullptr ? Kind::kNull : node->kind()) {
+    switch (node == nullptr ? Kind::kNull : node->kind) {
       case Kind::kObject: return Children<true>(out, node, depth + 1);
       case Kind::kArray: return Children<false>(out, node, depth + 1);
-      case Kind::kString: return String(out, node->text());
+      case Kind::kString: return String(out, node->text);
       case Kind::kNumber: return Number(out, *node);
-      case Kind::kBool: return node->bool_value() ? Put(out, "true") : Put(out, "false");
+      case Kind::kBool: return node->bool_value ? Put(out, "true") : Put(out, "false");
       default: return Put(out, "null");
     }
   }
 
-  char* Quote(char* out, std::string_view text) {
+  char* Quote(char* out, const std::string_view whole) {
+    std::string_view text = whole;
     out = Room(out, text.size());
     *out++ = '"';
     while (!text.empty()) {
@@ -56,13 +63,14 @@ class Writer {
         *out++ = text[0];
         text.remove_prefix(1);
       } else {
-        out = Special(Room(out, text.size()), text);
+        const utf8::Decoded character = utf8::Decode(text);
+        if (!character.valid) return RefuseBytes(out, whole, whole.size() - text.size());
+        out = Special(Room(out, text.size()), character.code);
+        text.remove_prefix(character.size);
       }
     }
     return Put(out, "\"");
   }
-
-  FaultPtr failure;
 
  private:
   static constexpr size_t kSlack = 64;
@@ -84,14 +92,14 @@ class Writer {
 
   template <bool kHasKeys>
   char* Children(char* out, const JsonNode* node, int depth) {
-    if (depth > kMaxJsonDepth) failure = NestedTooDeeply();
+    if (depth > kMaxJsonDepth) failure_ = NestedTooDeeply();
     *out++ = kHasKeys ? '{' : '[';
     SiblingWalk walk;
-    for (const JsonNode* child = node->first_child(); child != nullptr && failure == nullptr;) {
+    for (const JsonNode* child = node->first_child; child != nullptr && failure_ == nullptr;) {
       out = NewLine(out, depth);
-      if constexpr (kHasKeys)
-        out = Mark(String(Room(out, 0), child->key()), ':', style_.has_spaces);
-      out = Value(out, child, depth);
+      if constexpr (kHasKeys) out = Mark(String(Room(out, 0), child->key), ':', style_.has_spaces);
+      if (failure_ == nullptr) out = Value(out, child, depth);
+      if (failure_ != nullptr) AddToPath(*node, *child);
       child = walk.After(child);
       out = child != nullptr ? Mark(out, ',', style_.has_spaces && style_.indent < 0)
                              : NewLine(out, depth - 1);
@@ -125,52 +133,71 @@ class Writer {
     return Quote(out, text.view());
   }
 
-  // Takes one character from `text`. A byte that is not UTF-8 becomes U+FFFD.
-  static char* Special(char* out, std::string_view& text) {
-    const utf8::Decoded character = utf8::Decode(text);
-    text.remove_prefix(character.size);
-    switch (character.code) {
+  [[gnu::cold]] char* RefuseBytes(char* out, std::string_view text, size_t offset) {
+    Refuse(
+        Fail("JSON cannot hold {}: byte {} is not UTF-8.\n"
+             "Convert the text with text::decode, or encode bytes with text::toBase64.",
+             Excerpt(text), offset));
+    return out;
+  }
+
+  // The failure is in one value, to which the containers add their steps as the calls return.
+  void Refuse(FaultPtr failure) {
+    failure_ = std::move(failure);
+    has_path_ = true;
+  }
+
+  [[gnu::cold]] void AddToPath(const JsonNode& parent, const JsonNode& child) {
+    if (!has_path_) return;
+    if (parent.kind == Kind::kObject) {
+      const std::string quoted = Excerpt(child.key->view());
+      const bool is_plain = quoted.size() > 2 && quoted.find_first_of(" .[\\") == std::string::npos;
+      path_.insert(0, is_plain ? "." + std::string(child.key->view()) : "[" + quoted + "]");
+      return;
+    }
+    size_t position = 0;
+    for (const JsonNode* each = parent.first_child; each != &child; each = each->next_sibling)
+      ++position;
+    path_.insert(0, fmt::format("[{}]", position));
+  }
+
+  static char* Special(char* out, char32_t code) {
+    switch (code) {
       case '"': return Put(out, "\\\"");
       case '\\': return Put(out, "\\\\");
       case '\n': return Put(out, "\\n");
       case '\r': return Put(out, "\\r");
       case '\t': return Put(out, "\\t");
       default:
-        if (character.code >= ' ') return out + utf8::Encode(character.code, out);
-        return fmt::format_to(out, FMT_COMPILE("\\u{:04x}"), uint32_t{character.code});
+        if (code >= ' ') return out + utf8::Encode(code, out);
+        return fmt::format_to(out, FMT_COMPILE("\\u{:04x}"), uint32_t{code});
     }
   }
 
-  // `integer` has more digits than `number`, unless a script has since assigned to `number`.
   char* Number(char* out, const JsonNode& node) {
-    const double number = node.number();
-    if (node.is_integer()) {
-      const int64_t integer = node.integer();
-      const auto wrapped = static_cast<uint64_t>(integer);
-      if (number == static_cast<double>(integer))
-        return fmt::format_to(out, FMT_COMPILE("{}"), integer);
-      if (number == static_cast<double>(wrapped))
-        return fmt::format_to(out, FMT_COMPILE("{}"), wrapped);
-    }
-    if (!std::isfinite(number))
-      failure = Fail("JSON cannot hold the number {}.", NumberText(number).view());
-    return fmt::format_to(out, FMT_COMPILE("{}"), number);
+    if (node.form == JsonNode::Form::kInteger)
+      return fmt::format_to(out, FMT_COMPILE("{}"), node.integer);
+    if (!node.digits->empty()) return Put(Room(out, node.digits->size()), node.digits->view());
+    if (!std::isfinite(node.number))
+      Refuse(Fail("JSON cannot hold the number {}.", NumberText(node.number).view()));
+    return fmt::format_to(out, FMT_COMPILE("{}"), node.number);
   }
 
   JsonStyle style_;
   fmt::memory_buffer buffer_;
+  FaultPtr failure_;
+  bool has_path_ = false;
+  std::string path_;  // As in ".users[2].name".
 };
 
 }  // namespace
 
 Result<Str> WriteJson(const JsonNode* node, JsonStyle style) {
   Writer writer(style);
-  const char* end = writer.Value(writer.start(), node, 0);
-  if (writer.failure != nullptr) return std::move(writer.failure);
-  return writer.Finish(end);
+  return writer.Finish(writer.Value(writer.start(), node, 0));
 }
 
-Str QuoteJson(std::string_view text) {
+Result<Str> QuoteJson(std::string_view text) {
   Writer writer({});
   return writer.Finish(writer.Quote(writer.start(), text));
 }

@@ -1,6 +1,6 @@
 // Writes nodes as JSON.
 //
-// Invariant: what is written is valid JSON in UTF-8, and reads back as the same numbers.
+// Invariant: what is written is valid JSON in UTF-8, and reads back as the same value.
 
 #pragma once
 
@@ -17,6 +17,6 @@ struct JsonStyle {
 };
 
 Result<Str> WriteJson(const JsonNode* node, JsonStyle style);
-Str QuoteJson(std::string_view text);
+Result<Str> QuoteJson(std::string_view text);
 
 }  // namespace fw::stdlib

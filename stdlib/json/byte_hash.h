@@ -9,7 +9,7 @@
 #include "runtime/object/slot.h"
 #include "runtime/object/str.h"
 
-namespace fw {
+namespace fw::stdlib {
 
 inline uint8_t ByteHash(uint64_t word) { return word * 0x9E3779B97F4A7C15 >> 56; }
 
@@ -22,4 +22,4 @@ inline uint8_t ByteHash(Str text) {
   return text.is_inline() ? ByteHash(text.word()) : ByteHashOfLong(text.view());
 }
 
-}  // namespace fw
+}  // namespace fw::stdlib
