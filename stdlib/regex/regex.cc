@@ -10,6 +10,7 @@
 #include "runtime/base/utf8.h"
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/regex/alternatives.h"
 #include "stdlib/regex/shortcut.h"
 
 namespace fw::stdlib {
@@ -20,9 +21,13 @@ using std::string_view;
 class Regex : public RE2 {
  public:
   explicit Regex(string_view pattern)
-      : RE2({pattern.data(), pattern.size()}, RE2::Quiet), shortcut_(ok() ? pattern : "") {
+      : RE2(KeepAlternativesApart(pattern), RE2::Quiet),
+        written_(pattern),
+        shortcut_(ok() ? pattern : "") {
     for (const auto& [name, number] : NamedCapturingGroups()) numbers_.emplace(name, number);
   }
+
+  const std::string& written() const { return written_; }
 
   // -1 if no group has the name.
   int32_t NumberOf(string_view name) const {
@@ -39,6 +44,7 @@ class Regex : public RE2 {
   }
 
  private:
+  std::string written_;  // The pattern, as the script gave it.
   Shortcut shortcut_;
   std::map<string_view, int32_t> numbers_;  // Unlike RE2's, it needs no copy of a name.
 };
@@ -98,7 +104,7 @@ std::tuple<Program*, ErrResult*> Compile(Context& cx, string_view pattern) {
   auto regex = std::make_unique<Regex>(pattern);
   if (!regex->ok()) {
     return {nullptr, ErrResult::Invalid(cx, "Invalid regular expression: " + Excerpt(pattern),
-                                        regex->error())};
+                                        RE2(regex->written(), RE2::Quiet).error())};
   }
   gc::AddPressure(kUsualFootprint + 64 * static_cast<size_t>(regex->ProgramSize()));
   return {Program::Adopt(std::move(regex)), ErrResult::Ok(cx)};
@@ -154,7 +160,7 @@ Result<int32_t> GroupNumber(Program* program, string_view name) {
   if (std::from_chars(name.begin(), name.end(), number).ptr != name.end())
     number = regex.NumberOf(name);
   if (number >= 0 && number <= regex.NumberOfCapturingGroups()) return number;
-  return Fail("The regular expression {} has no group {}.", Excerpt(regex.pattern()),
+  return Fail("The regular expression {} has no group {}.", Excerpt(regex.written()),
               Excerpt(name));
 }
 
