@@ -83,6 +83,23 @@ void CType::LayOutStruct() {
   for (size_t i = 0; i < members_.size(); ++i) members_[i].c_offset = offsets[i];
 }
 
+void CType::MarkIntegers(size_t offset, std::array<bool, 2>& holds_integer) const {
+  for (const Member& member : members_)
+    member.type->MarkIntegers(offset + member.c_offset, holds_integer);
+  if (!members_.empty() || InnermostElement(type_)->IsDecimal()) return;
+  holds_integer[offset / sizeof(Slot)] = holds_integer[(offset + size() - 1) / sizeof(Slot)] = true;
+}
+
+std::vector<ffi_type*> CType::Eightbytes() const {
+  std::array<bool, 2> holds_integer{};
+  if (size() > holds_integer.size() * sizeof(Slot)) return {};
+  MarkIntegers(0, holds_integer);
+  std::vector<ffi_type*> scalars;
+  for (size_t i = 0; i * sizeof(Slot) < size(); ++i)
+    scalars.push_back(holds_integer[i] ? &ffi_type_uint64 : &ffi_type_double);
+  return scalars;
+}
+
 void CType::ToC(const std::byte* place, std::byte* c, Texts& texts) const {
   if (type_->Is(TypeKind::kStr)) {
     const char* text = texts.emplace_front(reinterpret_cast<const Str*>(place)->view()).c_str();

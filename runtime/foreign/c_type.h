@@ -7,6 +7,7 @@
 
 #include <ffi.h>
 
+#include <array>
 #include <forward_list>
 #include <memory>
 #include <string>
@@ -29,6 +30,10 @@ class CType {
   [[nodiscard]] ffi_type* ffi() { return &ffi_; }
   [[nodiscard]] size_t size() const { return ffi_.size; }
 
+  // A scalar for each register that holds a value of this type, by the System V ABI for x86-64.
+  // Empty if it is passed in memory.
+  [[nodiscard]] std::vector<ffi_type*> Eightbytes() const;
+
   // `place` holds the value as a variable or a field does. A null record is all zeroes.
   void ToC(const std::byte* place, std::byte* c, Texts& texts) const;
   // A record is changed where it is, unless it is null.
@@ -47,6 +52,7 @@ class CType {
   Result<> DescribeArray();
   Result<> DescribeRecord(std::vector<const Type*>& enclosing);
   void LayOutStruct();
+  void MarkIntegers(size_t offset, std::array<bool, 2>& holds_integer) const;
 
   const Type* type_;
   ffi_type ffi_{};

@@ -1,5 +1,6 @@
 #include "runtime/foreign/call.h"
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 
 #include "runtime/object/list.h"
@@ -9,9 +10,23 @@ namespace {
 
 constexpr size_t kMaxParameters = 127;  // As many as C promises.
 
+// Nothing in a library says which of its functions take `...`, so the usual ones are known by name.
+bool IsVariadicFormatter(std::string_view symbol) {
+  constexpr std::string_view kOthers[] = {"err",    "error", "errx", "strfmon",
+                                          "syslog", "warn",  "warnx"};
+  return symbol.ends_with("printf") || std::ranges::count(kOthers, symbol) > 0;
+}
+
+bool IsFloatByValue(const Parameter& parameter) {
+  return parameter.type->Is(TypeKind::kDeci32) && !parameter.is_inout;
+}
+
 }  // namespace
 
-Result<std::unique_ptr<LibffiCall>> LibffiCall::Prepare(const Type* signature) {
+Result<std::unique_ptr<LibffiCall>> LibffiCall::Prepare(std::string_view symbol,
+                                                        const Type* signature) {
+  if (IsVariadicFormatter(symbol) && std::ranges::any_of(signature->parameters, IsFloatByValue))
+    return Fail("C passes no deci32 for '...', so declare that parameter as deci");
   if (signature->results.size() > 1) return Fail("a C function has only one result");
   if (signature->parameters.size() > kMaxParameters)
     return Fail("it has more than {} parameters", kMaxParameters);
@@ -22,6 +37,7 @@ Result<std::unique_ptr<LibffiCall>> LibffiCall::Prepare(const Type* signature) {
     if (!type.ok()) return type.TakeFault();
     call->result_ = std::move(*type);
     call->Reserve(call->result_->size());
+    if (call->result_->Eightbytes().empty()) --call->free_integer_registers_;  // For its address.
   }
   for (const Parameter& parameter : signature->parameters) {
     if (Result<> added = call->AddParameter(parameter); !added.ok()) return added.TakeFault();
@@ -44,16 +60,38 @@ Result<> LibffiCall::AddParameter(const Parameter& parameter) {
   const bool is_list = type->Is(TypeKind::kList) && type->element->IsScalar() && !is_inout;
   if (is_list || (InnermostElement(type)->IsScalar() && (is_inout || !type->IsScalar()))) {
     arguments_.push_back({is_list ? Passing::kElements : Passing::kAsItIs});
-    argument_types_.push_back(&ffi_type_pointer);
+    AddPointer();
     return {};
   }
   Result<std::unique_ptr<CType>> copy = CType::Of(type);
   if (!copy.ok()) return copy.TakeFault();
-  argument_types_.push_back(is_inout ? &ffi_type_pointer : (*copy)->ffi());
   const size_t offset = Reserve((*copy)->size());
   arguments_.push_back(
       {is_inout ? Passing::kCopyInAndOut : Passing::kCopy, std::move(*copy), offset});
+  is_inout ? AddPointer() : AddByValue(arguments_.back(), type->Is(TypeKind::kRecord));
   return {};
+}
+
+void LibffiCall::AddPointer() {
+  argument_types_.push_back(&ffi_type_pointer);
+  if (free_integer_registers_ > 0) --free_integer_registers_;
+}
+
+// A struct that goes in registers is given to libffi as the scalars that they hold. Given it whole,
+// libffi 3.4.4 may write past the last integer register into the first decimal one (its issue 574).
+void LibffiCall::AddByValue(Argument& argument, bool is_struct) {
+  const std::vector<ffi_type*> eightbytes = argument.type->Eightbytes();
+  const ptrdiff_t decimals = std::ranges::count(eightbytes, &ffi_type_double);
+  const ptrdiff_t integers = std::ssize(eightbytes) - decimals;
+  const bool is_in_registers = !eightbytes.empty() && integers <= free_integer_registers_ &&
+                               decimals <= free_decimal_registers_;
+  if (is_in_registers) {
+    free_integer_registers_ -= integers;
+    free_decimal_registers_ -= decimals;
+  }
+  if (!is_struct || !is_in_registers) return argument_types_.push_back(argument.type->ffi());
+  argument_types_.insert(argument_types_.end(), eightbytes.begin(), eightbytes.end());
+  argument.parts = eightbytes.size();
 }
 
 // Gives the pointer that C gets, if it gets one.
@@ -74,12 +112,14 @@ void LibffiCall::Call(const Slot* arguments, Slot* results) {
   const size_t count = arguments_.size();
   boost::container::small_vector<Slot, 32> pointers(count + scratch_bytes_ / sizeof(Slot));
   auto* scratch = reinterpret_cast<std::byte*>(pointers.data() + count);
-  boost::container::small_vector<void*, 16> values(count);
+  boost::container::small_vector<void*, 16> values;
   Texts texts;
   for (size_t i = 0; i < count; ++i) {
     std::byte* copy = scratch + arguments_[i].offset;
     pointers[i] = Pass(arguments_[i], arguments[i], copy, texts);
-    values[i] = arguments_[i].passing == Passing::kCopy ? static_cast<void*>(copy) : &pointers[i];
+    values.push_back(arguments_[i].passing == Passing::kCopy ? static_cast<void*>(copy)
+                                                             : &pointers[i]);
+    if (arguments_[i].parts == 2) values.push_back(copy + sizeof(Slot));
   }
   ffi_call(&interface_, FFI_FN(address), scratch, values.data());
   for (size_t i = 0; i < count; ++i) {

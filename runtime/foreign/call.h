@@ -13,7 +13,8 @@ namespace fw::foreign {
 class LibffiCall final : public ForeignFunction {
  public:
   // If C cannot have that signature, the fault's message says why.
-  static Result<std::unique_ptr<LibffiCall>> Prepare(const Type* signature);
+  static Result<std::unique_ptr<LibffiCall>> Prepare(std::string_view symbol,
+                                                     const Type* signature);
 
   void Call(const Slot* arguments, Slot* results) override;
 
@@ -29,9 +30,12 @@ class LibffiCall final : public ForeignFunction {
     Passing passing;
     std::unique_ptr<CType> type;  // Of the copy.
     size_t offset = 0;            // Of the copy, in a call's scratch space.
+    size_t parts = 1;             // How many of libffi's arguments it is.
   };
 
   Result<> AddParameter(const Parameter& parameter);
+  void AddByValue(Argument& argument, bool is_struct);
+  void AddPointer();
   size_t Reserve(size_t bytes);
   [[nodiscard]] static Slot Pass(const Argument& argument, const Slot& slot, std::byte* copy,
                                  Texts& texts);
@@ -40,7 +44,9 @@ class LibffiCall final : public ForeignFunction {
   std::vector<Argument> arguments_;
   std::vector<ffi_type*> argument_types_;
   std::unique_ptr<CType> result_;
-  size_t scratch_bytes_ = 0;  // The result comes first.
+  size_t scratch_bytes_ = 0;              // The result comes first.
+  ptrdiff_t free_integer_registers_ = 6;  // After the parameters that have been added.
+  ptrdiff_t free_decimal_registers_ = 8;
   ffi_cif interface_{};
 };
 

@@ -48,7 +48,7 @@ void Linker::Link(Function& function, Diagnostics& diagnostics) {
   const Source& source = *function.source;
   const Span name = function.places[0];
   const std::string symbol(source.Text(name));
-  Result<std::unique_ptr<LibffiCall>> call = LibffiCall::Prepare(function.type);
+  Result<std::unique_ptr<LibffiCall>> call = LibffiCall::Prepare(symbol, function.type);
   if (!call.ok())
     return diagnostics.Report(source, name, kCannotCross, symbol, call.TakeFault()->message);
   if (const std::string failure = LoadLibraries(); !failure.empty())

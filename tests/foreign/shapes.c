@@ -18,6 +18,11 @@ typedef struct {
   bool is_open;
 } Shape;
 
+typedef struct {
+  int64_t count;
+  double weight;
+} Load;
+
 int8_t negate(int8_t n) { return (int8_t)-n; }
 bool is_odd(int64_t n) { return n & 1; }
 
@@ -28,6 +33,22 @@ double mix(int8_t a, double b, int32_t c, float d, int64_t e, bool f, int32_t g,
 int64_t spill(int a, int b, int c, int d, int e, int f, int g, int8_t h) {
   return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h;
 }
+
+// The struct takes the last register for integers, or finds none left.
+double last_register(double first, int a, int b, int c, int d, int e, Load load) {
+  return first + 10 * (a + b + c + d + e) + 100 * load.count + 1000 * load.weight;
+}
+
+Shape after_an_address(float first, int a, int b, int c, int d, Load load) {
+  return (Shape){"", {first, (int8_t)load.count, load.weight}, {a + b, c, d}, false};
+}
+
+double no_register(Load a, Load b, const char* c, int d, int e, Point f, Load g, double h) {
+  return a.weight + 2 * b.count + 3 * strlen(c) + 4 * d + 5 * e + 6 * f.x + 7 * g.weight + 8 * h;
+}
+
+uint8_t half_as_much_again(uint8_t n) { return (uint8_t)(n + n / 2); }
+int32_t widen(uint8_t n) { return n; }
 
 void advance(int8_t* small, int64_t* large, float* single, bool* flag) {
   *small -= 3;
