@@ -36,6 +36,7 @@ struct RunOptions {
   bool virtual_time = false;
   std::string trace;
   std::string profile;
+  bool* has_finished = nullptr;  // Is set when every task has ended, and so not after an exit.
 };
 int Run(const RunOptions& options);
 int RunRepl(const RunOptions& options);

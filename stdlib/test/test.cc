@@ -1,3 +1,5 @@
+#include "stdlib/test/test.h"
+
 #include "runtime/object/aggregate.h"
 #include "runtime/object/dyn_operators.h"
 #include "runtime/object/native.h"
@@ -6,9 +8,15 @@
 namespace fw::stdlib {
 namespace {
 
+FaultPtr Noted(FaultPtr failure) {
+  if (!failed_check_note.empty() && failed_check_note[0] == 0)
+    failure->message.copy(failed_check_note.data(), failed_check_note.size() - 1);
+  return failure;
+}
+
 Result<> Check(bool condition, std::string_view message) {
   if (condition) return {};
-  return message.empty() ? Fail("Check failed.") : Fail("Check failed: {}", message);
+  return Noted(message.empty() ? Fail("Check failed.") : Fail("Check failed: {}", message));
 }
 
 // As `==`, except that a bool or a char never equals a number.
@@ -30,8 +38,8 @@ std::string Shown(Dyn value) {
 
 Result<> CheckEqual(Dyn actual, Dyn expected) {
   if (AreAlike(actual, expected)) return {};
-  return Fail("Check failed: the values differ.\nActual: {}\nExpected: {}", Shown(actual),
-              Shown(expected));
+  return Noted(Fail("Check failed: the values differ.\nActual: {}\nExpected: {}", Shown(actual),
+                    Shown(expected)));
 }
 
 }  // namespace

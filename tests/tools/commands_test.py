@@ -89,6 +89,30 @@ class Test(CommandTest):
         self.assertEqual((suite.get("tests"), suite.get("failures")), ("3", "1"))
         self.assertIn("<b> & \ufffd\ufffd", suite.findtext("*[@name='t.fw::test_c']/failure", ""))
 
+    def test_an_exit_fails_a_function(self) -> None:
+        self.write("top.fw", "bring sys\nsys::exit(0)\nfun test_a() {}")
+        self.write("t.fw", "bring sys\nfun leave() { sys::exit(0) }\n"
+                           "fun test_a() { leave() }\nfun test_b() { spawn leave() }")
+        output = self.flowwing("test").output
+        self.assertEqual(output.count("it exited before its end"), 3, output)
+
+    def test_a_check_that_fails_in_a_task_is_not_hidden(self) -> None:
+        start = "bring task\nbring test\n"
+        hidden = "print(task::timeout(60000, fun() -> nthg { test::equal(1, 2) }).isOk())"
+        self.write("t.fw", f"{start}fun test_a() {{ {hidden} }}")
+        self.golden("g", start + hidden, "false")
+        output = self.flowwing("test").output
+        self.assertEqual(output.count("hid this error: Check failed: the values differ"), 2, output)
+
+    def test_a_status_can_be_pinned(self) -> None:
+        for name, ending in [("right", "sys::exit(3)"), ("wrong", "sys::exit(4)"), ("none", "")]:
+            self.write(f"{name}.fw", f"/; EXPECT_STATUS: 3\nbring sys\n{ending}")
+        self.assertEqual(sorted(self.flowwing("test").output.splitlines()), [
+            "1 passed, 2 failed", "FAIL none.fw: exit status 0, not 3",
+            "FAIL wrong.fw: exit status 4, not 3"])
+        self.write("word.fw", "/; EXPECT_STATUS: three")
+        self.assertIn("a number from 0 to 255", self.flowwing("test").errors)
+
     def test_a_syntax_error_fails_the_functions(self) -> None:
         self.write("t.fw", "fun test_a() { var }")
         self.assertIn("0 passed, 1 failed", self.flowwing("test").output)

@@ -4,8 +4,10 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 
+#include "cmd/flowwing/commands.h"
 #include "cmd/flowwing/files.h"
 #include "cmd/flowwing/test/diff.h"
 #include "runtime/syntax/lexer.h"
@@ -17,8 +19,18 @@ namespace fs = std::filesystem;
 
 constexpr uint32_t kHeaderLines = 5;
 
+int StatusIn(const std::string& text, const Case& test) {
+  uint8_t status = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, status) == std::from_chars_result{end, std::errc()})
+    return status;
+  throw UsageError(
+      fmt::format("{}: EXPECT_STATUS takes a number from 0 to 255, not '{}'", test.Name(), text));
+}
+
 void ReadHeaders(const Source& source, std::span<const Span> comments, Case& test) {
   static const RE2 kError(R"(/;\s*EXPECT_ERROR:\s*(.*?)\s*)");
+  static const RE2 kStatus(R"(/;\s*EXPECT_STATUS:\s*(.*?)\s*)");
   static const RE2 kEnvironment(R"(/;\s*ENV:\s*(\w+)=(.*?)\s*)");
   static const RE2 kStress(R"(/;\s*FW_GC_STRESS\b.*)");
   for (const Span comment : comments) {
@@ -27,6 +39,7 @@ void ReadHeaders(const Source& source, std::span<const Span> comments, Case& tes
     std::string name;
     std::string value;
     if (RE2::FullMatch(line, kError, &value)) test.expected_error = value;
+    if (RE2::FullMatch(line, kStatus, &value)) test.expected_status = StatusIn(value, test);
     if (RE2::FullMatch(line, kEnvironment, &name, &value))
       test.environment.emplace_back(name, value);
     if (RE2::FullMatch(line, kStress)) test.environment.emplace_back("FW_GC_STRESS", "1");
@@ -66,17 +79,30 @@ std::string WithPlainLineEnds(std::string text) {
   return text;
 }
 
+std::optional<std::string> FlawInStatus(const Case& test, const Ending& ending) {
+  if (test.expected_status || test.expected_error) {
+    const int expected = test.expected_status.value_or(1);
+    if (ending.status == expected) return std::nullopt;
+    return fmt::format("exit status {}, not {}", ending.status, expected);
+  }
+  const bool picks_status = test.function.empty() && !ending.has_finished &&
+                            test.code.find("sys::exit(") != test.code.npos;
+  if (ending.status != 0 && !picks_status) return fmt::format("exit status {}", ending.status);
+  if (test.function.empty() || ending.has_finished) return std::nullopt;
+  return "it exited before its end; return from the test instead of calling sys::exit";
+}
+
 std::optional<std::string> FlawInEnding(const Case& test, const Ending& ending,
                                         std::string errors) {
   if (ending.timed_out) return fmt::format("did not end within {:.3g} s", ending.time.count());
   if (ending.signal != 0) return fmt::format("ended by a signal: {}", strsignal(ending.signal));
+  if (std::optional<std::string> flaw = FlawInStatus(test, ending)) return flaw;
   if (!test.expected_error) {
-    const bool picks_status =
-        test.function.empty() && test.code.find("sys::exit(") != test.code.npos;
-    if (ending.status == 0 || picks_status) return std::nullopt;
-    return fmt::format("exit status {}", ending.status);
+    if (ending.failed_check.empty()) return std::nullopt;
+    std::string message = ending.failed_check;
+    std::ranges::replace(message, '\n', ' ');
+    return "a task hid this error: " + message;
   }
-  if (ending.status != 1) return fmt::format("exit status {}, not 1", ending.status);
   RE2::GlobalReplace(&errors, RE2(RE2::QuoteMeta(test.script.filename().native()), RE2::Latin1),
                      "");
   if (errors.find(*test.expected_error) != std::string::npos) return std::nullopt;
@@ -101,7 +127,7 @@ std::vector<Case> CasesIn(const fs::path& script, bool is_golden) {
   ReadHeaders(source, lexed.comments, whole);
   const std::vector<std::string> functions = TestFunctions(source, lexed.tokens);
   whole.compares_output = fs::exists(whole.Beside(".expect")) || (is_golden && functions.empty());
-  if (whole.compares_output || whole.expected_error) return {whole};
+  if (whole.compares_output || whole.expected_error || whole.expected_status) return {whole};
   std::vector<Case> cases(functions.size(), whole);
   for (size_t i = 0; i < cases.size(); ++i) {
     cases[i].function = functions[i];

@@ -20,6 +20,7 @@ struct Case {
   std::string function;  // Empty for a golden script.
   std::string code;
   std::optional<std::string> expected_error;
+  std::optional<int> expected_status;
   std::vector<std::pair<std::string, std::string>> environment;
   bool compares_output = false;
 };
@@ -32,6 +33,8 @@ struct Ending {
   int status = 0;
   int signal = 0;
   bool timed_out = false;
+  bool has_finished = false;  // It ran to the end of its tasks, and did not call exit.
+  std::string failed_check;   // The first one's message, whether or not its error was caught.
   std::string output;
   std::string errors;
   std::chrono::duration<double> time{};

@@ -1,17 +1,20 @@
 #include "cmd/flowwing/test/runner.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <fstream>
 #include <list>
 #include <thread>
 
 #include "runtime/base/source.h"
+#include "stdlib/test/test.h"
 
 namespace fw::cmd::test {
 namespace {
@@ -68,6 +71,28 @@ class ScratchFolder {
   fs::path path_;
 };
 
+// What a test's process tells the runner, in memory that they share, however the process ends.
+class SharedNotes {
+ public:
+  struct Notes {
+    bool has_finished;
+    std::array<char, 512> failed_check;
+  };
+
+  SharedNotes()
+      : memory_(mmap(nullptr, sizeof(Notes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+                     0)) {
+    Require(memory_ != MAP_FAILED, "cannot start a test");
+  }
+  SharedNotes(const SharedNotes&) = delete;
+  ~SharedNotes() { munmap(memory_, sizeof(Notes)); }
+
+  Notes* operator->() const { return static_cast<Notes*>(memory_); }
+
+ private:
+  void* memory_;
+};
+
 void Redirect(int descriptor, const fs::path& file, int flags) {
   const int opened = open(file.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
   Require(opened >= 0 && dup2(opened, descriptor) >= 0, file.c_str());
@@ -111,6 +136,8 @@ class Process {
     return Ending{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
                   .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                   .timed_out = ended.si_pid == 0,
+                  .has_finished = notes_->has_finished,
+                  .failed_check = notes_->failed_check.data(),
                   .output = ReadStart(folder_ / "stdout"),
                   .errors = ReadStart(folder_ / "stderr"),
                   .time = Clock::now() - start_};
@@ -126,6 +153,8 @@ class Process {
     for (const auto& [name, value] : test_.environment) setenv(name.c_str(), value.c_str(), 1);
     run.script = fs::absolute(test_.script).lexically_normal();
     run.code = test_.code;
+    run.has_finished = &notes_->has_finished;
+    stdlib::failed_check_note = notes_->failed_check;
     fs::create_directory(folder_ / "work");
     fs::current_path(folder_ / "work");
     return Run(run);
@@ -141,6 +170,7 @@ class Process {
 
   const Case& test_;
   ScratchFolder folder_;
+  SharedNotes notes_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point deadline_;
   pid_t pid_;
