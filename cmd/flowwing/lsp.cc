@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/json/parse.hpp>
 #include <map>
 
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/escaping.h"
 #include "cmd/flowwing/lsp/features.h"
 #include "cmd/flowwing/session.h"
+#include "stdlib/json/surrogates.h"
 
 namespace fw::cmd {
 namespace {
@@ -60,7 +63,8 @@ class Server {
   // A bad message is refused, and the next is served.
   void Handle(std::string_view body) {
     json::error_code error;
-    json::value message = json::parse(body, error);
+    // An editor's text need not be Unicode. What is not becomes U+FFFD, which Formatting skips.
+    json::value message = json::parse(stdlib::WithoutLoneSurrogates(WellFormed(body)), error);
     if (error) return Refuse(nullptr, {kParseError, error.message()});
     json::object* fields = message.if_object();
     if (fields == nullptr || !(*fields)["method"].is_string()) {
@@ -108,10 +112,9 @@ class Server {
     if (method == "exit") {
       has_exited_ = true;
     } else if (method == "textDocument/didOpen") {
-      Update(UriIn(parameters), parameters.at("textDocument"));
+      Update(UriIn(parameters), TextIn(parameters.at("textDocument")));
     } else if (method == "textDocument/didChange") {
-      const json::array& changes = parameters.at("contentChanges").as_array();
-      if (!changes.empty()) Update(UriIn(parameters), changes.back());
+      Change(UriIn(parameters), parameters);
     } else if (method == "textDocument/didSave") {
       // Files are brought from the disk, so any of them may see a change now.
       for (const auto& [uri, document] : documents_) Publish(uri, lsp::Diagnose(document));
@@ -121,8 +124,31 @@ class Server {
     }
   }
 
-  void Update(const std::string& uri, const json::value& content) {
-    Source source(lsp::PathOf(uri), std::string(content.at("text").as_string()));
+  static std::string TextIn(const json::value& content) {
+    return std::string(content.at("text").as_string());
+  }
+
+  // If a change is malformed the document stays closed, so that no answer rests on its old text.
+  void Change(const std::string& uri, const json::value& parameters) {
+    const auto old = documents_.extract(uri);
+    std::optional<std::string> text;
+    if (old) text = old.mapped().source.text();
+    for (const json::value& change : parameters.at("contentChanges").as_array()) {
+      const json::value* range = change.as_object().if_contains("range");
+      if (range == nullptr || range->is_null()) {
+        text = TextIn(change);
+      } else if (text) {
+        const Source before("", *text);
+        const uint32_t start = lsp::OffsetOf(before, range->at("start"));
+        const uint32_t end = std::max(start, lsp::OffsetOf(before, range->at("end")));
+        text->replace(start, end - start, TextIn(change));
+      }
+    }
+    if (text) Update(uri, *std::move(text));
+  }
+
+  void Update(const std::string& uri, std::string text) {
+    Source source(lsp::PathOf(uri), std::move(text));
     const auto stored = documents_.insert_or_assign(uri, Document{uri, std::move(source)}).first;
     Publish(uri, lsp::Diagnose(stored->second));
   }

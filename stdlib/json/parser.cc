@@ -5,7 +5,6 @@
 #include <bitset>
 #include <boost/container/small_vector.hpp>
 #include <boost/json/basic_parser_impl.hpp>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -13,6 +12,7 @@
 #include "runtime/base/utf8.h"
 #include "runtime/object/number_text.h"
 #include "stdlib/json/byte_hash.h"
+#include "stdlib/json/surrogates.h"
 
 namespace fw::stdlib {
 namespace {
@@ -261,29 +261,6 @@ ParsedJson ParseStrictly(Context& cx, string_view text) {
           .problem = problem,
           .line = static_cast<size_t>(std::ranges::count(before, '\n')) + 1,
           .column = utf8::CountCharacters(before.substr(before.rfind('\n') + 1)) + 1};
-}
-
-// The code of the `\uXXXX` at `at`, or 0.
-unsigned EscapeAt(string_view text, size_t at) {
-  unsigned code = 0;
-  if (text.size() - at >= 6 && text.substr(at, 2) == "\\u") {
-    std::from_chars(text.data() + at + 2, text.data() + at + 6, code, 16);
-  }
-  return code;
-}
-
-// No offset changes, so the places of errors hold.
-std::string WithoutLoneSurrogates(string_view original) {
-  std::string text(original);
-  for (size_t at = 0; (at = text.find('\\', at)) != string_view::npos; at += 2) {
-    const unsigned code = EscapeAt(text, at);
-    if (code >> 10 == 0xD800 >> 10 && EscapeAt(text, at + 6) >> 10 == 0xDC00 >> 10) {
-      at += 6;
-    } else if (!utf8::IsScalar(code)) {
-      text.replace(at + 2, 4, "FFFD");
-    }
-  }
-  return text;
 }
 
 }  // namespace

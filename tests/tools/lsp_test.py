@@ -75,6 +75,21 @@ class WithNeovim(ScriptTest):
 
 
 class Protocol(ScriptTest):
+    def answers(self, messages: list[str]) -> list[Any]:
+        outcome = self.finish(self.start(FLOWWING, "lsp"), "".join(
+            f"Content-Length: {len(body)}\r\n\r\n{body}" for body in messages))
+        self.assertEqual(outcome.status, 0)
+        replies = map(json.loads, re.split(r"Content-Length: \d+\s+", outcome.output)[1:])
+        return [each for each in replies if "id" in each]
+
+    def format_after(self, change: dict[str, Any]) -> Any:
+        about = {"textDocument": {"uri": "untitled:1", "text": "var  old := 1\n"}}
+        return self.answers([json.dumps(message) for message in [
+            {"method": "textDocument/didOpen", "params": about},
+            {"method": "textDocument/didChange", "params": {**about, "contentChanges": [change]}},
+            {"id": 1, "method": "textDocument/formatting", "params": about},
+            {"id": 2, "method": "shutdown"}, {"method": "exit"}]])[0]
+
     def test_bad_messages_are_refused_and_the_server_goes_on(self) -> None:
         document = {"uri": "untitled:1", "text": "var n := 1"}
         far = {"textDocument": document, "position": {"line": 99, "character": 99}}
@@ -85,13 +100,24 @@ class Protocol(ScriptTest):
             {"method": "textDocument/didOpen", "params": {"textDocument": document}},
             {"id": 4, "method": "textDocument/hover", "params": far},
             {"id": 5, "method": "shutdown"}, {"method": "exit"}])]
-        outcome = self.finish(self.start(FLOWWING, "lsp"), "".join(
-            f"Content-Length: {len(body)}\r\n\r\n{body}" for body in messages))
-        replies = map(json.loads, re.split(r"Content-Length: \d+\s+", outcome.output)[1:])
-        got = [(each["id"], each.get("error", {}).get("code")) for each in replies if "id" in each]
+        got = [(each["id"], each.get("error", {}).get("code")) for each in self.answers(messages)]
         self.assertEqual(got, [(None, -32700), (None, -32600), (1, -32601), (2, -32602),
                                (3, -32602), (4, None), (5, None)])
-        self.assertEqual(outcome.status, 0)
+
+    def test_formatting_keeps_an_edit_that_is_not_unicode(self) -> None:
+        edits = self.format_after({"text": 'var  now := "\ud83d"+"!"\n'})["result"]
+        self.assertEqual(
+            [(edit["range"]["start"]["character"], edit["newText"]) for edit in edits],
+            [(0, 'var now := "'), (14, '" + "!"\n')])
+        self.assertEqual(edits[0]["range"]["end"], {"line": 0, "character": 13})
+
+    def test_formatting_follows_a_change_of_a_range(self) -> None:
+        word = {"start": {"line": 0, "character": 5}, "end": {"line": 0, "character": 8}}
+        edits = self.format_after({"range": word, "text": "newer"})["result"]
+        self.assertEqual([edit["newText"] for edit in edits], ["var newer := 1\n"])
+
+    def test_a_malformed_change_does_not_bring_back_the_old_text(self) -> None:
+        self.assertIn("not open", self.format_after({"text": 5})["error"]["message"])
 
     def test_unframed_input(self) -> None:
         outcome = self.finish(self.start(FLOWWING, "lsp"), "hello\r\n\r\n")

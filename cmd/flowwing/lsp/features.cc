@@ -102,14 +102,22 @@ json::value Completion(const Document& document, const json::value& parameters) 
   return items;
 }
 
+// A U+FFFD may stand for something else in the editor, so no edit covers one. Formatting changes
+// only white space, and so keeps them in order.
 json::value Formatting(const Document& document, const json::value& /*parameters*/) {
-  const Source& source = document.source;
+  constexpr std::string_view kStandIn = "\uFFFD";
+  const std::string_view text = document.source.text();
   Diagnostics ignored;
-  const std::optional<std::string> formatted = syntax::Format(source, ignored);
+  const std::optional<std::string> formatted = syntax::Format(document.source, ignored);
   json::array edits;
-  if (formatted && *formatted != source.text()) {
-    edits.push_back({{"range", RangeOf(source, {0, static_cast<uint32_t>(source.text().size())})},
-                     {"newText", *formatted}});
+  for (size_t from = 0, to = 0; formatted && from <= text.size() && to <= formatted->size();) {
+    const std::string_view before = text.substr(from, text.find(kStandIn, from) - from);
+    const std::string after = formatted->substr(to, formatted->find(kStandIn, to) - to);
+    const Span span{static_cast<uint32_t>(from), static_cast<uint32_t>(from + before.size())};
+    if (before != after)
+      edits.push_back({{"range", RangeOf(document.source, span)}, {"newText", after}});
+    from += before.size() + kStandIn.size();
+    to += after.size() + kStandIn.size();
   }
   return edits;
 }
