@@ -23,18 +23,23 @@ AnyList* AnyList::New(const Type* type, int64_t capacity) {
 }
 
 void AnyList::Reserve(int64_t wanted) {
-  if (wanted <= capacity) return;
+  if (wanted > capacity) MoveToNewCell(0, wanted);
+}
+
+// Leaves `front` free places before the elements, and room for `wanted` from the first of them.
+void AnyList::MoveToNewCell(int64_t front, int64_t wanted) {
   if (wanted > kMaxLength) throw std::length_error("A list cannot hold over 2147483647 elements.");
   const Kind kind = element_kind();
   const size_t size = SizeOf(kind);
-  const size_t bytes = BytesToHold(kind, wanted);
+  const size_t bytes = BytesToHold(kind, front + wanted);
   gc::Cell* cell = IsTraced(kind) || bytes <= gc::kMaxInlineBytes
                        ? gc::Allocate(LayoutOf(kind), bytes)
                        : gc::AllocateUnzeroed(LayoutOf(kind), bytes);
-  auto* moved = reinterpret_cast<std::byte*>(cell + 1);
+  auto* moved = reinterpret_cast<std::byte*>(cell + 1) + front * size;
   if (length > 0) std::memcpy(moved, elements, length * size);
   elements = moved;
-  capacity = CapacityOf(kind, bytes);
+  capacity = CapacityOf(kind, bytes - front * size);
+  front_room = static_cast<uint32_t>(front);
 }
 
 void AnyList::Grow() {
@@ -42,10 +47,21 @@ void AnyList::Grow() {
 }
 
 void AnyList::OpenGap(int64_t index) {
-  if (length == capacity) Grow();
+  constexpr int64_t kFewToMove = 32;
   const Kind kind = element_kind();
-  std::byte* gap = elements + index * SizeOf(kind);
-  MoveElements(kind, gap + SizeOf(kind), gap, length - index);
+  const size_t size = SizeOf(kind);
+  const int64_t after = length - index;
+  if (index >= after || (front_room == 0 && after <= kFewToMove) || length == kMaxLength) {
+    if (length == capacity) Grow();
+    MoveElements(kind, elements + (index + 1) * size, elements + index * size, after);
+  } else {
+    // The room at the back is kept too, or adding at each end in turn would copy every time.
+    if (front_room == 0) MoveToNewCell(length / 2, std::min<int64_t>(capacity, 2 * length));
+    MoveElements(kind, elements - size, elements, index);
+    elements = elements - size;
+    capacity = static_cast<int32_t>(std::min(capacity + int64_t{1}, kMaxLength));
+    --front_room;
+  }
   ++length;
 }
 
@@ -59,7 +75,8 @@ void AnyList::Erase(int64_t index, int64_t count) {
     vacated = elements;
     MoveElements(kind, elements + count * size, elements, index);
     elements = elements + count * size;
-    capacity -= count;
+    capacity -= static_cast<int32_t>(count);
+    front_room += static_cast<uint32_t>(count);
   } else {
     MoveElements(kind, elements + index * size, elements + (index + count) * size, length - index);
   }

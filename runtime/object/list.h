@@ -38,15 +38,19 @@ struct AnyList : gc::Cell {
   void Reserve(int64_t wanted);
   // Makes room for at least one more element, in constant time on average.
   void Grow();
-  // Opens a place at `index`, which is at most `length`. The caller stores to it.
+  // These move the shorter side, so that either end takes constant time on average. OpenGap opens a
+  // place at `index`, which is at most `length`, and the caller stores to it.
   void OpenGap(int64_t index);
-  // Moves the shorter side, so that either end takes constant time.
   void Erase(int64_t index, int64_t count);
   [[nodiscard]] AnyList* Slice(int64_t start, int64_t end) const;
 
   Traced<std::byte*> elements;  // May point past the start of their cell.
   int64_t length;
-  int64_t capacity;
+  int32_t capacity;     // Counted from `elements`.
+  uint32_t front_room;  // The free places before `elements`.
+
+ private:
+  void MoveToNewCell(int64_t front, int64_t wanted);
 };
 
 // A list whose element type C++ knows.

@@ -115,6 +115,15 @@ template <Kind K>
   return index + at;
 }
 
+// Removed buckets are used again. Otherwise a key that is removed and added over and over, as in a
+// cache, would lengthen its own probe sequence each time.
+uint32_t* AnyMap::FirstFreeBucket(uint64_t hash) {
+  for (uint32_t at = FirstGroup(hash, index_mask);; at = (at + kGroupSize) & index_mask) {
+    if (const unsigned free = Read<Group>(index + at).Where(kOccupied, 0); free != 0)
+      return index + at + std::countr_zero(free);
+  }
+}
+
 template <Kind K>
 Slot* AnyMap::Find(Slot key) {
   if (length == 0) return nullptr;
@@ -141,6 +150,8 @@ template <Kind K>
   if (bucket == nullptr || used > index_mask / 2) {
     Rebuild<K>();
     bucket = ProbeToInsert<K>(key, hash);
+  } else if (length != used && index_mask >= kGroupSize) {
+    bucket = FirstFreeBucket(hash);
   }
   *bucket = Fragment(hash, index_mask) | used;
   Entry* entry = EntryAt(used++);
@@ -201,6 +212,15 @@ void AnyMap::Clear() {
   entries = nullptr;
   index = nullptr;
   length = used = index_mask = 0;
+}
+
+// The first entry of a run of removed ones notes the run's length (path compression), so that
+// finding the oldest key again and again takes constant time. So small a number is no reference.
+uint64_t AnyMap::SkipRemoved(uint64_t position) {
+  uint64_t end = position;
+  while (end < used && EntryAt(end)->is_present == 0) end += 1 + *EntryAt(end)->value();
+  *EntryAt(position)->value() = end - position - 1;
+  return end;
 }
 
 uint64_t AnyMap::PositionAfter(uint64_t serial) {

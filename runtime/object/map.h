@@ -16,7 +16,7 @@ namespace fw {
 // A key is a string's word, or an integer, char or bool extended to 64 bits. Whatever grows a map
 // throws std::bad_alloc or std::length_error.
 struct AnyMap : gc::Cell {
-  // Followed by its value.
+  // Followed by its value. A removed one has there how many later ones are known to be removed too.
   struct Entry {
     Slot key;
     uint64_t is_present : 1;
@@ -48,13 +48,11 @@ struct AnyMap : gc::Cell {
     uint64_t position = cursor.position;
     if (position > used || (position > 0 && EntryAt(position - 1)->serial != cursor.last_serial))
       position = PositionAfter(cursor.last_serial);
-    while (position < used) {
-      Entry* entry = EntryAt(position++);
-      if (entry->is_present == 0) continue;
-      cursor = {.position = position, .last_serial = entry->serial};
-      return entry;
-    }
-    return nullptr;
+    if (position < used && EntryAt(position)->is_present == 0) position = SkipRemoved(position);
+    if (position >= used) return nullptr;
+    Entry* entry = EntryAt(position);
+    cursor = {.position = position + 1, .last_serial = entry->serial};
+    return entry;
   }
 
   Traced<std::byte*> entries;
@@ -75,6 +73,8 @@ struct AnyMap : gc::Cell {
   Slot* InsertByHash(Slot key);
   template <Kind K>
   void Rebuild();
+  uint32_t* FirstFreeBucket(uint64_t hash);
+  uint64_t SkipRemoved(uint64_t position);
   [[gnu::cold]] uint64_t PositionAfter(uint64_t serial);
   Entry* EntryAt(size_t position) {
     return reinterpret_cast<Entry*>(entries + position * entry_size);

@@ -40,6 +40,7 @@ void TakeElements(AnyList* list, AnyList* donor) {
   list->elements = donor->elements;
   list->length = donor->length;
   list->capacity = donor->capacity;
+  list->front_room = donor->front_room;
 }
 
 // A whole block is tested before any branch.

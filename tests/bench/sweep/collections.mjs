@@ -32,6 +32,11 @@ measure("list.removeAt(0), as a queue", () => {
   while (list.length > 0) total += list.shift().length;
   return total;
 }, true);
+measure("list.insert(0), with push", () => {
+  const list = [];
+  for (let i = 0; i < n; i++) i % 3 === 0 ? list.push(names[i]) : list.unshift(names[i]);
+  return list[0].length + list.length;
+}, true);
 measure("list.clear", () => {
   const list = [];
   for (let i = 0; i < n; i++) {
@@ -87,6 +92,23 @@ measure("map.remove", () => {
   }
   return total;
 });
+measure("map, oldest key removed", () => {
+  const cache = new Map();
+  for (let i = 0; i < n; i++) {
+    cache.set(i, i);
+    if (cache.size > Math.floor(n / 4)) cache.delete(cache.keys().next().value);
+  }
+  return cache.size;
+}, true);
+measure("map, one key moved to the end", () => {
+  const cache = new Map();
+  for (let i = 0; i < n; i++) cache.set(i, i);
+  for (let i = 0; i < n; i++) {
+    cache.delete(0);
+    cache.set(0, i);
+  }
+  return cache.get(0);
+}, true);
 measure("map.clear, isEmpty", () => {
   let total = 0;
   const few = new Map();
@@ -125,10 +147,6 @@ measure("Vec.insert, removeAt, clear", () => {
   return total;
 });
 measure("Vec.indexOf", () => values.indexOf(-1));
-measure("Vec.indexOf, after a change", () => {
-  values[0] = 0;
-  return values.indexOf(-1);
-});
 measure("Vec filled, then searched", () => {
   const v = [];
   for (const x of numbers) v.push(x);

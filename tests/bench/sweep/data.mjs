@@ -65,6 +65,15 @@ measure("json put, many keys", () => {
   for (let i = 0; i < n; i++) object[names[i]] = true;
   return Object.keys(object).length;
 });
+measure("json get, key assigned", () => {
+  const object = {};
+  for (let i = 0; i < n; i++) object[`k${i}`] = true;
+  for (let i = 0; i < n; i++) {
+    object[`renamed ${i}`] = object[`k${i}`];
+    delete object[`k${i}`];
+  }
+  return Object.keys(object).length;
+}, true);
 each("json built and written", (i) =>
   size(JSON.stringify({ id: i, name: names[i], tags: [0.5, null] })));
 

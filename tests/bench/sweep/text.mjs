@@ -20,6 +20,10 @@ each("indexOf, in a line", (i) => lines[i].indexOf(" 200"));
 measure("indexOf, in a page", () => page.indexOf("item/x"));
 each("lastIndexOf, in a line", (i) => lines[i].lastIndexOf("/"));
 measure("lastIndexOf, in a page", () => page.lastIndexOf("item/x"));
+// Node's own searches are quadratic here, so it looks only for the letter that is missing.
+const repetitive = flat("a".repeat(10 * n));
+measure("indexOf, repetitive", () => repetitive.indexOf("ab"), true);
+measure("lastIndexOf, repetitive", () => repetitive.lastIndexOf("ab"), true);
 each("substring", (i) => size(lines[i].substring(3, 15)));
 each("slice", (i) => size(lines[i].slice(4)));
 each("trim", (i) => size(padded[i].trim()));
