@@ -96,16 +96,24 @@ void Close(SourceHandle* handle) {
   if (handle != nullptr) handle->object->file.Close();
 }
 
+constexpr string_view kTitleAdvice =
+    "If there is a title above the header, skip each of its rows with next() before records().";
+
 Result<> TooManyFields(SourceHandle* handle, int32_t fields, int32_t columns) {
-  return Fail("Invalid CSV in {} at line {}: the row has {} fields, but the header has {}.",
-              handle->object->path, Line(handle), fields, columns);
+  return Fail("Invalid CSV in {} at line {}: the row has {} fields, but the header has {}.\n{}\n{}",
+              handle->object->path, Line(handle), fields, columns,
+              columns == 1 ? R"(If the separator is another, give it, as in csv::open(path, ";").)"
+                           : "Put a field that contains the separator in double quotes.",
+              kTitleAdvice);
 }
 
 Result<> EqualNames(SourceHandle* handle, int32_t first, int32_t second, string_view name) {
-  return Fail(
+  FaultPtr failure = Fail(
       "Columns {} and {} of {} are both named {}, so one would hide the other.\n"
       "Rename one in the file, or before the loop with records.columns[{}] = \"other\".",
       first + 1, second + 1, handle->object->path, Excerpt(name), second);
+  if (name.empty()) failure->message += fmt::format("\n{}", kTitleAdvice);
+  return failure;
 }
 
 // Bare, it would be read as a blank line, a byte order mark or Excel's hint of the separator.

@@ -113,8 +113,9 @@ class Writer {
     return out + (is_spaced ? 2 : 1);
   }
 
-  char* NewLine(char* out, int depth) {
-    if (style_.indent < 0) return out;
+  char* NewLine(char* out, int depth) { return style_.indent < 0 ? out : Indent(out, depth); }
+
+  [[gnu::noinline]] char* Indent(char* out, int depth) {
     const size_t spaces = size_t{static_cast<uint32_t>(style_.indent)} * depth;
     return std::fill_n(Put(Room(out, spaces), "\n"), spaces, ' ');
   }

@@ -38,6 +38,7 @@ void ForEachCharacter(string_view text, auto visit) {
 
 int32_t Length(string_view text) { return static_cast<int32_t>(text.size()); }
 
+// A stray byte counts as one, even if it looks like the rest of a character.
 int32_t CountChars(string_view text) {
   if (IsAscii(text)) return Length(text);
   int32_t count = 0;
@@ -83,14 +84,24 @@ string_view Slice(string_view text, int32_t start, int32_t end) {
   return text.substr(first, std::max(end, first) - first);
 }
 
-string_view TrimStart(string_view text) {
-  for (size_t size; !text.empty() && (size = SpaceAtStart(text)) > 0;) text.remove_prefix(size);
+[[gnu::noinline]] string_view TrimUnicodeStart(string_view text) {
+  while (const size_t size = SpaceAtStart(text)) text.remove_prefix(size);
   return text;
 }
 
-string_view TrimEnd(string_view text) {
-  for (size_t size; !text.empty() && (size = SpaceAtEnd(text)) > 0;) text.remove_suffix(size);
+[[gnu::noinline]] string_view TrimUnicodeEnd(string_view text) {
+  while (const size_t size = SpaceAtEnd(text)) text.remove_suffix(size);
   return text;
+}
+
+string_view TrimStart(string_view text) {
+  while (!text.empty() && IsAsciiSpace(text.front())) text.remove_prefix(1);
+  return !text.empty() && text.front() < 0 ? TrimUnicodeStart(text) : text;
+}
+
+string_view TrimEnd(string_view text) {
+  while (!text.empty() && IsAsciiSpace(text.back())) text.remove_suffix(1);
+  return !text.empty() && text.back() < 0 ? TrimUnicodeEnd(text) : text;
 }
 
 string_view Trim(string_view text) { return TrimEnd(TrimStart(text)); }
@@ -156,7 +167,10 @@ List<Str>* Words(Context& cx, string_view text) {
   List<Str>* words = NewList<Str>(cx);
   while (!(text = TrimStart(text)).empty()) {
     size_t size = 1;
-    while (size < text.size() && (text[size] > ' ' || SpaceAtStart(text.substr(size)) == 0)) ++size;
+    for (; size < text.size(); ++size) {
+      const char byte = text[size];
+      if (byte <= ' ' && (IsAsciiSpace(byte) || SpaceAtStart(text.substr(size)) > 0)) break;
+    }
     words->Push(Str::From(text.substr(0, size)));
     text.remove_prefix(size);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -115,11 +116,19 @@ std::string CaselessKey(string_view text) {
   return key;
 }
 
+// Empty unless all of `text` is ASCII. Checking as it goes saves a pass.
 template <char (*kChange)(char)>
-Str MapAscii(string_view text) {
-  return Str::Build(text.size(), [&](char* out) {
-    std::ranges::transform(text, out, [](char c) { return kChange(c); });
+std::optional<Str> MapAscii(string_view text) {
+  uint8_t all_bits = 0;
+  const Str changed = Str::Build(text.size(), [&all_bits, text](char* out) {
+    uint8_t bits = 0;
+    for (const char byte : text) {
+      bits |= static_cast<uint8_t>(byte);
+      *out++ = kChange(byte);
+    }
+    all_bits = bits;
   });
+  return all_bits < 0x80 ? std::optional(changed) : std::nullopt;
 }
 
 size_t WidthOf(Code code) { return utf8::IsOneByte(code) ? 1 : utf8proc_charwidth(code); }
@@ -127,7 +136,7 @@ size_t WidthOf(Code code) { return utf8::IsOneByte(code) ? 1 : utf8proc_charwidt
 }  // namespace
 
 Str ToUpper(string_view text) {
-  if (IsAscii(text)) return MapAscii<AsciiUpper>(text);
+  if (const std::optional<Str> ascii = MapAscii<AsciiUpper>(text)) return *ascii;
   std::string upper;
   for (; !text.empty(); CheckTextSize(upper.size())) {
     const Code code = TakeCode(text);
@@ -137,7 +146,7 @@ Str ToUpper(string_view text) {
 }
 
 Str ToLower(string_view text) {
-  if (IsAscii(text)) return MapAscii<AsciiLower>(text);
+  if (const std::optional<Str> ascii = MapAscii<AsciiLower>(text)) return *ascii;
   std::string lower;
   for (bool follows_letter = false; !text.empty(); CheckTextSize(lower.size())) {
     const Code code = TakeCode(text);
@@ -154,13 +163,15 @@ bool EqualsIgnoreCase(string_view a, string_view b) {
   const size_t common = std::min(a.size(), b.size());
   size_t same = 0;
   for (; same < common && (a[same] | b[same]) >= 0; ++same) {
-    if (AsciiLower(a[same]) != AsciiLower(b[same])) return false;
+    if (a[same] != b[same] && AsciiLower(a[same]) != AsciiLower(b[same])) return false;
   }
   if (same == common) return a.size() == b.size();
   return CaselessKey(a.substr(same)) == CaselessKey(b.substr(same));
 }
 
-size_t NonAsciiSpaceAtStart(string_view text) {
+size_t SpaceAtStart(string_view text) {
+  if (text.empty()) return 0;
+  if (text[0] >= 0) return IsAsciiSpace(text[0]) ? 1 : 0;
   string_view rest = text;
   const Code code = TakeCode(rest);
   const bool is_space = code == kNextLine || IsIn(code, {UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_ZL,
@@ -168,7 +179,8 @@ size_t NonAsciiSpaceAtStart(string_view text) {
   return is_space ? text.size() - rest.size() : 0;
 }
 
-size_t NonAsciiSpaceAtEnd(string_view text) {
+size_t SpaceAtEnd(string_view text) {
+  if (text.empty()) return 0;
   size_t size = 1;
   while (size < std::min(text.size(), utf8::kMaxBytes) &&
          utf8::IsContinuation(text[text.size() - size])) {

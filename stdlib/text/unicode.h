@@ -9,15 +9,21 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/object/slot.h"
 #include "runtime/object/str.h"
 
 namespace fw::stdlib {
 
-// It has no early exit, so that the compiler vectorizes it.
 inline bool IsAscii(std::string_view text) {
-  uint8_t bits = 0;
-  for (const char byte : text) bits |= static_cast<uint8_t>(byte);
-  return bits < 0x80;
+  uint64_t bits = 0;
+  if (text.size() < sizeof bits) {
+    for (const char byte : text) bits |= static_cast<uint8_t>(byte);
+  } else {
+    bits = Read<uint64_t>(text.end() - sizeof bits);
+    for (size_t at = 0; at + sizeof bits < text.size(); at += sizeof bits)
+      bits |= Read<uint64_t>(&text[at]);
+  }
+  return (bits & 0x80808080'80808080) == 0;
 }
 
 // The full case mappings, in which one letter may become several.
@@ -27,18 +33,11 @@ Str ToLower(std::string_view text);
 // other.
 bool EqualsIgnoreCase(std::string_view a, std::string_view b);
 
-size_t NonAsciiSpaceAtStart(std::string_view text);
-size_t NonAsciiSpaceAtEnd(std::string_view text);
-
 constexpr bool IsAsciiSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-// The size of the white space character at one end of `text`, which is not empty, or else 0.
-inline size_t SpaceAtStart(std::string_view text) {
-  return text.front() < 0 ? NonAsciiSpaceAtStart(text) : size_t{IsAsciiSpace(text.front())};
-}
-inline size_t SpaceAtEnd(std::string_view text) {
-  return text.back() < 0 ? NonAsciiSpaceAtEnd(text) : size_t{IsAsciiSpace(text.back())};
-}
+// The size of the white space character at one end of `text`, or else 0.
+size_t SpaceAtStart(std::string_view text);
+size_t SpaceAtEnd(std::string_view text);
 
 // A grapheme cluster: what a reader takes for one character, such as a letter with its accents.
 struct Grapheme {
