@@ -83,7 +83,7 @@ class Protocol(ScriptTest):
         return [each for each in replies if "id" in each]
 
     def format_after(self, change: dict[str, Any]) -> Any:
-        about = {"textDocument": {"uri": "untitled:1", "text": "var  old := 1\n"}}
+        about: dict[str, Any] = {"textDocument": {"uri": "untitled:1", "text": "var  old := 1\n"}}
         return self.answers([json.dumps(message) for message in [
             {"method": "textDocument/didOpen", "params": about},
             {"method": "textDocument/didChange", "params": {**about, "contentChanges": [change]}},

@@ -1,5 +1,5 @@
 // text.fw, for Node.
-import { digits, each, flat, lines, measure, names, page, size } from "./measure.mjs";
+import { digits, each, flat, lines, measure, n, names, page, size } from "./measure.mjs";
 
 const padded = lines.map((line) => flat(`  ${line} `));
 const accented = flat(page.replaceAll("e", "é"));
