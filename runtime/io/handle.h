@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "runtime/io/status.h"
+#include "runtime/io/sudden_end.h"
 
 namespace fw::io {
 
@@ -48,6 +49,13 @@ Expected<Handle<H>> MakeHandle(void* owner, int (*init)(uv_loop_t*, H*, Argument
   if (const int result = init(Loop(), handle.get(), arguments...)) return Status::FromUv(result);
   handle->data = owner;
   return Handle<H>(handle.release());
+}
+
+// As uv_signal_start, which leaves a blocked signal blocked.
+inline int StartSignal(uv_signal_t* handle, uv_signal_cb callback, int number) {
+  const int result = uv_signal_start(handle, callback, number);
+  if (result == 0) UnblockSignal(number);
+  return result;
 }
 
 template <class Owner>

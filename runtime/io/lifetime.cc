@@ -54,8 +54,7 @@ bool FlushEverything() {
     flushed &= output->FlushAtExit();
   }
   std::fflush(nullptr);
-  DrainStreams();
-  return flushed;
+  return DrainStreams() && flushed;
 }
 
 void SalvageEverything() {

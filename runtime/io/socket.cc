@@ -69,7 +69,7 @@ void CloseListenersOnSigterm() {
     is_draining = true;
     while (!open_listeners.empty()) open_listeners.back()->Close();
   };
-  uv_signal_start(&handle, drain, SIGTERM);
+  StartSignal(&handle, drain, SIGTERM);
 }
 
 // The failures of accept that concern only that client.
@@ -77,6 +77,12 @@ bool IsClientsFailure(int code) {
   constexpr int kCodes[] = {ECONNABORTED, EINTR,        EPROTO,      EPERM,
                             ENETDOWN,     EHOSTUNREACH, ENETUNREACH, EHOSTDOWN};
   return std::ranges::count(kCodes, code) > 0;
+}
+
+Expected<std::unique_ptr<Stream>> AdoptClient(Descriptor client) {
+  auto stream = Stream::Open(std::move(client));
+  if (stream.ok()) stream.value()->MarkAsAccepted();
+  return stream;
 }
 
 bool IsShortage(int code) {
@@ -172,7 +178,7 @@ Expected<std::unique_ptr<Stream>> Listener::Accept() {
     if (!socket_.is_open()) return kClosed;
     const bool may_accept = Stream::count() < stream_limit_;
     const int client = may_accept ? accept4(socket_.number(), nullptr, nullptr, kSocketFlags) : -1;
-    if (client >= 0) return Stream::Open(Descriptor(client));
+    if (client >= 0) return AdoptClient(Descriptor(client));
     if (!may_accept || IsShortage(errno)) {
       status = AwaitSpareDescriptor(retries);
     } else if (errno == EAGAIN) {

@@ -14,6 +14,10 @@
 
 namespace fw::io {
 
+inline constexpr Status kCutShort(
+    ENODATA, "the peer hung up without a TLS close_notify, so its data may be cut short");
+inline constexpr Status kTooFarBehind(ECONNABORTED, "the peer was dropped for reading too slowly");
+
 // Transforms a stream's bytes in both directions. Each call appends what must be sent to `wire`.
 class Filter {
  public:
@@ -28,6 +32,8 @@ class Filter {
 
 class Stream final : public Reader {
  public:
+  class Link;
+
   static Expected<std::unique_ptr<Stream>> Open(Descriptor descriptor);
   ~Stream() override { Close(); }
 
@@ -63,8 +69,21 @@ class Stream final : public Reader {
   size_t unsent() const;
   // Why nothing more can be sent; kOk while something may.
   Status output_status() const;
-  // Send, then AwaitRoom.
+  // Whether output fails because the peer has gone, and not through anything that we did.
+  bool has_lost_peer() const;
+  // DropIfBehind, Send, then AwaitRoom.
   Status Write(std::string_view bytes);
+
+  // With a limit, AwaitRoom does not wait for the peer, and DropIfBehind bounds memory instead.
+  static constexpr size_t kNoLimit = SIZE_MAX;
+  void set_unsent_limit(size_t bytes) { unsent_limit_ = bytes; }
+  // Aborts if more than the limit is unsent. Call it between messages.
+  Status DropIfBehind();
+
+  // A client that stops reading counts as gone, so dropping its output is not reported.
+  void MarkAsAccepted() { is_accepted_ = true; }
+  // While this is set, any end of the stream or of the process reaches the peer as a reset.
+  void SetIncomplete(bool is_incomplete);
 
   // Ends the output, after what is queued.
   Status Shutdown();
@@ -79,29 +98,31 @@ class Stream final : public Reader {
   Status AwaitEstablished();
 
  private:
-  class Link;
-  friend void DrainStreams();
-
   Stream() = default;
   int64_t Deadline() const {
     return timeout_ == sched::kNever ? timeout_ : sched::DeadlineAfter(timeout_);
   }
+  bool is_in_handshake() const;
+  Status CheckOutputIsOpen() const;
   void Receive(std::string_view bytes);
   void EndInput(Status reason);
   Link* Release();
 
   Link* link_ = nullptr;  // Frees itself, some time after Close.
-  std::unique_ptr<Filter> filter_;
   int64_t timeout_ = sched::kNever;
+  size_t unsent_limit_ = kNoLimit;
   size_t sent_this_turn_ = 0;
   uint32_t news_ = 0;  // Tells a needless wake, which must not start a timeout afresh.
   bool reads_ahead_ = false;
+  bool is_accepted_ = false;
+  bool had_lost_peer_ = false;  // When it was closed.
   Status input_status_;
   Waiters readers_;
   Waiters writers_;
 };
 
 // Turns the loop until every stream has sent its queue, or has stalled. For the end of the process.
-void DrainStreams();
+// False if anything that Write reported done has been dropped, which it says on standard error.
+bool DrainStreams();
 
 }  // namespace fw::io

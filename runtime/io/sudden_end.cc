@@ -48,6 +48,7 @@ struct sigaction Handle(int signal, void (*handler)(int), int flags) {
 // Whoever reads our output may have stopped.
 void DieWithinASecond() {
   Handle(SIGALRM, Die, 0);
+  UnblockSignal(SIGALRM);
   alarm(1);
 }
 
@@ -120,6 +121,13 @@ void PrepareForSuddenEnds() {
     if (Handle(signal, OnTermination, SA_RESTART | SA_NODEFER).sa_handler == SIG_IGN)
       std::signal(signal, SIG_IGN);
   }
+}
+
+void UnblockSignal(int signal) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
 }
 
 void BlameCrashesOnC() {

@@ -13,6 +13,9 @@ namespace fw::io {
 // For SIGHUP, SIGINT and SIGTERM, unless they are ignored, and for an uncaught std::bad_alloc.
 void PrepareForSuddenEnds();
 
+// For the calling thread. A process inherits the signals that its parent had blocked.
+void UnblockSignal(int signal);
+
 // From now on, a crash is reported as one in C, with a status of 1.
 void BlameCrashesOnC();
 

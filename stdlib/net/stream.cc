@@ -34,21 +34,38 @@ int32_t Available(NetStream& self) {
   return stream != nullptr ? std::min(stream->input().size(), Str::kMaxSize) : 0;
 }
 
+Result<ErrResult*> Sent(Context& cx, const NetStream& self, io::Status status,
+                        std::string_view action) {
+  if (status.ok()) return ErrResult::Ok(cx);
+  const io::Stream* stream = ResourceOf<io::Stream>(self.handle);
+  return HarmlessIf(stream != nullptr && stream->has_lost_peer(),
+                    Explain(cx, status, action, self.name->view()));
+}
+
 Result<ErrResult*> Write(Context& cx, NetStream& self, std::string_view data) {
   const io::Status status =
       WithStream(self, [&](io::Stream& stream) { return stream.Write(data); });
-  return ResultOf(cx, status, "Cannot write to", self.name->view());
+  return Sent(cx, self, status, "Cannot write to");
 }
 
 Result<ErrResult*> Shutdown(Context& cx, NetStream& self) {
   const io::Status status = WithStream(self, [](io::Stream& stream) { return stream.Shutdown(); });
-  return ResultOf(cx, status, "Cannot shut down", self.name->view());
+  return Sent(cx, self, status, "Cannot shut down");
 }
 
 void SetTimeout(NetStream& self, int64_t milliseconds) {
   if (io::Stream* stream = ResourceOf<io::Stream>(self.handle)) {
     stream->set_timeout(milliseconds > 0 ? sched::FromMilliseconds(milliseconds) : sched::kNever);
   }
+}
+
+Result<> DropWhenBehind(NetStream& self, int32_t bytes) {
+  return LimitUnsent(ResourceOf<io::Stream>(self.handle), bytes);
+}
+
+bool IsClosed(NetStream& self) {
+  const io::Stream* stream = ResourceOf<io::Stream>(self.handle);
+  return stream == nullptr || stream->input_status() == io::kClosed;
 }
 
 void Close(NetStream& self) {
@@ -66,6 +83,20 @@ Result<ErrResult*> Explain(Context& cx, io::Status failure, std::string_view act
   return ErrResult::Error(cx, code, fmt::format("{} {}", action, subject), failure.reason());
 }
 
+Result<ErrResult*> HarmlessIf(bool has_lost_peer, Result<ErrResult*> outcome) {
+  if (outcome.ok()) (*outcome)->is_harmless = has_lost_peer;
+  return outcome;
+}
+
+Result<> LimitUnsent(io::Stream* stream, int32_t bytes) {
+  if (bytes < 0)
+    return Fail(
+        "Cannot let a peer fall {} bytes behind.\nGive dropWhenBehind a count of 0 or more.",
+        bytes);
+  if (stream != nullptr) stream->set_unsent_limit(bytes);
+  return {};
+}
+
 void DefineStreams(Module& module) {
   module.Def<ReadCounted<&io::Reader::Read>>("_read", {"stream", "max"});
   module.Def<ReadCounted<&io::Reader::ReadLine>>("_readLine", {"stream", "limit"});
@@ -75,6 +106,8 @@ void DefineStreams(Module& module) {
   module.Def<Write>("_write", {"stream", "data"});
   module.Def<Shutdown>("_shutdown", {"stream"});
   module.Def<SetTimeout>("_setTimeout", {"stream", "ms"});
+  module.Def<DropWhenBehind>("_dropWhenBehind", {"stream", "bytes"});
+  module.Def<IsClosed>("_isClosed", {"stream"});
   module.Def<Close>("_close", {"stream"});
 }
 

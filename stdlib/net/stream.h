@@ -54,6 +54,12 @@ inline Result<ErrResult*> ResultOf(Context& cx, io::Status status, std::string_v
   return Explain(cx, status, action, subject);
 }
 
+// For the outcome of a send. Nothing of the script's is lost when the peer has gone.
+Result<ErrResult*> HarmlessIf(bool has_lost_peer, Result<ErrResult*> outcome);
+
+// The `dropWhenBehind` of scripts. A null stream is left alone.
+Result<> LimitUnsent(io::Stream* stream, int32_t bytes);
+
 void DefineStreams(Module& module);
 
 }  // namespace fw::stdlib
