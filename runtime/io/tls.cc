@@ -10,6 +10,7 @@
 #include <string>
 
 #include "runtime/io/sudden_end.h"
+#include "runtime/io/tls_trust.h"
 
 namespace fw::io {
 namespace {
@@ -36,26 +37,30 @@ Context NewContext(const SSL_METHOD* method) {
   OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);
   Context context(SSL_CTX_new(method), SSL_CTX_free);
   if (context == nullptr) throw std::bad_alloc();
-  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  // OpenSSL's configuration may already ask for more.
+  if (SSL_CTX_get_min_proto_version(context.get()) < TLS1_2_VERSION)
+    SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
   SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);
   SSL_CTX_set_mode(context.get(), SSL_MODE_RELEASE_BUFFERS);
   return context;
 }
 
-// The system's folder is searched on demand; its one-file bundle takes 50 ms to parse.
 Expected<Context> ClientContext(const std::string& authority) {
-  [[clang::no_destroy]] static std::map<std::string, Context> cache;
-  if (const auto known = cache.find(authority); known != cache.end()) return known->second;
+  struct Entry {
+    std::string version;
+    Context context;
+  };
+  [[clang::no_destroy]] static std::map<std::string, Entry> cache;
+  std::string version = VersionOfAuthorities(authority);
+  const auto known = cache.find(authority);
+  if (known != cache.end() && known->second.version == version) return known->second.context;
   Context context = NewContext(TLS_client_method());
-  SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
-  if (authority.empty()) {
-    SSL_CTX_set_default_verify_dir(context.get());
-    if (std::getenv("SSL_CERT_FILE") != nullptr) SSL_CTX_set_default_verify_file(context.get());
-  } else if (SSL_CTX_load_verify_file(context.get(), authority.c_str()) != 1) {
+  if (!Trust(context.get(), authority)) {
     if (const Status cause = TakeError(); cause.code() == EMFILE) return cause;
     return Status(EINVAL, "the authority file has no certificate that can be read");
   }
-  return cache[authority] = context;
+  cache[authority] = {std::move(version), context};
+  return context;
 }
 
 class Session final : public Filter {
@@ -104,7 +109,7 @@ class Session final : public Filter {
     if (kind == SSL_ERROR_ZERO_RETURN) return kEndOfInput;
     const Status status = TakeError();
     const long verdict = SSL_get_verify_result(ssl());
-    return verdict == X509_V_OK ? status : Status(EPROTO, X509_verify_cert_error_string(verdict));
+    return verdict == X509_V_OK ? status : Status(EPROTO, ExplainVerdict(verdict));
   }
 
   void TakeOutput(Buffer& wire) const {
@@ -120,7 +125,8 @@ class Session final : public Filter {
 // An address is matched against the certificate's addresses, and is never sent as a server name.
 bool ExpectPeer(SSL* ssl, const std::string& host) {
   if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), host.c_str()) == 1) return true;
-  SSL_set_hostflags(ssl, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
+  SSL_set_hostflags(ssl,
+                    X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS | X509_CHECK_FLAG_NEVER_CHECK_SUBJECT);
   return SSL_set1_host(ssl, host.c_str()) == 1 && SSL_set_tlsext_host_name(ssl, host.c_str()) == 1;
 }
 
