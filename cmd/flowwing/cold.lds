@@ -10,6 +10,7 @@ SECTIONS {
     *libasmjit.a:*(.text .text.*)
     *libedit.a:*(.text .text.*)
     *libtinfo.a:*(.text .text.*)
+    *libz.a:*(.text .text.*)
     */runtime/jit/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)
   }
@@ -19,6 +20,7 @@ SECTIONS {
     *libsqlite3.a:*(.rodata .rodata.*)
     *libre2.a:*(.rodata .rodata.*)
     *libutf8proc.a:*(.rodata .rodata.*)
+    *libz.a:*(.rodata .rodata.*)
   }
   .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
   .eh_frame_hdr : { *(.eh_frame_hdr) }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "runtime/io/lifetime.h"
 #include "stdlib/net/stream.h"
 #include "stdlib/vortex/exchange.h"
 #include "stdlib/vortex/headers.h"
@@ -17,6 +18,7 @@ struct Reply : gc::Cell {
   Traced<Map<Str, Str>*> headers;
   Traced<Str> body;
   Traced<Str> url;
+  Traced<List<Str>*> cookies;
 };
 
 io::Status Prepare(Outgoing& request, std::string_view url, Map<Str, Str>* headers) {
@@ -31,59 +33,101 @@ io::Status Prepare(Outgoing& request, std::string_view url, Map<Str, Str>* heade
   return status;
 }
 
+bool IsCookie(std::string_view name) { return EqualsIgnoringCase(name, "Set-Cookie"); }
+
+List<Str>* Cookies(Context& cx, std::string_view block) {
+  List<Str>* cookies = NewList<Str>(cx);
+  ForEachHeader(block, [&](std::string_view name, std::string_view value) {
+    if (IsCookie(name)) cookies->Push(Str::From(value));
+  });
+  return cookies;
+}
+
 Map<Str, Str>* HeaderMap(Context& cx, std::string_view block) {
   Map<Str, Str>* map = NewMap<Str, Str>(cx);
   ForEachHeader(block, [&](std::string_view name, std::string_view value) {
     const Str key =
         Str::Build(name.size(), [&](char* out) { std::ranges::transform(name, out, ::tolower); });
     const Str* earlier = map->Get(key);
-    map->Set(key, earlier != nullptr ? Str::Join({{*earlier, Str::From(", "), Str::From(value)}})
+    // A cookie may hold a comma, but no header holds a line break.
+    const Str separator = Str::From(IsCookie(name) ? "\n" : ", ");
+    map->Set(key, earlier != nullptr ? Str::Join({{*earlier, separator, Str::From(value)}})
                                      : Str::From(value));
   });
   return map;
 }
 
-Giving<Reply*> FetchReply(Context& cx, const std::string& url, std::string method, std::string body,
-                          Map<Str, Str>* headers) {
+Giving<Reply*> FetchReply(Context& cx, const std::string& url, std::string method,
+                          std::string_view body, Map<Str, Str>* headers) {
   sched::ReleaseTasks();
-  Outgoing request{.method = std::move(method), .body = std::move(body)};
+  Outgoing request{.method = std::move(method), .body = io::Share(body)};
   const io::Status prepared = Prepare(request, url, headers);
   auto fetched = prepared.ok() ? Fetch(request) : prepared;
   auto* reply = NewInstance<Reply>(cx);
   reply->status = fetched.value().status;
   reply->headers = HeaderMap(cx, fetched.value().headers);
+  reply->cookies = Cookies(cx, fetched.value().headers);
   reply->body = Str::From(fetched.value().body);
   reply->url = Str::From(fetched.ok() ? request.url.Origin() + request.url.target : url);
   return Give(reply, ResultOf(cx, fetched.status(), "Cannot fetch", url));
 }
 
-using ExchangeHandle = Handle<Exchange>*;
+// A `vortex::Client` gives no results, so a failure that the script never asks about is reported
+// when the client is dropped, and the run fails.
+class Client final : io::PendingOutput {
+ public:
+  ~Client() {
+    if (!FlushAtExit()) Context::Current().exit_status = 1;
+  }
 
-ExchangeHandle NewExchange() { return AdoptResource(std::make_unique<Exchange>()); }
+  Exchange exchange;
+  std::string url;
+  io::Status unseen_failure;
+
+ private:
+  bool FlushAtExit() override {
+    const io::Status failure = std::exchange(unseen_failure, io::kOk);
+    if (failure.ok()) return true;
+    Context::Current().Report(*Fail(
+        "Cannot read the reply from {}: {}.\nCall the client's isOk() after its last readChunk().",
+        url, failure.reason()));
+    return false;
+  }
+};
+using ClientHandle = Handle<Client>*;
+
+ClientHandle NewExchange() { return AdoptResource(std::make_unique<Client>()); }
 
 // Whether the status was 2xx.
-Result<bool> Post(Context& /*cx*/, ExchangeHandle handle, std::string_view url, std::string body) {
+Result<bool> Post(Context& /*cx*/, ClientHandle handle, std::string_view url,
+                  std::string_view body) {
   sched::ReleaseTasks();
+  Client& client = *handle->object;
+  client.url = url;
   auto parsed = Url::Parse(url);
-  if (!parsed.ok()) return false;
-  const io::Status status = handle->object->Begin({.method = "POST",
-                                                   .url = std::move(parsed.value()),
-                                                   .headers = "Content-Type: application/json\r\n",
-                                                   .body = std::move(body),
-                                                   .shares_connection = false});
+  const io::Status status =
+      !parsed.ok() ? parsed.status()
+                   : client.exchange.Begin({.method = "POST",
+                                            .url = std::move(parsed.value()),
+                                            .headers = "Content-Type: application/json\r\n",
+                                            .body = io::Share(body),
+                                            .shares_connection = false});
   if (status == io::kCancelled) return Cancelled();
-  return status.ok() && handle->object->reply().status / 100 == 2;
+  client.unseen_failure = status;
+  return status.ok() && client.exchange.reply().status / 100 == 2;
 }
 
 // The piece, and whether the body has been sound so far.
-Result<std::tuple<Str, bool>> ReadPiece(Context& /*cx*/, ExchangeHandle handle) {
-  auto piece = handle->object->ReadPiece();
+Result<std::tuple<Str, bool>> ReadPiece(Context& /*cx*/, ClientHandle handle) {
+  auto piece = handle->object->exchange.ReadPiece();
   if (piece.status() == io::kCancelled) return Cancelled();
+  if (!piece.ok()) handle->object->unseen_failure = piece.status();
   return std::tuple(Str::From(piece.value()), piece.ok());
 }
 
-bool IsDone(ExchangeHandle handle) { return handle->object->is_done(); }
-void Close(ExchangeHandle handle) { handle->object->Close(); }
+void Acknowledge(ClientHandle handle) { handle->object->unseen_failure = io::kOk; }
+bool IsDone(ClientHandle handle) { return handle->object->exchange.is_done(); }
+void Close(ClientHandle handle) { handle->object->exchange.Close(); }
 
 }  // namespace
 
@@ -92,6 +136,7 @@ void DefineClient(Module& module) {
   module.Def<NewExchange>("_newExchange");
   module.Def<Post>("_post", {"exchange", "url", "body"});
   module.Def<ReadPiece>("_readPiece", {"exchange"});
+  module.Def<Acknowledge>("_acknowledge", {"exchange"});
   module.Def<IsDone>("_isDone", {"exchange"});
   module.Def<Close>("_closeExchange", {"exchange"});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "stdlib/vortex/date.h"
 #include "stdlib/vortex/headers.h"
 
 namespace fw::stdlib::http {
@@ -10,6 +11,10 @@ namespace {
 
 // A request may already be on its way when the server closes.
 constexpr int64_t kClosingGrace = sched::FromMilliseconds(100);
+// When the listener closes with no call of Close, as in a worker that is told to stop.
+constexpr int64_t kUsualGrace = sched::FromMilliseconds(30'000);
+// A client that has ended its input may still be reading, and only a write can tell.
+constexpr int64_t kHalfClosedPatience = sched::FromMilliseconds(1000);
 // Closing with unread input resets the connection, which can destroy the reply before it is read.
 constexpr int64_t kLingerLimit = sched::FromMilliseconds(2000);
 // A larger body is not worth copying to join it to its head.
@@ -27,6 +32,16 @@ void AppendNumber(std::string& text, uint64_t number, int base = 10) {
   text.append(digits, std::to_chars(digits, std::end(digits), number, base).ptr - digits);
 }
 
+// Without its line end.
+void AppendStatusLine(std::string& head, int status) {
+  if (status == 200) {
+    head.append("HTTP/1.1 200 OK");
+  } else {
+    AppendNumber(head.append("HTTP/1.1 "), status);
+    head.append(" ").append(ReasonPhrase(status));
+  }
+}
+
 struct InBackground {
   InBackground() { sched::SetBackground(true); }
   ~InBackground() { sched::SetBackground(false); }
@@ -42,15 +57,17 @@ io::Expected<std::unique_ptr<Connection>> Server::Accept() {
                                                                     : listener_->Accept();
   }
   if (!stream.ok()) {
-    Close();
+    if (!is_closing()) Close(kUsualGrace);
     return stream.status();
   }
   if (identity_) identity_.Secure(*stream.value());
   return std::make_unique<Connection>(*this, std::move(stream.value()));
 }
 
-void Server::Close() {
-  if (idle_until_ != sched::kNever) return;
+void Server::Close(int64_t grace) {
+  cancel_at_ = std::min(cancel_at_, sched::DeadlineAfter(grace));
+  quiet_waiters_.WakeAll();
+  if (is_closing()) return;
   idle_until_ = sched::DeadlineAfter(kClosingGrace);
   listener_->Close();
   for (Connection* connection : connections_) connection->stream().WakeReaders();
@@ -60,10 +77,34 @@ io::Status Server::AwaitLastConnection() {
   return quiet_waiters_.ParkUntil([this] { return connections_.empty(); });
 }
 
+void Server::CancelStragglers() {
+  const InBackground in_background;
+  while (sched::Now() < cancel_at_) {
+    if (is_closing() && connections_.empty()) return;
+    if (quiet_waiters_.Park(cancel_at_) == io::kCancelled) return;
+  }
+  for (Connection* connection : connections_) connection->Cancel();
+}
+
 Connection::Connection(Server& server, std::unique_ptr<io::Stream> stream)
     : server_(&server), settings_(server.settings()), stream_(std::move(stream)) {
   stream_->set_timeout(settings_.idle_timeout);
   server.connections_.insert(this);
+}
+
+bool Connection::CheckConnected() {
+  const io::Status input = stream_->input_status();
+  if (input.ok() || !is_connected()) return is_connected();
+  if (!std::exchange(has_seen_input_end_, true) || stream_->unsent() > 0)
+    last_activity_ = sched::Now();
+  if (input == io::kEndOfInput && sched::Now() - last_activity_ < kHalfClosedPatience) return true;
+  if (is_replying_) Abort();
+  return false;
+}
+
+void Connection::Cancel() {
+  if (task_ != nullptr) return sched::Cancel(task_);
+  Abort();
 }
 
 // ---- Requests ----
@@ -132,7 +173,8 @@ void Connection::AwaitReply() {
     const int64_t deadline = last_activity_ + settings_.idle_timeout;
     if (sched::Now() >= deadline || reply_waiters_.Park(deadline) == io::kCancelled) Abort();
   }
-  if (!stream_->AwaitRoom().ok()) Abort();
+  stream_->set_unsent_limit(io::Stream::kNoLimit);
+  if (!stream_->AwaitRoom().ok() && stream_->unsent() > 0) Abort();
 }
 
 void Connection::End() {
@@ -145,7 +187,7 @@ void Connection::End() {
   stream_->Close();
   parser_.reset();
   server_->connections_.erase(this);
-  if (server_->connections_.empty()) server_->quiet_waiters_.WakeAll();
+  if (server_->connections_.empty() && server_->is_closing()) server_->quiet_waiters_.WakeAll();
   server_ = nullptr;
 }
 
@@ -154,6 +196,7 @@ void Connection::End() {
 void Connection::ClearReply() {
   status_ = 200;
   headers_.clear();
+  has_type_ = has_date_ = false;
   spoiled_ = io::kOk;
 }
 
@@ -166,14 +209,17 @@ void Connection::AddHeader(std::string_view name, std::string_view value) {
   if (!IsValidHeader(name, value)) {
     spoiled_ = kInvalidHeader;
   } else if (EqualsIgnoringCase(name, "Connection")) {
-    keep_alive_ &= !EqualsIgnoringCase(value, "close");
+    keep_alive_ &= !HasToken(value, "close");
   } else if (!IsFramingHeader(name)) {
+    if (!headers_.empty() && IsSingleton(name)) RemoveHeaders(headers_, {name});
+    has_type_ |= EqualsIgnoringCase(name, "Content-Type");
+    has_date_ |= EqualsIgnoringCase(name, "Date");
     AppendHeader(headers_, name, value);
   }
 }
 
-void Connection::SuggestType(std::string_view type) {
-  if (FindHeader(headers_, "Content-Type").empty()) AddHeader("Content-Type", type);
+void Connection::SuggestHeader(std::string_view name, std::string_view value) {
+  if (FindHeader(headers_, name).empty()) AddHeader(name, value);
 }
 
 std::string& Connection::BuildHead(int64_t length) {
@@ -181,13 +227,14 @@ std::string& Connection::BuildHead(int64_t length) {
   has_body_ = may_have_body && !is_head_;
   is_chunked_ &= length == kUnknownLength && may_have_body;
   keep_alive_ &= length != kUnknownLength && !is_server_closing();
-  std::string& head = Scratch().append("HTTP/1.1 ");
-  AppendNumber(head, status_);
-  head.append(" ").append(ReasonPhrase(status_));
+  std::string& head = Scratch();
+  AppendStatusLine(head, status_);
   if (is_chunked_) head.append("\r\nTransfer-Encoding: chunked");
   if (may_have_body && length != kUnknownLength)
     AppendNumber(head.append("\r\nContent-Length: "), length);
   head.append(keep_alive_ ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
+  if (!has_date_) head.append(DateLine());
+  if (!has_type_ && may_have_body && length != 0) head.append("Content-Type: text/plain\r\n");
   return head.append(headers_).append("\r\n");
 }
 
@@ -228,6 +275,10 @@ io::Status Connection::BeginBody(int64_t length) {
   if (!spoiled_.ok()) return SendSpoiled();
   Transmit(BuildHead(length), "");
   last_activity_ = sched::Now();
+  if (length != kUnknownLength) return io::kOk;
+  ends_by_closing_ = has_body_ && !is_chunked_;
+  if (ends_by_closing_) stream_->SetIncomplete(true);
+  if (!has_body_) FinishReply();  // No request follows a stream, so its writer can do no harm.
   return io::kOk;
 }
 
@@ -242,6 +293,7 @@ io::Status Connection::SwitchToWebSocket() {
 }
 
 io::Status Connection::WriteBody(std::string_view bytes) {
+  if (wants_body() && !stream_->DropIfBehind().ok()) Abort();
   if (!wants_body())
     return io::Waiters::StatusOf(sched::Yield());    // An endless writer must not spin.
   if (bytes.empty() && is_chunked_) return io::kOk;  // An empty chunk would end the body.
@@ -253,12 +305,16 @@ io::Status Connection::WriteBody(std::string_view bytes) {
   }
   stream_->Send(is_chunked_ ? "\r\n" : bytes);
   const io::Status status = WhileActive([this] { return stream_->AwaitRoom(); });
-  if (!status.ok()) Abort();
+  if (!status.ok() && is_replying_) {
+    write_failure_ = status;
+    Abort();
+  }
   return status == io::kCancelled ? status : io::kOk;
 }
 
 void Connection::EndBody() {
   if (has_body_ && is_chunked_) stream_->Send("0\r\n\r\n");
+  if (ends_by_closing_) stream_->SetIncomplete(false);
   FinishReply();
 }
 

@@ -30,9 +30,13 @@ class Server {
 
   // Gives kClosed after Close. The server must outlast the connection's conversation.
   io::Expected<std::unique_ptr<Connection>> Accept();
-  // Stops accepting. Requests that have begun, or begin within a moment, are still answered.
-  void Close();
+  // Stops accepting. Requests that have begun, or begin within a moment, have `grace` to finish.
+  // Closing again can only shorten that.
+  void Close(int64_t grace);
+  bool is_closing() const { return idle_until_ != sched::kNever; }
   io::Status AwaitLastConnection();
+  // Waits for Close and its grace, then cancels the connections that are left.
+  void CancelStragglers();
 
  private:
   friend class Connection;
@@ -41,7 +45,8 @@ class Server {
   std::unique_ptr<io::Listener> listener_;
   io::TlsIdentity identity_;
   std::unordered_set<Connection*> connections_;
-  int64_t idle_until_ = sched::kNever;  // Set by Close.
+  int64_t idle_until_ = sched::kNever;  // These two are set by Close.
+  int64_t cancel_at_ = sched::kNever;
   io::Waiters quiet_waiters_;
 };
 
@@ -53,9 +58,18 @@ class Connection {
   bool is_replying() const { return is_replying_; }
   const ServerSettings& settings() const { return settings_; }
   bool is_connected() const { return stream_->output_status().ok(); }
+  // Null once the conversation has ended.
+  const Message* request() const { return parser_ != nullptr ? &parser_->message : nullptr; }
+  // Also goes by the client's input, since a handler that writes nothing meets no failure.
+  bool CheckConnected();
+  // Why WriteBody dropped the connection, if it did.
+  io::Status write_failure() const { return write_failure_; }
+  // Cancels the connection's task, and with it any handler.
+  void Cancel();
 
   // ---- For the connection's own task, which does not keep the program alive while in these ----
 
+  void Begin() { task_ = sched::Current(); }
   // Null when there are no more. It answers bad requests itself.
   const Message* NextRequest();
   // Waits until the reply has been given, by any task, and the client has taken most of it.
@@ -66,9 +80,12 @@ class Connection {
 
   // A status or header that is not valid spoils the reply, which then goes out as a bare 500.
   void SetStatus(int status);
+  int status() const { return status_; }
+  std::string_view headers() const { return headers_; }
+  // A header that may appear only once replaces an earlier one.
   void AddHeader(std::string_view name, std::string_view value);
-  // Adds a Content-Type, unless there is one.
-  void SuggestType(std::string_view type);
+  // Adds a header, unless there is one of that name.
+  void SuggestHeader(std::string_view name, std::string_view value);
   void ClearReply();
 
   // These give kOk, or why the reply was spoiled.
@@ -86,9 +103,7 @@ class Connection {
 
   // Waits for the client's next bytes. While any task does, the connection is not idle.
   io::Status AwaitInput();
-  bool is_server_closing() const {
-    return server_ == nullptr || server_->idle_until_ != sched::kNever;
-  }
+  bool is_server_closing() const { return server_ == nullptr || server_->is_closing(); }
 
  private:
   // These give whether there is a request to answer.
@@ -110,6 +125,7 @@ class Connection {
   }
 
   Server* server_;  // Null after End.
+  sched::Task* task_ = nullptr;
   ServerSettings settings_;
   std::unique_ptr<io::Stream> stream_;
   std::unique_ptr<Parser> parser_;
@@ -117,6 +133,11 @@ class Connection {
   int status_ = 200;
   std::string headers_;
   io::Status spoiled_;
+  io::Status write_failure_;
+  bool has_type_ = false;
+  bool has_date_ = false;
+  bool ends_by_closing_ = false;
+  bool has_seen_input_end_ = false;
   bool is_replying_ = false;
   bool keep_alive_ = true;
   bool is_head_ = false;

@@ -3,11 +3,11 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <initializer_list>
 #include <vector>
 
 #include "runtime/io/socket.h"
 #include "runtime/io/tls.h"
+#include "runtime/io/tls_trust.h"
 #include "stdlib/vortex/headers.h"
 
 namespace fw::stdlib::http {
@@ -16,10 +16,7 @@ namespace {
 constexpr int kMostRedirects = 20;
 constexpr int kMostInterimReplies = 16;
 
-bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::any_of(
-      choices, [&](std::string_view choice) { return EqualsIgnoringCase(text, choice); });
-}
+constexpr io::Status kTooLarge(EMSGSIZE, "the reply is larger than the limit");
 
 // Kept-alive connections. No task waits on them, so they do not keep the program alive.
 class Pool {
@@ -63,6 +60,11 @@ class Pool {
 
 [[clang::no_destroy]] constinit Pool pool;
 
+// A connection that was checked against other authorities is not reused.
+std::string PoolKeyOf(const Url& url) {
+  return url.is_tls ? url.Origin() + " " + io::VersionOfAuthorities() : url.Origin();
+}
+
 std::string HeadOf(const Outgoing& request) {
   std::string head = request.method + " " + request.url.target + " HTTP/1.1\r\n";
   const auto suggest = [&](std::string_view name, std::string_view value) {
@@ -71,17 +73,14 @@ std::string HeadOf(const Outgoing& request) {
   suggest("Host", request.url.Authority());
   suggest("User-Agent", "flowwing");
   if (!request.shares_connection) suggest("Connection", "close");
-  if (!request.body.empty() || IsOneOf(request.method, {"POST", "PUT", "PATCH"})) {
-    AppendHeader(head, "Content-Length", std::to_string(request.body.size()));
+  // A range, or the length in a reply to HEAD, would count compressed bytes.
+  if (request.shares_connection && request.method != "HEAD" &&
+      FindHeader(request.headers, "Range").empty())
+    suggest("Accept-Encoding", "gzip");
+  if (!request.body->empty() || IsOneOf(request.method, {"POST", "PUT", "PATCH"})) {
+    AppendHeader(head, "Content-Length", std::to_string(request.body->size()));
   }
   return head + request.headers + "\r\n";
-}
-
-void RemoveHeaders(Outgoing& request, std::initializer_list<std::string_view> names) {
-  ForEachHeader(std::exchange(request.headers, {}),
-                [&](std::string_view name, std::string_view value) {
-                  if (!IsOneOf(name, names)) AppendHeader(request.headers, name, value);
-                });
 }
 
 bool IsRedirect(int status) {
@@ -95,11 +94,11 @@ io::Status Redirect(Outgoing& request, int status, const std::string& location) 
   if (!url.ok()) return io::Status(EPROTO, "it redirects to something that is not an HTTP URL");
   request.url = std::move(url.value());
   if (request.url.Origin() != origin)
-    RemoveHeaders(request, {"Authorization", "Proxy-Authorization", "Cookie", "Host"});
+    RemoveHeaders(request.headers, {"Authorization", "Proxy-Authorization", "Cookie", "Host"});
   if ((status == 303 && request.method != "HEAD") || (status < 303 && request.method == "POST")) {
     request.method = "GET";
-    request.body.clear();
-    RemoveHeaders(request, {"Content-Type", "Content-Encoding"});
+    request.body = io::Share("");
+    RemoveHeaders(request.headers, {"Content-Type", "Content-Encoding"});
   }
   return io::kOk;
 }
@@ -118,7 +117,9 @@ io::Status Exchange::Begin(const Outgoing& request) {
   parser_ =
       Parser::ForReplies({settings_.head_bytes,
                           request.shares_connection ? settings_.fetched_body_bytes : UINT64_MAX});
-  if (request.shares_connection) pool_key_ = request.url.Origin();
+  if (request.shares_connection) pool_key_ = PoolKeyOf(request.url);
+  keeps_alive_ =
+      request.shares_connection && !HasToken(FindHeader(request.headers, "Connection"), "close");
   stream_ = pool.Take(pool_key_);
   const bool is_reused = stream_ != nullptr;
   io::Status status = is_reused ? SendAndAwaitHead(request) : io::kOk;
@@ -138,7 +139,8 @@ io::Status Exchange::Begin(const Outgoing& request) {
 io::Status Exchange::SendAndAwaitHead(const Outgoing& request) {
   is_over_ = false;
   stream_->set_timeout(settings_.read_timeout);
-  stream_->Send(HeadOf(request) + request.body);
+  stream_->Gather(HeadOf(request));
+  stream_->Send(*request.body);
   for (int interim = 0; interim < kMostInterimReplies; ++interim) {
     parser_->Reset(/*has_no_body=*/request.method == "HEAD");
     io::Status status = Parse();
@@ -150,28 +152,50 @@ io::Status Exchange::SendAndAwaitHead(const Outgoing& request) {
 
 io::Status Exchange::Parse() {
   has_heard_ |= !stream_->input().empty();
+  const size_t decoded = reply().body.size();
   progress_ = parser_->Parse(stream_->input());
   if (progress_ == Progress::kMalformed) return io::Status(EPROTO, "the reply is not valid HTTP");
-  if (progress_ == Progress::kTooLarge)
-    return io::Status(EMSGSIZE, "the reply is larger than the limit");
-  is_over_ = progress_ == Progress::kComplete && reply().status >= 200;
-  if (!is_over_) return io::kOk;
-  if (!pool_key_.empty() && reply().keep_alive && stream_->unsent() == 0) {
+  if (progress_ == Progress::kTooLarge) return kTooLarge;
+  if (const io::Status status = Decode(decoded); !status.ok()) return status;
+  return progress_ == Progress::kComplete && reply().status >= 200 ? Complete() : io::kOk;
+}
+
+// Decodes what the body has after its first `decoded` bytes.
+io::Status Exchange::Decode(size_t decoded) {
+  std::string& body = reply().body;
+  if (body.size() == decoded) return io::kOk;
+  // A part of a compressed body cannot be decoded by itself.
+  if (!std::exchange(has_body_begun_, true) && reply().status != 206 &&
+      Inflater::Knows(FindHeader(reply().headers, "Content-Encoding"))) {
+    inflater_ = std::make_unique<Inflater>();
+  }
+  if (inflater_ == nullptr) return io::kOk;
+  const std::string compressed = body.substr(decoded);
+  body.resize(decoded);
+  const io::Status status = inflater_->Feed(compressed, body, settings_.fetched_body_bytes);
+  return body.size() > settings_.fetched_body_bytes ? kTooLarge : status;
+}
+
+io::Status Exchange::Complete() {
+  is_over_ = true;
+  if (stream_->unsent() > 0) {
+    stream_->Abort();
+  } else if (keeps_alive_ && reply().keep_alive && stream_->input_status().ok()) {
     pool.Put(pool_key_, std::move(stream_));
   } else {
-    stream_->Abort();
+    stream_->Close();
   }
-  return io::kOk;
+  return inflater_ != nullptr ? inflater_->Finish() : io::kOk;
 }
 
 io::Status Exchange::Advance() {
   const io::Status status = stream_->Fill();
   if (is_over_) return io::kOk;  // Another task has closed it.
   if (status.ok()) return Parse();
-  if (status != io::kEndOfInput) return status;
-  is_over_ = parser_->CompleteAtEnd();
-  return is_over_ ? io::kOk
-                  : io::Status(EPROTO, "the server hung up before the reply was complete");
+  if (status != io::kEndOfInput && status != io::kCutShort) return status;
+  if (!parser_->CompleteAtEnd())
+    return io::Status(EPROTO, "the server hung up before the reply was complete");
+  return status == io::kEndOfInput ? Complete() : status;
 }
 
 io::Expected<std::string> Exchange::ReadPiece() {
@@ -185,6 +209,10 @@ io::Expected<std::string> Exchange::ReadPiece() {
 io::Status Exchange::ReadWholeBody() {
   io::Status status;
   while (status.ok() && !is_over_) status = Advance();
+  if (inflater_ != nullptr) {
+    RemoveHeaders(reply().headers, {"Content-Encoding", "Content-Length"});
+    AppendHeader(reply().headers, "Content-Length", std::to_string(reply().body.size()));
+  }
   return status;
 }
 

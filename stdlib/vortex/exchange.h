@@ -9,7 +9,9 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/io/backlog.h"
 #include "runtime/io/stream.h"
+#include "stdlib/vortex/inflater.h"
 #include "stdlib/vortex/parser.h"
 #include "stdlib/vortex/settings.h"
 #include "stdlib/vortex/url.h"
@@ -20,7 +22,7 @@ struct Outgoing {
   std::string method;
   Url url;
   std::string headers;  // As headers.h has them.
-  std::string body;
+  io::SharedBytes body = io::Share("");
   bool shares_connection = true;
 };
 
@@ -33,7 +35,7 @@ class Exchange {
 
   // Waits for the next piece of the body, which is empty at the end.
   io::Expected<std::string> ReadPiece();
-  // Waits until reply() has all of it.
+  // Waits until reply() has all of it, and makes its headers describe the decoded body.
   io::Status ReadWholeBody();
   bool is_done() const { return is_over_ && (parser_ == nullptr || parser_->message.body.empty()); }
   void Close();
@@ -43,12 +45,17 @@ class Exchange {
   io::Status SendAndAwaitHead(const Outgoing& request);
   io::Status Advance();
   io::Status Parse();
+  io::Status Decode(size_t decoded);
+  io::Status Complete();
 
   ClientSettings settings_;
   std::string pool_key_;  // Empty if the connection is not to be shared.
   std::unique_ptr<io::Stream> stream_;
   std::unique_ptr<Parser> parser_;
+  std::unique_ptr<Inflater> inflater_;  // Null unless the body is compressed.
   Progress progress_ = Progress::kInHead;
+  bool has_body_begun_ = false;
+  bool keeps_alive_ = false;
   bool has_heard_ = false;
   bool is_over_ = true;
 };

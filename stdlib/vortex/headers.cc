@@ -1,30 +1,41 @@
 #include "stdlib/vortex/headers.h"
 
-#include <strings.h>
-
-#include <algorithm>
 #include <array>
+#include <utility>
 
 namespace fw::stdlib::http {
 namespace {
 
-constexpr std::array<bool, 256> kIsTokenByte = [] {
-  std::array<bool, 256> table = {};
-  for (int byte = '!'; byte <= '~'; ++byte) table[byte] = true;
-  for (const char separator : std::string_view(R"("(),/:;<=>?@[\]{})")) table[separator] = false;
-  return table;
-}();
+using ByteSet = std::array<bool, 256>;
+
+constexpr ByteSet VisibleBytesExcept(std::string_view excluded) {
+  ByteSet set = {};
+  for (int byte = '!'; byte <= '~'; ++byte) set[byte] = true;
+  for (const char byte : excluded) set[byte] = false;
+  return set;
+}
+
+constexpr ByteSet kTokenBytes = VisibleBytesExcept(R"("(),/:;<=>?@[\]{})");
+constexpr ByteSet kHostBytes = VisibleBytesExcept(R"("#/<>?@\^`{|})");
+
+bool IsMadeOf(std::string_view text, const ByteSet& set) {
+  return std::ranges::all_of(text, [&](unsigned char byte) { return set[byte]; });
+}
 
 }  // namespace
 
-bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::any_of(
+      choices, [&](std::string_view choice) { return EqualsIgnoringCase(text, choice); });
 }
 
-bool IsToken(std::string_view text) {
-  return !text.empty() &&
-         std::ranges::all_of(text, [](unsigned char byte) { return kIsTokenByte[byte]; });
+bool HasToken(std::string_view list, std::string_view token) {
+  return AnyItem(list, [&](std::string_view item) { return EqualsIgnoringCase(item, token); });
 }
+
+bool IsToken(std::string_view text) { return !text.empty() && IsMadeOf(text, kTokenBytes); }
+
+bool IsValidHost(std::string_view value) { return IsMadeOf(value, kHostBytes); }
 
 bool IsValidHeader(std::string_view name, std::string_view value) {
   const auto is_control = [](unsigned char byte) {
@@ -38,8 +49,20 @@ bool IsFramingHeader(std::string_view name) {
          EqualsIgnoringCase(name, "Transfer-Encoding");
 }
 
+bool IsSingleton(std::string_view name) {
+  return IsOneOf(name, {"Content-Type", "Content-Disposition", "Content-Location", "Content-Range",
+                        "Date", "ETag", "Expires", "Last-Modified", "Location", "Retry-After",
+                        "Server", "Access-Control-Allow-Origin"});
+}
+
 void AppendHeader(std::string& block, std::string_view name, std::string_view value) {
   block.append(name).append(": ").append(value).append("\r\n");
+}
+
+void RemoveHeaders(std::string& block, std::initializer_list<std::string_view> names) {
+  ForEachHeader(std::exchange(block, {}), [&](std::string_view name, std::string_view value) {
+    if (!IsOneOf(name, names)) AppendHeader(block, name, value);
+  });
 }
 
 std::string FindHeader(std::string_view block, std::string_view name) {

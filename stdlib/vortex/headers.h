@@ -5,6 +5,10 @@
 
 #pragma once
 
+#include <strings.h>
+
+#include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -15,7 +19,21 @@ namespace fw::stdlib::http {
 inline constexpr io::Status kInvalidHeader(
     EINVAL, "a header has a line break or other character that it may not");
 
-bool EqualsIgnoringCase(std::string_view a, std::string_view b);
+inline bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+}
+bool IsOneOf(std::string_view text, std::initializer_list<std::string_view> choices);
+
+// Whether `test` holds for any item of a comma-separated value.
+bool AnyItem(std::string_view list, auto test) {
+  for (size_t start = 0; (start = list.find_first_not_of(", \t", start)) != list.npos;) {
+    const size_t end = std::min(list.find(',', start), list.size());
+    if (test(list.substr(start, list.find_last_not_of(" \t", end - 1) + 1 - start))) return true;
+    start = end;
+  }
+  return false;
+}
+bool HasToken(std::string_view list, std::string_view token);
 
 // What a method or a header's name must be.
 bool IsToken(std::string_view text);
@@ -23,8 +41,13 @@ bool IsValidHeader(std::string_view name, std::string_view value);
 
 // Whether it states the body's length, which only we may.
 bool IsFramingHeader(std::string_view name);
+// Whether a reply may have only one of it.
+bool IsSingleton(std::string_view name);
+// Whether it is made only of what a host and a port may hold.
+bool IsValidHost(std::string_view value);
 
 void AppendHeader(std::string& block, std::string_view name, std::string_view value);
+void RemoveHeaders(std::string& block, std::initializer_list<std::string_view> names);
 
 template <class Visit>
 void ForEachHeader(std::string_view block, Visit visit) {

@@ -3,6 +3,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
 #include <optional>
+#include <utility>
 
 #include "stdlib/vortex/headers.h"
 
@@ -38,11 +39,15 @@ class Collector final : public beast::http::basic_parser<kIsRequest> {
         (message_.is_http_1_0 || !beast::iequals(value, "chunked"))) {
       failure = error::bad_transfer_encoding;
     }
+    if (kIsRequest && kind == field::host &&
+        (std::exchange(has_host_, true) || !IsValidHost(value)))
+      failure = error::bad_value;
     if (kind == field::expect) message_.expects_continue = beast::iequals(value, "100-continue");
     AppendHeader(message_.headers, name, value);
   }
 
-  void on_header_impl(error_code&) override {
+  void on_header_impl(error_code& failure) override {
+    if (kIsRequest && !has_host_ && !message_.is_http_1_0) failure = error::bad_field;
     in_trailers_ = true;
     message_.keep_alive = this->keep_alive();
   }
@@ -61,6 +66,7 @@ class Collector final : public beast::http::basic_parser<kIsRequest> {
   void on_finish_impl(error_code&) override {}
 
   Message& message_;
+  bool has_host_ = false;
   bool in_trailers_ = false;
 };
 

@@ -45,13 +45,13 @@ void ExpectAtEverySplit(const std::string& bytes, const std::string& expected) {
   EXPECT_EQ(Transcribe(single_bytes), expected) << bytes;
 }
 
-const char* const kChunked = "POST /a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n";
+const char* const kChunked = "POST /a HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n";
 
 TEST(Parser, ReadsPipelinedRequestsWhereverTheyAreSplit) {
   ExpectAtEverySplit(
       std::string(kChunked) +
           "X: 1\r\nx:2\r\n\r\n3;e=f\r\nabc\r\n2\r\nde\r\n0\r\nX: trailer\r\n\r\n"
-          "PUT /b HTTP/1.1\r\nContent-Length: 2\r\n\r\nhi\r\nGET /c HTTP/1.0\r\n\r\n" +
+          "PUT /b HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi\r\nGET /c HTTP/1.0\r\n\r\n" +
           kChunked + "\r\n0\r\n\r\n",
       "POST/a(1, 2)abcde;PUT/b()hi;GET/c();POST/a();");
 }
@@ -63,20 +63,27 @@ TEST(Parser, RefusesLengthsThatCouldBeReadTwoWays) {
         "Transfer-Encoding: chunked\r\nContent-Length: 1",
         "Content-Length: 1\r\nTransfer-Encoding: chunked",
         "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked", "X: a\nContent-Length: 1"}) {
-    ExpectAtEverySplit(std::string("POST / HTTP/1.1\r\n") + headers + "\r\n\r\n0\r\n\r\n",
-                       "malformed");
+    ExpectAtEverySplit(
+        std::string("POST / HTTP/1.1\r\nHost: a\r\n") + headers + "\r\n\r\n0\r\n\r\n", "malformed");
   }
   for (const char* chunks : {"x\r\n\r\n", "10000000000000001\r\na\r\n", "1\r\nab\r\n0\r\n\r\n"}) {
     ExpectAtEverySplit(std::string(kChunked) + "\r\n" + chunks, "malformed");
   }
 }
 
+TEST(Parser, WantsOneValidHost) {
+  for (const char* headers : {"", "Host: a\r\nhost: a\r\n", "Host: a b\r\n", "Host: a/b\r\n"})
+    ExpectAtEverySplit(std::string("GET / HTTP/1.1\r\n") + headers + "\r\n", "malformed");
+  ExpectAtEverySplit("GET /a HTTP/1.1\r\nHost: [::1]:80\r\n\r\nGET /b HTTP/1.1\r\nHost:\r\n\r\n",
+                     "GET/a();GET/b();");
+}
+
 TEST(Parser, BoundsEveryPartOfARequest) {
-  std::string many_headers = "GET / HTTP/1.1\r\n";
+  std::string many_headers = "GET / HTTP/1.1\r\nHost: a\r\n";
   while (many_headers.size() < 220) many_headers += "A: b\r\n";
   ExpectAtEverySplit(many_headers, "too large");
   ExpectAtEverySplit("GET /" + std::string(200, 'a'), "too large");
-  ExpectAtEverySplit("PUT / HTTP/1.1\r\nContent-Length: 21\r\n\r\n", "too large");
+  ExpectAtEverySplit("PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 21\r\n\r\n", "too large");
   ExpectAtEverySplit(std::string(kChunked) + "\r\nf\r\n123456789012345\r\nf\r\n", "too large");
   ExpectAtEverySplit(std::string(kChunked) + "\r\n1;" + std::string(200, 'e'), "too large");
 }

@@ -6,6 +6,7 @@
 #include "runtime/io/workers.h"
 #include "stdlib/net/stream.h"
 #include "stdlib/vortex/connection.h"
+#include "stdlib/vortex/headers.h"
 #include "stdlib/vortex/natives.h"
 #include "stdlib/vortex/static_files.h"
 #include "stdlib/vortex/url.h"
@@ -69,8 +70,12 @@ Giving<ServerHandle> Listen(Context& cx, int32_t port, const std::string& host, 
 
 int32_t Port(ServerHandle server) { return server != nullptr ? server->object->port() : 0; }
 
-void Close(ServerHandle server) {
-  if (server != nullptr) server->object->Close();
+void Close(ServerHandle server, int64_t grace_ms) {
+  if (server != nullptr) server->object->Close(sched::FromMilliseconds(grace_ms));
+}
+
+void CancelStragglers(Context& /*cx*/, ServerHandle server) {
+  if (server != nullptr) server->object->CancelStragglers();
 }
 
 // Once the server is closed, it waits for the last connection and gives false.
@@ -93,15 +98,19 @@ void RetireIfDraining(Context& /*cx*/) {
   sched::Park({});
 }
 
+// A host in the target overrides the Host header: RFC 9112, section 3.2.2.
+Str HeadersOf(const Message& message, std::string_view authority) {
+  if (authority.empty() || !IsValidHost(authority)) return Str::From(message.headers);
+  std::string headers = message.headers;
+  RemoveHeaders(headers, {"Host"});
+  AppendHeader(headers, "Host", authority);
+  return Str::From(headers);
+}
+
 Request* NewRequest(Context& cx, const Message& message, ConnectionHandle connection) {
-  std::string_view target = message.target;
-  if (!target.starts_with('/') && target.find("://") != target.npos) {  // As sent to a proxy.
-    target.remove_prefix(
-        std::min(target.find_first_of("/?", target.find("://") + 3), target.size()));
-  }
-  const std::string_view path = TakeUntil(target, '?');
-  const Str texts[] = {Str::From(message.method), Str::From(path.empty() ? "/" : path),
-                       Str::From(message.body), Str::From(target), Str::From(message.headers)};
+  const Target target = Target::Split(message.target);
+  const Str texts[] = {Str::From(message.method), Str::From(target.path), Str::From(message.body),
+                       Str::From(target.query), HeadersOf(message, target.authority)};
   auto* request = NewInstance<Request>(cx);
   request->method.Initialize(texts[0]);
   request->path.Initialize(texts[1]);
@@ -112,11 +121,11 @@ Request* NewRequest(Context& cx, const Message& message, ConnectionHandle connec
   return request;
 }
 
-void AnswerFailure(Response& response) {
+void AnswerFailure(Response& response, int status) {
   if (response.Begin(Stage::kSent)) {
     response.connection().ClearReply();
-    response.connection().SetStatus(500);
-    response.connection().Send("Internal Server Error");
+    response.connection().SetStatus(status);
+    response.connection().Send(ReasonPhrase(status));
   } else if (response.websocket == nullptr && response.connection().is_replying()) {
     response.connection().Abort();
   }
@@ -130,23 +139,27 @@ void AnswerFailure(Response& response) {
   response->handle.Initialize(connection);
   response->stage = Stage::kFresh;
   FaultPtr fault = handler(cx, request, response).TakeFault();
+  const bool is_cancelled = fault != nullptr && fault->cause == Fault::Cause::kCancelled;
   if (WebSocket* websocket = ResourceOf<WebSocket>(response->websocket)) {
-    websocket->Close(fault ? WebSocket::kInternalError : WebSocket::kNormalClosure);
+    const int code = is_cancelled ? WebSocket::kGoingAway : WebSocket::kInternalError;
+    websocket->Close(fault ? code : WebSocket::kNormalClosure);
   }
   if (fault == nullptr) return {};
   if (fault->cause == Fault::Cause::kOutputClosed) return fault;
-  cx.Report(*fault);
-  AnswerFailure(*response);
+  if (!is_cancelled) cx.Report(*fault);
+  AnswerFailure(*response, is_cancelled ? 503 : 500);
   return {};
 }
 
 // The server is a parameter so that it lives as long as this does.
 Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle, Handler handler) {
   Connection& connection = *handle->object;
+  connection.Begin();
+  FaultPtr fault;
   try {
     while (const Message* message = connection.NextRequest()) {
-      if (Result<> answered = Answer(cx, *message, handle, handler); !answered.ok())
-        return answered;
+      fault = Answer(cx, *message, handle, handler).TakeFault();
+      if (fault != nullptr) connection.Abort();
       connection.AwaitReply();
     }
     if (connection.stream().input_status() == io::Status(ENOMEM)) throw std::bad_alloc();
@@ -155,7 +168,7 @@ Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle,
     cx.Report(*Fail("Out of memory.\nA client's connection was dropped."));
   }
   connection.End();
-  return {};
+  return fault;
 }
 
 std::string Peer(Request& request) {
@@ -184,19 +197,26 @@ void AddHeader(Response& self, std::string_view name, std::string_view value) {
 
 Result<ErrResult*> Send(Context& cx, Response& self, std::string_view body, std::string_view type) {
   if (!self.Begin(Stage::kSent)) return AlreadySent(cx);
-  if (!type.empty()) self.connection().SuggestType(type);
+  if (!type.empty()) self.connection().SuggestHeader("Content-Type", type);
   return Sent(cx, self.connection().Send(body));
 }
 
 Result<ErrResult*> SendStaticFile(Context& cx, Response& self, const std::string& path,
                                   std::string_view type) {
   if (!self.Begin(Stage::kSent)) return AlreadySent(cx);
-  return Sent(cx, SendFile(self.connection(), path, type));
+  return ResultOf(cx, SendFile(self.connection(), path, type), "Cannot send", path);
+}
+
+Result<ErrResult*> SendStatic(Context& cx, Response& self, std::string_view folder,
+                              const std::string& relative) {
+  if (!self.Begin(Stage::kSent)) return AlreadySent(cx);
+  return ResultOf(cx, SendFromFolder(self.connection(), folder, relative), "Cannot send",
+                  Excerpt(relative));
 }
 
 Result<ErrResult*> StreamBegin(Context& cx, Response& self, std::string_view type) {
   if (!self.Begin(Stage::kStreaming)) return AlreadySent(cx);
-  if (!type.empty()) self.connection().SuggestType(type);
+  if (!type.empty()) self.connection().AddHeader("Content-Type", type);
   const io::Status status = self.connection().BeginBody(Connection::kUnknownLength);
   if (!status.ok()) self.stage = Stage::kStreamEnded;
   return Sent(cx, status);
@@ -220,7 +240,18 @@ ErrResult* StreamEnd(Context& cx, Response& self) {
 }
 
 bool IsConnected(Response& self) {
-  return self.handle != nullptr && self.connection().is_connected();
+  if (self.handle == nullptr || self.stage == Stage::kStreamEnded) return false;
+  // A reply with no body, as to HEAD, is over as soon as its stream has begun.
+  const bool is_streaming = self.stage == Stage::kStreaming || self.websocket != nullptr;
+  if (is_streaming && !self.connection().wants_body()) return false;
+  return self.stage == Stage::kSent ? self.connection().is_connected()
+                                    : self.connection().CheckConnected();
+}
+
+Result<> DropWhenBehind(Response& self, int32_t bytes) {
+  const bool has_connection =
+      self.stage == Stage::kFresh || self.stage == Stage::kStreaming || self.websocket != nullptr;
+  return LimitUnsent(has_connection ? &self.connection().stream() : nullptr, bytes);
 }
 
 // ---- WebSocket ----
@@ -235,6 +266,11 @@ Result<ErrResult*> Upgrade(Context& cx, Request& request, Response& response,
   return ResultOf(cx, status, "Cannot upgrade to", "a WebSocket");
 }
 
+void ReadFrames(Context& /*cx*/, Response& response) {
+  sched::SetBackground(true);
+  response.websocket->object->ReadFrames();
+}
+
 Giving<Str> ReceiveMessage(Context& cx, Response& response) {
   WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
   auto message = socket != nullptr ? socket->Receive() : io::kEndOfInput;
@@ -247,8 +283,9 @@ Result<ErrResult*> SendMessage(Context& cx, Response& response, std::string_view
                                bool is_binary) {
   WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
   const WebSocket::Kind kind = is_binary ? WebSocket::Kind::kBinary : WebSocket::Kind::kText;
-  return ResultOf(cx, socket != nullptr ? socket->Send(kind, data) : io::kClosed, "Cannot send on",
-                  "the WebSocket");
+  const io::Status status = socket != nullptr ? socket->Send(kind, data) : io::kClosed;
+  return HarmlessIf(status == kWebSocketGone,
+                    ResultOf(cx, status, "Cannot send on", "the WebSocket"));
 }
 
 bool WasBinary(Response& response) {
@@ -259,8 +296,8 @@ bool WasBinary(Response& response) {
 Result<ErrResult*> CloseWebSocket(Context& cx, Response& response, int32_t code,
                                   std::string_view reason) {
   WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
-  return ResultOf(cx, socket != nullptr ? socket->Close(code, reason) : io::kOk, "Cannot close",
-                  "the WebSocket");
+  return ResultOf(cx, socket != nullptr ? socket->CloseForScript(code, reason) : io::kOk,
+                  "Cannot close", "the WebSocket");
 }
 
 }  // namespace
@@ -268,7 +305,8 @@ Result<ErrResult*> CloseWebSocket(Context& cx, Response& response, int32_t code,
 void DefineServer(Module& module) {
   module.Def<Listen>("_listen", {"port", "host", "isTls", "certificateFile", "keyFile"});
   module.Def<Port>("_port", {"server"});
-  module.Def<Close>("_closeServer", {"server"});
+  module.Def<Close>("_closeServer", {"server", "graceMs"});
+  module.Def<CancelStragglers>("_cancelStragglers", {"server"});
   module.Def<NextConnection>("_nextConnection", {"server"});
   module.Def<MoveToBackground>("_moveToBackground");
   module.Def<RetireIfDraining>("_retireIfDraining");
@@ -278,11 +316,14 @@ void DefineServer(Module& module) {
   module.Def<AddHeader>("_addHeader", {"response", "name", "value"});
   module.Def<Send>("_send", {"response", "body", "contentType"});
   module.Def<SendStaticFile>("_sendFile", {"response", "path", "contentType"});
+  module.Def<SendStatic>("_sendStatic", {"response", "folder", "relative"});
   module.Def<StreamBegin>("_streamBegin", {"response", "contentType"});
   module.Def<StreamWrite>("_streamWrite", {"response", "chunk"});
   module.Def<StreamEnd>("_streamEnd", {"response"});
   module.Def<IsConnected>("_isConnected", {"response"});
+  module.Def<DropWhenBehind>("_dropWhenBehind", {"response", "bytes"});
   module.Def<Upgrade>("_upgrade", {"request", "response", "anyOrigin"});
+  module.Def<ReadFrames>("_readFrames", {"response"});
   module.Def<ReceiveMessage>("_receiveMessage", {"response"});
   module.Def<SendMessage>("_sendMessage", {"response", "data", "isBinary"});
   module.Def<WasBinary>("_wasBinary", {"response"});

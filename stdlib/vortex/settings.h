@@ -3,24 +3,15 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
-#include <cstdlib>
-#include <string_view>
 
 #include "runtime/sched/scheduler.h"
 #include "stdlib/vortex/parser.h"
 
 namespace fw::stdlib::http {
 
-// A value that is not a positive number is ignored.
-inline int64_t Setting(const char* variable, int64_t fallback) {
-  const char* set = std::getenv(variable);
-  const std::string_view text = set != nullptr ? set : "";
-  int64_t value = 0;
-  const bool is_number = std::from_chars(text.begin(), text.end(), value).ptr == text.end();
-  return is_number && value > 0 ? value : fallback;
-}
+// A value that is not a positive number is ignored, with one warning on standard error.
+int64_t Setting(const char* variable, int64_t fallback);
 
 // Never more than one string holds.
 inline size_t KibibytesSetting(const char* variable, int64_t fallback) {

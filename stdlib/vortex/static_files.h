@@ -12,12 +12,13 @@
 
 namespace fw::stdlib::http {
 
-// Sends a 404 if `path` is not a regular file that opens. An empty `type` goes by the extension.
-// Gives kOk, kCancelled, or why the reply was spoiled.
+// Sends a 404 if `path` is not a regular file that may be read. An empty `type` goes by the
+// extension. Gives kOk, kCancelled, why the reply was spoiled, or why the file could not be read.
 io::Status SendFile(Connection& connection, const std::string& path, std::string_view type);
 
-// The file for `relative` inside `folder`, or empty. A folder stands for its index.html, and names
-// that start with a dot are hidden, except ".well-known".
-std::string FindStaticFile(std::string_view folder, std::string_view relative);
+// As SendFile, for `relative` inside `folder`. A folder stands for its index.html, and names that
+// start with a dot are hidden, except ".well-known".
+io::Status SendFromFolder(Connection& connection, std::string_view folder,
+                          std::string_view relative);
 
 }  // namespace fw::stdlib::http

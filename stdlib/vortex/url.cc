@@ -132,6 +132,17 @@ std::string Url::Authority() const {
 
 std::string Url::Origin() const { return (is_tls ? "https://" : "http://") + Authority(); }
 
+Target Target::Split(std::string_view text) {
+  std::string_view authority;
+  if (!text.starts_with('/') && text.find("://") != text.npos) {
+    text.remove_prefix(text.find("://") + 3);
+    authority = text.substr(0, text.find_first_of("/?"));
+    text.remove_prefix(authority.size());
+  }
+  const std::string_view path = TakeUntil(text, '?');
+  return {authority, path.empty() ? "/" : path, text};
+}
+
 std::string ResolveUrl(std::string_view base_text, std::string_view reference) {
   const Parts base(base_text);
   Parts url(reference);

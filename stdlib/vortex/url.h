@@ -26,6 +26,15 @@ struct Url {
   std::string target;
 };
 
+// The parts of a request's target. It has an authority only in the form that is sent to a proxy.
+struct Target {
+  static Target Split(std::string_view text);
+
+  std::string_view authority;
+  std::string_view path;
+  std::string_view query;
+};
+
 // Where `reference` leads from the page at `base`, as RFC 3986 has it, without the fragment.
 std::string ResolveUrl(std::string_view base, std::string_view reference);
 

@@ -4,7 +4,6 @@
 
 #include "stdlib/vortex/headers.h"
 #include "stdlib/vortex/natives.h"
-#include "stdlib/vortex/static_files.h"
 #include "stdlib/vortex/url.h"
 
 namespace fw::stdlib {
@@ -45,7 +44,6 @@ void DefineVortex(Module& module) {
   module.Def<http::FindQueryParameter>("_findParameter", {"query", "name"});
   module.Def<MatchesRoute>("_matchesRoute", {"pattern", "path"});
   module.Def<RouteParameter>("_routeParameter", {"pattern", "path", "name"});
-  module.Def<http::FindStaticFile>("_findStaticFile", {"folder", "relative"});
   http::DefineServer(module);
   http::DefineClient(module);
 }

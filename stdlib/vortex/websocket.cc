@@ -2,9 +2,9 @@
 
 #include <openssl/evp.h>
 #include <openssl/sha.h>
-#include <strings.h>
 
 #include <cstring>
+#include <new>
 #include <optional>
 
 #include "runtime/base/utf8.h"
@@ -13,12 +13,14 @@
 namespace fw::stdlib::http {
 namespace {
 
-constexpr int kGoingAway = 1001;
 constexpr int kProtocolError = 1002;
 constexpr int kInvalidText = 1007;
 constexpr int kTooBig = 1009;
 constexpr size_t kLargestControlPayload = 125;
 constexpr size_t kMaskSize = 4;
+constexpr size_t kFullInbox = size_t{1} << 20;
+// How long the reader waits for a script that takes no message.
+constexpr int64_t kPatience = sched::FromMilliseconds(500);
 
 std::string AcceptKey(const std::string& key) {
   const std::string salted = key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
@@ -114,9 +116,8 @@ io::Status WebSocket::Handshake(Connection& connection, std::string_view method,
     return io::Status(EINVAL, reason);
   };
   const std::string key = FindHeader(headers, "Sec-WebSocket-Key");
-  const bool asks_upgrade =
-      EqualsIgnoringCase(FindHeader(headers, "Upgrade"), "websocket") &&
-      strcasestr(FindHeader(headers, "Connection").c_str(), "upgrade") != nullptr;
+  const bool asks_upgrade = EqualsIgnoringCase(FindHeader(headers, "Upgrade"), "websocket") &&
+                            HasToken(FindHeader(headers, "Connection"), "upgrade");
   if (method != "GET" || !asks_upgrade || key.size() != 24)
     return refuse(400, "the request is not a WebSocket handshake");
   if (FindHeader(headers, "Sec-WebSocket-Version") != "13")
@@ -127,59 +128,133 @@ io::Status WebSocket::Handshake(Connection& connection, std::string_view method,
   return connection.SwitchToWebSocket();
 }
 
-io::Expected<std::string> WebSocket::Receive() {
-  io::Buffer& input = connection_.stream().input();
-  bool has_pinged = false;
-  while (!is_closed_) {
-    const std::optional<Frame> frame = Frame::Peek(input.view());
-    if (frame && !frame->IsValid(is_mid_message_))
-      return Reject(kProtocolError, "the client broke the protocol");
-    if (frame && !frame->is_control() &&
-        frame->length > connection_.settings().limits.body_bytes - message_.size()) {
-      return Reject(kTooBig, "the message is longer than the limit");
+// ---- The reader ----
+
+void WebSocket::ReadFrames() try {
+  while (!is_closed_ && !sched::IsCancelled()) {
+    if (inbox_cost_ > kFullInbox && connection_.is_connected() &&
+        !connection_.is_server_closing()) {
+      reader_.Park(sched::DeadlineAfter(kPatience));
+    } else {
+      ReadFrame();
     }
-    const bool is_whole = frame && input.size() >= frame->header_size + frame->length;
-    if (const io::Status status = is_whole ? Apply(*frame) : AwaitBytes(has_pinged); !status.ok())
-      return status;
-    if (is_whole && frame->is_last && !frame->is_control()) return std::exchange(message_, {});
   }
-  return io::kEndOfInput;
+} catch (const std::bad_alloc&) {
+  Drop(io::Status(ENOMEM));
+}
+
+void WebSocket::ReadFrame() {
+  const io::Buffer& input = connection_.stream().input();
+  const std::optional<Frame> frame = Frame::Peek(input.view());
+  if (!frame) return AwaitBytes();
+  if (!frame->IsValid(is_mid_message_))
+    return CloseInTurn(kProtocolError, "the client broke the protocol");
+  if (!frame->is_control() &&
+      frame->length > connection_.settings().limits.body_bytes - message_.size()) {
+    return CloseInTurn(kTooBig, "the message is longer than the limit");
+  }
+  if (input.size() < frame->header_size + frame->length) return AwaitBytes();
+  Apply(*frame);
 }
 
 // A silent client is pinged once, and dropped if it stays silent.
-io::Status WebSocket::AwaitBytes(bool& has_pinged) {
-  if (connection_.is_server_closing()) return Close(kGoingAway);
+void WebSocket::AwaitBytes() {
+  if (connection_.is_server_closing()) return CloseInTurn(kGoingAway);
   const io::Status status = connection_.AwaitInput();
-  if (status == io::kTimedOut && !std::exchange(has_pinged, true)) return Send(Kind::kPing, "");
-  has_pinged = false;
-  if (status.ok() || status == io::kCancelled) return status;
-  if (std::exchange(is_closed_, true)) return io::kEndOfInput;
-  connection_.Abort();
-  return status;
+  if (status == io::kTimedOut && !std::exchange(has_pinged_, true)) {
+    Send(Kind::kPing, "");
+    return;
+  }
+  has_pinged_ = false;
+  if (status.ok() || status == io::kCancelled) return;
+  const io::Status failure = ExplainLoss(status);
+  LetScriptCatchUp();
+  Drop(failure);
 }
 
-io::Status WebSocket::Apply(const Frame& frame) {
+// Frames mark their own ends, so a client that simply hangs up between messages has lost nothing.
+io::Status WebSocket::ExplainLoss(io::Status input) const {
+  if (input == io::kClosed) input = connection_.write_failure();
+  const bool has_hung_up =
+      input == io::kEndOfInput || input == io::kCutShort || input.code() == EPIPE;
+  if (!has_hung_up) return input == io::kCancelled ? io::kOk : input;
+  if (!is_mid_message_ && connection_.stream().input().empty()) return io::kOk;
+  return io::Status(EPROTO, "the client hung up in the middle of a message");
+}
+
+void WebSocket::Apply(const Frame& frame) {
   std::string control;
   frame.ConsumeInto(connection_.stream().input(), frame.is_control() ? control : message_);
-  if (frame.kind == Kind::kPing) return Send(Kind::kPong, control);
-  if (frame.kind == Kind::kClose) return AnswerClose(control);
-  if (frame.kind == Kind::kPong) return io::kOk;
+  if (frame.kind == Kind::kPing) Send(Kind::kPong, control);
+  if (frame.kind == Kind::kClose) AnswerClose(control);
+  if (frame.is_control()) return;
   if (frame.kind != Kind::kMore) kind_ = frame.kind;
   is_mid_message_ = !frame.is_last;
-  const bool is_bad_text = frame.is_last && kind_ == Kind::kText && !IsUtf8(message_);
-  return is_bad_text ? Reject(kInvalidText, "the text is not UTF-8") : io::kOk;
+  if (frame.is_last) Deliver();
 }
 
-io::Status WebSocket::AnswerClose(std::string_view payload) {
-  if (payload.empty()) return Close(kNormalClosure);
+void WebSocket::Deliver() {
+  if (kind_ == Kind::kText && !IsUtf8(message_))
+    return CloseInTurn(kInvalidText, "the text is not UTF-8");
+  inbox_.push_back({std::exchange(message_, {}), kind_ == Kind::kBinary});
+  inbox_cost_ += inbox_.back().cost();
+  receivers_.WakeAll();
+}
+
+void WebSocket::AnswerClose(std::string_view payload) {
+  if (payload.empty()) return CloseInTurn(kNormalClosure);
   const int code = ReadBigEndian(payload.substr(0, 2));
-  if (!IsCloseCode(code)) return Close(kProtocolError);
-  return Close(IsUtf8(payload.substr(2)) ? code : kInvalidText);
+  if (!IsCloseCode(code)) return CloseInTurn(kProtocolError);
+  CloseInTurn(IsUtf8(payload.substr(2)) ? code : kInvalidText);
 }
 
-io::Status WebSocket::Reject(int code, const char* reason) {
+// Lets the script answer the messages that came before the end, for as long as it keeps taking
+// them.
+void WebSocket::LetScriptCatchUp() {
+  const auto has_caught_up = [this] { return is_closed_ || (inbox_.empty() && !is_script_busy_); };
+  while (!has_caught_up()) {
+    const auto has_progressed = [&, known = inbox_cost_] {
+      return has_caught_up() || inbox_cost_ != known;
+    };
+    const io::Status status = reader_.ParkUntil(has_progressed, sched::DeadlineAfter(kPatience));
+    if (!status.ok() && !has_progressed()) return;
+  }
+}
+
+void WebSocket::CloseInTurn(int code, const char* failure) {
+  LetScriptCatchUp();
+  if (!is_closed_ && failure != nullptr) failure_ = io::Status(EPROTO, failure);
   Close(code);
-  return io::Status(EPROTO, reason);
+}
+
+void WebSocket::Drop(io::Status failure) {
+  if (is_closed_) return;
+  failure_ = failure;
+  MarkClosed();
+  connection_.Abort();
+}
+
+void WebSocket::MarkClosed() {
+  is_closed_ = true;
+  receivers_.WakeAll();
+  reader_.WakeAll();
+  connection_.stream().WakeReaders();
+}
+
+// ---- The script's side ----
+
+io::Expected<std::string> WebSocket::Receive() {
+  is_script_busy_ = false;
+  reader_.WakeAll();
+  const io::Status status = receivers_.ParkUntil([this] { return is_closed_ || !inbox_.empty(); });
+  if (!status.ok()) return status;
+  if (inbox_.empty()) return failure_.ok() ? io::kEndOfInput : std::exchange(failure_, io::kOk);
+  inbox_cost_ -= inbox_.front().cost();
+  Received message = std::move(inbox_.front());
+  inbox_.pop_front();
+  is_script_busy_ = true;
+  last_was_binary_ = message.is_binary;
+  return std::move(message.bytes);
 }
 
 void WebSocket::QueueHeader(Kind kind, size_t size) {
@@ -193,23 +268,34 @@ void WebSocket::QueueHeader(Kind kind, size_t size) {
 }
 
 io::Status WebSocket::Send(Kind kind, std::string_view payload) {
-  if (is_closed_ || !connection_.is_connected()) return io::kClosed;
+  if (is_closed_by_script_) return io::kClosed;
   if (kind == Kind::kText && !IsUtf8(payload))
     return io::Status(EINVAL, "the text is not UTF-8; use sendBinary");
-  QueueHeader(kind, payload.size());
-  return connection_.WriteBody(payload);
+  const bool was_open = connection_.wants_body();
+  if (was_open) QueueHeader(kind, payload.size());
+  if (const io::Status status = connection_.WriteBody(payload); !status.ok()) return status;
+  return was_open && connection_.is_connected() ? io::kOk : kWebSocketGone;
 }
 
-io::Status WebSocket::Close(int code, std::string_view reason) {
+io::Status WebSocket::CloseForScript(int code, std::string_view reason) {
   if (!IsCloseCode(code) || reason.size() + 2 > kLargestControlPayload || !IsUtf8(reason)) {
     return io::Status(EINVAL, "the code or the reason is not one that may be sent");
   }
-  if (std::exchange(is_closed_, true)) return io::kOk;
+  is_closed_by_script_ |= connection_.wants_body();
+  inbox_.clear();
+  inbox_cost_ = 0;
+  Close(code, reason);
+  return io::kOk;
+}
+
+// The client waits for the server to end the connection, which a busy handler must not put off.
+void WebSocket::Close(int code, std::string_view reason) {
+  if (is_closed_) return;
+  MarkClosed();
   QueueHeader(Kind::kClose, reason.size() + 2);
   connection_.stream().Send(BigEndian(code, 2).append(reason));
-  connection_.stream().WakeReaders();
+  connection_.stream().Shutdown();
   connection_.EndBody();
-  return io::kOk;
 }
 
 }  // namespace fw::stdlib::http

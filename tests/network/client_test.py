@@ -2,12 +2,14 @@
 """`vortex::fetch` and `vortex::Client`, against a server that plays back exact bytes."""
 
 import contextlib
+import gzip
 import re
 import socket
 import threading
+import time
 import unittest
 
-from harness import TestCase, read_to_end
+from harness import FLOWWING, TestCase, read_head, read_to_end, reset, run
 
 SHOW = """
 fun show(url: str, method: str = "GET", body: str = "", headers: [str: str] = [:]) -> nthg {
@@ -23,6 +25,11 @@ STALL = b"<stall>"
 
 def redirect(status: int, location: str) -> bytes:
     return f"HTTP/1.1 {status} X\r\nLocation: {location}\r\nContent-Length: 0\r\n\r\n".encode()
+
+
+def gzipped(body: bytes) -> bytes:
+    head = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n"
+    return head % len(body) + body
 
 
 class Playback:
@@ -42,9 +49,7 @@ class Playback:
                         self._answer(peer, reply)
 
     def _answer(self, peer: socket.socket, reply: bytes) -> None:
-        request = b""
-        while not request.endswith(b"\r\n\r\n") and (byte := peer.recv(1)):
-            request += byte
+        request = read_head(peer)
         if length := re.search(rb"Content-Length: ([1-9]\d*)", request):
             request += peer.recv(int(length[1]), socket.MSG_WAITALL)
         self.requests.append(request.decode())
@@ -58,12 +63,12 @@ class Fetch(TestCase):
         server = Playback([b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 404 No\r\nX-A: 1\r\nx-a: 2\r\n"
                            b"Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n1\r\nb\r\n0\r\n\r\n"])
         lines = self.script(SHOW + """
-            var reply, fetched := vortex::fetch(url + "/a b#c", "PUT", "data", ["K": "v"])
+            var reply, _ := vortex::fetch(url + "/a b#c", "PUT", "data", ["K": "v"])
             println(reply.status, " ", reply.headers["x-a"], " ", reply.body)""", server.url)
         self.assertEqual(lines, ["404 1, 2 ab"])
         self.assertEqual(server.requests, [
             f"PUT /a%20b HTTP/1.1\r\nHost: {server.url[7:]}\r\nUser-Agent: flowwing\r\n"
-            "Content-Length: 4\r\nK: v\r\n\r\ndata"])
+            "Accept-Encoding: gzip\r\nContent-Length: 4\r\nK: v\r\n\r\ndata"])
 
     def test_connections_are_reused_and_only_harmless_requests_repeated(self) -> None:
         server = Playback([OK, OK[:-2], HANG_UP], [OK, HANG_UP])
@@ -83,6 +88,47 @@ class Fetch(TestCase):
         self.assertRegex(other.requests[0], r"^GET /d ")
         self.assertNotRegex(other.requests[0], "secret|data")
 
+    def test_cookies_stay_apart(self) -> None:
+        cookies = ["a=1; Expires=Wed, 21 Oct 2037 07:28:00 GMT", "b=2"]
+        lines = "".join(f"Set-Cookie: {cookie}\r\n" for cookie in cookies).encode()
+        self.assertEqual(self.script("""
+            var reply, _ := vortex::fetch(sys::getArg(1))
+            for var cookie in reply.cookies { println(cookie) }
+            println(reply.headers["set-cookie"])""",
+                                     Playback([OK.replace(b"Cont", lines + b"Cont")]).url),
+                         cookies * 2)
+
+    def test_gzip_is_decoded(self) -> None:
+        text = " ".join(map(str, range(100_000)))
+        members = gzip.compress(text[:9].encode()) + gzip.compress(text[9:].encode())
+        lines = self.script("""
+            var reply, _ := vortex::fetch(sys::getArg(1))
+            println(reply.headers.has("content-encoding"), " ", reply.headers["content-length"])
+            println(reply.body)""", Playback([gzipped(members)]).url)
+        self.assertTrue(lines == [f"false {len(text)}", text])
+
+    def test_a_connection_is_not_reused_after_asking_to_close_it(self) -> None:
+        server = Playback([OK + STALL], [OK])
+        lines = self.script(SHOW + 'show(url, "GET", "", ["Connection": "close"]) show(url)',
+                            server.url, FW_HTTP_CLIENT_READ_MS="10000")
+        self.assertEqual(lines, ["200 ok"] * 2)
+
+    def test_a_reply_that_ends_by_closing_fails_at_a_reset(self) -> None:
+        def cut(peer: socket.socket) -> None:
+            read_head(peer)
+            time.sleep(0.05)  # The client is then busy, and meets the data and the reset together.
+            peer.sendall(b"HTTP/1.1 200 OK\r\n\r\nhalf")
+            reset(peer)
+
+        lines = self.script(SHOW + """
+            task::start(fun() -> nthg {
+              sys::sleep(20)
+              var until := sys::millis() + 300
+              while sys::millis() < until {}
+            })
+            show(url)""", f"127.0.0.1:{self.peer(cut)}")
+        self.assertEqual(lines, ["connection reset by peer"])
+
     def test_bad_servers(self) -> None:
         for replies, expected in [
             ([b"HTTP/1.0 200 OK\r\n\r\nto the end"], "200 to the end"),
@@ -90,6 +136,10 @@ class Fetch(TestCase):
             ([b"SSH-2.0-nonsense\r\n"], "the reply is not valid HTTP"),
             ([b"HTTP/1.1 200 OK\r\n\r\n" + b"x" * 2000], "the reply is larger than the limit"),
             ([OK[:-1] + STALL], "timed out"),
+            ([gzipped(gzip.compress(bytes(100_000)))], "the reply is larger than the limit"),
+            ([gzipped(gzip.compress(b"text")[:-1])], "the reply's compressed body is cut short"),
+            ([gzipped(b"plain")], "the reply's compressed body is corrupt; "
+                                  "to ask for it plain, send Accept-Encoding: identity"),
             ([redirect(302, "/again")] * 21, "too many redirects"),
             ([redirect(302, "gopher:hole")], "it redirects to something that is not an HTTP URL"),
         ]:
@@ -111,8 +161,9 @@ class Fetch(TestCase):
 
     def test_a_cancelled_fetch_closes_its_connection(self) -> None:
         server = Playback([STALL], [OK])
-        lines = self.script(SHOW + "task::timeout(300, fun() -> nthg { show(url) }) show(url)",
-                            server.url)
+        lines = self.script(SHOW + """
+            var _ := task::timeout(300, fun() -> nthg { show(url) })
+            show(url)""", server.url)
         self.assertEqual(lines, ["200 ok"])
 
     def test_a_program_can_answer_itself(self) -> None:
@@ -143,6 +194,12 @@ class Client(TestCase):
             server = Playback([reply])
             self.assertEqual(self.script(self.READ, server.url[7:]), [expected])
             self.assertRegex(server.requests[0], r"(?s)^POST / .*application/json\r\n\r\n\{\}$")
+
+    def test_a_failure_that_nobody_asks_about_fails_the_run(self) -> None:
+        script = self.save(self.READ.replace('" ", client.isOk(), ', ""))
+        result = run(FLOWWING, "run", script, Playback([OK[:-1]]).url)
+        self.assertEqual((result.returncode, result.stdout), (1, b"true o\n"))
+        self.assertRegex(result.stderr, rb"(?s)hung up before the reply was complete.*isOk")
 
     def test_a_bad_url_is_a_finished_stream(self) -> None:
         self.assertEqual(self.script(self.READ, "http://"), ["false  false"])

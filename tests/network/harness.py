@@ -5,8 +5,10 @@ import http.client
 import os
 import re
 import socket
+import struct
 import subprocess
 import tempfile
+import threading
 import time
 import unittest
 from collections.abc import Callable, Iterator
@@ -43,6 +45,29 @@ def connect(port: int) -> socket.socket:
 def read_to_end(connection: socket.socket) -> bytes:
     with connection.makefile("rb") as stream:
         return stream.read()
+
+
+def read_head(connection: socket.socket) -> bytes:
+    head = b""
+    while not head.endswith(b"\r\n\r\n") and (byte := connection.recv(1)):
+        head += byte
+    return head
+
+
+def reset(connection: socket.socket) -> None:
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    connection.close()
+
+
+def get(path: str, *headers: str, method: str = "GET") -> bytes:
+    return "\r\n".join([f"{method} {path} HTTP/1.1", "Host: a", *headers, "", ""]).encode()
+
+
+def documented(language: str, containing: str = "") -> str:
+    """The first such example in the manual's page on networking."""
+    page = Path("docs/networking.md").read_text()
+    examples: list[str] = re.findall(rf"(?s)```{language}\n(.*?)```", page)
+    return next(example for example in examples if containing in example)
 
 
 def is_listening(port: int) -> bool:
@@ -86,6 +111,11 @@ class Server:
     def descriptors(self) -> int:
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
+    def peak_mebibytes(self) -> int:
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())
+        assert peak
+        return int(peak[1]) >> 10
+
     def request(self, path: str, method: str = "GET", body: str | None = None) -> tuple[int, str]:
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port, PATIENCE)) as c:
             c.request(method, path, body)
@@ -109,20 +139,39 @@ class TestCase(unittest.TestCase):
         script = SCRIPTS / "site.fw"
         return self.enterContext(Server(script, self.folder, *arguments, descriptors=0, **env))
 
-    def script(self, source: str, *arguments: object, **env: str) -> list[str]:
-        """The lines that a script prints. It must succeed."""
+    def save(self, source: str) -> Path:
+        """Writes a script that has the usual modules."""
         path = self.folder / "script.fw"
         path.write_text("bring Err\nbring net\nbring sys\nbring task\nbring vortex\n" + source)
-        result = run(FLOWWING, "run", path, *arguments, stdin=b"", **env)
+        return path
+
+    def serve(self, source: str, *arguments: object) -> Server:
+        return self.enterContext(Server(self.save(source), *arguments))
+
+    def peer(self, converse: Callable[[socket.socket], object]) -> int:
+        """Hands one connection to `converse` on a thread, and gives the port."""
+        listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+
+        def accept() -> None:
+            with listener.accept()[0] as connection:
+                converse(connection)
+
+        threading.Thread(target=accept, daemon=True).start()
+        return int(listener.getsockname()[1])
+
+    def script(self, source: str, *arguments: object, **env: str) -> list[str]:
+        """The lines that a script prints. It must succeed."""
+        result = run(FLOWWING, "run", self.save(source), *arguments, stdin=b"", **env)
         self.assertEqual((result.returncode, result.stderr.decode()), (0, ""))
         return result.stdout.decode().splitlines()
 
     def certificate(self, names: str = "DNS:localhost,IP:127.0.0.1") -> tuple[Path, Path]:
-        """A new self-signed certificate, and its key."""
+        """A new self-signed certificate, and its key. With no names it has only a common name."""
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         certificate, key = folder / "certificate.pem", folder / "key.pem"
+        extension = ["-addext", f"subjectAltName={names}"] if names else []
         run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-            "-nodes", "-subj", "/CN=test", "-addext", f"subjectAltName={names}",
+            "-nodes", "-subj", f"/CN={'test' if names else 'localhost'}", *extension,
             "-out", certificate, "-keyout", key).check_returncode()
         return certificate, key
 

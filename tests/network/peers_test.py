@@ -2,11 +2,9 @@
 """HTTP against curl and nginx."""
 
 import os
-import re
 import unittest
-from pathlib import Path
 
-from harness import TestCase, curl, nginx, run, SCRIPTS
+from harness import TestCase, curl, documented, nginx, run, SCRIPTS
 
 
 class Curl(TestCase):
@@ -44,9 +42,7 @@ class Curl(TestCase):
 class Nginx(TestCase):
     def test_in_front_of_two_servers_with_the_documented_configuration(self) -> None:
         first, second = self.site(), self.site()
-        documented = re.search(r"(?s)```nginx\n(.*?)```", Path("docs/networking.md").read_text())
-        assert documented
-        configuration = (documented[1].replace("10.0.0.1:8080", f"127.0.0.1:{first.port}")
+        configuration = (documented("nginx").replace("10.0.0.1:8080", f"127.0.0.1:{first.port}")
                          .replace("10.0.0.2:8080", f"127.0.0.1:{second.port}")
                          .replace("listen 80;", "listen 127.0.0.1:PORT;"))
         with nginx(self.folder, configuration) as port:
@@ -68,13 +64,14 @@ class Nginx(TestCase):
         for scheme, option in [("http", ""), ("https", "ssl")]:
             with nginx(self.folder, f"""server {{
                     listen 127.0.0.1:PORT {option}; root {self.folder};
+                    gzip on; gzip_types *;
                     ssl_certificate {certificate}; ssl_certificate_key {key};
                     location /moved {{ return 301 /large; }}
                     location /count {{ return 200 $connection_requests; }} }}""") as port:
                 lines = self.script("""
                     bring text
                     var url := sys::getArg(1)
-                    var reply, fetched := vortex::fetch(url + "/moved")
+                    var reply, _ := vortex::fetch(url + "/moved")
                     println(text::length(reply.body), " ", reply.url == url + "/large")
                     println(vortex::fetch(url + "/large", "HEAD").headers["content-length"])
                     println(vortex::fetch(url + "/missing").status)

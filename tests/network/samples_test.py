@@ -7,7 +7,7 @@ import json
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import FLOWWING, SAMPLES, Server, TestCase, run, wait_until
+from harness import FLOWWING, SAMPLES, Server, TestCase, connect, reset, run, wait_until
 
 
 class KeyValueServer(TestCase):
@@ -34,6 +34,13 @@ class KeyValueServer(TestCase):
     def test_nonsense_costs_only_its_connection(self) -> None:
         for request in (b"*x\r\n", b"*1\r\n$-5\r\n", b"*1\r\n$99999999999\r\n", b"*2\r\n\r\n"):
             self.assertEqual(self.server.exchange(request), b"")
+        command = b"*2\r\n$3\r\nGET\r\n$1\r\nk\r\n"
+        for length in range(len(command) + 1):
+            self.server.exchange(command[:length])
+            connection = connect(self.server.port)
+            connection.sendall(command[:length])
+            reset(connection)
+        self.assertRegex(self.server.exchange(b"SET n 9223372036854775807\r\nINCR n\r\n"), b"range")
         self.assertEqual(self.server.exchange(b"PING\r\n"), b"+PONG\r\n")
 
 

@@ -1,29 +1,24 @@
 #!/usr/bin/env python3
 """The HTTP server, byte by byte: what it answers, and what bad clients cost it."""
 
+import email.utils
 import re
 import socket
-import struct
 import time
 import unittest
 
-from harness import (FLOWWING, PATIENCE, SCRIPTS, Server, TestCase, connect, read_to_end, run,
-                     wait_until)
+from harness import (FLOWWING, PATIENCE, SCRIPTS, Server, TestCase, connect, curl, get, read_head,
+                     read_to_end, reset, run, wait_until)
 
 HELLO = b"GET / HTTP/1.1\r\nHost: a\r\n\r\n"
-
-
-def get(path: str) -> bytes:
-    return f"GET {path} HTTP/1.1\r\nHost: a\r\n\r\n".encode()
 
 
 def statuses(replies: bytes) -> list[int]:
     return [int(code) for code in re.findall(rb"HTTP/1\.1 (\d{3})", replies)]
 
 
-def reset(connection: socket.socket) -> None:
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-    connection.close()
+def undated(reply: bytes) -> bytes:
+    return re.sub(rb"Date: [^\r]*\r\n", b"", reply)
 
 
 class Replies(TestCase):
@@ -31,11 +26,11 @@ class Replies(TestCase):
         site = self.site()
         head = (b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\nConnection: %s\r\n"
                 b"Content-Type: text/plain\r\n\r\n")
-        self.assertEqual(site.exchange(HELLO), head % b"keep-alive" + b"hello")
-        self.assertEqual(site.exchange(b"HEAD / HTTP/1.1\r\n\r\n"), head % b"keep-alive")
-        self.assertEqual(site.exchange(b"GET http://a HTTP/1.0\r\n\r\n" + HELLO),
+        self.assertEqual(undated(site.exchange(HELLO)), head % b"keep-alive" + b"hello")
+        self.assertEqual(undated(site.exchange(get("/", method="HEAD"))), head % b"keep-alive")
+        self.assertEqual(undated(site.exchange(b"GET http://a HTTP/1.0\r\n\r\n" + HELLO)),
                          head % b"close" + b"hello")
-        self.assertEqual(site.exchange(get("/status/204")),
+        self.assertEqual(undated(site.exchange(get("/status/204"))),
                          b"HTTP/1.1 204 No Content\r\nConnection: keep-alive\r\n\r\n")
         self.assertIn(b"429 Too Many Requests", site.exchange(get("/status/429")))
 
@@ -47,10 +42,46 @@ class Replies(TestCase):
 
     def test_routes(self) -> None:
         site = self.site()
-        reply = site.exchange(b"GET /users/a%2Fb/c/d?x&q=1+%26 HTTP/1.1\r\nX-TAG: t\r\n\r\n")
+        reply = site.exchange(get("/users/a%2Fb/c/d?x&q=1+%26", "X-TAG: t"))
         self.assertTrue(reply.endswith(b"\r\n\r\na/b|c/d|1 &|t"), reply)
         self.assertEqual(site.request("/users//c")[0], 404)
         self.assertRegex(site.exchange(get("/echo")), rb"(?s)^HTTP/1.1 405 .*Allow: POST\r\n")
+        self.assertIn(b"Allow: GET, HEAD\r\n", site.exchange(get("/", method="PUT")))
+
+    def test_a_reply_has_one_date_and_one_type(self) -> None:
+        site = self.site()
+
+        def values(path: str, name: str) -> list[str]:
+            return re.findall(rf"(?i)\n{name}: (.*)\r", site.exchange(get(path)).decode())
+
+        [date] = values("/", "Date")
+        moment = email.utils.parsedate_to_datetime(date)
+        self.assertEqual(email.utils.format_datetime(moment, usegmt=True), date)
+        self.assertAlmostEqual(moment.timestamp(), time.time(), delta=PATIENCE)
+        self.assertEqual(values("/header?name=date&value=never", "Date"), ["never"])
+        self.assertEqual(values("/status/200", "Content-Type"), ["text/plain"])
+        self.assertEqual(values("/repeat?name=Content-Type", "Content-Type"), ["second"])
+        self.assertEqual(values("/repeat?name=Set-Cookie", "Set-Cookie"), ["first", "second"])
+
+    def test_a_request_names_one_host(self) -> None:
+        site = self.site()
+        for request in (get("/").replace(b"Host", b"Other"), get("/", "Host: b")):
+            self.assertEqual(statuses(site.exchange(request)), [400])
+        self.assertTrue(site.exchange(get("http://b:1/host")).endswith(b"\r\n\r\nb:1"))
+
+    def test_an_unfinished_reply_to_an_old_client_ends_in_a_reset(self) -> None:
+        self.assertEqual(curl("--http1.0", self.site().url + "/fail?streaming").returncode, 56)
+
+    def test_an_endless_stream_ends_when_nobody_gets_it(self) -> None:
+        site = self.site()
+        self.assertEqual(curl("--head", site.url + "/events?tick").returncode, 0)
+        self.assertEqual(site.read_line(), "events over")
+        for leave in (reset, socket.socket.close):
+            connection = connect(site.port)
+            connection.sendall(get("/events"))  # It writes nothing, so no write can fail.
+            read_head(connection)
+            leave(connection)
+            self.assertEqual(site.read_line(), "events over")
 
     def test_pipelined_replies_keep_their_order(self) -> None:
         replies = self.site().exchange(get("/status/201") + get("/sleep/20") + get("/status/202"))
@@ -65,8 +96,8 @@ class Replies(TestCase):
 
     def test_a_request_may_come_a_byte_at_a_time(self) -> None:
         with connect(self.site().port) as connection:
-            for byte in (b"POST /echo HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked"
-                         b"\r\n\r\n2\r\n\0\xff\r\n1\r\n!\r\n0\r\n\r\n"):
+            for byte in (b"POST /echo HTTP/1.1\r\nHost: a\r\nConnection: close\r\n"
+                         b"Transfer-Encoding: chunked\r\n\r\n2\r\n\0\xff\r\n1\r\n!\r\n0\r\n\r\n"):
                 connection.sendall(bytes([byte]))
                 time.sleep(0.001)
             self.assertTrue(read_to_end(connection).endswith(b"\r\n\r\n\0\xff!"))
@@ -115,7 +146,7 @@ class Replies(TestCase):
 class BadClients(TestCase):
     def test_malformed_and_oversized_requests_get_an_empty_refusal(self) -> None:
         site = self.site(FW_HTTP_MAX_BODY_KB="1", FW_HTTP_MAX_HEADER_KB="1")
-        post = b"POST /echo HTTP/1.1\r\n"
+        post = b"POST /echo HTTP/1.1\r\nHost: a\r\n"
         for request, status in [
             (b"\x16\x03\x01 not http", 400),
             (post + b"Content-Length: 5\r\n\r\nabc", 400),
@@ -126,14 +157,14 @@ class BadClients(TestCase):
         ]:
             reply = site.exchange(request)
             self.assertEqual(statuses(reply), [status], request[:80])
-            self.assertTrue(reply.endswith(b"Content-Length: 0\r\nConnection: close\r\n\r\n"))
+            self.assertTrue(undated(reply).endswith(b"Length: 0\r\nConnection: close\r\n\r\n"))
         self.assertEqual(site.request("/echo", "POST", "x" * 1024), (200, "x" * 1024))
 
     def test_idle_dripping_and_unanswered_connections_are_dropped(self) -> None:
         site = self.site(FW_HTTP_IDLE_TIMEOUT_MS="300")
         with connect(site.port) as idle, connect(site.port) as drip, connect(site.port) as ignored:
             ignored.sendall(get("/silent"))
-            drip.sendall(b"GET / HTTP/1.1\r\n")
+            drip.sendall(b"GET / HTTP/1.1\r\nHost: a\r\n")
             for _ in range(10):
                 time.sleep(0.05)
                 drip.sendall(b"A: b\r\n")
@@ -148,6 +179,11 @@ class BadClients(TestCase):
             time.sleep(0.2)
             self.assertLess(int(site.request("/blocks")[1]), 500)
             self.assertEqual(len(read_to_end(connection).split(b"\r\n\r\n")[1]), 2000 << 16)
+
+    def test_a_limit_that_is_not_a_number_is_pointed_out(self) -> None:
+        site = self.site(FW_HTTP_MAX_BODY_KB="1M")
+        self.assertEqual(site.request("/echo", "POST", "x" * 2000)[0], 200)
+        self.assertRegex(site.errors(), "^flowwing: FW_HTTP_MAX_BODY_KB is ignored; set it .*\n$")
 
     def test_a_reader_that_stops_is_dropped(self) -> None:
         site = self.site(FW_HTTP_IDLE_TIMEOUT_MS="200")
@@ -205,8 +241,21 @@ class Endings(TestCase):
             self.assertEqual(site.request("/close"), (200, "closing"))
             self.assertRaises(ConnectionRefusedError, connect, site.port)
             self.assertEqual(read_to_end(idle), b"")
-            self.assertTrue(read_to_end(busy).endswith(b"Connection: close\r\n\r\nslept"))
+            self.assertRegex(read_to_end(busy), rb"(?s)Connection: close.*slept$")
         self.assertEqual((site.read_line(), site.process.wait(PATIENCE)), ("served", 0))
+
+    def test_close_cancels_what_outlasts_its_grace(self) -> None:
+        site = self.site()
+        with connect(site.port) as events, connect(site.port) as busy:
+            busy.sendall(get("/sleep/1000000"))
+            self.assertEqual(site.read_line(), "sleeping")
+            events.sendall(get("/events?tick"))
+            read_head(events)
+            self.assertEqual(site.request("/close?100"), (200, "closing"))
+            self.assertEqual(statuses(read_to_end(busy)), [503])
+            self.assertFalse(read_to_end(events).endswith(b"0\r\n\r\n"))
+        self.assertEqual((site.read_line(), site.process.wait(PATIENCE)), ("served", 0))
+        self.assertEqual(site.errors(), "")
 
     def test_exit_sends_what_is_queued(self) -> None:
         site = self.site()
@@ -225,10 +274,6 @@ class Endings(TestCase):
         self.assertEqual(
             self.script(f"println(new vortex::Server().listen({port}).toString())"),
             [f"Error: Vortex failed to bind to port {port} (Details: address already in use)"])
-
-    def test_a_closed_pipe_ends_a_printer_quietly(self) -> None:
-        result = run("sh", "-c", '"$0" run -e "while true { println(1) }" | head -1', FLOWWING)
-        self.assertEqual((result.stdout, result.stderr), (b"1\n", b""))
 
 
 if __name__ == "__main__":

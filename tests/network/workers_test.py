@@ -28,10 +28,10 @@ class Workers(TestCase):
     def test_sigterm_lets_requests_in_flight_finish(self) -> None:
         server = self.start()
         with connect(server.port), connect(server.port) as busy:
-            busy.sendall(b"GET /sleep/300 HTTP/1.1\r\n\r\n")
+            busy.sendall(b"GET /sleep/300 HTTP/1.1\r\nHost: a\r\n\r\n")
             self.assertEqual(server.read_line(), "sleeping")
             server.process.terminate()
-            self.assertTrue(read_to_end(busy).endswith(b"Connection: close\r\n\r\nslept"))
+            self.assertRegex(read_to_end(busy), rb"(?s)Connection: close.*slept$")
             self.assertEqual((server.process.wait(PATIENCE), server.errors()), (0, ""))
         self.assertFalse(is_listening(server.port))
 
