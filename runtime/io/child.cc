@@ -1,7 +1,6 @@
 #include "runtime/io/child.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <optional>
 
 #include "runtime/io/handle.h"
+#include "runtime/io/launch.h"
 
 namespace fw::io {
 
@@ -41,57 +41,21 @@ void WatchForExits() {
   const auto reap = [](uv_signal_t*, int) {
     std::erase_if(running, [](const auto& record) { return record->TryReap(); });
   };
-  uv_signal_start(&handle, reap, SIGCHLD);
+  StartSignal(&handle, reap, SIGCHLD);
 }
 
-// uv_spawn forks, which stalls the loop for as long as copying the heap's page tables takes.
-class Launcher {
- public:
-  Launcher() {
-    posix_spawn_file_actions_init(&actions_);
-    posix_spawnattr_init(&attributes_);
-    sigset_t ignored_here;
-    sigemptyset(&ignored_here);
-    sigaddset(&ignored_here, SIGPIPE);
-    sigaddset(&ignored_here, SIGXFSZ);
-    posix_spawnattr_setsigdefault(&attributes_, &ignored_here);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGDEF);
-  }
-
-  ~Launcher() {
-    posix_spawn_file_actions_destroy(&actions_);
-    posix_spawnattr_destroy(&attributes_);
-  }
-
-  // Connects the child's standard descriptor `number` to `ours`.
-  Status Pipe(int number, std::unique_ptr<Stream>& ours) {
-    int ends[2];
-    auto read_end = OpenDescriptor([&] { return pipe2(ends, O_CLOEXEC) == 0 ? ends[0] : -1; });
-    if (!read_end.ok()) return read_end.status();
-    Descriptor our_end = std::move(read_end.value());
-    childs_ends_[number] = Descriptor(ends[1]);
-    if (number == STDIN_FILENO) std::swap(our_end, childs_ends_[number]);
-    posix_spawn_file_actions_adddup2(&actions_, childs_ends_[number].number(), number);
-    auto stream = Stream::Open(std::move(our_end));
-    ours = std::move(stream.value());
-    return stream.status();
-  }
-
-  Status Launch(const Command& command, pid_t& pid) {
-    if (!command.directory.empty())
-      posix_spawn_file_actions_addchdir_np(&actions_, command.directory.c_str());
-    std::vector<char*> argv;
-    for (const std::string& argument : command.arguments)
-      argv.push_back(const_cast<char*>(argument.c_str()));
-    argv.push_back(nullptr);
-    return Status(posix_spawnp(&pid, argv[0], &actions_, &attributes_, argv.data(), environ));
-  }
-
- private:
-  posix_spawn_file_actions_t actions_;
-  posix_spawnattr_t attributes_;
-  std::array<Descriptor, 3> childs_ends_;
-};
+// Makes the pipe for the child's standard descriptor `number`.
+Status Pipe(int number, std::unique_ptr<Stream>& ours, Descriptor& theirs) {
+  int ends[2];
+  auto read_end = OpenDescriptor([&] { return pipe2(ends, O_CLOEXEC) == 0 ? ends[0] : -1; });
+  if (!read_end.ok()) return read_end.status();
+  Descriptor our_end = std::move(read_end.value());
+  theirs = Descriptor(ends[1]);
+  if (number == STDIN_FILENO) std::swap(our_end, theirs);
+  auto stream = Stream::Open(std::move(our_end));
+  ours = std::move(stream.value());
+  return stream.status();
+}
 
 Status Collect(Stream* stream, std::string& text) {
   if (stream == nullptr) return kOk;
@@ -113,13 +77,20 @@ Expected<std::unique_ptr<Child>> Child::Start(const Command& command) {
   WatchForExits();
   auto child = std::make_unique<Child>();
   child->record_ = std::make_shared<Record>();
-  Launcher launcher;
+  std::array<Descriptor, 3> ends;
   Status status;
-  if (command.pipe_input) status = launcher.Pipe(STDIN_FILENO, child->input);
-  if (status.ok() && command.pipe_output) status = launcher.Pipe(STDOUT_FILENO, child->output);
-  if (status.ok() && command.pipe_errors) status = launcher.Pipe(STDERR_FILENO, child->errors);
-  if (status.ok()) status = launcher.Launch(command, child->record_->pid);
+  if (command.pipe_input) status = Pipe(STDIN_FILENO, child->input, ends[STDIN_FILENO]);
+  if (status.ok() && command.pipe_output)
+    status = Pipe(STDOUT_FILENO, child->output, ends[STDOUT_FILENO]);
+  if (status.ok() && command.pipe_errors)
+    status = Pipe(STDERR_FILENO, child->errors, ends[STDERR_FILENO]);
   if (!status.ok()) return status;
+  for (const Descriptor& end : ends) {
+    if (end.is_open()) child->tree_.AddPipe(end.number());
+  }
+  auto pid = Launch(command.arguments, command.directory, ends);
+  if (!pid.ok()) return pid.status();
+  child->record_->pid = pid.value();
   running.push_back(child->record_);
   return child;
 }
@@ -145,6 +116,8 @@ Status Child::Kill(int signal) {
   return record_->termination || kill(record_->pid, signal) == 0 ? kOk : Status::FromErrno();
 }
 
+void Child::KillTree() { tree_.Kill(record_->termination ? 0 : record_->pid); }
+
 Expected<Outcome> RunToEnd(const Command& command, std::string_view input) {
   if (sched::IsCancelled()) return kCancelled;
   auto started = Child::Start(command);
@@ -152,7 +125,7 @@ Expected<Outcome> RunToEnd(const Command& command, std::string_view input) {
   Child& child = *started.value();
   if (child.input != nullptr) child.input->Send(input);  // A child need not read it.
   auto outcome = child.Finish(child.input.get(), child.output.get(), child.errors.get());
-  if (!outcome.ok()) child.Kill(SIGKILL);
+  if (!outcome.ok()) child.KillTree();
   return outcome;
 }
 

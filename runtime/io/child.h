@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/io/process_tree.h"
 #include "runtime/io/stream.h"
 
 namespace fw::io {
@@ -44,6 +45,8 @@ class Child {
   Expected<Outcome> Finish(Stream* in, Stream* out, Stream* err);
   // Does nothing once the child has ended.
   Status Kill(int signal);
+  // Kills it and whatever it has started, even if it has ended.
+  void KillTree();
 
   // Null unless piped. They may be taken.
   std::unique_ptr<Stream> input;
@@ -54,10 +57,11 @@ class Child {
 
  private:
   std::shared_ptr<Record> record_;
+  ProcessTree tree_;
 };
 
 // Feeds `input` to the child, and waits until it has ended and closed its piped outputs.
-// If the task is cancelled, the child is killed.
+// If the task is cancelled, the child and whatever it has started are killed.
 Expected<Outcome> RunToEnd(const Command& command, std::string_view input = {});
 
 }  // namespace fw::io

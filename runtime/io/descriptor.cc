@@ -1,7 +1,6 @@
 #include "runtime/io/descriptor.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,7 +16,15 @@ Descriptor::~Descriptor() {
   if (is_open()) close(number_);
 }
 
+rlimit InheritedDescriptorLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  static const rlim_t inherited = limit.rlim_cur;
+  return {std::min(inherited, limit.rlim_max), limit.rlim_max};
+}
+
 int RaiseDescriptorLimit() {
+  InheritedDescriptorLimit();  // The first call records it.
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   const rlimit raised{limit.rlim_max, limit.rlim_max};

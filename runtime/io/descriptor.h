@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <sys/resource.h>
+
 #include <memory>
 #include <utility>
 
@@ -32,6 +34,8 @@ class Descriptor {
 
 // Raises the soft limit on descriptors as far as it may go, and returns it.
 int RaiseDescriptorLimit();
+// The limit as it was before that. Programs that use select() rely on it.
+rlimit InheritedDescriptorLimit();
 
 // Closes the descriptors of unreachable objects. Set by whoever owns such objects.
 extern constinit void (*reclaim_descriptors)();

@@ -34,7 +34,7 @@ Expected<std::unique_ptr<SignalWatch>> SignalWatch::Start(int number) {
   auto handle = MakeHandle(watch.get(), uv_signal_init);
   if (!handle.ok()) return handle.status();
   watch->handle = std::move(handle.value());
-  if (const int result = uv_signal_start(watch->handle.get(), Watch::OnSignal, number)) {
+  if (const int result = StartSignal(watch->handle.get(), Watch::OnSignal, number)) {
     return Status::FromUv(result);
   }
   return std::unique_ptr<SignalWatch>(std::move(watch));

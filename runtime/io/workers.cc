@@ -22,7 +22,8 @@ constinit bool is_draining = false;
 
 namespace {
 
-constexpr int64_t kDrainLimit = sched::FromMilliseconds(30'000);
+// A worker cancels its own requests after 30 s, and their clean-up gets the rest.
+constexpr int64_t kDrainLimit = sched::FromMilliseconds(35'000);
 // Keeps a worker that dies at once from being restarted in a tight loop.
 constexpr int64_t kRestartInterval = sched::FromMilliseconds(250);
 

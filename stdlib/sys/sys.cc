@@ -72,15 +72,32 @@ Result<> Sleep(Context& /*cx*/, int64_t ms) {
 
 Result<> Yield(Context& /*cx*/) { return Resumed(sched::Yield()); }
 
-Result<std::tuple<int32_t, Str>> Run(Context& cx, std::string_view command) {
+io::Expected<io::Outcome> RunInShell(Context& cx, std::string_view command) {
   cx.output.FlushQuietly();  // What the command writes to the terminal comes after ours.
-  auto outcome =
-      io::RunToEnd({.arguments = {"/bin/sh", "-c", std::string(command)}, .pipe_output = true});
-  if (outcome.status() == io::kCancelled) return Cancelled();
-  if (outcome.status() == io::kTooLong)
-    return Fail("Cannot read the command's output: {}.", io::kTooLong.reason());
+  return io::RunToEnd({.arguments = {"/bin/sh", "-c", std::string(command)}, .pipe_output = true});
+}
+
+FaultPtr FaultOfCommand(io::Status failure) {
+  if (failure == io::kCancelled) return Cancelled();
+  if (failure == io::kTooLong)
+    return Fail("Cannot read the command's output: {}.", failure.reason());
+  return Fail(
+      "Cannot run the command: {}.\nTo handle that, call sys::run, whose status is then -1.",
+      failure.reason());
+}
+
+Result<std::tuple<int32_t, Str>> Run(Context& cx, std::string_view command) {
+  auto outcome = RunInShell(cx, command);
+  if (outcome.status() == io::kCancelled || outcome.status() == io::kTooLong)
+    return FaultOfCommand(outcome.status());
   if (!outcome.ok()) return std::tuple(-1, Str());
   return std::tuple(outcome.value().termination.status, Str::From(outcome.value().output));
+}
+
+Result<Str> Exec(Context& cx, std::string_view command) {
+  auto outcome = RunInShell(cx, command);
+  if (!outcome.ok()) return FaultOfCommand(outcome.status());
+  return Str::From(outcome.value().output);
 }
 
 using SignalHandle = Handle<io::SignalWatch>*;
@@ -121,6 +138,7 @@ void DefineSys(Module& m) {
   m.Def<Sleep>("sleep", {"ms"});
   m.Def<Yield>("yield");
   m.Def<Run>("run", {"cmd"});
+  m.Def<Exec>("exec", {"cmd"});
   m.Def<SignalNumber>("_signalNumber", {"name"});
   m.Def<WatchSignal>("_watchSignal", {"name"});
   m.Def<AwaitSignal>("_awaitSignal", {"watch"});
