@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Makes the packages, unpacks them away from the checkout, and uses what is in them."""
 
+import gzip
 import subprocess
 import tempfile
 import unittest
@@ -50,6 +51,14 @@ class Packages(ScriptTest):
         self.output(*flowwing, "build", samples / "word_count.fw", "-o", "count")
         self.assertEqual(self.output("./count", "words.txt"),
                          self.output(*flowwing, samples / "word_count.fw", "words.txt"))
+
+    def test_every_linked_library_has_its_licence(self) -> None:
+        notices = self.unpacked / "share/doc/flowwing/third-party.gz"
+        text = gzip.decompress(notices.read_bytes()).decode()
+        for package in ("libncurses-dev", "libbsd-dev", "zlib1g-dev", "libstdc++-12-dev",
+                        "libssl-dev", "libcli11-dev"):
+            self.assertTrue(Path("/usr/share/doc", package, "copyright").read_text() in text, package)
+        self.assertTrue(Path("/usr/share/common-licenses/Apache-2.0").read_text() in text)
 
     def test_the_man_page(self) -> None:
         page = self.output("man", "--warnings", "-l", self.prefix / "share/man/man1/flowwing.1.gz")

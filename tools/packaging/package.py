@@ -14,6 +14,7 @@ from pathlib import Path
 
 import help_files
 from commands import read_commands
+from notices import notices
 
 ROOT = Path(__file__).absolute().parents[2]
 
@@ -32,21 +33,11 @@ Description: interpreter for the FlowWing language
 """
 
 
-def notices() -> str:
-    """The licences of the libraries that are linked in."""
-    words = (ROOT / "tools/packages.txt").read_text().split()
-    libraries = [name for step, name in zip(words, words[1:])
-                 if step == "build" and name.startswith("lib")]
-    paths = {name: Path("/usr/share/doc", name, "copyright") for name in libraries}
-    return "".join(f"==== {name}\n\n{path.read_text()}\n" if path.exists()
-                   else f"==== {name}\n\nSee that package for its licence.\n\n"
-                   for name, path in paths.items())
-
-
 def contents(flowwing: Path, version: str) -> dict[str, bytes]:
     """All but the program, by their paths under the prefix."""
     program, commands = read_commands(flowwing)
     page = help_files.man_page(program, commands, version, datetime.date.today().isoformat())
+    licences = notices(flowwing.with_name("link_flags.txt"), ROOT / "tools/packages.txt")
     files = {
         "share/man/man1/flowwing.1.gz": gzip.compress(page.encode(), mtime=0),
         "share/bash-completion/completions/flowwing": help_files.bash(program, commands).encode(),
@@ -54,7 +45,7 @@ def contents(flowwing: Path, version: str) -> dict[str, bytes]:
         "share/fish/vendor_completions.d/flowwing.fish":
             help_files.fish(program, commands).encode(),
         "share/doc/flowwing/copyright": (ROOT / "LICENSE").read_bytes(),
-        "share/doc/flowwing/third-party.gz": gzip.compress(notices().encode(), mtime=0),
+        "share/doc/flowwing/third-party.gz": gzip.compress(licences.encode(), mtime=0),
     }
     for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*"), *ROOT.glob("samples/**/*")]:
         if path.is_file() and path.name != "BUILD.bazel":
