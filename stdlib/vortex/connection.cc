@@ -9,6 +9,8 @@
 namespace fw::stdlib::http {
 namespace {
 
+using std::string_view_literals::operator""sv;
+
 // A request may already be on its way when the server closes.
 constexpr int64_t kClosingGrace = sched::FromMilliseconds(100);
 // When the listener closes with no call of Close, as in a worker that is told to stop.
@@ -20,27 +22,34 @@ constexpr int64_t kLingerLimit = sched::FromMilliseconds(2000);
 // A larger body is not worth copying to join it to its head.
 constexpr size_t kLargestJoinedBody = size_t{16} << 10;
 
-// Never held across a wait.
-std::string& Scratch() {
-  [[clang::no_destroy]] static std::string scratch;
-  scratch.clear();
-  return scratch;
-}
+// More than a status line and the headers that we add can take.
+constexpr size_t kRoomForOurHeaders = 256;
 
-void AppendNumber(std::string& text, uint64_t number, int base = 10) {
-  char digits[20];
-  text.append(digits, std::to_chars(digits, std::end(digits), number, base).ptr - digits);
-}
-
-// Without its line end.
-void AppendStatusLine(std::string& head, int status) {
-  if (status == 200) {
-    head.append("HTTP/1.1 200 OK");
-  } else {
-    AppendNumber(head.append("HTTP/1.1 "), status);
-    head.append(" ").append(ReasonPhrase(status));
+// Writes text into room that is reserved once, which is much cheaper than appending to a string.
+// All share one buffer, so one is never held across a wait.
+class Composer {
+ public:
+  explicit Composer(size_t room) {
+    [[clang::no_destroy]] static constinit io::Buffer scratch;
+    start_ = end_ = scratch.Reserve(room);
   }
-}
+
+  Composer& Add(std::string_view text) {
+    end_ += text.copy(end_, text.size());
+    return *this;
+  }
+  Composer& AddNumber(uint64_t number, int base = 10) {
+    end_ = std::to_chars(end_, end_ + kLongestNumber, number, base).ptr;
+    return *this;
+  }
+  std::string_view view() const { return {start_, end_}; }
+
+  static constexpr size_t kLongestNumber = 20;
+
+ private:
+  char* start_;
+  char* end_;
+};
 
 struct InBackground {
   InBackground() { sched::SetBackground(true); }
@@ -222,20 +231,33 @@ void Connection::SuggestHeader(std::string_view name, std::string_view value) {
   if (FindHeader(headers_, name).empty()) AddHeader(name, value);
 }
 
-std::string& Connection::BuildHead(int64_t length) {
+// While pipelined requests are waiting, their replies are gathered into one system call.
+void Connection::Transmit(int64_t length, std::string_view body) {
   const bool may_have_body = status_ != 204 && status_ != 304;
   has_body_ = may_have_body && !is_head_;
   is_chunked_ &= length == kUnknownLength && may_have_body;
   keep_alive_ &= length != kUnknownLength && !is_server_closing();
-  std::string& head = Scratch();
-  AppendStatusLine(head, status_);
-  if (is_chunked_) head.append("\r\nTransfer-Encoding: chunked");
-  if (may_have_body && length != kUnknownLength)
-    AppendNumber(head.append("\r\nContent-Length: "), length);
-  head.append(keep_alive_ ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
-  if (!has_date_) head.append(DateLine());
-  if (!has_type_ && may_have_body && length != 0) head.append("Content-Type: text/plain\r\n");
-  return head.append(headers_).append("\r\n");
+  if (!has_body_) body = {};
+  Composer head(kRoomForOurHeaders + headers_.size() + kLargestJoinedBody);
+  if (status_ == 200) {
+    head.Add("HTTP/1.1 200 OK");
+  } else {
+    head.Add("HTTP/1.1 ").AddNumber(status_).Add(" ").Add(ReasonPhrase(status_));
+  }
+  if (is_chunked_) head.Add("\r\nTransfer-Encoding: chunked");
+  if (may_have_body && length != kUnknownLength) head.Add("\r\nContent-Length: ").AddNumber(length);
+  head.Add(keep_alive_ ? "\r\nConnection: keep-alive\r\n"sv : "\r\nConnection: close\r\n"sv);
+  if (!has_date_) head.Add(DateLine());
+  if (!has_type_ && may_have_body && length != 0) head.Add("Content-Type: text/plain\r\n");
+  head.Add(headers_).Add("\r\n");
+  if (body.size() > kLargestJoinedBody) {
+    stream_->Gather(head.view());
+    stream_->Send(body);
+  } else if (keep_alive_ && !stream_->input().empty()) {
+    stream_->Gather(head.Add(body).view());
+  } else {
+    stream_->Send(head.Add(body).view());
+  }
 }
 
 io::Status Connection::SendSpoiled() {
@@ -246,18 +268,6 @@ io::Status Connection::SendSpoiled() {
   return reason;
 }
 
-// While pipelined requests are waiting, their replies are gathered into one system call.
-void Connection::Transmit(std::string& head, std::string_view body) {
-  if (body.size() > kLargestJoinedBody) {
-    stream_->Gather(head);
-    stream_->Send(body);
-  } else if (keep_alive_ && !stream_->input().empty()) {
-    stream_->Gather(head.append(body));
-  } else {
-    stream_->Send(head.append(body));
-  }
-}
-
 void Connection::FinishReply() {
   is_replying_ = has_body_ = false;
   reply_waiters_.WakeAll();
@@ -265,15 +275,14 @@ void Connection::FinishReply() {
 
 io::Status Connection::Send(std::string_view body) {
   if (!spoiled_.ok()) return SendSpoiled();
-  std::string& head = BuildHead(body.size());
-  Transmit(head, has_body_ ? body : "");
+  Transmit(body.size(), body);
   FinishReply();
   return io::kOk;
 }
 
 io::Status Connection::BeginBody(int64_t length) {
   if (!spoiled_.ok()) return SendSpoiled();
-  Transmit(BuildHead(length), "");
+  Transmit(length, "");
   last_activity_ = sched::Now();
   if (length != kUnknownLength) return io::kOk;
   ends_by_closing_ = has_body_ && !is_chunked_;
@@ -298,9 +307,8 @@ io::Status Connection::WriteBody(std::string_view bytes) {
     return io::Waiters::StatusOf(sched::Yield());    // An endless writer must not spin.
   if (bytes.empty() && is_chunked_) return io::kOk;  // An empty chunk would end the body.
   if (is_chunked_) {
-    std::string& size = Scratch();
-    AppendNumber(size, bytes.size(), 16);
-    stream_->Gather(size.append("\r\n"));
+    Composer size(Composer::kLongestNumber + 2);
+    stream_->Gather(size.AddNumber(bytes.size(), 16).Add("\r\n").view());
     stream_->Gather(bytes);
   }
   stream_->Send(is_chunked_ ? "\r\n" : bytes);

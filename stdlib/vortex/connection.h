@@ -111,9 +111,9 @@ class Connection {
   bool ReadRequest();
   bool Refuse(int status);
 
-  std::string& BuildHead(int64_t length);
   io::Status SendSpoiled();
-  void Transmit(std::string& head, std::string_view body);
+  // Sends the head for a body of `length`, and then `body`, unless this reply may not have one.
+  void Transmit(int64_t length, std::string_view body);
   void FinishReply();
 
   io::Status WhileActive(auto wait) {

@@ -1,25 +1,33 @@
 #include "stdlib/vortex/headers.h"
 
 #include <array>
+#include <cstdint>
 #include <utility>
 
 namespace fw::stdlib::http {
 namespace {
 
-using ByteSet = std::array<bool, 256>;
+using ByteSet = std::array<uint8_t, 256>;
 
 constexpr ByteSet VisibleBytesExcept(std::string_view excluded) {
   ByteSet set = {};
-  for (int byte = '!'; byte <= '~'; ++byte) set[byte] = true;
-  for (const char byte : excluded) set[byte] = false;
+  for (int byte = '!'; byte <= '~'; ++byte) set[byte] = 1;
+  for (const char byte : excluded) set[byte] = 0;
   return set;
 }
 
 constexpr ByteSet kTokenBytes = VisibleBytesExcept(R"("(),/:;<=>?@[\]{})");
 constexpr ByteSet kHostBytes = VisibleBytesExcept(R"("#/<>?@\^`{|})");
+constexpr ByteSet kValueBytes = [] {
+  ByteSet set = {};
+  for (int byte = 0; byte < 256; ++byte) set[byte] = (byte >= ' ' && byte != 0x7F) || byte == '\t';
+  return set;
+}();
 
 bool IsMadeOf(std::string_view text, const ByteSet& set) {
-  return std::ranges::all_of(text, [&](unsigned char byte) { return set[byte]; });
+  uint8_t all = 1;  // Text nearly always passes, so a branch on each byte would be wasted.
+  for (const unsigned char byte : text) all &= set[byte];
+  return all != 0;
 }
 
 }  // namespace
@@ -38,10 +46,7 @@ bool IsToken(std::string_view text) { return !text.empty() && IsMadeOf(text, kTo
 bool IsValidHost(std::string_view value) { return IsMadeOf(value, kHostBytes); }
 
 bool IsValidHeader(std::string_view name, std::string_view value) {
-  const auto is_control = [](unsigned char byte) {
-    return (byte < ' ' && byte != '\t') || byte == 0x7F;
-  };
-  return IsToken(name) && std::ranges::none_of(value, is_control);
+  return IsToken(name) && IsMadeOf(value, kValueBytes);
 }
 
 bool IsFramingHeader(std::string_view name) {
