@@ -6,9 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cinttypes>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -73,13 +71,20 @@ ProcessTree::ProcessTree() {
 
 void ProcessTree::AddPipe(int descriptor) {
   struct stat info;
-  if (fstat(descriptor, &info) == 0) pipes_.push_back("pipe:[" + std::to_string(info.st_ino) + "]");
+  if (fstat(descriptor, &info) != 0) return;
+  pipes_.push_back({"pipe:[" + std::to_string(info.st_ino) + "]",
+                    (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY});
 }
 
+// The mode of a descriptor's link tells how it is open.
 bool ProcessTree::HoldsAPipe(pid_t pid) const {
   const std::string folder = FolderOf(pid) + "/fd/";
   return std::ranges::any_of(NumbersIn(folder), [&](int descriptor) {
-    return std::ranges::count(pipes_, ReadLink(folder + std::to_string(descriptor))) > 0;
+    const std::string link = folder + std::to_string(descriptor);
+    const auto end = std::ranges::find(pipes_, ReadLink(link), &PipeEnd::name);
+    struct stat info;
+    return end != pipes_.end() && lstat(link.c_str(), &info) == 0 &&
+           ((info.st_mode & S_IWUSR) != 0) == end->is_writable;
   });
 }
 

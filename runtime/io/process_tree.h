@@ -18,7 +18,8 @@ class ProcessTree {
   // Make it before the child starts: nothing older can belong to it.
   ProcessTree();
 
-  // Whatever holds this pipe belongs to the tree, even once its parent has ended.
+  // Whatever holds this end of a pipe belongs to the tree, even once its parent has ended. The
+  // other end proves nothing: every child of ours holds it until its exec is over.
   void AddPipe(int descriptor);
 
   // Sends SIGKILL to `root`, to the holders of the pipes, and to all their descendants. `root` is
@@ -26,10 +27,15 @@ class ProcessTree {
   void Kill(pid_t root) const;
 
  private:
+  struct PipeEnd {
+    std::string name;  // As /proc gives it.
+    bool is_writable;
+  };
+
   bool HoldsAPipe(pid_t pid) const;
 
-  int64_t born_;                    // In clock ticks since boot.
-  std::vector<std::string> pipes_;  // As /proc names them.
+  int64_t born_;  // In clock ticks since boot.
+  std::vector<PipeEnd> pipes_;
 };
 
 }  // namespace fw::io
