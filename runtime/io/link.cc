@@ -1,6 +1,7 @@
 #include "runtime/io/link.h"
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -29,6 +30,11 @@ struct WriteRequest : uv_write_t {
 };
 
 uv_buf_t Lend(std::string_view bytes) { return {const_cast<char*>(bytes.data()), bytes.size()}; }
+
+bool IsPipe(int descriptor) {
+  struct stat info;
+  return fstat(descriptor, &info) == 0 && S_ISFIFO(info.st_mode);
+}
 
 }  // namespace
 
@@ -216,6 +222,8 @@ void Stream::Link::DestroyAfterQueue() {
   owner_ = nullptr;
   EndAfterQueue();
   if (!writing_) return Destroy();
+  // A child may be slow to start reading, and a pipe has no reset to tell it of a loss.
+  if (IsPipe(descriptor_)) return;
   linger_ = std::move(MakeHandle(this, uv_timer_init).value());
   unsent_at_last_check_ = unsent();
   uv_update_time(pipe_.loop);
