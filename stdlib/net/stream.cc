@@ -1,5 +1,7 @@
 #include "stdlib/net/stream.h"
 
+#include "stdlib/file/reading.h"
+
 namespace fw::stdlib {
 namespace {
 
@@ -12,7 +14,8 @@ auto WithStream(const NetStream& self, auto call) {
   return stream != nullptr ? call(*stream) : Outcome(io::kClosed);
 }
 
-Giving<Str> Deliver(Context& cx, const NetStream& self, io::Expected<std::string_view> bytes) {
+Giving<Str> Deliver(Context& cx, NetStream& self, io::Expected<std::string_view> bytes) {
+  if (!bytes.value().empty()) self.is_at_start = false;
   const Str text = Str::From(bytes.value());
   if (bytes.status() == io::kEndOfInput) return std::tuple(text, ErrResult::EndOfInput(cx));
   return Give(text, ResultOf(cx, bytes.status(), "Cannot read from", self.name->view()));
@@ -23,6 +26,15 @@ Giving<Str> ReadCounted(Context& cx, NetStream& self, int32_t count) {
   if (count < 0) return Deliver(cx, self, kNegativeCount);
   return Deliver(cx, self,
                  WithStream(self, [&](io::Stream& stream) { return (stream.*kRead)(count); }));
+}
+
+Giving<Str> ReadLine(Context& cx, NetStream& self, int32_t limit) {
+  if (self.is_at_start) {
+    const io::Status status = WithStream(
+        self, [&](io::Stream& stream) { return SkipByteOrderMark(stream, self.is_at_start); });
+    if (!status.ok()) return Deliver(cx, self, status);
+  }
+  return ReadCounted<&io::Reader::ReadLine>(cx, self, limit);
 }
 
 Giving<Str> ReadAll(Context& cx, NetStream& self) {
@@ -78,7 +90,7 @@ Result<ErrResult*> Explain(Context& cx, io::Status failure, std::string_view act
                            std::string_view subject) {
   if (failure == io::kCancelled) return Cancelled();
   ErrResult::Code code = ErrResult::Code::kFailed;
-  if (failure.code() == EINVAL) code = ErrResult::Code::kInvalidArgument;
+  if (failure.code() == EINVAL || failure == kIsUtf16) code = ErrResult::Code::kInvalidArgument;
   if (failure.code() == ENOENT) code = ErrResult::Code::kNotFound;
   return ErrResult::Error(cx, code, fmt::format("{} {}", action, subject), failure.reason());
 }
@@ -99,7 +111,7 @@ Result<> LimitUnsent(io::Stream* stream, int32_t bytes) {
 
 void DefineStreams(Module& module) {
   module.Def<ReadCounted<&io::Reader::Read>>("_read", {"stream", "max"});
-  module.Def<ReadCounted<&io::Reader::ReadLine>>("_readLine", {"stream", "limit"});
+  module.Def<ReadLine>("_readLine", {"stream", "limit"});
   module.Def<ReadCounted<&io::Reader::ReadExactly>>("_readExactly", {"stream", "n"});
   module.Def<ReadAll>("_readAll", {"stream"});
   module.Def<Available>("_available", {"stream"});

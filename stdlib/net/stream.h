@@ -36,11 +36,13 @@ struct NetStream : gc::Cell {
     auto* instance = NewInstance<Class>(cx);
     if (stream != nullptr) instance->handle = AdoptResource(std::move(stream));
     instance->name = Str::From(name);
+    instance->is_at_start = true;
     return instance;
   }
 
   Traced<Handle<io::Stream>*> handle;
   Traced<Str> name;  // For messages.
+  bool is_at_start;
 };
 
 // The result for a failure: "`action` `subject`", with the system's reason as its details.
