@@ -94,15 +94,15 @@ class ClosedOutput(TestCase):
     def test_a_closed_pipe_ends_a_printer_quietly(self) -> None:
         listening = "var listener, _ := net::listen(0)\n"
         for options, source in [
-            ([], "while true { println(1) }"),
-            ([], "task::start(fun() -> nthg { while true { println(1) } })"),
-            ([], "println(1)"),
-            ([], "println(1) sys::exit(0)"),
-            (["--workers", "2"], listening + "while true { println(1) }"),
+            ("", "while true { println(1) }"),
+            ("", "task::start(fun() -> nthg { while true { println(1) } })"),
+            ("", "println(1)"),
+            ("", "println(1) sys::exit(0)"),
+            ("--workers 2", listening + "while true { println(1) }"),
         ]:
             unread, output = os.pipe()
             os.close(unread)
-            result = subprocess.run([FLOWWING, "run", *options, str(self.save(source))],
+            result = subprocess.run([FLOWWING, "run", *options.split(), self.save(source)],
                                     stdout=output, stderr=subprocess.PIPE, timeout=PATIENCE)
             os.close(output)
             self.assertEqual((result.returncode, result.stderr), (0, b""), source)

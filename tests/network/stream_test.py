@@ -86,14 +86,15 @@ class SlowReaders(TestCase):
     def test_many_share_one_copy(self) -> None:
         certificate, key = self.certificate()
         context = ssl.create_default_context(cafile=certificate)
-        for identity in ([], [certificate, key]):
+        for is_secure in (False, True):
+            identity = [certificate, key] if is_secure else []
             # AddressSanitizer would count freed memory too.
             server = self.enterContext(Server(self.save(self.SERVER), *identity,
                                               ASAN_OPTIONS="quarantine_size_mb=1"))
             clients = []
             for number in range(21):
                 client = connect(server.port)
-                if identity:
+                if is_secure:
                     client = context.wrap_socket(client, server_hostname="localhost")
                 clients.append(self.enterContext(client))
                 client.sendall(get("/stream" if number % 2 else "/whole", "Connection: close"))

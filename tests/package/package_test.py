@@ -57,7 +57,8 @@ class Packages(ScriptTest):
         text = gzip.decompress(notices.read_bytes()).decode()
         for package in ("libncurses-dev", "libbsd-dev", "zlib1g-dev", "libstdc++-12-dev",
                         "libssl-dev", "libcli11-dev"):
-            self.assertTrue(Path("/usr/share/doc", package, "copyright").read_text() in text, package)
+            notice = Path("/usr/share/doc", package, "copyright").read_text()
+            self.assertTrue(notice in text, package)
         self.assertTrue(Path("/usr/share/common-licenses/Apache-2.0").read_text() in text)
 
     def test_the_man_page(self) -> None:
