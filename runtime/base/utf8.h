@@ -19,6 +19,8 @@ constexpr bool IsContinuation(char byte) { return (byte & 0xC0) == 0x80; }
 // that byte, so that any string can be taken apart into chars and put together again.
 inline constexpr char32_t kRawByte = 1 << 30;
 constexpr char32_t CharOfByte(uint8_t byte) { return byte < 0x80 ? byte : byte | kRawByte; }
+// A mask that does the same to a byte that has been sign-extended.
+inline constexpr int32_t kCharOfSignedByte = kRawByte | 0xFF;
 constexpr bool IsOneByte(char32_t c) { return c < 0x80 || c >= kRawByte; }
 // The code point, or the byte.
 constexpr int32_t NumberOf(char32_t c) { return static_cast<int32_t>(c & (kRawByte - 1)); }

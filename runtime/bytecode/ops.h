@@ -16,7 +16,7 @@
 #define FW_OPS(X)                                                                                  \
   X(Constant, kAll, (kOut, kNumber), kBits, kPure)        /* b is a dyn's tag */                   \
   X(Move, kAll, (kOut, kIn), kNone, kPure)                                                         \
-  /* In the order of Arithmetic, then of Comparison. */                                            \
+  /* In the order of Arithmetic, then of Comparison. An integer result that overflows fails. */    \
   X(Add, kNumbers | kDyn, (kOut, kIn, kInOrBits), kNone, kAllocates)                               \
   X(Subtract, kNumbers | kDyn, (kOut, kIn, kInOrBits), kNone, kPure)                               \
   X(Multiply, kNumbers | kDyn, (kOut, kIn, kInOrBits), kNone, kPure)                               \
@@ -45,7 +45,11 @@
   X(JumpUnlessLessEqual, kDecimals | kDyn, (kTarget, kIn, kInOrBits), kNone, kPure)                \
   X(JumpUnlessGreater, kDecimals | kDyn, (kTarget, kIn, kInOrBits), kNone, kPure)                  \
   X(JumpUnlessGreaterEqual, kDecimals | kDyn, (kTarget, kIn, kInOrBits), kNone, kPure)             \
-  X(Negate, kNumbers | kDyn, (kOut, kIn), kNone, kPure)                                            \
+  /* In the order of Arithmetic too. */                                                            \
+  X(WrappingAdd, kIntegers | kDyn, (kOut, kIn, kInOrBits), kNone, kAllocates)                      \
+  X(WrappingSubtract, kIntegers | kDyn, (kOut, kIn, kInOrBits), kNone, kPure)                      \
+  X(WrappingMultiply, kIntegers | kDyn, (kOut, kIn, kInOrBits), kNone, kPure)                      \
+  X(Negate, kNumbers | kI8 | kDyn, (kOut, kIn), kNone, kPure)                                      \
   X(Complement, kIntegers | kDyn, (kOut, kIn), kNone, kPure)                                       \
   X(UnaryPlus, kDyn, (kOut, kIn), kNone, kPure)                                                    \
   /* Conversions from their kind; the first five in the order of Kind. */                          \
@@ -54,9 +58,10 @@
   X(ToInt64, kNumbers, (kOutInt64, kIn), kNone, kPure)                                             \
   X(ToDeci32, kNumbers, (kOutDeci32, kIn), kNone, kPure)                                           \
   X(ToDeci, kNumbers, (kOutDeci, kIn), kNone, kPure)                                               \
+  X(ToChar, kIntegers, (kOutInt, kIn), kNone, kPure)                                               \
   X(ToDyn, kAll, (kOutDyn, kIn), kType, kPure)                                                     \
   X(ToStr, kAll, (kOutStr, kIn), kType, kAllocates)                                                \
-  X(FromDyn, kAll, (kOut, kInDyn), kType, kAllocates)                                              \
+  X(FromDyn, kAll, (kOut, kInDyn), kType, kAllocates | kHasVariant)  /* may lose bits */           \
   X(FromText, kNumbers | kI8, (kOut, kInStr), kType, kPure)                                        \
   /* Strings. */                                                                                   \
   X(Concat, kStr, (kOut, kFirstOfMany, kCount), kNone, kAllocates | kHasVariant)  /* in place */   \
@@ -112,6 +117,7 @@
   X(Spawn, kRef, (kUnused, kArguments, kInRef), kCallProfile, kAllocates)                          \
   X(Return, kAll, (kUnused, kIn), kNone, kControl | kEnds)                                         \
   X(ReturnMany, kRef, (kUnused, kFirstOfMany, kCount), kNone, kControl | kEnds)                    \
+  X(NoResult, kRef, (), kNone, kEnds)  /* fails, at the end of a function that must return */      \
   X(Hot, kRef, (), kHotSpot, kControl)  /* counts, then enters compiled code */                    \
   X(Poll, kRef, (), kNone, kPure)  /* for an interrupt */                                          \
   X(Leave, kRef, (), kNone, kControl | kEnds)  /* the interpreter */

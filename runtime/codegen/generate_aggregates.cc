@@ -126,7 +126,7 @@ void Generator::Repeat(Span span, int32_t count, const std::function<void(int32_
   const int32_t last = code_.Take();
   Label end;
   code_.Emit(span, {Op::kConstant, Kind::kI64}, index);
-  code_.Emit(span, {Op::kSubtract, Kind::kI64, true}, last, count).set_wide(Slot{1});
+  code_.Emit(span, {Op::kWrappingSubtract, Kind::kI64, true}, last, count).set_wide(Slot{1});
   code_.Jump(span, {Op::kJumpIfGreater, Kind::kI64}, end, index, last);
   Turns(span, [&](Label& top) {
     body(index);

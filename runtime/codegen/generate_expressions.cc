@@ -18,6 +18,7 @@ bool IsFree(const typed::Convert& conversion) {
   const Type* from = conversion.operand->type;
   const Type* to = conversion.type;
   if (from == to) return true;
+  if (to->Is(TypeKind::kChar)) return false;
   if (to->Is(TypeKind::kBool) || to->Is(TypeKind::kInt8))
     return to->Is(TypeKind::kInt8) && from->Is(TypeKind::kBool);
   return Promoted(KindOf(from)) == KindOf(to);
@@ -105,12 +106,19 @@ void Generator::Generate(const typed::Convert& conversion, int32_t target) {
         .set_wide(value.bits);
   }
   const int32_t source = Operand(operand);
-  if (to == Kind::kDyn || to == Kind::kStr) {
+  const bool is_checked = from == Kind::kDyn && !conversion.is_cast;
+  if (to == Kind::kDyn || (to == Kind::kStr && !is_checked)) {
     code_.Emit(span, {to == Kind::kDyn ? Op::kToDyn : Op::kToStr, from}, target, source)
         .set_wide(operand->type);
-  } else if (from == Kind::kDyn || from == Kind::kStr) {
-    code_.Emit(span, {from == Kind::kDyn ? Op::kFromDyn : Op::kFromText, to}, target, source)
-        .set_wide(conversion.type);
+  } else if (from == Kind::kDyn) {
+    code_.Emit(span, {Op::kFromDyn, to, !is_checked}, target, source).set_wide(conversion.type);
+  } else if (from == Kind::kStr) {
+    code_.Emit(span, {Op::kFromText, to}, target, source).set_wide(conversion.type);
+  } else if (conversion.type->Is(TypeKind::kChar) && from == Kind::kI8) {
+    code_.Emit(span, {Op::kAnd, Kind::kI32, true}, target, source)
+        .set_wide(Slot{utf8::kCharOfSignedByte});
+  } else if (conversion.type->Is(TypeKind::kChar)) {
+    code_.Emit(span, {Op::kToChar, from}, target, source);
   } else {
     code_.Emit(span, {After(Op::kToInt8, to), Promoted(from)}, target, source);
   }
@@ -124,8 +132,8 @@ void Generator::Generate(const typed::Unary& unary, int32_t target) {
   const Op op = unary.operation == kPlus     ? Op::kUnaryPlus
                 : unary.operation == kNegate ? Op::kNegate
                                              : Op::kComplement;
-  code_.Emit(unary.span, {op, Promoted(kind)}, target, Operand(unary.operand));
-  if (kind == Kind::kI8) code_.Emit(unary.span, {Op::kToInt8, Kind::kI32}, target, target);
+  code_.Emit(unary.span, {op, op == Op::kNegate ? kind : Promoted(kind)}, target,
+             Operand(unary.operand));
 }
 
 void Generator::Generate(const typed::Calculation& calculation, int32_t target) {
@@ -135,7 +143,7 @@ void Generator::Generate(const typed::Calculation& calculation, int32_t target) 
   const Expr* right = calculation.right;
   const bool commutes = operation == Arithmetic::kAdd || operation == Arithmetic::kMultiply;
   if (commutes && kind != Kind::kDyn && left->Is<typed::Constant>()) std::swap(left, right);
-  const Op op = After(Op::kAdd, operation);
+  const Op op = After(calculation.wraps ? Op::kWrappingAdd : Op::kAdd, operation);
   const int32_t first = Operand(left, right->has_effects);
   if (const std::optional<Slot> bits = Immediate(right)) {
     code_.Emit(calculation.span, {op, kind, true}, target, first).set_wide(*bits);

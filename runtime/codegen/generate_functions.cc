@@ -37,7 +37,7 @@ void Generator::Run() {
   BindParameters();
   DefaultFileVariables();
   Generate(typed_.body);
-  ReturnDefaults();
+  typed_.must_return ? static_cast<void>(code_.Emit(typed_.span, Op::kNoResult)) : ReturnDefaults();
   function_.frame_size = std::max(function_.frame_size, ResultSlots(typed_.type));
 }
 
@@ -258,7 +258,17 @@ void Generator::Generate(const typed::Call& call, int32_t target) {
   // The target has room for only one result, and may be a variable that is passed inout.
   const int32_t all = code_.Take(ResultSlots(call.signature()));
   Invoke(call, all);
+  if (call.check_result != nullptr)
+    CallWithReference(call.span, call.check_result, all + ResultSlots(call.signature()) - 1);
   Move(call.span, call.type, target, all);
+}
+
+// `function` takes that one argument, and has no result.
+void Generator::CallWithReference(Span span, typed::Function* function, int32_t argument) {
+  const Temporaries temporaries(code_);
+  const int32_t first = code_.Take(kFrameHeader + 1) + kFrameHeader;
+  code_.Emit(span, Op::kMove, first, argument);
+  code_.Emit(span, Op::kCall, first, first).set_wide(linker_.Require(function));
 }
 
 // Each class sets its own fields, the base class first. If an initialiser could see a list or a map
@@ -271,11 +281,7 @@ void Generator::InitializeFields(const typed::Class& type, int32_t instance, Spa
     for (const typed::Class* each : lineage) AddCollections(span, each->type, instance, 0);
   }
   for (const typed::Class* each : lineage) {
-    if (each->initializer == nullptr) continue;
-    const Temporaries temporaries(code_);
-    const int32_t first = code_.Take(kFrameHeader + 1) + kFrameHeader;
-    code_.Emit(span, Op::kMove, first, instance);
-    code_.Emit(span, Op::kCall, first, first).set_wide(linker_.Require(each->initializer));
+    if (each->initializer != nullptr) CallWithReference(span, each->initializer, instance);
   }
 }
 

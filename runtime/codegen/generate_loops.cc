@@ -116,7 +116,8 @@ void Generator::WalkIndices(const typed::Walk& loop, int32_t source, Label& end)
       ShareSlot(span, type->element, loop.value->slot);
     }
     Body(loop.body, end);
-    if (!is_text) code_.Emit(span, {Op::kAdd, Kind::kI32, true}, index, index).set_wide(Slot{1});
+    if (!is_text)
+      code_.Emit(span, {Op::kWrappingAdd, Kind::kI32, true}, index, index).set_wide(Slot{1});
     if (type->Is(TypeKind::kList)) code_.Emit(span, Op::kLength, length, source);
     code_.Jump(span, {Op::kJumpIfLess, Kind::kI32}, top, index, length);
   });

@@ -67,6 +67,7 @@ bool Generator::JumpThroughTable(const typed::Switch& statement, std::vector<Lab
       const auto* compare = test->As<typed::Compare>();
       const auto* value = compare != nullptr ? compare->right->As<typed::Constant>() : nullptr;
       if (value == nullptr || KindOf(value->type) > Kind::kI32) return false;
+      if (subject != nullptr && subject->type != compare->left->type) return false;
       cases.emplace(static_cast<int32_t>(value->bits), i);
       subject = compare->left;
     }
@@ -91,6 +92,14 @@ void Generator::Generate(const typed::Break& statement) {
 
 void Generator::Generate(const typed::Continue& statement) {
   code_.Jump(statement.span, Op::kJump, *exits_.on_continue);
+}
+
+// A later entry of the REPL may yet read a file-level variable.
+void Generator::Generate(const typed::UnlessRead& statement) {
+  const auto may_be_read = [&](const Variable* variable) {
+    return variable->is_read || (variable->is_file_level && linker_.options.is_interactive);
+  };
+  if (std::ranges::none_of(statement.variables, may_be_read)) Generate(statement.body);
 }
 
 }  // namespace fw::codegen

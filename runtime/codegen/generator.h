@@ -84,6 +84,7 @@ class Generator {
   bool CanLend(const Expr* argument, typed::Exprs arguments);
   void Invoke(const typed::Call& call, int32_t target,
               const std::function<void(int32_t)>& place_self = {});
+  void CallWithReference(Span span, typed::Function* function, int32_t argument);
   void InitializeFields(const typed::Class& type, int32_t instance, Span span);
   void Generate(const typed::Call& call, int32_t target);
   void Generate(const typed::New& creation, int32_t target);
@@ -174,6 +175,7 @@ class Generator {
   bool JumpThroughTable(const typed::Switch& statement, std::vector<Label>& bodies);
   void Generate(const typed::Break& statement);
   void Generate(const typed::Continue& statement);
+  void Generate(const typed::UnlessRead& statement);
 
   // generate_loops.cc
   void Turns(Span span, const std::function<void(Label& top)>& turn);

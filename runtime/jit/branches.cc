@@ -79,6 +79,21 @@ Inst* NewChoice(Graph& graph, const Inst* branch, Inst* a, Inst* b) {
   return graph.New(condition == kLess ? kMinimum : kMaximum, a->rep, {a, b});
 }
 
+// Lets checked arithmetic from one side of `branch` run on both, by giving it a right input of zero
+// on the other. So `if (c) n += 1` becomes `n += c ? 1 : 0`, and needs no further choice.
+void NeutralizeOffItsSide(Graph& graph, Block* block, Inst* checked, bool is_true_side) {
+  Inst* zero = graph.Constant(checked->rep, 0);
+  Inst*& right = checked->inputs[1];
+  right = NewChoice(graph, block->last(), is_true_side ? right : zero, is_true_side ? zero : right);
+  Graph::Append(block, right);
+}
+
+// Whether `value` is `other` once NeutralizeOffItsSide has made it add or subtract zero.
+bool BecomesOffItsSide(const Inst* value, const Block* side, const Inst* other) {
+  return value->IsChecked() && value->block == side && !value->Is(kMultiply) &&
+         value->inputs[0] == other;
+}
+
 void ConvertBranch(Graph& graph, Block* block) {
   constexpr size_t kMaxChoices = 2;
   Block* if_true = block->successors[0];
@@ -90,18 +105,24 @@ void ConvertBranch(Graph& graph, Block* block) {
   const size_t false_position = join->PositionOf(if_false);
   Few<std::pair<Inst*, Inst*>> choices;
   for (Inst* phi : join->phis) {
-    if (phi->inputs[true_position] == phi->inputs[false_position]) continue;
-    choices.emplace_back(phi, NewChoice(graph, block->last(), phi->inputs[true_position],
-                                        phi->inputs[false_position]));
+    Inst* a = phi->inputs[true_position];
+    Inst* b = phi->inputs[false_position];
+    if (a == b) continue;
+    choices.emplace_back(phi, BecomesOffItsSide(a, if_true, b) ? a
+                              : BecomesOffItsSide(b, if_false, a)
+                                  ? b
+                                  : NewChoice(graph, block->last(), a, b));
     if (choices.back().second == nullptr || choices.size() > kMaxChoices) return;
   }
   for (Block* side : block->successors) {
-    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1))
+    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1)) {
+      if (inst->IsChecked()) NeutralizeOffItsSide(graph, block, inst, side == if_true);
       Graph::Append(block, inst);
+    }
     side->insts.erase(side->insts.begin(), side->insts.end() - 1);
   }
   for (const auto& [phi, choice] : choices) {
-    Graph::Append(block, choice);
+    if (choice->block == nullptr) Graph::Append(block, choice);
     phi->inputs[true_position] = choice;
   }
   Graph::AlwaysGoTo(block, 0);

@@ -84,6 +84,9 @@ void Builder::SameContents(const Instruction& i) {
     const Kind kind = KindOf(field.type);
     Inst* a = Load(RepOf(kind), FieldOf(left, field), 0, WidthOf(kind));
     Inst* b = Load(RepOf(kind), FieldOf(right, field), 0, WidthOf(kind));
+    if (field.type->Is(TypeKind::kChar)) {
+      for (Inst** side : {&a, &b}) *side = Binary(Opcode::kAnd, *side, utf8::kRawByte - 1);
+    }
     same = Binary(Opcode::kAnd, same,
                   kind == Kind::kStr ? StringsAreEqual(a, b) : Compare(kEqual, a, b));
   }

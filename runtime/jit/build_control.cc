@@ -116,6 +116,13 @@ void Builder::Return(const Instruction& i) {
   Terminate(last);
 }
 
+// The call always fails, so the block's end is never reached.
+void Builder::NoResult(const Instruction& i) {
+  Perform(i);
+  block_->is_cold = true;
+  Terminate(graph_.New(Opcode::kReturn, Rep::kNone));
+}
+
 void Builder::Poll(const Instruction& i) {
   Label slow;
   Label done;
@@ -128,7 +135,9 @@ void Builder::Poll(const Instruction& i) {
 void Builder::Translate(const Instruction& i) {
   const Op op = i.op();
   const Kind kind = i.kind();
-  if (op >= Op::kAdd && op <= Op::kShiftRight) return Calculate(i);
+  if (op >= Op::kAdd && op <= Op::kShiftRight) return Calculate(i, Since<Arithmetic>(Op::kAdd, op));
+  if (op >= Op::kWrappingAdd && op <= Op::kWrappingMultiply)
+    return Calculate(i, Since<Arithmetic>(Op::kWrappingAdd, op));
   if (op >= Op::kEqual && op <= Op::kGreaterEqual) return Materialize(i);
   if (op >= Op::kJumpIfEqual && op <= Op::kJumpIfGreaterEqual) {
     return JumpIf(i, Since<Comparison>(Op::kJumpIfEqual, op), true, Target(i));
@@ -148,13 +157,12 @@ void Builder::Translate(const Instruction& i) {
       return static_cast<void>(std::copy_n(&slots_[i.b], SlotCount(kind), &slots_[i.a]));
     case Op::kNegate:
     case Op::kComplement: return Invert(i);
+    case Op::kToChar: return ToChar(i);
     case Op::kToDyn: return ToDyn(i);
     case Op::kFromDyn: return FromDyn(i);
     case Op::kToStr: return ToStr(i);
     case Op::kShare: return Share(i);
-    case Op::kLoadByte:
-      return Set(i.a, StringByte(slots_[i.b], CheckedIndex(i, StringLength(slots_[i.b]),
-                                                           Failure::kStringBounds)));
+    case Op::kLoadByte: return LoadByte(i);
     case Op::kWithByte: return WithByte(i);
     case Op::kNextChar: return NextChar(i);
     case Op::kLength: return Length(i);
@@ -195,6 +203,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kCallForeign: return CallForeign(i);
     case Op::kReturn:
     case Op::kReturnMany: return Return(i);
+    case Op::kNoResult: return NoResult(i);
     case Op::kPoll: return Poll(i);
     default: return Perform(i);
   }

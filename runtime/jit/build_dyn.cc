@@ -1,6 +1,8 @@
 // Operations on dyn. Each tag carries the set of tags that it may be, so only the cases that can
 // occur are built: whole numbers and decimals in line, and the rest by the interpreter's code.
 
+#include <cfloat>
+
 #include "runtime/jit/builder.h"
 
 namespace fw::jit {
@@ -34,10 +36,6 @@ void Builder::UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& other
 
 // Of a value that is a whole number or a decimal.
 Inst* Builder::AsDecimal(DynValue value) {
-  if (const std::optional<Either> either = AsEither(value)) {
-    Inst* bits = Pick(either->tag, Convert(either->whole, Rep::kF64), either->decimal_bits);
-    return Emit(Opcode::kBitcast, Rep::kF64, {bits});
-  }
   const auto test = [&](Label& is_decimal) {
     UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
   };
@@ -46,20 +44,22 @@ Inst* Builder::AsDecimal(DynValue value) {
   return MayBe(value.tag, kDecimalTags) ? Choose(test, of_decimal, of_whole) : of_whole();
 }
 
+// Stays here only if converting the int64 in `bits` to `rep` is sure to keep its value.
+void Builder::UnlessIntegerFits(Inst* bits, Rep rep, Label& otherwise) {
+  if (!reachable() || rep == Rep::kI64) return;
+  if (rep == Rep::kI32)
+    return GotoUnless(kEqual, Convert(Convert(bits, rep), Rep::kI64), bits, otherwise,
+                      Likely::kTrue);
+  const int64_t largest = int64_t{1} << (rep == Rep::kF32 ? FLT_MANT_DIG : DBL_MANT_DIG);
+  GotoUnless(kBelowEqual, Binary(Opcode::kAdd, bits, largest), graph_.Word(2 * largest), otherwise,
+             Likely::kTrue);
+}
+
 // Converting a larger whole number may round it onto the number that it is compared with.
 void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
-  constexpr int64_t kLargest = int64_t{1} << 53;
-  // A branch on such a tag is often mispredicted, so large decimals take the slow way too.
-  if (AsEither(value)) {
-    return GotoUnless(kLess, Emit(Opcode::kAbs, Rep::kF64, {AsDecimal(value)}),
-                      graph_.Float(Rep::kF64, kLargest), otherwise, Likely::kTrue);
-  }
   Label is_decimal;
   UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
-  if (reachable()) {
-    GotoUnless(kBelowEqual, Binary(Opcode::kAdd, value.bits, kLargest), graph_.Word(2 * kLargest),
-               otherwise, Likely::kTrue);
-  }
+  UnlessIntegerFits(value.bits, Rep::kF64, otherwise);
   Bind(is_decimal);
 }
 
@@ -71,7 +71,6 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
   Label& slow = Speculate(i, takes_decimals, performed);
   const DynValue a = GetDyn(i.b);
   const DynValue b = RightDyn(i);
-  if (CalculateEither(i, operation, a, b)) return;
   if (operation != Arithmetic::kDivide) {
     UnlessBothAtMost(a, b, Tag::kBool, takes_decimals ? not_whole : slow,
                      takes_decimals && SeenTags(i) != kWholeTags ? Likely::kEither : Likely::kTrue);
@@ -112,11 +111,9 @@ void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse
     if (reachable()) use(condition, left, right);
     Goto(done);
   };
-  if (!AsEither(a) && !AsEither(b)) {
-    UnlessBothAtMost(a, b, Tag::kBool, not_whole,
-                     SeenTags(i) == kWholeTags ? Likely::kTrue : Likely::kEither);
-    decide({comparison}, a.bits, b.bits);
-  }
+  UnlessBothAtMost(a, b, Tag::kBool, not_whole,
+                   SeenTags(i) == kWholeTags ? Likely::kTrue : Likely::kEither);
+  decide({comparison}, a.bits, b.bits);
 
   Bind(not_whole);
   UnlessBothAtMost(a, b, Tag::kDeci32, not_numbers, Likely::kEither);
@@ -175,10 +172,13 @@ void Builder::FromDyn(const Instruction& i) {
     Label not_integer;
     UnlessTagAtMost(value.tag, type->IsInteger() ? Tag::kBool : Tag::kInt64, not_integer,
                     type->IsInteger() ? Likely::kTrue : Likely::kEither);
+    const bool is_cast = i.variant();
+    if (!is_cast) UnlessIntegerFits(value.bits, rep, slow);
     Set(i.a, Convert(value.bits, rep));
     Goto(done);
     Bind(not_integer);
-    unless_tag_is(Tag::kDeci, slow);
+    if (!is_cast && type->IsInteger()) Goto(slow);
+    unless_tag_is(is_cast ? Tag::kDeci : TagOf(type), slow);
     Set(i.a, Convert(Emit(Opcode::kBitcast, Rep::kF64, {value.bits}), rep));
   } else if (type->Is(TypeKind::kBool)) {
     UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kTrue);

@@ -19,11 +19,14 @@ Inst* Builder::Calculate(const Instruction& i, Arithmetic operation, Inst* left,
           op == Opcode::kQuotient ? Failure::kQuotientByZero : Failure::kRemainderByZero);
     if ((i.seen_left() & Seen::kNegativeDividend) == 0) result->sign = Inst::Sign::kRarelyNegative;
   }
+  const bool wraps = i.op() >= Op::kWrappingAdd && i.op() <= Op::kWrappingMultiply;
+  if (!wraps && !IsFloat(left->rep) && op <= Opcode::kQuotient)
+    result->site =
+        Here(op == Opcode::kSubtract ? Failure::kSubtractionOverflow : Failure::kOverflow);
   return Emit(result);
 }
 
-void Builder::Calculate(const Instruction& i) {
-  const auto operation = Since<Arithmetic>(Op::kAdd, i.op());
+void Builder::Calculate(const Instruction& i, Arithmetic operation) {
   if (i.kind() == Kind::kDyn) return CalculateDyn(i, operation);
   Set(i.a, Calculate(i, operation, slots_[i.b], Right(i)));
 }
@@ -31,16 +34,22 @@ void Builder::Calculate(const Instruction& i) {
 // Negates or complements.
 void Builder::Invert(const Instruction& i) {
   const auto invert = [&](Inst* value) {
-    return i.op() == Op::kNegate ? Emit(Opcode::kNegate, value->rep, {value})
-                                 : Binary(Opcode::kXor, value, -1);
+    if (i.op() == Op::kComplement) return Binary(Opcode::kXor, value, -1);
+    if (IsFloat(value->rep)) return Emit(Opcode::kNegate, value->rep, {value});
+    return Calculate(i, Arithmetic::kSubtract, graph_.Constant(value->rep, 0), value);
   };
-  if (i.kind() != Kind::kDyn) return Set(i.a, invert(slots_[i.b]));
+  Label slow;
+  Label done;
+  if (i.kind() != Kind::kDyn) {
+    if (i.kind() == Kind::kI8)
+      GotoIf(kEqual, slots_[i.b], graph_.Int(INT8_MIN), slow, Likely::kFalse);
+    Set(i.a, invert(slots_[i.b]));
+    return PerformAt(slow, done, i);
+  }
   const DynValue value = GetDyn(i.b);
   if (i.op() == Op::kNegate && (value.tag->tags & ~kDecimalTags) == 0) {
     return SetDyn(i.a, Tag::kDeci, invert(AsDecimal(value)));
   }
-  Label slow;
-  Label done;
   UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kEither);
   SetDyn(i.a, Tag::kInt64, invert(value.bits));
   PerformAt(slow, done, i);
@@ -90,6 +99,16 @@ void Builder::ConvertNumber(const Instruction& i) {
   if (kind == Kind::kI8 && IsFloat(slots_[i.b]->rep)) return Perform(i);
   Inst* value = Convert(slots_[i.b], RepOf(kind));
   Set(i.a, kind == Kind::kI8 ? Emit(Opcode::kExtendByte, Rep::kI32, {value}) : value);
+}
+
+void Builder::ToChar(const Instruction& i) {
+  constexpr int64_t kFirstSurrogate = 0xD800;
+  Label slow;
+  Label done;
+  Inst* code = slots_[i.b];
+  GotoUnless(kBelow, code, graph_.Constant(code->rep, kFirstSurrogate), slow, Likely::kTrue);
+  Set(i.a, Convert(code, Rep::kI32));
+  PerformAt(slow, done, i);
 }
 
 }  // namespace fw::jit

@@ -65,48 +65,4 @@ void Builder::AwaitDecimal(const Instruction& i, Label& otherwise) {
   if (MayBe(tag, TagBit(Tag::kDeci))) Narrow(i.a, TagBit(Tag::kDeci), otherwise);
 }
 
-// An item that has been of both kinds, or what CalculateEither made of one.
-std::optional<Builder::Either> Builder::AsEither(DynValue value) {
-  const auto [tag, bits] = value;
-  if (MayBe(tag, ~kNumberTags) || !MayBe(tag, kWholeTags) || !MayBe(tag, kDecimalTags))
-    return std::nullopt;
-  if (tag->Is(Opcode::kSelect) && bits->Is(Opcode::kSelect))
-    return Either{tag->inputs[0], bits->inputs[2], bits->inputs[3]};
-  const Region source = tag->Is(Opcode::kCopy) ? tag->inputs[0]->region : Region::kConstant;
-  if (source != ItemRegion(Kind::kDyn) && source != ElementRegion(Kind::kDyn)) return std::nullopt;
-  return Either{tag, bits, bits};
-}
-
-// Gives the bits of one value or the other.
-Inst* Builder::Pick(Inst* tag, Inst* if_whole, Inst* if_decimal) {
-  return Select(kLess, tag, TagValue(Tag::kDeci), BitsOf(if_whole), BitsOf(if_decimal));
-}
-
-// Works out both results and keeps one. False if the operands are not such that this pays.
-bool Builder::CalculateEither(const Instruction& i, Arithmetic operation, DynValue a, DynValue b) {
-  const std::optional<Either> left = AsEither(a);
-  const std::optional<Either> right = AsEither(b);
-  if (operation >= Arithmetic::kDivide || (!left && !right) ||
-      (!left && MayBe(a.tag, ~kWholeTags)) || (!right && MayBe(b.tag, ~kWholeTags))) {
-    return false;
-  }
-  // Beside a whole number, the decimal result counts only if this is a decimal.
-  const auto decimal = [&](DynValue value, const std::optional<Either>& either) {
-    if (!either || (left && right)) return AsDecimal(value);
-    // A small integer's bits are a subnormal decimal, which some processors multiply very slowly.
-    Inst* bits = either->whole == either->decimal_bits
-                     ? Pick(either->tag, graph_.Word(0), value.bits)
-                     : either->decimal_bits;
-    return Emit(Opcode::kBitcast, Rep::kF64, {bits});
-  };
-  Inst* tag =
-      left && right ? Binary(Opcode::kOr, left->tag, right->tag) : (left ? left : right)->tag;
-  Inst* whole = Calculate(i, operation, left ? left->whole : a.bits, right ? right->whole : b.bits);
-  Inst* first = decimal(a, left);
-  Inst* bits = Pick(tag, whole, Calculate(i, operation, first, decimal(b, right)));
-  Set(i.a, Pick(tag, TagValue(Tag::kInt64), TagValue(Tag::kDeci)));
-  Set(i.a + 1, bits);
-  return true;
-}
-
 }  // namespace fw::jit

@@ -46,11 +46,20 @@ void Builder::UnlessExclusive(Inst* text, Label& otherwise, Likely likely) {
   GotoUnless(kLess, flags, graph_.Int(0), otherwise, likely);
 }
 
+void Builder::LoadByte(const Instruction& i) {
+  Inst* text = slots_[i.b];
+  Inst* byte = StringByte(text, CheckedIndex(i, StringLength(text), Failure::kStringBounds));
+  Set(i.a,
+      Binary(Opcode::kAnd, Emit(Opcode::kExtendByte, Rep::kI32, {byte}), utf8::kCharOfSignedByte));
+}
+
 void Builder::WithByte(const Instruction& i) {
   Label slow;
   Label done;
   Inst* text = slots_[i.b];
   Inst* index = CheckedIndex(i, StringLength(text), Failure::kStringBounds);
+  GotoIf(kBelow, Binary(Opcode::kSubtract, slots_[i.d], kFirstNonAscii),
+         graph_.Int(utf8::kRawByte - kFirstNonAscii), slow, Likely::kFalse);
   UnlessExclusive(text, slow, Likely::kTrue);
   Inst* bytes = Emit(Opcode::kStringBytes, Rep::kI64, {text});
   Store(slots_[i.d], {Region::kStringBytes, bytes, 0, index}, 0, Width::kSignedByte);
@@ -74,8 +83,7 @@ void Builder::ToStr(const Instruction& i) {
   Label slow;
   Label done;
   if (type->Is(TypeKind::kChar)) {
-    GotoUnless(kBelow, Binary(Opcode::kSubtract, value, 1), graph_.Int(kFirstNonAscii - 1), slow,
-               Likely::kTrue);
+    GotoUnless(kBelow, value, graph_.Int(kFirstNonAscii), slow, Likely::kTrue);
     Set(i.a, Binary(Opcode::kOr, Emit(Opcode::kZeroExtend, Rep::kI64, {value}),
                     static_cast<int64_t>(Str::Inline(0, 1).word())));
   } else if (type->Is(TypeKind::kDyn)) {

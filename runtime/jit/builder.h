@@ -69,13 +69,6 @@ class Builder {
     Inst* bits;
   };
 
-  // A number that is whole or a decimal as the data has it, so that a branch would be mispredicted.
-  struct Either {
-    Inst* tag;
-    Inst* whole;
-    Inst* decimal_bits;
-  };
-
   // An address, and what lies there.
   struct Place {
     Region region;
@@ -126,6 +119,7 @@ class Builder {
   Label& Target(const Instruction& i) { return frame_->labels[frame_->at + i.a]; }
   void Switch(const Instruction& i);
   void Return(const Instruction& i);
+  void NoResult(const Instruction& i);
   void Poll(const Instruction& i);
 
   // build_loops.cc
@@ -161,7 +155,7 @@ class Builder {
   // build_numbers.cc
   Inst* Right(const Instruction& i);
   Inst* Calculate(const Instruction& i, Arithmetic operation, Inst* left, Inst* right);
-  void Calculate(const Instruction& i);
+  void Calculate(const Instruction& i, Arithmetic operation);
   void Invert(const Instruction& i);
   std::tuple<Condition, Inst*, Inst*> TestOf(const Instruction& i, Comparison comparison);
   void Test(const Instruction& i, Comparison comparison, const TestUse& use);
@@ -169,15 +163,13 @@ class Builder {
   void Materialize(const Instruction& i);
   Inst* Convert(Inst* value, Rep rep);
   void ConvertNumber(const Instruction& i);
+  void ToChar(const Instruction& i);
 
   // build_speculation.cc
   static uint16_t SeenTags(const Instruction& i);
   void Narrow(int32_t slot, uint16_t tags, Label& otherwise);
   Label& Speculate(const Instruction& i, bool takes_decimals, Label& slow);
   void AwaitDecimal(const Instruction& i, Label& otherwise);
-  static std::optional<Either> AsEither(DynValue value);
-  Inst* Pick(Inst* tag, Inst* if_whole, Inst* if_decimal);
-  bool CalculateEither(const Instruction& i, Arithmetic operation, DynValue a, DynValue b);
 
   // build_dyn.cc
   DynValue GetDyn(int32_t slot) { return {slots_[slot], slots_[slot + 1]}; }
@@ -188,6 +180,7 @@ class Builder {
   void UnlessTagAtMost(Inst* tag, Tag highest, Label& otherwise, Likely likely);
   void UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& otherwise, Likely likely);
   Inst* AsDecimal(DynValue value);
+  void UnlessIntegerFits(Inst* bits, Rep rep, Label& otherwise);
   void UnlessExactAsDecimal(DynValue value, Label& otherwise);
   void CalculateDyn(const Instruction& i, Arithmetic operation);
   void TestDyn(const Instruction& i, Comparison comparison, const TestUse& use);
@@ -198,6 +191,7 @@ class Builder {
   Inst* StringLength(Inst* text);
   Inst* StringByte(Inst* text, Inst* index);
   Inst* StringsAreEqual(Inst* a, Inst* b);
+  void LoadByte(const Instruction& i);
   void WithByte(const Instruction& i);
   void NextChar(const Instruction& i);
   void ToStr(const Instruction& i);

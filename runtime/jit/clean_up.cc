@@ -77,8 +77,9 @@ class Liveness {
         if (inst->Is(Opcode::kResult)) next_needed_[inst->id] = call;
         if (inst->Is(Opcode::kStore) && inst->base()->IsObject()) {
           next_needed_[inst->id] = std::exchange(next_needed_[inst->base()->id], inst);
-        } else if (inst->op >= Opcode::kStore &&
-                   !(inst->Is(Opcode::kCall) && inst->callee->is_removable)) {
+        } else if (inst->IsChecked() ||
+                   (inst->op >= Opcode::kStore &&
+                    !(inst->Is(Opcode::kCall) && inst->callee->is_removable))) {
           Mark(inst);
         }
       });

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/base/utf8.h"
+
 namespace fw::jit {
 namespace {
 
@@ -29,6 +31,14 @@ Inst* FoldConstants(Graph& graph, Opcode op, const Inst* a, const Inst* b) {
   }
 }
 
+bool ConstantsOverflow(const Inst* inst) {
+  const int64_t a = inst->inputs[0]->number;
+  const int64_t b = inst->inputs[1]->number;
+  return inst->rep == Rep::kI64
+             ? Overflows(ArithmeticOf(inst->op), a, b)
+             : Overflows(ArithmeticOf(inst->op), static_cast<int32_t>(a), static_cast<int32_t>(b));
+}
+
 Inst* Rewrite(Inst* inst, Opcode op, Inst* left, Inst* right) {
   inst->op = op;
   inst->inputs = {left, right};
@@ -47,7 +57,25 @@ Inst* FoldFloat(Graph& graph, Inst* inst) {
   return inst;
 }
 
+// The byte that `value` is the sign extension of, if that was loaded without one.
+Inst* UnsignedByteIn(const Inst* value) {
+  Inst* byte = value->Is(kExtendByte) ? Current(value->inputs[0]) : nullptr;
+  return byte != nullptr && byte->Is(kLoad) && byte->width == Width::kUnsignedByte ? byte : nullptr;
+}
+
 // Its right input is constant.
+Inst* FoldMask(Graph& graph, Inst* inst) {
+  Inst* left = inst->inputs[0];
+  const int64_t mask = inst->inputs[1]->number;
+  if (left->Is(kAnd) && left->inputs[1]->IsConstant()) {
+    Inst* both = graph.Constant(inst->rep, mask & left->inputs[1]->number);
+    return FoldMask(graph, Rewrite(inst, kAnd, Current(left->inputs[0]), both));
+  }
+  if (Inst* byte = UnsignedByteIn(left); byte != nullptr && mask == UINT8_MAX) return byte;
+  return mask == -1 ? left : mask == 0 ? inst->inputs[1] : inst;
+}
+
+// Its right input is constant. What is checked for overflow must keep its inputs, to show them.
 Inst* FoldInteger(Graph& graph, Inst* inst) {
   Inst* left = inst->inputs[0];
   const int64_t value = inst->inputs[1]->number;
@@ -56,21 +84,26 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
   };
   switch (inst->op) {
     case kSubtract:
+      if (inst->IsChecked() && value < 0 && constant(0 - static_cast<uint64_t>(value))->number < 0)
+        return inst;
       return FoldInteger(graph,
                          Rewrite(inst, kAdd, left, constant(0 - static_cast<uint64_t>(value))));
     case kAdd:
-      if (value != 0 && left->Is(kAdd) && left->inputs[1]->IsConstant() && !inst->never_wraps) {
+      if (value != 0 && left->Is(kAdd) && left->inputs[1]->IsConstant() && !inst->never_wraps &&
+          !inst->IsChecked()) {
         const uint64_t sum = static_cast<uint64_t>(value) + left->inputs[1]->number;
         return FoldInteger(graph, Rewrite(inst, kAdd, Current(left->inputs[0]), constant(sum)));
       }
       return value == 0 ? left : inst;
     case kMultiply:
       if (value == 0 || value == 1) return value == 0 ? inst->inputs[1] : left;
-      if (value < 0 || !std::has_single_bit<uint64_t>(value)) return inst;
+      if (value < 0 || inst->IsChecked() || !std::has_single_bit<uint64_t>(value)) return inst;
       return Rewrite(inst, kShiftLeft, left, constant(std::countr_zero<uint64_t>(value)));
-    case kQuotient: return value == 1 ? left : inst;
+    case kQuotient:
+      if (value != -1) inst->site = nullptr;
+      return value == 1 ? left : inst;
     case kRemainder: return value == 1 || value == -1 ? constant(0) : inst;
-    case kAnd: return value == -1 ? left : value == 0 ? inst->inputs[1] : inst;
+    case kAnd: return FoldMask(graph, inst);
     case kOr:
     case kXor: return value == 0 ? left : inst;
     default:
@@ -85,6 +118,7 @@ Inst* FoldArithmetic(Graph& graph, Inst* inst) {
   if (!inputs[1]->IsConstant()) return inst;
   // A check has already failed, so nothing uses the result.
   if ((inst->Is(kQuotient) || inst->Is(kRemainder)) && inputs[1]->number == 0) return inputs[1];
+  if (inputs[0]->IsConstant() && inst->IsChecked() && ConstantsOverflow(inst)) return inst;
   if (inputs[0]->IsConstant() && inst->op <= kShiftRight)
     return FoldConstants(graph, inst->op, inputs[0], inputs[1]);
   if (inputs[0]->IsConstant() && inst->rep == Rep::kI64) {
@@ -138,6 +172,10 @@ void SimplifyComparison(Graph& graph, Inst* inst) {
     inst->condition = negates ? left->condition.Negated() : left->condition;
     inputs[0] = Current(left->inputs[0]);
     inputs[1] = Current(left->inputs[1]);
+  } else if (left->Is(kAnd) && left->inputs[1]->IsConstant(utf8::kCharOfSignedByte) &&
+             right->IsConstant() && right->number >= 0 && right->number <= INT8_MAX) {
+    // Beside an ASCII character, a string's byte compares as the char made of it does.
+    if (Inst* byte = UnsignedByteIn(left->inputs[0])) inputs[0] = byte;
   } else if (left->Is(kSignExtend) &&
              (right->Is(kSignExtend) ||
               (right->IsConstant() && std::in_range<int32_t>(right->number)))) {

@@ -20,7 +20,8 @@
 // clang-format off
 #define FW_OPCODES(X)                                                                              \
   X(Constant) X(Parameter) X(Result) X(Phi) X(Cell)                                                \
-  /* Pure. The first eleven are in the order of Arithmetic; a divisor is never zero. */            \
+  /* Pure, unless checked for overflow. The first eleven are in the order of Arithmetic, and a    \
+     divisor is never zero. */                                                                     \
   X(Add) X(Subtract) X(Multiply) X(Divide) X(Quotient) X(Remainder) X(And) X(Or) X(Xor)            \
   X(ShiftLeft) X(ShiftRight) X(ShiftRightUnsigned) X(Minimum) X(Maximum)                           \
   X(Negate) X(Sqrt) X(Abs) X(Floor) X(Ceil)                                                        \
@@ -75,7 +76,7 @@ inline constexpr Condition kBelowEqual{Comparison::kLessEqual, true};
 
 enum class Width : uint8_t { kFull, kSignedByte, kUnsignedByte };
 
-// What to raise when a Check fails. The bounds errors show the two values compared.
+// What to raise when a Check fails. Bounds and overflow errors show the two inputs.
 enum class Failure : uint8_t {
   kAlreadyRaised,
   kNullObject,
@@ -85,6 +86,8 @@ enum class Failure : uint8_t {
   kStringBounds,
   kQuotientByZero,
   kRemainderByZero,
+  kOverflow,
+  kSubtractionOverflow,  // Apart, because subtracting a constant becomes adding its negation.
 };
 
 // Where in the bytecode something may fail, and the calls that were inlined to get there. It lasts
@@ -99,15 +102,20 @@ struct Inst;
 
 // A loop over whole vectors. Its inputs are the address of each stream, how many bytes of lanes to
 // go through, then the values of its kParameter and kPhi steps. Its results are how many it went
-// through, and the sum.
+// through, and the sum. Whatever may end it early comes before its kPhi and its stores.
 struct Kernel {
   static constexpr int64_t kBytes = 32;
   static constexpr size_t kMaxStreams = 7;
   static constexpr int kRegisters = 15;
   static constexpr int kNone = -1;
 
+  // Each lane of a checked sum starts at this bias, and stays below twice that. So in whatever
+  // order the terms are added, their total is within a quarter of the range of `rep`.
+  static constexpr int BiasBit(Rep rep) { return 8 * BytesOf(rep) - 5; }
+
   // A kCompare gives a mask, for a kSelect or a kBranch. A kBranch ends the kernel unless each lane
   // is true, or if `number` is 0 false. A kPhi adds its left to the sum, decimals in their order.
+  // A kCheck ends the kernel if the step at `number` may have overflowed, or a kPhi is about to.
   struct Step {
     Opcode op;
     Rep rep;
@@ -116,7 +124,7 @@ struct Kernel {
     int mask = kNone;
     int64_t number = 0;                          // Which stream or input, or a shift's count.
     Comparison comparison = Comparison::kEqual;  // Of integers, only ==, < or >.
-    int word = kNone;   // Which to load of each dyn, if the stream is of those.
+    bool is_checked = false;
     int place = kNone;  // Its register.
   };
 
@@ -157,6 +165,8 @@ struct Inst {
   [[nodiscard]] bool IsConstant(int64_t value) const { return IsConstant() && number == value; }
   [[nodiscard]] bool IsObject() const { return Is(Opcode::kAllocate) || Is(Opcode::kCell); }
   [[nodiscard]] bool IsPure() const { return op >= Opcode::kAdd && op < Opcode::kLoad; }
+  // Integer arithmetic that fails at `site` if it overflows. It stays even if nothing uses it.
+  [[nodiscard]] bool IsChecked() const { return IsPure() && site != nullptr; }
 
   // Of a Load, Store or Address.
   [[nodiscard]] size_t base_position() const { return Is(Opcode::kStore) ? 1 : 0; }

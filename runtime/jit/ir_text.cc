@@ -36,6 +36,7 @@ std::string Line(const Inst& inst) {
   for (const Inst* input : inst.inputs) text += " " + Name(input);
   if (inst.scale != 0) text += fmt::format("*{}", 1 << inst.scale);
   if (inst.number != 0) text += fmt::format(" [{}]", inst.number);
+  if (inst.IsChecked()) text += " checked";
   return text + (inst.needs_barrier ? " with barrier" : "");
 }
 

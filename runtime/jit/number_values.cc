@@ -230,7 +230,8 @@ class Numbering {
       const Inst* other = each->second;
       if (other->op == inst->op && other->rep == inst->rep && other->inputs == inst->inputs &&
           other->number == inst->number && other->scale == inst->scale &&
-          other->condition == inst->condition && other->block->Dominates(inst->block)) {
+          other->condition == inst->condition && (other->IsChecked() || !inst->IsChecked()) &&
+          other->block->Dominates(inst->block)) {
         return each->second;
       }
     }

@@ -25,6 +25,10 @@ bool Fits(Range range, Rep rep) {
   return range.low >= Limits(rep).low && range.high <= Limits(rep).high;
 }
 Range Hull(Range a, Range b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
+Range Clamp(Range range, Range limits) {
+  return {std::clamp(range.low, limits.low, limits.high),
+          std::clamp(range.high, limits.low, limits.high)};
+}
 Wide Magnitude(Range range) { return std::max(-range.low, range.high); }
 
 Range Product(Range a, Range b) {
@@ -32,6 +36,8 @@ Range Product(Range a, Range b) {
       std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
   return {low, high};
 }
+
+bool NeverWraps(const Inst* inst) { return inst->never_wraps || inst->IsChecked(); }
 
 // Before wrapping. Empty where nothing useful is known.
 std::optional<Range> RangeOfOperation(Opcode op, Rep rep, Range a, Range b) {
@@ -159,7 +165,7 @@ class Ranges {
     const Wide offset = value->inputs[1]->number;
     const Range range = Here(value->inputs[0]);
     const bool is_exact =
-        value->never_wraps || Fits({range.low + offset, range.high + offset}, value->rep);
+        NeverWraps(value) || Fits({range.low + offset, range.high + offset}, value->rep);
     return is_exact ? Sum{value->inputs[0], offset} : Sum{value, 0};
   }
 
@@ -229,7 +235,7 @@ class Ranges {
     }
     const bool may_wrap =
         rises ? range.high + step > Limits(phi->rep).high : range.low + step < Limits(phi->rep).low;
-    if (next->never_wraps || !may_wrap) rises ? range.low = first.low : range.high = first.high;
+    if (NeverWraps(next) || !may_wrap) rises ? range.low = first.low : range.high = first.high;
     return range;
   }
 
@@ -268,6 +274,13 @@ class Ranges {
     }
   }
 
+  // The result is still known not to wrap, and a multiplication may now become a shift.
+  void RemoveOverflowCheck(Inst* inst) {
+    inst->site = nullptr;
+    inst->never_wraps = true;
+    Fold(graph_, inst);
+  }
+
   bool Keeps(Inst* inst) {
     if (inst->Is(kCheck)) {
       if (Proves(inst->condition, inst->inputs[0], inst->inputs[1])) return false;
@@ -279,8 +292,15 @@ class Ranges {
         inst->inputs = {graph_.Int(0), graph_.Int(0)};
       }
     } else if (inst->rep == Rep::kI32 || inst->rep == Rep::kI64) {
-      if (const std::optional<Range> range = Compute(inst); range && Fits(*range, inst->rep))
+      const std::optional<Range> range = Compute(inst);
+      if (range && Fits(*range, inst->rep)) {
         ranges_[inst->id] = range;
+        if (inst->IsChecked()) RemoveOverflowCheck(inst);
+      } else if (range && inst->IsChecked()) {
+        ranges_[inst->id] = Clamp(*range, Limits(inst->rep));
+      } else if (inst->IsChecked() && Here(inst->inputs[0]).low > Limits(inst->rep).low) {
+        RemoveOverflowCheck(inst);  // Of a quotient.
+      }
       const bool uses_sign = inst->Is(kQuotient) || inst->Is(kRemainder) || inst->Is(kSignExtend);
       if (uses_sign && Here(inst->inputs[0]).low >= 0) inst->sign = Inst::Sign::kNeverNegative;
     }

@@ -66,6 +66,9 @@ void FailAt(const Site* site, int64_t left, int64_t right) noexcept {
     case Failure::kStringBounds: vm::RaiseOutOfBounds(cx, "String", left, right); break;
     case Failure::kQuotientByZero: vm::RaiseDivisionByZero(cx, Arithmetic::kQuotient); break;
     case Failure::kRemainderByZero: vm::RaiseDivisionByZero(cx, Arithmetic::kRemainder); break;
+    case Failure::kOverflow:
+    case Failure::kSubtractionOverflow:
+      vm::RaiseOverflow(cx, site->place.function->code[site->place.instruction], left, right);
   }
   for (; site != nullptr; site = site->caller) vm::AddCallSite(*cx.fault, site->place);
 }

@@ -39,7 +39,8 @@ bool AssignRegisters(std::vector<Step>& steps) {
   std::vector<size_t> last_use(steps.size());
   for (size_t at = 0; at < steps.size(); ++at) {
     last_use[at] = at;
-    for (const int input : {steps[at].left, steps[at].right, steps[at].mask}) {
+    const int checked = steps[at].op == kCheck ? static_cast<int>(steps[at].number) : kNone;
+    for (const int input : {steps[at].left, steps[at].right, steps[at].mask, checked}) {
       if (input != kNone) last_use[input] = at;
     }
   }
@@ -71,6 +72,7 @@ class Planner : VectorPlan {
     }
     for (Inst* inst : body_) Admit(inst);
     if (sum != nullptr) AdmitSum();
+    kernel.steps.insert(kernel.steps.end(), stores_.begin(), stores_.end());
     if (!is_possible_ || streams.empty() || streams.size() > Kernel::kMaxStreams ||
         !AssignRegisters(kernel.steps)) {
       return std::nullopt;
@@ -161,49 +163,53 @@ class Planner : VectorPlan {
   // What is pure becomes a step when something needs it.
   void Admit(Inst* inst) {
     if (inst->Is(kCheck)) {
-      checks.push_back({inst, OffsetFromCounter(inst->inputs[0])});
+      limits.push_back({OffsetFromCounter(inst->inputs[0]), inst->inputs[1]});
       Require(inst->condition == kBelow && IsInvariant(inst->inputs[1]));
     } else if (inst->Is(kBranch)) {
-      // The loop itself does the turns of that vector again, so none may have stored anything.
-      Require(std::ranges::count(kernel.steps, kStore, &Step::op) == 0);
       const Mask mask = MaskOf(inst);
       const bool goes_on_if = inst->block->successors[1]->is_cold != mask.is_negated;
       Add({.op = kBranch, .rep = Rep::kNone, .mask = mask.step, .number = goes_on_if ? 1 : 0});
-    } else if (inst->Is(kLoad) && inst->index() == nullptr && inst->base()->Is(kAddress)) {
-      AdmitPartOfDyn(inst);
     } else if (inst->Is(kLoad) || inst->Is(kStore)) {
       AdmitAccess(inst);
+    } else if (inst->IsChecked()) {
+      AdmitChecked(inst);
     } else {
       Require(inst->IsPure());
     }
   }
 
+  void AdmitChecked(Inst* inst) {
+    if (sum != nullptr && inst == sum->inputs[1] && inst->Is(kAdd)) {
+      is_sum_checked = true;
+    } else if (inst->Is(kAdd) && std::ranges::count(inst->inputs, counter) > 0) {
+      limits.push_back({OffsetFromCounter(inst), graph_.Int(INT32_MAX)});
+    } else if (const int result = StepOf(inst); is_possible_) {
+      kernel.steps[result].is_checked = true;
+      const Step step = kernel.steps[result];
+      Add({.op = kCheck,
+           .rep = step.rep,
+           .left = step.left,
+           .right = step.right,
+           .number = result});
+    }
+  }
+
+  // A vector that ends early is done again by the loop itself, so its stores wait until its end.
   void AdmitAccess(Inst* access) {
     const Rep rep = access->Is(kStore) ? access->inputs[0]->rep : access->rep;
     const int bytes = access->width == Width::kFull ? BytesOf(rep) : 1;
     Require(IsInvariant(access->base()) && !access->needs_barrier && bytes == 1 << access->scale);
     RequireLanes(bytes);
-    const int stored = access->Is(kStore) ? StepOf(access->inputs[0]) : kNone;
-    steps_[access] =
-        Add({.op = access->op, .rep = rep, .left = stored, .number = std::ssize(streams)});
-    streams.push_back({access, OffsetFromCounter(access->index())});
-  }
-
-  // Builder::PartsOf gives an item's address as that of the word at twice the index.
-  void AdmitPartOfDyn(const Inst* load) {
-    const Inst* item = load->base();
-    const Inst* words = item->index();
-    const bool is_dyn =
-        load->region == ItemRegion(Kind::kDyn) || load->region == ElementRegion(Kind::kDyn);
-    Require(is_dyn && IsInvariant(item->base()) && words != nullptr && words->Is(kShiftLeft) &&
-            words->inputs[1]->IsConstant(1) && words->inputs[0]->Is(kZeroExtend));
-    if (!is_possible_) return;
-    RequireLanes(sizeof(Slot));
-    steps_[load] = Add({.op = kLoad,
-                        .rep = load->rep,
-                        .number = std::ssize(streams),
-                        .word = load->number == 0 ? 0 : 1});
-    streams.push_back({item, OffsetFromCounter(words->inputs[0]->inputs[0])});
+    const Stream stream{access, OffsetFromCounter(access->index())};
+    Step step{.op = access->op, .rep = rep, .number = std::ssize(streams)};
+    if (access->Is(kStore)) {
+      step.left = StepOf(access->inputs[0]);
+      stores_.push_back(step);
+    } else {
+      for (const Step& store : stores_) Require(!streams[store.number].IsSame(stream));
+      steps_[access] = Add(step);
+    }
+    streams.push_back(stream);
   }
 
   // Adding decimals in order is no quicker this way, so there must be more to the loop.
@@ -213,7 +219,16 @@ class Planner : VectorPlan {
     RequireRoom(sum->rep);
     Require(!IsFloat(sum->rep) ||
             (sum->rep == Rep::kF64 && kernel.steps.size() >= kFewestStepsForDecimals));
-    Add({.op = kPhi, .rep = sum->rep, .left = term, .number = Input(sum->inputs[0])});
+    Inst* start = is_sum_checked
+                      ? graph_.Constant(sum->rep, int64_t{1} << Kernel::BiasBit(sum->rep))
+                      : sum->inputs[0];
+    if (is_sum_checked)
+      Add({.op = kCheck, .rep = sum->rep, .left = term, .number = std::ssize(kernel.steps) + 1});
+    Add({.op = kPhi,
+         .rep = sum->rep,
+         .left = term,
+         .number = Input(start),
+         .is_checked = is_sum_checked});
   }
 
   // The step that gives how much more `value` is than the sum.
@@ -285,6 +300,7 @@ class Planner : VectorPlan {
   Block* header_;
   const Block* latch_ = nullptr;
   std::vector<Inst*> body_;
+  std::vector<Step> stores_;
   std::map<const Inst*, int> steps_;
   std::map<const Inst*, int> terms_;
   std::map<std::tuple<Comparison, int, int>, int> masks_;

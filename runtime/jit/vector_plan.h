@@ -9,17 +9,29 @@
 namespace fw::jit {
 
 struct VectorPlan {
-  // An access or a check whose index is the counter plus something that the loop does not change.
+  // An access whose index is the counter plus something that the loop does not change.
   struct Stream {
-    const Inst* access;  // For a list of dyn, the Address of the item.
-    Inst* offset;        // Null for none.
+    [[nodiscard]] bool IsSame(const Stream& other) const {
+      return access->base() == other.access->base() && offset == other.offset &&
+             access->number == other.access->number;
+    }
+
+    const Inst* access;
+    Inst* offset;  // Null for none.
+  };
+
+  // The counter plus `offset` must be at least zero, and below `end`.
+  struct Limit {
+    Inst* offset;
+    Inst* end;
   };
 
   Inst* counter = nullptr;
   Inst* bound = nullptr;
   int64_t bound_slack = 0;  // The last turn's counter is the bound less this.
   Inst* sum = nullptr;
-  Few<Stream> checks;
+  bool is_sum_checked = false;
+  Few<Limit> limits;
   Few<Stream> streams;
   Few<Inst*> invariants;
   Kernel kernel;

@@ -45,7 +45,7 @@ class Rewriter {
       joined->inputs = {value, phi->inputs[0]};
       phi->inputs[0] = joined;
     };
-    if (loop_.sum != nullptr) start_at(loop_.sum, Result(1, loop_.sum->rep));
+    if (loop_.sum != nullptr) start_at(loop_.sum, Sum());
     Inst* turns = Emit(kShiftRight,
                        {bytes, graph_.Word(std::countr_zero<uint32_t>(loop_.kernel.lane_bytes))});
     start_at(loop_.counter, Emit(kAdd, {start_, Emit(kTruncate, {turns}, Rep::kI32)}, Rep::kI32));
@@ -75,9 +75,27 @@ class Rewriter {
 
   Inst* Wide(Inst* value) { return Emit(kSignExtend, {value}); }
 
-  Inst* FirstIndex(const VectorPlan::Stream& stream) {
-    return stream.offset != nullptr ? Emit(kAdd, {Wide(start_), Wide(stream.offset)})
-                                    : Wide(start_);
+  Inst* FirstIndex(Inst* offset) {
+    return offset != nullptr ? Emit(kAdd, {Wide(start_), Wide(offset)}) : Wide(start_);
+  }
+
+  // The lanes of a checked sum start from their bias, and not from the sum so far.
+  Inst* Sum() {
+    const Rep rep = loop_.sum->rep;
+    Inst* total = Result(1, rep);
+    if (!loop_.is_sum_checked) return total;
+    const int64_t biases = Kernel::kBytes / loop_.kernel.lane_bytes << Kernel::BiasBit(rep);
+    return Emit(kAdd,
+                {Emit(kSubtract, {total, graph_.Constant(rep, biases)}, rep), loop_.sum->inputs[0]},
+                rep);
+  }
+
+  // With the sum so far in the middle half of its range, what the kernel adds cannot overflow it.
+  void GuardAgainstOverflow() {
+    Inst* sum = loop_.sum->inputs[0];
+    const int64_t quarter = int64_t{1} << (8 * BytesOf(sum->rep) - 2);
+    Inst* shifted = Emit(kAdd, {sum, graph_.Constant(sum->rep, quarter)}, sum->rep);
+    ReplaceTurnsIf(kLess, shifted, graph_.Constant(sum->rep, 0), graph_.Word(0));
   }
 
   void ReplaceTurnsIf(Condition condition, Inst* left, Inst* right, Inst* replacement) {
@@ -90,9 +108,7 @@ class Rewriter {
       for (size_t j = 0; j < i; ++j) {
         const VectorPlan::Stream& a = loop_.streams[i];
         const VectorPlan::Stream& b = loop_.streams[j];
-        const bool is_same = a.access->base() == b.access->base() && a.offset == b.offset &&
-                             a.access->number == b.access->number;
-        if (is_same || (!a.access->Is(kStore) && !b.access->Is(kStore))) continue;
+        if (a.IsSame(b) || (!a.access->Is(kStore) && !b.access->Is(kStore))) continue;
         Inst* distance = Emit(kSubtract, {addresses[i], addresses[j]});
         ReplaceTurnsIf(kBelow, Emit(kAdd, {distance, graph_.Word(Kernel::kBytes - 1)}),
                        graph_.Word(2 * Kernel::kBytes - 1), graph_.Word(0));
@@ -102,18 +118,18 @@ class Rewriter {
 
   void CallKernel() {
     Inst* zero = graph_.Word(0);
-    for (const VectorPlan::Stream& check : loop_.checks) {
-      Inst* first = FirstIndex(check);
-      Inst* room = Emit(kSubtract, {Wide(check.access->inputs[1]), first});
+    for (const auto [offset, end] : loop_.limits) {
+      Inst* first = FirstIndex(offset);
+      Inst* room = Emit(kSubtract, {Wide(end), first});
       ReplaceTurnsIf(kLess, room, turns_, room);
       ReplaceTurnsIf(kLess, first, zero, zero);
     }
     ReplaceTurnsIf(kLess, turns_, zero, zero);
+    if (loop_.is_sum_checked) GuardAgainstOverflow();
     Inst* lane_bytes = graph_.Word(loop_.kernel.lane_bytes);
     Few<Inst*> inputs;
     for (const VectorPlan::Stream& stream : loop_.streams) {
-      Inst* stride = stream.access->Is(kAddress) ? graph_.Word(2 * sizeof(Slot)) : lane_bytes;
-      Inst* offset = Emit(kAdd, {Emit(kMultiply, {FirstIndex(stream), stride}),
+      Inst* offset = Emit(kAdd, {Emit(kMultiply, {FirstIndex(stream.offset), lane_bytes}),
                                  graph_.Word(stream.access->number)});
       inputs.push_back(Emit(kAdd, {stream.access->base(), offset}));
     }

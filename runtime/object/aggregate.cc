@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/object/dyn_operators.h"
+#include "runtime/object/conversions.h"
 #include "runtime/object/list.h"
 #include "runtime/object/map.h"
 

@@ -25,6 +25,19 @@ enum class Arithmetic : uint8_t {
 
 enum class Comparison : uint8_t { kEqual, kNotEqual, kLess, kLessEqual, kGreater, kGreaterEqual };
 
+// Whether the true result of an operation on integers lies outside T. A shift drops bits instead.
+template <class T>
+constexpr bool Overflows(Arithmetic operation, T a, T b) {
+  T result{};
+  switch (operation) {
+    case Arithmetic::kAdd: return __builtin_add_overflow(a, b, &result);
+    case Arithmetic::kSubtract: return __builtin_sub_overflow(a, b, &result);
+    case Arithmetic::kMultiply: return __builtin_mul_overflow(a, b, &result);
+    case Arithmetic::kQuotient: return b == -1 && __builtin_sub_overflow(T{}, a, &result);
+    default: return false;
+  }
+}
+
 // Integers wrap. The divisor of kQuotient and kRemainder is not zero.
 template <class T>
 constexpr T Calculate(Arithmetic operation, T a, T b) {
@@ -36,10 +49,10 @@ constexpr T Calculate(Arithmetic operation, T a, T b) {
       default: return a / b;
     }
   } else {
-    using Unsigned = std::make_unsigned_t<T>;
+    using Unsigned = unsigned _BitInt(8 * sizeof(T));
     const auto x = static_cast<Unsigned>(a);
     const auto y = static_cast<Unsigned>(b);
-    constexpr Unsigned kShiftMask = std::numeric_limits<Unsigned>::digits - 1;
+    constexpr Unsigned kShiftMask = 8 * sizeof(T) - 1;
     switch (operation) {
       case Arithmetic::kAdd: return static_cast<T>(x + y);
       case Arithmetic::kSubtract: return static_cast<T>(x - y);

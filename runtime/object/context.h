@@ -27,6 +27,9 @@ class Context {
   // Writes `fault` to standard error, with its place and call stack, after flushing output.
   virtual void Report(const Fault& fault) = 0;
 
+  // The lines of that report which give the place and the call stack.
+  virtual std::string StackOf(const Fault& fault) = 0;
+
   // Flushes all that is buffered and ends the process. A failed flush turns a status of 0 into 1.
   [[noreturn]] virtual void Exit(int status) = 0;
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "gc/layout.h"
+#include "runtime/base/utf8.h"
 #include "runtime/object/str.h"
 #include "runtime/object/type.h"
 
@@ -58,6 +59,10 @@ struct Dyn {
   [[nodiscard]] bool IsNumber() const { return IsInteger() || IsDecimal(); }
 
   [[nodiscard]] int64_t integer() const { return static_cast<int64_t>(bits); }
+  // The same, but a char that is a raw byte gives that byte.
+  [[nodiscard]] int64_t number() const {
+    return tag == Tag::kChar ? utf8::NumberOf(bits) : integer();
+  }
   [[nodiscard]] double decimal() const { return std::bit_cast<double>(bits); }
   [[nodiscard]] Str str() const { return std::bit_cast<Str>(bits); }
   [[nodiscard]] gc::Cell* cell() const { return std::bit_cast<gc::Cell*>(bits); }

@@ -1,4 +1,4 @@
-// Operators on `dyn`, and the ways out of it.
+// Operators on `dyn`, and the errors of arithmetic.
 
 #pragma once
 
@@ -10,10 +10,19 @@
 
 namespace fw {
 
+// Of a number, bool, char or null.
+template <class T>
+T NumberIn(Dyn value) {
+  return value.IsDecimal() ? ConvertNumber<T>(value.decimal()) : ConvertNumber<T>(value.number());
+}
+
 // For kDivide, kQuotient or kRemainder.
 [[gnu::cold]] FaultPtr DivisionByZero(Arithmetic operation);
+// The result of `a` and `b` does not fit in `type`. A negation is a subtraction from zero.
+[[gnu::cold]] FaultPtr IntegerOverflow(Arithmetic operation, int64_t a, int64_t b,
+                                       const Type* type);
 
-Result<Dyn> Calculate(Arithmetic operation, Dyn a, Dyn b);
+Result<Dyn> Calculate(Arithmetic operation, Dyn a, Dyn b, bool wraps = false);
 Result<bool> Compare(Comparison comparison, Dyn a, Dyn b);
 // What `==` gives, or false where it would fail.
 bool Equal(Dyn a, Dyn b);
@@ -23,10 +32,5 @@ std::partial_ordering CompareNumbers(Dyn a, Dyn b);
 Result<Dyn> Negate(Dyn value);
 Result<Dyn> Complement(Dyn value);
 Result<Dyn> UnaryPlus(Dyn value);
-
-// Writes `value` to `slots` as a value of `type`.
-Result<> FromDyn(Dyn value, const Type* type, Slot* slots);
-// What `Int32("12")` and its like do: `type` is a number or char.
-Result<> FromText(std::string_view text, const Type* type, Slot* slots);
 
 }  // namespace fw

@@ -24,14 +24,16 @@ struct Fault {
   enum class Cause : uint8_t {
     kError,
     kStackOverflow,
-    kNullObject,  // These two get their message from their place, which is a name.
+    kNullObject,  // These three get their message from their place, which is a name.
     kUnsetFunction,
+    kNoResult,
     kCancelled,     // The task is to end, and nothing is reported.
     kOutputClosed,  // Nobody reads standard output any more, so the run ends quietly.
   };
 
   Cause cause = Cause::kError;
   std::string message;          // Without "Runtime Error: ". Later lines are details.
+  std::string_view hint;        // A last line for whoever reads the report. It is a literal.
   std::vector<CallSite> stack;  // Innermost first; added to as calls end.
   size_t elided = 0;            // Calls dropped from the middle of a deep stack.
 };

@@ -1,5 +1,7 @@
 #include "runtime/object/number_text.h"
 
+#include <fmt/compile.h>
+
 #include <bit>
 #include <cctype>
 #include <charconv>
@@ -29,25 +31,20 @@ std::optional<T> ParseDecimal(std::string_view text, T (*parse_in_c)(const char*
   return value;
 }
 
+// The sign of a NaN depends on the machine, so it is left out.
+template <class T>
+size_t WriteDecimal(char* out, T value) {
+  return fmt::format_to(out, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value) - out;
+}
+
 }  // namespace
 
 NumberText::NumberText(int64_t value)
     : size_(std::to_chars(digits_, std::end(digits_), value).ptr - digits_) {}
 
-NumberText::NumberText(double value) { FormatDecimal(value, 15, 1e14); }
+NumberText::NumberText(double value) : size_(WriteDecimal(digits_, value)) {}
 
-NumberText::NumberText(float value) { FormatDecimal(value, 7, 1e7); }
-
-void NumberText::FormatDecimal(double value, int precision, double exponent_from) {
-  const double magnitude = std::abs(value);
-  if (std::isnan(value)) value = magnitude;  // The sign of a NaN depends on the machine.
-  const bool is_fixed = magnitude == 0 || (magnitude >= 1e-5 && magnitude < exponent_from);
-  const auto format = is_fixed ? std::chars_format::fixed : std::chars_format::general;
-  size_ = std::to_chars(digits_, std::end(digits_), value, format, precision).ptr - digits_;
-  if (!is_fixed) return;
-  while (digits_[size_ - 1] == '0') --size_;
-  if (digits_[size_ - 1] == '.') --size_;
-}
+NumberText::NumberText(float value) : size_(WriteDecimal(digits_, value)) {}
 
 Str IntegerToStr(int64_t value) {
   if (value < 0 || value >= 10'000'000) return Str::From(NumberText(value).view());

@@ -10,6 +10,7 @@
 
 namespace fw {
 
+// A decimal is written in the shortest form that reads back as the same value.
 class NumberText {
  public:
   explicit NumberText(int64_t value);
@@ -19,8 +20,6 @@ class NumberText {
   [[nodiscard]] std::string_view view() const { return {digits_, size_}; }
 
  private:
-  void FormatDecimal(double value, int precision, double exponent_from);
-
   char digits_[40];
   size_t size_ = 0;
 };

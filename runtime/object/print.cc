@@ -63,7 +63,7 @@ class Printer {
       text_ += NumberText(static_cast<float>(value.decimal())).view();
     } else {
       const char* quote = value.tag == Tag::kStr ? "\"" : value.tag == Tag::kChar ? "'" : "";
-      const Str shown = ToStr(value);
+      const Str shown = value.tag == Tag::kChar && value.bits == 0 ? Str() : ToStr(value);
       text_.append(quote).append(shown.view()).append(quote);
     }
   }

@@ -29,7 +29,8 @@ bool IsSmallAndFlat(Typed value) {
 
 // The size of an item, if `type` is a list whose items are equal when their bits are. Otherwise 0.
 size_t SizeOfExactItem(const Type* type) {
-  const bool is_exact = type->Is(TypeKind::kList) && KindOf(type->element) <= Kind::kI64;
+  const bool is_exact = type->Is(TypeKind::kList) && KindOf(type->element) <= Kind::kI64 &&
+                        !type->element->Is(TypeKind::kChar);
   return is_exact ? SizeOf(KindOf(type->element)) : 0;
 }
 

@@ -54,7 +54,7 @@ Str Str::InBuffer(std::string_view text) {
 }
 
 Str Str::OfChar(char32_t c) {
-  if (c < 0x80) return Inline(c, c == 0 ? 0 : 1);
+  if (c < 0x80) return Inline(c, 1);
   char bytes[utf8::kMaxBytes];
   return Inline({bytes, utf8::Encode(c, bytes)});
 }

@@ -58,7 +58,7 @@ class Str {
     return Str(size == 0 ? 0 : bytes | size << kInlineSizeShift | kInlineFlag);
   }
 
-  // The UTF-8 of `c`, except that '\0' gives the empty string.
+  // The UTF-8 of `c`, or the byte that it is.
   static Str OfChar(char32_t c);
 
   // `replaces_first` promises that the result goes to the variable that the first part came from.

@@ -141,4 +141,10 @@ std::string Spell(const Type* type) {
   }
 }
 
+std::string_view ConversionTo(const Type* type) {
+  constexpr std::string_view kNames[] = {"Int8",    "Int32", "Int64", "Decimal32",
+                                         "Decimal", "Bool",  "Char",  "String"};
+  return kNames[static_cast<int>(type->kind)];
+}
+
 }  // namespace fw

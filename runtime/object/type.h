@@ -57,6 +57,7 @@ struct Type {
   Function** methods = nullptr;  // Of a class, by method number.
   TypeKind kind = TypeKind::kError;
   bool holds_collection = false;  // Of a record: whether its default needs more than zeroes.
+  bool is_result = false;         // It is Err::Result, or a subclass of that.
   uint32_t length = 0;            // Of an array.
   std::string_view name;          // Empty if the type is only a shape.
   const Type* element = nullptr;  // Of an array or list; a map's value.
@@ -142,5 +143,7 @@ const gc::Layout* LayoutOfContents(const Type* type);
 
 // As a script would write it.
 std::string Spell(const Type* type);
+// The built-in function that converts to a primitive type.
+std::string_view ConversionTo(const Type* type);
 
 }  // namespace fw

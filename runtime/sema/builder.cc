@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/object/dyn_operators.h"
+#include "runtime/object/conversions.h"
 #include "runtime/object/native.h"
 #include "runtime/sema/type_rules.h"
 
@@ -12,6 +12,15 @@ std::optional<int64_t> ConstantValue(const typed::Expr* expr) {
   const auto* constant = expr->As<typed::Constant>();
   if (constant == nullptr || !IsKeyType(expr->type)) return std::nullopt;
   return ToDyn(expr->type, &constant->bits).integer();
+}
+
+bool FitsDeci32(const typed::Expr* expr) {
+  if (expr->type != &kDeciType) return false;
+  if (const auto* name = expr->As<typed::VariableRef>()) return name->variable->fits_deci32;
+  if (const auto* unary = expr->As<typed::Unary>()) return FitsDeci32(unary->operand);
+  if (const auto* choice = expr->As<typed::Conditional>())
+    return FitsDeci32(choice->if_true) || FitsDeci32(choice->if_false);
+  return expr->Is<typed::Calculation>() && expr->As<typed::Calculation>()->fits_deci32;
 }
 
 const Type* FirstResult(const Type* signature) {
@@ -43,27 +52,73 @@ const typed::Expr* Builder::Convert(const typed::Expr* value, const Type* type) 
     Slot bits = 0;
     if (value->type->Is(TypeKind::kNull)
             ? KindOf(type) == Kind::kRef
-            : is_number && FromDyn(ToDyn(value->type, &constant->bits), type, &bits).ok()) {
+            : is_number && CastDyn(ToDyn(value->type, &constant->bits), type, &bits).ok()) {
       return Expr<typed::Constant>(value->span, type, bits);
     }
   }
+  if (value->type->Is(TypeKind::kChar) && type->IsNumber()) {
+    const typed::Expr* mask = Integer(value->span, &kIntType, utf8::kRawByte - 1);
+    return Convert(Calculate(value->span, Arithmetic::kAnd, Reinterpret(value, &kIntType), mask),
+                   type);
+  }
   return Expr<typed::Convert>(value->span, type, value);
+}
+
+const typed::Expr* Builder::Cast(Span span, const typed::Expr* value, const Type* type) {
+  if (IsError(value->type)) return value;
+  if (type->IsInteger() && IsIntegerOrDyn(value->type)) {
+    const Type* widest = std::max({&kIntType, type, value->type},
+                                  [](const Type* a, const Type* b) { return a->kind < b->kind; });
+    value = Wrapping(value, widest);
+  }
+  const typed::Expr* folded = Convert(value, type);
+  if (folded->Is<typed::Constant>() && !type->Is(TypeKind::kInt8))
+    return Expr<typed::Constant>(span, type, folded->As<typed::Constant>()->bits);
+  // A node of its own, so that the result is neither a place nor a small literal.
+  const bool is_masked = value->type->Is(TypeKind::kChar) && type->IsNumber();
+  return Expr<typed::Convert>(span, type, is_masked ? folded : value, /*is_cast=*/true);
 }
 
 const typed::Expr* Builder::Not(const typed::Expr* value) {
   return Expr<typed::Unary>(value->span, &kBoolType, typed::Unary::Operation::kNot, Truth(value));
 }
 
-const typed::Expr* Builder::Calculate(Span span, Arithmetic operation, const typed::Expr* left,
-                                      const typed::Expr* right) {
-  const std::optional<int64_t> a = ConstantValue(left);
-  const std::optional<int64_t> b = ConstantValue(right);
-  if (a && b && *b != 0 && left->type->Is(TypeKind::kInt)) {
-    const auto folded =
-        fw::Calculate(operation, static_cast<int32_t>(*a), static_cast<int32_t>(*b));
-    return Integer(span, &kIntType, folded);
+typed::Calculation* Builder::Calculate(Span span, Arithmetic operation, const typed::Expr* left,
+                                       const typed::Expr* right, bool wraps) {
+  return Expr<typed::Calculation>(span, left->type, operation, left, right, wraps);
+}
+
+const typed::Expr* Builder::Wrapping(const typed::Expr* value, const Type* type) {
+  if (const auto* widened = value->As<typed::Convert>();
+      widened != nullptr && !widened->is_cast && widened->operand->type->IsInteger()) {
+    value = widened->operand;
   }
-  return Expr<typed::Calculation>(span, left->type, operation, left, right);
+  const Span span = value->span;
+  const auto* unary = value->As<typed::Unary>();
+  const auto* binary = value->As<typed::Calculation>();
+  if (unary == nullptr && binary == nullptr) return Convert(value, type);
+  if (type->Is(TypeKind::kDyn) && value->type->IsInteger())
+    return Convert(Wrapping(value, &kInt64Type), type);
+  if (unary != nullptr) {
+    if (unary->operation != typed::Unary::Operation::kNegate) return Convert(value, type);
+    return Calculate(span, Arithmetic::kSubtract, Convert(Integer(span, &kIntType, 0), type),
+                     Wrapping(unary->operand, type), /*wraps=*/true);
+  }
+  const Arithmetic operation = binary->operation;
+  if (operation <= Arithmetic::kMultiply) {
+    return Calculate(span, operation, Wrapping(binary->left, type), Wrapping(binary->right, type),
+                     /*wraps=*/true);
+  }
+  if (operation == Arithmetic::kShiftLeft)
+    return Calculate(span, operation, Wrapping(binary->left, type), Convert(binary->right, type));
+  // The one quotient of ints that overflows is by -1. A quotient needs its operands' high bits.
+  if (operation == Arithmetic::kQuotient && value->type->Is(TypeKind::kInt) &&
+      ConstantValue(binary->right).value_or(-1) == -1) {
+    value = Calculate(span, operation, Convert(binary->left, &kInt64Type),
+                      Convert(binary->right, &kInt64Type));
+    return Expr<typed::Convert>(span, type, value, /*is_cast=*/true);
+  }
+  return Convert(value, type);
 }
 
 const typed::Expr* Builder::Compare(Span span, Comparison comparison, const typed::Expr* left,
@@ -74,7 +129,8 @@ const typed::Expr* Builder::Compare(Span span, Comparison comparison, const type
 const typed::Expr* Builder::Concat(Span span, const typed::Expr* left, const typed::Expr* right) {
   constexpr size_t kMaxFlattened = 32;
   Few<const typed::Expr*> parts;
-  for (const typed::Expr* side : {Convert(left, &kStrType), Convert(right, &kStrType)}) {
+  for (const typed::Expr* side : {left, right}) {
+    if (!side->type->Is(TypeKind::kStr)) side = Cast(side->span, side, &kStrType);
     if (const auto* inner = side->As<typed::Concat>();
         inner && inner->parts.size() < kMaxFlattened) {
       parts.insert(parts.end(), inner->parts.begin(), inner->parts.end());

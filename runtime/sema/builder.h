@@ -49,10 +49,18 @@ class Builder {
   const typed::Expr* Integer(Span span, const Type* type, int64_t value);
   const typed::Expr* Ref(Span span, typed::Variable* variable);
   const typed::Expr* Convert(const typed::Expr* value, const Type* type);
+  // What `Int32(value)` and its like do.
+  const typed::Expr* Cast(Span span, const typed::Expr* value, const Type* type);
+  // The same bits as a value of another type.
+  const typed::Expr* Reinterpret(const typed::Expr* value, const Type* type) {
+    return Expr<typed::Convert>(value->span, type, value);
+  }
   const typed::Expr* Truth(const typed::Expr* value) { return Convert(value, &kBoolType); }
   const typed::Expr* Not(const typed::Expr* value);
-  const typed::Expr* Calculate(Span span, Arithmetic operation, const typed::Expr* left,
-                               const typed::Expr* right);
+  typed::Calculation* Calculate(Span span, Arithmetic operation, const typed::Expr* left,
+                                const typed::Expr* right, bool wraps = false);
+  // `value` as a `type`, which is no narrower. Its `+ - * <<` are done in that type, and wrap.
+  const typed::Expr* Wrapping(const typed::Expr* value, const Type* type);
   const typed::Expr* Compare(Span span, Comparison comparison, const typed::Expr* left,
                              const typed::Expr* right);
   const typed::Expr* Concat(Span span, const typed::Expr* left, const typed::Expr* right);
@@ -77,6 +85,10 @@ class Builder {
 
 // The value of an integer, char or bool Constant.
 std::optional<int64_t> ConstantValue(const typed::Expr* expr);
+
+// Whether `expr` is a deci that may go where a deci32 is wanted: a quotient of ints, or arithmetic
+// that has a deci32 in it.
+bool FitsDeci32(const typed::Expr* expr);
 
 // The type of a call of a function of type `signature`.
 const Type* FirstResult(const Type* signature);

@@ -85,19 +85,18 @@ std::string AdviceOnMember(std::string_view name, const Type* type,
   return list;
 }
 
-std::string_view ConversionTo(const Type* type) {
-  constexpr std::string_view kNames[] = {"Int8",    "Int32", "Int64", "Decimal32",
-                                         "Decimal", "Bool",  "Char",  "String"};
-  return kNames[static_cast<int>(type->kind)];
-}
-
 constexpr std::string_view kUseFormat = R"(text::format("{}", value) gives its text)";
 
 std::string AdviceOnTypes(const Type* found, const Type* wanted) {
   if (found->Is(kNothing))
     return "the function has no result, so call it in a statement of its own";
-  if (found->IsDecimal() && wanted->IsInteger()) {
-    return fmt::format("convert it with {}(...); '//' divides to an integer", ConversionTo(wanted));
+  if (found->IsNumber() && wanted->IsNumber()) {
+    const bool truncates = found->IsDecimal() && wanted->IsInteger();
+    return fmt::format("use {} there to keep the value, or convert it with {}(...), which {}",
+                       Spell(found), ConversionTo(wanted),
+                       truncates             ? "truncates; '//' divides to an integer"
+                       : wanted->IsInteger() ? "keeps only the low bits"
+                                             : "rounds");
   }
   if (found->IsPrimitive() && wanted->IsPrimitive()) {
     return fmt::format("convert it with {}(...)", ConversionTo(wanted));

@@ -68,10 +68,19 @@ bool Checker::Accepts(const Callable& callable, const Arguments& arguments) {
   return expected.Takes(arguments.values.size());
 }
 
+// One that would round an argument to a deci32 is taken only if no other fits.
 Callable* Checker::FirstAccepting(const Few<Callable*>& candidates, const Arguments& arguments) {
-  const auto found =
-      std::ranges::find_if(candidates, [&](const Callable* c) { return Accepts(*c, arguments); });
-  return found != candidates.end() ? *found : nullptr;
+  Callable* rounding = nullptr;
+  for (Callable* candidate : candidates) {
+    if (!Accepts(*candidate, arguments)) continue;
+    const Expected expected(candidate->function->type, candidate, arguments.receiver != nullptr);
+    bool rounds = false;
+    for (size_t i = 0; i < arguments.values.size(); ++i)
+      rounds |= expected.At(i).type == &kDeci32Type && arguments.values[i]->type == &kDeciType;
+    if (!rounds) return candidate;
+    if (rounding == nullptr) rounding = candidate;
+  }
+  return rounding;
 }
 
 // Reports whatever stops the call.
@@ -125,6 +134,7 @@ void Checker::Pass(typed::Call& call, const Callable* callable, const Arguments&
 
   // Copying in comes before the call, so to keep their order the other arguments do too.
   Statements before;
+  Statements snapshots;
   Statements after;
   const auto in_order = [&](const Expr* value) {
     return copies ? Temporary(value, before) : value;
@@ -135,10 +145,14 @@ void Checker::Pass(typed::Call& call, const Callable* callable, const Arguments&
   for (size_t i = 0; i < given.size(); ++i) {
     const auto [type, is_inout] = expected.At(i);
     if (is_inout && !IsError(given[i]->type) && !IsError(type)) {
-      values.push_back(PassInout(given[i], before, after));
+      values.push_back(PassInout(given[i], before, snapshots, after));
       continue;
     }
     const Expr* value = Coerce(given[i], type, {.is_completed = type->Is(TypeKind::kRecord)});
+    if (type->Is(TypeKind::kRecord) && given[i]->type != nullptr) {
+      const size_t position = call.signature()->parameters.size() - expected.parameters.size() + i;
+      NotePassed(value, {&call, callable != nullptr ? callable->function : nullptr, position});
+    }
     (i < expected.parameters.size() ? values : rest).push_back(in_order(build_.Unshared(value)));
   }
   if (expected.takes_rest) {
@@ -147,20 +161,31 @@ void Checker::Pass(typed::Call& call, const Callable* callable, const Arguments&
   }
   call.arguments = arena_.Copy(values);
   call.before = arena_.Copy(before);
+  after.insert(after.begin(), snapshots.begin(), snapshots.end());
   call.after = arena_.Copy(after);
+  call.check_result = CheckerOfLastResult(call.signature());
   call.has_effects |= std::ranges::any_of(values, &Expr::has_effects);
 }
 
-// An array is already an address. What is not a place is a default argument.
-const Expr* Checker::PassInout(const Expr* place, Statements& before, Statements& after) {
+// An array is already an address. What is not a place is a default argument. All the `snapshots`
+// are taken before anything is copied out, since one argument may now refer to another's element.
+const Expr* Checker::PassInout(const Expr* place, Statements& before, Statements& snapshots,
+                               Statements& after) {
   if (IsPlace(place) && !CheckWritable(place)) return build_.Error(place->span);
+  NoteWrittenThrough(place, /*includes_variable=*/true);
   if (place->type->Is(TypeKind::kArray)) return place;
   if (NeedsCopying(place)) {
     const Expr* original = Pin(place, /*others_have_effects=*/true, before);
     Variable* copy = NewVariable("", place->type);
     before.push_back(build_.Stmt<typed::Declare>(place->span, copy, original));
     place = build_.Ref(place->span, copy);
-    if (IsPlace(original)) {
+    if (IsRecordInArray(original)) {
+      const Expr* was_replaced = CompareAddresses(Comparison::kNotEqual, place, original);
+      snapshots.push_back(build_.If(was_replaced, ReplaceWithCopy(place)));
+      Statements copy_out;
+      Store(original, place, copy_out);
+      after.push_back(build_.If(was_replaced, build_.Block(place->span, copy_out)));
+    } else if (IsPlace(original)) {
       NoteWrite(original, /*in_expression=*/true);
       Store(original, place, after);
     }

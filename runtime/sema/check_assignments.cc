@@ -27,12 +27,26 @@ bool KeepsRest(const Expr* place) {
   return place->type->Is(TypeKind::kArray) && !place->Is<typed::VariableRef>() && !IsRebound(place);
 }
 
+// How many targets are left for the value at `index`, if each later one is to have its own.
+size_t RoomFor(size_t index, size_t value_count, size_t targets_left) {
+  return targets_left - std::min(targets_left, value_count - index - 1);
+}
+
+bool IsBlank(const syntax::Expr* target) {
+  const auto* name = target->As<syntax::Name>();
+  return name != nullptr && name->path.module.text.empty() && name->path.name.text == "_";
+}
+
+Variable* VariableOf(const Expr* place) {
+  return place->Is<typed::VariableRef>() ? place->As<typed::VariableRef>()->variable : nullptr;
+}
+
+}  // namespace
+
 size_t ResultCount(const Expr* value) {
   const auto* call = value->As<typed::Call>();
   return call != nullptr ? std::max<size_t>(1, call->signature()->results.size()) : 1;
 }
-
-}  // namespace
 
 // Adds `value` to `values`, or each of its results if it has several.
 void Checker::Spread(const Expr* value, Values& values, Statements& out) {
@@ -57,21 +71,24 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
     return DeclareRecursiveClosure(declaration, out);
   }
   Values values;
-  size_t declared = 0;
+  Few<Variable*> variables;
   bool is_spoiled = false;
-  for (const syntax::Expr* expr : written) {
-    const Expr* value = Loose(expr);
-    const std::optional<int64_t> constant = is_const ? Evaluate(expr) : std::nullopt;
+  for (size_t i = 0; i < written.size(); ++i) {
+    const Expr* value = Loose(written[i]);
+    std::optional<int64_t> constant = is_const ? IntegerValue(value) : std::nullopt;
+    if (is_const && !constant) constant = Evaluate(written[i]);
     is_spoiled |= IsError(value->type);
-    Spread(value, values, out);
-    for (; declared < std::min(values.size(), bindings.size()); ++declared) {
-      Variable* variable = DeclareVariable(bindings[declared], declaration, values[declared], out);
-      if (IsIntegerOrDyn(variable->type)) variable->constant = constant;
+    const size_t room = RoomFor(i, written.size(), bindings.size() - variables.size());
+    const Received received = Receive(value, room, values, out);
+    for (size_t next = variables.size(); next < std::min(values.size(), bindings.size()); ++next) {
+      variables.push_back(DeclareVariable(bindings[next], declaration, values[next], out));
+      if (IsIntegerOrDyn(variables.back()->type)) variables.back()->constant = constant;
     }
+    RaiseIfUnread(received, variables, out);
   }
   if (values.size() > bindings.size())
     Error(declaration.span, kTooManyInitializers, values.size(), Counted(bindings.size(), "name"));
-  for (const syntax::Binding& binding : bindings.subspan(declared)) {
+  for (const syntax::Binding& binding : bindings.subspan(variables.size())) {
     const auto [name, span] = binding.name;
     const Expr* value = is_spoiled    ? build_.Error(span)
                         : is_const    ? Error(span, kConstWithoutValue, name)
@@ -90,12 +107,14 @@ Variable* Checker::DeclareVariable(const syntax::Binding& binding,
   Variable* variable =
       NewVariable(name, declaration.is_inferred ? value->type : Resolve(binding.type));
   variable->is_const = declaration.is_const;
+  variable->fits_deci32 = declaration.is_inferred && FitsDeci32(value);
   variable->is_file_level = AtFileLevel();
   if (variable->is_file_level && !InheritStorage(*variable)) {
     at_.body->file_variables.push_back(variable);
   }
   value = value != nullptr ? Initializer(value, variable->type)
                            : build_.Expr<typed::Default>(span, variable->type);
+  NoteStored(value, variable);
   out.push_back(build_.Stmt<typed::Declare>(
       span, variable, variable->is_file_level ? value : build_.Unshared(value)));
   Declare(binding.name, variable);
@@ -146,62 +165,100 @@ const Expr* Checker::Check(const syntax::Assignment& assignment) {
 // Gives the first target, which can be read again without effects.
 const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expression,
                             Statements& out) {
-  if (assignment.targets.size() > 1 || assignment.values.size() > 1)
-    return AssignSeveral(assignment, out);
   const TokenKind operation = assignment.operation.kind;
   const bool is_compound = operation != TokenKind::kAssign && operation != TokenKind::kLeftArrow;
+  if (assignment.targets.size() > 1 || assignment.values.size() > 1 ||
+      (!is_compound && IsBlank(assignment.targets[0]))) {
+    return AssignSeveral(assignment, out);
+  }
   const Expr* place = Target(assignment.targets[0]);
   const Expr* value = Loose(assignment.values[0]);
-  if (ResultCount(value) > 1 && !is_compound) {
+  if (ResultCount(value) > (HasTrailingResult(value) ? 2 : 1) && !is_compound) {
     return Error(assignment.span, kAssignmentCount, Counted(ResultCount(value), "value"),
                  "1 target");
   }
   if (is_compound || is_expression || IsByte(place)) {
     place = Pin(place, value->has_effects || is_expression, out);
   }
-  if (is_compound) value = Operate(assignment.operation, place, Settle(value));
+  if (is_compound) {
+    value = Operate(assignment.operation, place, EvaluateFirst(Settle(value), out));
+  } else if (Variable* variable = VariableOf(place); variable != nullptr && !is_expression) {
+    Values values;
+    RaiseIfUnread(Receive(value, 1, values, out), {variable}, out);
+    value = values[0];
+  }
   NoteWrite(place, is_expression);
   Store(place, ValueFor(place, value, {.is_completed = operation == TokenKind::kLeftArrow}), out);
   return place;
 }
 
+// In `x += f()`, the call may change `x` or wait while another task does, so it comes first. The
+// parts of a string stay apart, so that they can still be appended in place.
+const Expr* Checker::EvaluateFirst(const Expr* value, Statements& out) {
+  if (!value->has_effects || value->type->Is(TypeKind::kNothing)) return value;
+  const auto* concat = value->As<typed::Concat>();
+  if (concat == nullptr) {
+    const Expr* evaluated = Temporary(value, out);
+    VariableOf(evaluated)->fits_deci32 = FitsDeci32(value);
+    return evaluated;
+  }
+  Values parts;
+  for (const Expr* part : concat->parts) parts.push_back(Temporary(part, out));
+  return build_.Expr<typed::Concat>(value->span, value->type, arena_.Copy(parts));
+}
+
 // Every value is evaluated before any is stored.
 const Expr* Checker::AssignSeveral(const syntax::Assignment& assignment, Statements& out) {
+  const syntax::Exprs targets = assignment.targets;
   Values given;
-  size_t count = 0;
-  for (const syntax::Expr* expr : assignment.values)
-    count += ResultCount(given.emplace_back(Loose(expr)));
-  const bool is_spoiled = std::ranges::any_of(given, IsError, &Expr::type);
-  if (count != assignment.targets.size()) {
-    return is_spoiled ? build_.Error(assignment.span)
-                      : Error(assignment.span, kAssignmentCount, Counted(count, "value"),
-                              Counted(assignment.targets.size(), "target"));
-  }
+  for (const syntax::Expr* expr : assignment.values) given.push_back(Loose(expr));
   Values places;
-  for (const syntax::Expr* target : assignment.targets)
-    places.push_back(Pin(Target(target), true, out));
+  Few<Variable*> variables;
+  for (const syntax::Expr* target : targets) {
+    const Symbol* blank = IsBlank(target) ? Lookup("_") : nullptr;
+    const bool is_discarded = IsBlank(target) && (blank == nullptr || !blank->As<Variable>());
+    places.push_back(is_discarded ? nullptr : Pin(Target(target), true, out));
+    variables.push_back(is_discarded ? nullptr : VariableOf(places.back()));
+  }
   Values values;
-  for (const Expr* value : given) {
+  for (size_t at = 0; at < given.size(); ++at) {
     const size_t first = values.size();
-    Spread(value, values, out);
-    for (size_t i = first; i < values.size(); ++i) {
-      const Expr* ready = ValueFor(places[i], values[i], {});
-      if (IsRecordInArray(places[i]) && ready->type->Is(TypeKind::kRecord)) {
-        ready = build_.Expr<typed::Clone>(ready->span, ready->type, ready);
-      }
-      values[i] = Temporary(IsRebound(places[i]) ? ready : build_.Unshared(ready), out);
+    const size_t room = RoomFor(at, given.size(), targets.size() - std::min(first, targets.size()));
+    RaiseIfUnread(Receive(given[at], room, values, out), variables, out);
+    for (size_t i = first; i < std::min(values.size(), targets.size()); ++i) {
+      if (places[i] != nullptr && IsBlank(targets[i]) && !Fits(values[i], places[i]->type, {}))
+        places[i] = nullptr;
+      values[i] = Temporary(
+          places[i] != nullptr ? SnapshotFor(places[i], values[i]) : Infer(values[i]), out);
     }
   }
+  if (values.size() != targets.size()) {
+    if (std::ranges::any_of(given, IsError, &Expr::type)) return build_.Error(assignment.span);
+    return Error(assignment.span, kAssignmentCount, Counted(values.size(), "value"),
+                 Counted(targets.size(), "target"));
+  }
   for (size_t i = 0; i < places.size(); ++i) {
+    if (places[i] == nullptr) continue;
     NoteWrite(places[i], /*in_expression=*/true);
     Store(places[i], values[i], out);
   }
-  return places[0];
+  return places[0] != nullptr ? places[0] : values[0];
+}
+
+// `value` as it is to be stored in `place`, and safe from the stores that come before that.
+const Expr* Checker::SnapshotFor(const Expr* place, const Expr* value) {
+  value = ValueFor(place, value, {});
+  if (IsRecordInArray(place) && value->type->Is(TypeKind::kRecord))
+    return build_.Expr<typed::Clone>(value->span, value->type, value);
+  return IsRebound(place) ? value : build_.Unshared(value);
 }
 
 const Expr* Checker::Target(const syntax::Expr* target) {
+  Variable* unread = nullptr;
   if (const auto* name = target->As<syntax::Name>()) {
     const Symbol* symbol = Lookup(name->path);
+    if (symbol != nullptr && symbol->As<Variable>() && !symbol->As<Variable>()->is_read)
+      unread = symbol->As<Variable>();
     if (symbol != nullptr && symbol->As<ClassField>() == nullptr &&
         (symbol->As<Variable>() == nullptr || symbol->As<Variable>() == at_.self)) {
       return Error(target->span, kAssignmentToNonVariable, symbol->name);
@@ -210,6 +267,9 @@ const Expr* Checker::Target(const syntax::Expr* target) {
     return Error(target->span, kNotAssignable);
   }
   const Expr* place = Loose(target);
+  if (unread != nullptr) unread->is_read = false;
+  NoteWrittenThrough(IsByte(place) ? place->As<typed::ElementRef>()->container : place,
+                     /*includes_variable=*/false);
   return IsError(place->type) || CheckWritable(place) ? place : build_.Error(target->span);
 }
 
@@ -288,9 +348,11 @@ void Checker::Store(const Expr* place, const Expr* value, Statements& out) {
     return out.push_back(build_.Stmt<typed::Assign>(span, byte->container, changed));
   }
   if (IsRecordInArray(place) || (place->type->Is(TypeKind::kArray) && !IsRebound(place))) {
-    return out.push_back(build_.Stmt<typed::Overwrite>(
-        span, place, value, KeepsRest(place) ? Padding::kKeep : Padding::kDefault));
+    const Padding padding = KeepsRest(place) ? Padding::kKeep : Padding::kDefault;
+    if (IsRecordInArray(place)) place = DetachVariables(place, value, out);
+    return out.push_back(build_.Stmt<typed::Overwrite>(span, place, value, padding));
   }
+  if (Variable* variable = VariableOf(place)) NoteStored(value, variable);
   out.push_back(build_.Stmt<typed::Assign>(
       span, place, place->Is<typed::VariableRef>() ? value : build_.Unshared(value)));
 }

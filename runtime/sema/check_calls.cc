@@ -35,11 +35,21 @@ Checker::Arguments Checker::CheckArguments(const syntax::Identifier& callee,
   return checked;
 }
 
+bool Checker::ConvertsToInteger(const syntax::Path& path) {
+  const Symbol* builtin = builtins_.FindHere(path.name.text);
+  return builtin != nullptr && builtin->As<const Builtin>()->result->IsInteger() &&
+         Lookup(path) == builtin;
+}
+
 const Expr* Checker::Check(const syntax::Call& call) {
   const syntax::Expr* callee = call.callee;
   if (const auto* member = callee->As<syntax::Member>()) return CallMember(*member, call.arguments);
   if (const auto* name = callee->As<syntax::Name>()) {
-    return CallName(name->path, CheckArguments(name->path.name, call.arguments));
+    if (call.arguments.size() != 1 || !ConvertsToInteger(name->path))
+      return CallName(name->path, CheckArguments(name->path.name, call.arguments));
+    // It keeps only the low bits, so a constant may be of any size.
+    const auto [text, span] = name->path.name;
+    return CallName(name->path, {span, text, nullptr, {Term(call.arguments[0])}});
   }
   if (callee->Is<syntax::Super>())
     return CallSuper(CheckArguments({"init", callee->span}, call.arguments), true);
@@ -65,7 +75,7 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
   const Expr* value = nullptr;
   if (symbol != nullptr &&
       (symbol->As<Variable>() != nullptr || symbol->As<ClassField>() != nullptr)) {
-    value = Use(*symbol, name.span);
+    value = UseName(*symbol, path, name.span);
     if (value->type->Is(kFunction) || IsError(value->type)) return CallValue(value, arguments);
     // A variable does not hide a function that it could not stand for.
     for (const Scope* scope = at_.scope; is_bare && scope != nullptr; scope = scope->parent()) {
@@ -147,13 +157,7 @@ const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& argume
       return error;
     }
   }
-  if (!prints) {
-    // A node of its own, so that the result is neither a place nor a small literal.
-    const Expr* folded = build_.Convert(values[0], builtin.result);
-    if (IsError(folded->type) || (folded->Is<typed::Constant>() && !builtin.result->Is(kInt8)))
-      return folded;
-    return build_.Expr<typed::Convert>(arguments.span, builtin.result, values[0]);
-  }
+  if (!prints) return build_.Cast(arguments.span, values[0], builtin.result);
   if (builtin.name == "println")
     values.push_back(build_.Expr<typed::Text>(arguments.span, &kStrType, "\n"));
   return build_.Effect<typed::Print>(arguments.span, &kNothingType, arena_.Copy(values));

@@ -10,7 +10,10 @@ namespace fw::sema {
 using Shape = typed::Literal::Shape;
 
 // A bracket or record literal comes back as a Literal, for Coerce, Settle or Infer to finish.
-const Expr* Checker::Loose(const syntax::Expr* expr) {
+const Expr* Checker::Loose(const syntax::Expr* expr) { return WithinInt64(Term(expr)); }
+
+// The same, but a constant may lie outside int64, for the operator or conversion around it to use.
+const Expr* Checker::Term(const syntax::Expr* expr) {
   return expr->Visit([this](const auto& kind) { return this->Check(kind); });
 }
 
@@ -120,6 +123,7 @@ const Expr* Checker::AsIndex(const Expr* value) {
 
 const Expr* Checker::AsKey(const Expr* value, const Type* map) {
   const Expr* key = Require(value, map->key, kBadKey, {});
+  if (key->type->Is(TypeKind::kChar)) key = build_.Reinterpret(key, &kIntType);
   return map->key->Is(TypeKind::kStr) ? key : build_.Convert(key, &kInt64Type);
 }
 

@@ -66,6 +66,7 @@ void Checker::CheckUnit(Unit& unit) {
   body.function = NewFunction("<top level>", {}, types_.FunctionOf({}, {}));
   Statements statements;
   CheckFileStatements(unit.tree.statements, statements);
+  CheckHiddenCopies();
   body.function->body = build_.Block({}, statements);
   body.function->file_variables = arena_.Copy(body.file_variables);
   program_.top_levels.push_back(body.function);

@@ -97,7 +97,8 @@ const Expr* Checker::Require(const Expr* value, const Type* type,
 bool Checker::Fits(const Expr* value, const Type* type, Fit fit) {
   if (const auto* literal = value->As<typed::Literal>())
     return IsError(type) || Fits(*literal, type, fit);
-  return IsAssignable(value->type, type) || (fit.is_mixed && ConvertsAsDyn(value->type, type));
+  return IsAssignable(value->type, type) || (type->Is(kDeci32) && FitsDeci32(value)) ||
+         (fit.is_mixed && ConvertsAsDyn(value->type, type));
 }
 
 bool Checker::Fits(const typed::Literal& literal, const Type* type, Fit fit) {
@@ -146,9 +147,7 @@ const Expr* Checker::Coerce(const Expr* value, const Type* type, Fit fit) {
     return from->Is(kFunction) ? Adapt(value, type)
                                : build_.Expr<typed::Clone>(value->span, type, value);
   }
-  if (fit.is_mixed && !IsAssignable(from, type) && !(from->IsNumber() && type->IsNumber())) {
-    value = build_.Convert(value, &kDynType);
-  }
+  if (fit.is_mixed && !Fits(value, type, {})) value = build_.Convert(value, &kDynType);
   return build_.Convert(value, type);
 }
 

@@ -125,8 +125,12 @@ void Checker::CheckBody(const syntax::Function& syntax, Body& body) {
     Variable* variable = NewVariable(parameter.name.text, function.type->parameters[i].type);
     variable->is_inout = parameter.is_inout;
     variable->is_const = parameter.is_const;
+    variable->may_be_element = variable->type->Is(TypeKind::kRecord);
     Declare(parameter.name, function.parameters[i] = variable);
   }
+  if (std::ranges::any_of(function.parameters, &Variable::may_be_element))
+    record_takers_.push_back(&function);
+  function.must_return = !syntax.results.empty() && !function.type->results.empty();
   Statements statements;
   Check(*syntax.body, statements);
   function.body = statements[0];

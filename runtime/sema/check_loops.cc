@@ -60,7 +60,7 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
 }
 
 // Spells the rules out: each turn evaluates the bound and the step, and a step that would leave the
-// counter's type ends the loop.
+// counter's type ends the loop if it passes the bound, and otherwise fails.
 const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, const Expr* bound,
                                 const Expr* step) {
   using enum Comparison;
@@ -85,14 +85,20 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
       by_direction(Temporary(build_.Convert(step, wide), test), kLessEqual, now, limit);
 
   Statements advance;
-  const Stmt* leave = build_.Stmt<typed::Break>(span);
   const Expr* stride = Temporary(build_.Convert(step, wide), advance);
-  const Expr* next = Temporary(build_.Calculate(span, Arithmetic::kAdd, now, stride), advance);
+  const Expr* next =
+      Temporary(build_.Calculate(span, Arithmetic::kAdd, now, stride, /*wraps=*/true), advance);
+  const Stmt* leave = build_.Stmt<typed::Break>(span);
   advance.push_back(build_.If(by_direction(stride, kLess, next, now), leave));
   const Expr* stored = build_.Convert(next, counter->type);
   if (counter->type->kind < wide->kind) {
-    advance.push_back(
-        build_.If(build_.Compare(span, kNotEqual, build_.Convert(stored, wide), next), leave));
+    // Converting it by way of dyn fails, with the value and the type.
+    const Expr* overflow = build_.Convert(build_.Convert(next, &kDynType), counter->type);
+    const Expr* is_due = by_direction(stride, kLessEqual, next, build_.Convert(bound, wide));
+    const Statements stop = {build_.If(is_due, build_.Stmt<typed::Evaluate>(span, overflow)),
+                             leave};
+    advance.push_back(build_.If(build_.Compare(span, kNotEqual, build_.Convert(stored, wide), next),
+                                build_.Block(span, stop)));
   }
   NoteWrite(counter, /*in_expression=*/false);
   Store(counter, stored, advance);
@@ -169,6 +175,7 @@ const Stmt* Checker::WalkBody(const syntax::ForIn& loop, const Expr* key, const 
     const Expr* given = &binding == &loop.bindings.back() ? value : key;
     Variable* variable = NewVariable(binding.name.text,
                                      binding.type != nullptr ? Resolve(binding.type) : given->type);
+    NoteStored(given, variable);
     turn.push_back(build_.Stmt<typed::Declare>(
         binding.name.span, variable, build_.Unshared(Initializer(given, variable->type))));
     Declare(binding.name, variable);

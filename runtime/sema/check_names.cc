@@ -43,9 +43,12 @@ const Expr* Checker::Temporary(const Expr* value, Statements& out) {
   return build_.Ref(value->span, variable);
 }
 
-// What a class inherits comes last, after even the globals.
 const Symbol* Checker::Lookup(std::string_view name) {
-  if (const Symbol* symbol = at_.scope->Find(name)) return symbol;
+  const Symbol* symbol = at_.scope->Find(name);
+  return symbol != nullptr ? symbol : FindInherited(name);
+}
+
+const Symbol* Checker::FindInherited(std::string_view name) const {
   for (const Class* type = at_.in_class; type != nullptr; type = type->parent) {
     const Symbol* symbol = type->scope.FindHere(name);
     if (symbol != nullptr && !IsPrivate(name, type->unit)) return symbol;
@@ -74,12 +77,25 @@ bool Checker::IsPrivate(std::string_view name, const Unit* owner) const {
 
 const Expr* Checker::Check(const syntax::Name& name) {
   const auto& [module, member] = name.path;
-  if (const Symbol* symbol = Lookup(name.path)) return Use(*symbol, name.span);
+  if (const Symbol* symbol = Lookup(name.path)) return UseName(*symbol, name.path, name.span);
   if (LacksModule(name.path)) return Unknown(module, kVariableModuleNotFound, module.text);
   return Suggest(module.text.empty()
                      ? Unknown(member, kVariableNotFound, member.text)
                      : Unknown(member, kModuleMemberNotFound, module.text, member.text),
                  member, Home(name.path));
+}
+
+// Neither a global nor an inherited field of the same name may hide the other.
+const Expr* Checker::UseName(const Symbol& symbol, const syntax::Path& path, Span span) {
+  const Variable* variable = symbol.As<Variable>();
+  const bool is_global =
+      variable != nullptr ? variable->is_file_level : symbol.As<Callable>() != nullptr;
+  if (is_global && at_.self != nullptr && path.module.text.empty()) {
+    const Symbol* inherited = FindInherited(symbol.name);
+    if (inherited != nullptr && inherited->As<ClassField>() != nullptr)
+      return Error(span, kFieldOrGlobal, symbol.name);
+  }
+  return Use(symbol, span);
 }
 
 const Expr* Checker::Use(const Symbol& symbol, Span span) {
@@ -100,6 +116,7 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
 
 // A local of an enclosing function is captured by every closure between there and here.
 const Expr* Checker::Use(Variable* variable, Span span) {
+  variable->is_read = true;
   variable->is_used_elsewhere |= variable->owner != at_.body->function;
   for (Body* body = at_.body; !variable->is_file_level && body->function != variable->owner;
        body = body->enclosing) {

@@ -25,6 +25,13 @@ bool IsDynamic(const Type* left, const Type* right) {
   return (left->Is(kDyn) || right->Is(kDyn)) && left->kind <= kNull && right->kind <= kNull;
 }
 
+bool IsMask(const Expr* value) { return IntegerValue(value).value_or(-1) >= 0; }
+
+bool IsSingle(const Expr* value) { return value->type->Is(kDeci32) || FitsDeci32(value); }
+
+// A raw byte compares with it as its number does, so need not be made a number first.
+bool IsAsciiConstant(const Expr* value) { return ConstantValue(value).value_or(0x80) < 0x80; }
+
 bool AreComparableReferences(const Type* left, const Type* right) {
   const auto is_nullable = [](const Type* type) {
     return type->Is(kNull) || type->Is(kRecord) || type->Is(kClass) || type->Is(kFunction);
@@ -55,17 +62,29 @@ std::optional<Arithmetic> ArithmeticOf(TokenKind token) {
 
 const Expr* Checker::Check(const syntax::Unary& unary) {
   using enum typed::Unary::Operation;
-  const Expr* operand = Value(unary.operand);
+  const TokenKind token = unary.operation;
+  const Expr* operand = Term(unary.operand);
+  if (token == TokenKind::kMinus && operand->type != &kInt8Type) {
+    const Expr* zero = build_.Integer(unary.span, &kIntType, 0);
+    if (const Expr* folded = Fold(unary.span, Arithmetic::kSubtract, zero, operand)) return folded;
+  }
+  operand = Settle(WithinInt64(operand));
   const Type* type = operand->type;
   if (IsError(type)) return operand;
-  const TokenKind token = unary.operation;
+  if (const std::optional<int64_t> value = type->IsInteger() ? IntegerValue(operand) : std::nullopt;
+      value && token != TokenKind::kBang) {
+    const int64_t folded =
+        token == TokenKind::kPlus ? *value : ~*value + (token == TokenKind::kMinus);
+    const bool leaves_int8 = type->Is(kInt8) && folded > INT8_MAX;
+    return build_.Integer(unary.span, leaves_int8 ? &kIntType : type, folded);
+  }
   const bool is_allowed =
       type->Is(kDyn) || (token == TokenKind::kBang    ? !type->Is(kNothing) && !type->Is(kArray)
                          : token == TokenKind::kTilde ? type->IsInteger()
                                                       : type->IsNumber());
   if (!is_allowed) return Error(unary.span, kBadUnary, syntax::Spell(token), Spell(type));
   if (token == TokenKind::kBang)
-    return build_.Convert(build_.Not(operand), type->Is(kDyn) ? type : &kBoolType);
+    return build_.Convert(build_.Not(Truth(operand)), type->Is(kDyn) ? type : &kBoolType);
   if (const auto* constant = operand->As<typed::Constant>();
       constant != nullptr && type->IsDecimal() && token == TokenKind::kMinus) {
     const Slot sign = Slot{1} << (8 * SizeOf(KindOf(type)) - 1);
@@ -78,8 +97,13 @@ const Expr* Checker::Check(const syntax::Unary& unary) {
 }
 
 const Expr* Checker::Check(const syntax::Binary& binary) {
-  const Expr* left = Loose(binary.left);
-  const Expr* right = Loose(binary.right);
+  const Expr* left = Term(binary.left);
+  const Expr* right = Term(binary.right);
+  if (const std::optional<Arithmetic> operation = ArithmeticOf(binary.operation.kind)) {
+    if (const Expr* folded = Fold(binary.span, *operation, left, right)) return folded;
+  }
+  left = WithinInt64(left);
+  right = WithinInt64(right);
   // A literal beside a record, list or map takes its type, as in `names == ["a"]`.
   const auto beside = [&](const Expr* value, const Type* other) {
     const bool takes_type = other != nullptr && (other->IsCollection() || other->Is(kRecord)) &&
@@ -108,7 +132,8 @@ const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Ex
     AdviseOnOperands(operation.span, left->type, right->type);
     return result;
   }
-  return IsDynamic(left->type, right->type) ? build_.Convert(result, &kDynType) : result;
+  const bool gives_dyn = IsDynamic(left->type, right->type) && !result->type->Is(kStr);
+  return gives_dyn ? build_.Convert(result, &kDynType) : result;
 }
 
 // These three give null for operands that the operator does not take.
@@ -127,7 +152,17 @@ const Expr* Checker::Calculate(Span span, Arithmetic operation, const Expr* left
     }
   }
   if (type == nullptr) return nullptr;
-  return build_.Calculate(span, operation, build_.Convert(left, type), build_.Convert(right, type));
+  // A mask keeps only the low bits of the other operand.
+  const auto operand = [&](const Expr* value, const Expr* other) {
+    const bool wraps =
+        operation == Arithmetic::kAnd && IsMask(other) && IsIntegerOrDyn(value->type);
+    return wraps ? build_.Wrapping(value, type) : build_.Convert(value, type);
+  };
+  typed::Calculation* result =
+      build_.Calculate(span, operation, operand(left, right), operand(right, left));
+  result->fits_deci32 = !a->Is(kInt64) && !b->Is(kInt64) &&
+                        ((a->IsInteger() && b->IsInteger()) || IsSingle(left) || IsSingle(right));
+  return result;
 }
 
 const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left,
@@ -142,6 +177,7 @@ const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left,
                      : a->IsPrimitive()                          ? ComparisonType(a, b)
                                                                  : nullptr;
   if (type == nullptr) return nullptr;
+  if (type->Is(kChar) && !IsAsciiConstant(left) && !IsAsciiConstant(right)) type = &kIntType;
   return build_.Compare(span, comparison, build_.Convert(left, type), build_.Convert(right, type));
 }
 
@@ -152,8 +188,7 @@ const Expr* Checker::Logical(Span span, bool is_and, const Expr* left, const Exp
   const bool are_static =
       takes(left->type) && takes(right->type) && !(left->type->Is(kNull) && right->type->Is(kNull));
   if (!are_static && !IsDynamic(left->type, right->type)) return nullptr;
-  return build_.Expr<typed::Logical>(span, &kBoolType, is_and, build_.Truth(left),
-                                     build_.Truth(right));
+  return build_.Expr<typed::Logical>(span, &kBoolType, is_and, Truth(left), Truth(right));
 }
 
 }  // namespace fw::sema

@@ -51,9 +51,7 @@ void Checker::Check(const syntax::ClassDecl& declaration, Statements& /*out*/) {
 
 void Checker::Check(const syntax::ExprStmt& statement, Statements& out) {
   const auto* assignment = statement.expr->As<syntax::Assignment>();
-  if (assignment == nullptr) {
-    return out.push_back(build_.Stmt<typed::Evaluate>(statement.span, Value(statement.expr)));
-  }
+  if (assignment == nullptr) return out.push_back(Discard(Value(statement.expr), statement.span));
   Statements steps;
   Assign(*assignment, /*is_expression=*/false, steps);
   out.push_back(steps.size() == 1 ? steps[0] : build_.Block(statement.span, steps));
@@ -62,7 +60,7 @@ void Checker::Check(const syntax::ExprStmt& statement, Statements& out) {
 const Expr* Checker::Condition(const syntax::Expr* expr) {
   const Expr* value = Value(expr);
   return value->type->Is(TypeKind::kNothing) ? Error(expr->span, kNothingAsCondition)
-                                             : build_.Truth(value);
+                                             : Truth(value);
 }
 
 void Checker::Check(const syntax::If& statement, Statements& out) {
@@ -116,9 +114,6 @@ void Checker::Check(const syntax::Return& statement, Statements& out) {
   const std::span<const Type* const> results = signature->results;
   if (at_.body->is_top_level) {
     Error(statement.span, kReturnOutsideFunction);
-  } else if (values.size() == 1 && (results.empty() || values[0]->type == &kNothingType) &&
-             SpansLines({statement.span.begin, statement.values[0]->span.begin})) {
-    Error(statement.span, kReturnTakesNextLine);
   } else if (values.size() == results.size()) {
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] = build_.Unshared(Require(values[i], results[i], kReturnMismatch, {}));

@@ -23,6 +23,10 @@ void Checker::DeclareTypes(syntax::Stmts statements) {
   Few<Class*> classes;
   DeclareTypeNames(statements, records, classes);
   for (Class* type : classes) ResolveParent(*type);
+  for (Class* type : classes) {
+    for (const Class* above = type->parent; above != nullptr; above = above->parent)
+      type->type->is_result |= above->type->is_result;
+  }
   defers_size_checks_ = true;
   for (Record* record : records) ResolveFields(*record);
   defers_size_checks_ = false;
@@ -45,6 +49,7 @@ void Checker::DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records,
       program_.classes.push_back(&declared);
       hoisted_[syntax] = &declared;
       if (at_.unit->source.is_standard()) types_.Publish(type);
+      type->is_result = at_.unit->source.is_standard() && type->name == "Err::Result";
       Declare(syntax->name, &declared);
       const Excursion inside(*this, {at_.unit, &declared.scope, at_.body});
       DeclareTypeNames(syntax->members, records, classes);
@@ -166,30 +171,6 @@ const Type* Checker::ResolveSignature(const syntax::Signature& signature, bool r
   }
   return types_.FunctionOf({parameters.data(), parameters.size()},
                            {results.data(), results.size()});
-}
-
-// The value of an integer expression made of literals and constants.
-std::optional<int64_t> Checker::Evaluate(const syntax::Expr* expr, int depth) {
-  constexpr int kMaxConstantDepth = 16;
-  if (depth > kMaxConstantDepth) return std::nullopt;
-  if (const auto* literal = expr->As<syntax::IntegerLiteral>()) return literal->value;
-  if (const auto* group = expr->As<syntax::Parenthesized>())
-    return Evaluate(group->inner, depth + 1);
-  if (const auto* name = expr->As<syntax::Name>()) {
-    if (const Symbol* symbol = Lookup(name->path)) {
-      return symbol->As<Variable>() != nullptr ? symbol->As<Variable>()->constant : std::nullopt;
-    }
-    const auto later = at_.unit->constants.find(name->path.name.text);
-    return later != at_.unit->constants.end() ? Evaluate(later->second, depth + 1) : std::nullopt;
-  }
-  const auto* binary = expr->As<syntax::Binary>();
-  const auto operation = binary != nullptr ? ArithmeticOf(binary->operation.kind) : std::nullopt;
-  const auto left = operation ? Evaluate(binary->left, depth + 1) : std::nullopt;
-  const auto right = left ? Evaluate(binary->right, depth + 1) : std::nullopt;
-  if (!operation || !left || !right || operation == Arithmetic::kDivide) return std::nullopt;
-  const bool divides = operation == Arithmetic::kQuotient || operation == Arithmetic::kRemainder;
-  if (divides && *right == 0) return std::nullopt;
-  return fw::Calculate(*operation, *left, *right);
 }
 
 }  // namespace fw::sema

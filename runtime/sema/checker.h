@@ -104,6 +104,28 @@ class Checker {
     Values values;
   };
 
+  // An Err::Result that a call gave to a declaration or an assignment.
+  struct Received {
+    const Expr* result = nullptr;  // Null if it gave none.
+    size_t position = 0;           // Among the values.
+    bool has_target = true;
+    bool follows_bool = false;
+  };
+
+  // The parameter that a record is passed to.
+  struct Recipient {
+    const typed::Call* call;
+    const typed::Function* function;  // Null if a function value is called.
+    size_t position;
+  };
+
+  // An argument that is converted from a record of another shape.
+  struct HiddenCopy {
+    const typed::Clone* copy;
+    Recipient recipient;
+    const Unit* unit;
+  };
+
   template <class... A>
   const Expr* Error(Span span, const Diag<A...>& diag,
                     const std::type_identity_t<A>&... arguments) {
@@ -165,8 +187,10 @@ class Checker {
   const Expr* Temporary(const Expr* value, Statements& out);
   const Symbol* Lookup(std::string_view name);
   const Symbol* Lookup(const syntax::Path& path);
+  [[nodiscard]] const Symbol* FindInherited(std::string_view name) const;
   [[nodiscard]] bool LacksModule(const syntax::Path& path) const;
   [[nodiscard]] bool IsPrivate(std::string_view name, const Unit* owner) const;
+  const Expr* UseName(const Symbol& symbol, const syntax::Path& path, Span span);
   const Expr* Use(const Symbol& symbol, Span span);
   const Expr* Use(Variable* variable, Span span);
   const Expr* Check(const syntax::Name& name);
@@ -187,6 +211,10 @@ class Checker {
   const Type* ResolveSignature(const syntax::Signature& signature, bool returns_value,
                                const Type* self);
   const Type* Sized(const Type* type, Span span);
+
+  // check_constants.cc
+  const Expr* Fold(Span span, Arithmetic operation, const Expr* left, const Expr* right);
+  const Expr* WithinInt64(const Expr* value);
   std::optional<int64_t> Evaluate(const syntax::Expr* expr, int depth = 0);
 
   // check_functions.cc
@@ -260,6 +288,8 @@ class Checker {
   const Expr* Initializer(const Expr* value, const Type* type);
   const Expr* Assign(const syntax::Assignment& assignment, bool is_expression, Statements& out);
   const Expr* AssignSeveral(const syntax::Assignment& assignment, Statements& out);
+  const Expr* EvaluateFirst(const Expr* value, Statements& out);
+  const Expr* SnapshotFor(const Expr* place, const Expr* value);
   const Expr* Target(const syntax::Expr* target);
   bool CheckWritable(const Expr* place);
   void NoteWrite(const Expr* place, bool in_expression);
@@ -268,8 +298,29 @@ class Checker {
   void Store(const Expr* place, const Expr* value, Statements& out);
   const Expr* Check(const syntax::Assignment& assignment);
 
+  // check_records.cc
+  const Expr* CompareAddresses(Comparison comparison, const Expr* a, const Expr* b);
+  const Stmt* ReplaceWithCopy(const Expr* variable);
+  const Expr* DetachVariables(const Expr* element, const Expr* value, Statements& out);
+  static void NoteWrittenThrough(const Expr* place, bool includes_variable);
+  void NoteStored(const Expr* value, Variable* variable);
+  void NotePassed(const Expr* value, const Recipient& recipient);
+  [[nodiscard]] Few<const Variable*> ParametersOf(const Recipient& recipient) const;
+  [[nodiscard]] bool WritesTo(const Recipient& recipient) const;
+  void CheckHiddenCopies();
+
+  // check_failures.cc
+  typed::Function* ResultChecker(const Type* result);
+  typed::Function* CheckerOfLastResult(const Type* signature);
+  const Stmt* RaiseIfFailed(const Expr* result);
+  const Stmt* Discard(const Expr* value, Span span);
+  Received Receive(const Expr* value, size_t room, Values& values, Statements& out);
+  void RaiseIfUnread(const Received& received, const Few<Variable*>& targets, Statements& out);
+  const Expr* Truth(const Expr* value);
+
   // check_expressions.cc
   const Expr* Loose(const syntax::Expr* expr);
+  const Expr* Term(const syntax::Expr* expr);
   const Expr* Value(const syntax::Expr* expr) { return Settle(Loose(expr)); }
   const Expr* AsIndex(const Expr* value);
   const Expr* AsKey(const Expr* value, const Type* map);
@@ -281,7 +332,7 @@ class Checker {
   const Expr* Check(const syntax::BoolLiteral& literal);
   const Expr* Check(const syntax::NullLiteral& literal);
   const Expr* Check(const syntax::Super& keyword);
-  const Expr* Check(const syntax::Parenthesized& group) { return Loose(group.inner); }
+  const Expr* Check(const syntax::Parenthesized& group) { return Term(group.inner); }
   const Expr* Check(const syntax::Ternary& ternary);
   const Expr* Check(const syntax::Index& index);
   const Expr* Check(const syntax::Member& member);
@@ -322,6 +373,7 @@ class Checker {
   // check_calls.cc
   const Expr* Check(const syntax::Call& call);
   Arguments CheckArguments(const syntax::Identifier& callee, syntax::Exprs arguments);
+  bool ConvertsToInteger(const syntax::Path& path);
   const Expr* CallName(const syntax::Path& path, Arguments arguments);
   const Expr* CallMember(const syntax::Member& member, syntax::Exprs written);
   const Expr* CallSuper(const Arguments& arguments, bool is_init);
@@ -337,7 +389,8 @@ class Checker {
   bool CheckAgainst(const Type* signature, const Callable* callable, const Arguments& arguments);
   typed::Call* Invoke(Callable& callable, const Arguments& arguments);
   void Pass(typed::Call& call, const Callable* callable, const Arguments& arguments);
-  const Expr* PassInout(const Expr* place, Statements& before, Statements& after);
+  const Expr* PassInout(const Expr* place, Statements& before, Statements& snapshots,
+                        Statements& after);
   std::string Describe(const Arguments& arguments);
   static std::string Describe(const Few<Callable*>& candidates);
 
@@ -374,6 +427,10 @@ class Checker {
   std::unordered_map<const Type*, Class*> classes_by_type_;
   std::unordered_map<const Type*, Record*> records_by_type_;
   std::unordered_map<const syntax::Stmt*, Symbol::Meaning> hoisted_;
+  // Where the record that a variable refers to is handed on.
+  std::unordered_multimap<const Variable*, std::variant<const Variable*, Recipient>> aliases_;
+  std::vector<const typed::Function*> record_takers_;  // They have a record parameter.
+  std::vector<HiddenCopy> hidden_copies_;
   Unit* collections_ = nullptr;
   std::map<std::pair<const Type*, const Type*>, Scope> instantiations_;
 };
@@ -385,6 +442,13 @@ inline Among Home(const syntax::Path& path) {
 }
 
 std::optional<Arithmetic> ArithmeticOf(syntax::TokenKind token);
+
+// The value of a constant integer, or of a `const` that holds one.
+std::optional<int64_t> IntegerValue(const Expr* expr);
+
+size_t ResultCount(const Expr* value);
+// Whether `value` is a call with several results, the last of which is an Err::Result.
+bool HasTrailingResult(const Expr* value);
 
 // The place that an `inout` argument or an assignment names.
 inline bool IsPlace(const Expr* expr) {

@@ -41,6 +41,9 @@ inline constexpr Diag<Words> kDuplicateField{"DuplicateField", "the field '{0}' 
 inline constexpr Diag<Words> kCapturedInout{"ClosureCapturesInout",
                                             "a closure cannot capture the inout parameter '{0}'",
                                             "copy it into a variable, and capture that"};
+inline constexpr Diag<Words> kFieldOrGlobal{
+    "AmbiguousName", "'{0}' is both an inherited field and a global",
+    "write 'self.{0}' for the field; to use the global, give it another name"};
 
 // Types.
 inline constexpr Diag<Words> kTypeNotFound{
@@ -103,6 +106,14 @@ inline constexpr Diag<Words, Words> kBadUnary{
     "'+' and '-' take numbers, '~' integers, and '!' anything that can be false"};
 inline constexpr Diag<> kNothingAsCondition{"InvalidConditionType", "this gives no value to test",
                                             "call a function that has a result"};
+inline constexpr Diag<> kResultAsCondition{
+    "InvalidConditionType", "an Err::Result is not a condition: it would be true for a failure too",
+    "write '.isOk()' or '.isErr()' after it, or compare it with null"};
+inline constexpr Diag<> kConstantTooLarge{
+    "NumberTooLargeForInt", "this constant does not fit in an int64",
+    "make an operand a decimal or, to wrap on purpose, write Int64(...) around the constant"};
+inline constexpr Diag<> kNegativeShift{"NegativeShiftCount", "a shift's count cannot be negative",
+                                       "shift the other way, by a positive count"};
 inline constexpr Diag<> kEmptyContainer{
     "EmptyContainerExpression", "an array cannot be empty",
     "for an empty list, give it a list type: 'var items: int[] = []'"};
@@ -162,6 +173,10 @@ inline constexpr Diag<Words, Words, Words> kArgumentCount{
 inline constexpr Diag<Words, Words, Words> kArgumentMismatch{
     "FunctionArgumentTypeMismatch", "'{0}' takes {2} here, but this is {1}",
     "convert the argument, or pass another"};
+inline constexpr Diag<Words, Words> kWriteToCopy{
+    "WriteToCopiedRecord",
+    "this {0} is copied to make a {1}, so what the function writes to its fields would be lost",
+    "declare the argument as a {1}, or the parameter as a {0}"};
 inline constexpr Diag<> kInoutNeedsPlace{"LiteralCannotBePassedToInoutParameter",
                                          "an inout argument must be a variable, field or element",
                                          "store the value in a variable, and pass that"};
@@ -174,9 +189,6 @@ inline constexpr Diag<Words, Words> kReturnCount{"InvalidNumberOfReturnExpressio
 inline constexpr Diag<Words, Words> kReturnMismatch{
     "ReturnExpressionTypeMismatch", "this returns {0}, but the function returns {1}",
     "convert the value, or change the type after '->'"};
-inline constexpr Diag<> kReturnTakesNextLine{"ReturnExpressionTypeMismatch",
-                                             "this 'return' takes the next line as its value",
-                                             "to return nothing, write 'return:'"};
 
 // Statements.
 inline constexpr Diag<> kBreakOutsideLoop{"BreakStatementNotAllowedOutsideOfLoop",

@@ -34,9 +34,10 @@ struct Expr
   const Type* type;
 };
 
-struct Stmt : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
-                   struct Evaluate, struct If, struct Loop, struct Count, struct Walk,
-                   struct Switch, struct Break, struct Continue, struct Return, struct Spawn> {
+struct Stmt
+    : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
+           struct Evaluate, struct If, struct Loop, struct Count, struct Walk, struct Switch,
+           struct Break, struct Continue, struct Return, struct Spawn, struct UnlessRead> {
   Span span;
 };
 
@@ -57,8 +58,12 @@ struct Variable {
   bool is_volatile = false;  // It may change in the middle of an expression.
   bool is_address_taken = false;
   bool is_counter = false;  // Stepped by a Count, which does not make it assigned.
+  bool is_read = false;
+  bool fits_deci32 = false;         // It was inferred from a Calculation that does.
+  bool may_be_element = false;      // It may refer to a record that lies inside an array.
+  bool is_written_through = false;  // A field of the record that it refers to is assigned to.
   uint32_t uses = 0;
-  std::optional<int64_t> constant;  // Of an integer `const` that can size an array.
+  std::optional<int64_t> constant;  // Of a `const` that is a constant integer expression.
 
   // Where code generation keeps it.
   int slot = 0;
@@ -78,6 +83,7 @@ struct Function {
   std::span<Variable*> file_variables;  // Of a file's top-level code.
   int method_number = -1;
   bool is_overridden = false;
+  bool must_return = false;  // It declares a result, so reaching its end is an error.
 
   fw::Function* compiled = nullptr;
 };
@@ -99,6 +105,8 @@ struct Program {
 // A number, bool, char or null, as it is held in a slot.
 struct Constant : Expr {
   Slot bits;
+  bool is_widened = false;  // It is an int64 only because an int cannot hold it.
+  int64_t excess = 0;       // Within a constant expression, its value is `bits + excess * 2^64`.
 };
 struct Text : Expr {
   std::string_view value;
@@ -138,6 +146,7 @@ struct AddressOf : Expr {
 // Between primitives, into or out of dyn, to a truth value, or between references that fit as is.
 struct Convert : Expr {
   const Expr* operand;
+  bool is_cast = false;  // The script asked for it, so it may lose part of the value.
 };
 // A new array or record, converted from one of any fitting type.
 struct Clone : Expr {
@@ -151,6 +160,8 @@ struct Calculation : Expr {
   Arithmetic operation;
   const Expr* left;
   const Expr* right;
+  bool wraps = false;        // Only the low bits are kept, so overflow is no error.
+  bool fits_deci32 = false;  // It is a deci that may go where a deci32 is wanted.
 };
 struct Compare : Expr {
   Comparison comparison;
@@ -179,6 +190,8 @@ struct Call : Expr {
   Exprs arguments;
   Stmts before;  // These copy elements in and out for `inout` parameters.
   Stmts after;
+  // Where the call stands for its first result, this is given the last, which is an Err::Result.
+  Function* check_result = nullptr;
 
   [[nodiscard]] const Type* signature() const {
     return function != nullptr ? function->type : value->type;
@@ -316,6 +329,11 @@ struct Return : Stmt {
 struct Spawn : Stmt {
   const Expr* function;
   Exprs arguments;
+};
+// Runs only if the program reads none of the variables.
+struct UnlessRead : Stmt {
+  std::span<Variable*> variables;
+  const Stmt* body;
 };
 
 }  // namespace fw::typed

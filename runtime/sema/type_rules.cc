@@ -88,11 +88,11 @@ const Type* ArithmeticType(Arithmetic operation, const Type* left, const Type* r
   if (!left->IsNumber() || !right->IsNumber()) return nullptr;
   const auto either = [&](TypeKind kind) { return left->Is(kind) || right->Is(kind); };
   if (left->IsInteger() && right->IsInteger()) {
-    if (operation == Arithmetic::kDivide) return either(kInt64) ? &kDeciType : &kDeci32Type;
+    if (operation == Arithmetic::kDivide) return &kDeciType;
     return either(kInt64) ? &kInt64Type : &kIntType;
   }
   if (operation > Arithmetic::kDivide) return nullptr;
-  return either(kDeci32) && !either(kInt64) ? &kDeci32Type : &kDeciType;
+  return either(kDeci) || either(kInt64) ? &kDeciType : &kDeci32Type;
 }
 
 const Type* ComparisonType(const Type* left, const Type* right) {

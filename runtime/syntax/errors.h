@@ -20,6 +20,9 @@ inline constexpr Diag<Text> kStrayCharacter{"UnexpectedToken", "{0} cannot stand
                                             "remove it, or put it in a string or a comment"};
 inline constexpr Diag<> kNotUtf8{"UnexpectedToken", "this file is UTF-16, or not text",
                                  "save it as UTF-8"};
+inline constexpr Diag<uint8_t> kStrayByte{
+    "UnexpectedToken", "this file is not UTF-8: no character starts with the byte 0x{0:02X} here",
+    R"(save it as UTF-8; in a string, write the byte itself as \x{0:02X})"};
 inline constexpr Diag<Text, Text> kUnclosed{"UnexpectedToken", "this {0} is never closed",
                                             "end it with {1}"};
 inline constexpr Diag<> kBadEscape{
@@ -34,6 +37,12 @@ inline constexpr Diag<Text> kOnlyAtTopLevel{
     "UnexpectedToken", "'{0}' works only at the top level of a file", "move it there"};
 inline constexpr Diag<> kBareReturn{"UnexpectedToken", "'return' needs a value here",
                                     "to return nothing, write 'return:'"};
+inline constexpr Diag<> kAmbiguousReturn{
+    "AmbiguousReturn", "this 'return' could be bare, or take the next line as its value",
+    "write 'return:' to return nothing, or start the value on the same line"};
+inline constexpr Diag<Text> kUnindentedContinuation{
+    "AmbiguousContinuation", "this '{0}' could continue the line before, or start a statement",
+    "indent the line to continue; to start a statement, put the value in a variable first"};
 inline constexpr Diag<> kTypeWithInference{"UnexpectedToken",
                                            "':=' infers the type, so none can be written",
                                            "write '=' instead, or remove the type"};

@@ -40,6 +40,9 @@ class Parser {
 
   enum class Where : uint8_t { kFile, kModule, kBlock, kClass };
 
+  // What a function has after its `->`.
+  enum class Arrow : uint8_t { kAbsent, kNothing, kResults };
+
   // parser.cc: tokens and recovery.
   [[nodiscard]] const Token& Peek(int ahead = 0) const { return next_[ahead]; }
   [[nodiscard]] bool At(TokenKind kind) const { return next_->kind == kind; }
@@ -57,6 +60,7 @@ class Parser {
   [[nodiscard]] bool AtEndOfStatements(Where where) const;
   void Recover(Token* start, Where where);
   void ExpectClosingBrace(Span opening);
+  void RequireIndentation();
 
   template <class... A>
   void Report(Span span, const Diag<A...>& diag, const std::type_identity_t<A>&... arguments) {
@@ -155,6 +159,8 @@ class Parser {
   int nesting_ = 0;                     // Bodies without braces, since the last brace.
   int deepest_ = 0;                     // Of any node under the current Level.
   bool returns_value_ = false;          // Of the function being parsed.
+  Arrow arrow_ = Arrow::kResults;       // Likewise.
+  const Token* statement_ = nullptr;    // It is on the line where the innermost statement starts.
   bool lacks_closing_braces_ = false;   // The file has more '{' than '}'.
   const Token* unclosed_at_ = nullptr;  // Where a missing '}' was last reported.
 };

@@ -62,6 +62,11 @@ class Lexer {
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
       Report(kNotUtf8);
       at_ = text_.size();
+    } else if (const size_t valid = utf8::ValidPrefixSize(text_); valid < text_.size()) {
+      start_ = valid;
+      at_ = start_ + 1;
+      Report(kStrayByte, text_[valid]);
+      at_ = text_.size();
     }
     bool starts_line = true;
     for (SkipBlanks(starts_line); at_ < text_.size() && errors_ < kMaxErrors;
@@ -248,7 +253,6 @@ class Lexer {
     const utf8::Decoded c = utf8::Decode(text_.substr(at_));
     at_ += c.size;
     TakeWhile(IsNotAscii);
-    if (!c.valid) return Report(kStrayCharacter, "a byte that is not UTF-8");
     if (c.code > ' ' && c.code < 0x7F)
       return Report(kStrayCharacter, fmt::format("'{}'", text_[start_]));
     return Report(kStrayCharacter, fmt::format("the character U+{:04X}", uint32_t{c.code}));

@@ -100,6 +100,7 @@ const Expr* Parser::ParseBinary(int lowest_precedence) {
   while (Precedence(Peek().kind) >= lowest_precedence) {
     level.Sink();
     RefuseIncrement();
+    if (At(kMinus)) RequireIndentation();
     const Token& operation = Advance();
     left = Make<Binary>(left->span, operation, left, ParseBinary(Precedence(operation.kind) + 1));
   }
@@ -134,6 +135,7 @@ const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
     if (At(kLeftParen) && !(Peek().starts_line && IsScalarLiteral(operand))) {
       operand = Make<Call>(operand->span, operand, ParseArguments());
     } else if (At(kLeftBracket)) {
+      RequireIndentation();
       Mark(kSuffix);
       const Token& opening = Advance();
       const Expr* index = ParseExpr();
@@ -153,6 +155,7 @@ const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
 }
 
 Exprs Parser::ParseArguments() {
+  RequireIndentation();
   Mark(kSuffix);
   Advance();
   return ParseCommaList(kRightParen, [&] { return ParseExpr(); });

@@ -43,8 +43,11 @@ const Stmt* Parser::ParseBody() {
   const int outer = nesting_;
   if (!At(kLeftBrace)) ++nesting_;
   Mark(kStartsClause);
+  const Token* outer_statement = statement_;
+  if (Peek().starts_line) statement_ = next_;
   const Stmt* body = ParseStatement();
   nesting_ = outer;
+  statement_ = outer_statement;
   return body;
 }
 
@@ -145,6 +148,7 @@ const Stmt* Parser::ParseSwitch() {
   Mark(kOpensBlock);
   Expect(kLeftBrace);
   const int outer_nesting = std::exchange(nesting_, 0);
+  const Token* outer_statement = statement_;
   Few<Case> cases;
   while (!Take(kRightBrace)) {
     if (!At(kCase) && !At(kDefault)) {
@@ -152,23 +156,27 @@ const Stmt* Parser::ParseSwitch() {
       Unexpected("'case', 'default' or '}'");
     }
     Mark(kStartsStatement);
+    statement_ = next_;
     const Token& keyword = Advance();
     const Exprs values = keyword.kind == kCase ? ParseExprs() : Exprs();
     Expect(kColon);
     cases.push_back({keyword.span, values, ParseBody()});
   }
   nesting_ = outer_nesting;
+  statement_ = outer_statement;
   return Make<Switch>(start, subject, arena_.Copy(cases));
 }
 
 const Stmt* Parser::ParseReturn() {
   const Span start = Advance().span;
-  if (Take(kColon) || At(kRightBrace)) return Make<Return>(start, Exprs());
+  const bool ends_line = Peek().starts_line;
+  if (Take(kColon) || At(kRightBrace) || (ends_line && arrow_ == Arrow::kNothing))
+    return Make<Return>(start, Exprs());
+  if (ends_line && arrow_ == Arrow::kAbsent && !At(kEnd)) Fail(start, kAmbiguousReturn);
   if (At(kVar) || At(kIf) || At(kFor) || At(kWhile) || At(kSwitch) || At(kReturn) || At(kCase) ||
       At(kDefault) || At(kElse)) {
     Fail(start, kBareReturn);
   }
-  const bool ends_line = Peek().starts_line;
   const Exprs values = ParseExprs();
   if (ends_line && AtAssignment()) Fail(start, kBareReturn);
   returns_value_ = true;

@@ -15,7 +15,10 @@ const TypeName* Parser::ParseType() {
       Few<const Expr*> sizes;
       while (AtDimension()) {
         level.Sink();
-        if (type != nullptr || !sizes.empty()) Mark(kSuffix);
+        if (type != nullptr || !sizes.empty()) {
+          RequireIndentation();
+          Mark(kSuffix);
+        }
         Advance();
         sizes.push_back(ParseExpr());
         Expect(kRightBracket);
@@ -23,6 +26,7 @@ const TypeName* Parser::ParseType() {
       type = Make<ArrayType>(start, type, arena_.Copy(sizes));
     } else if (At(kLeftBracket) && Peek(1).kind == kRightBracket) {
       level.Sink();
+      RequireIndentation();
       Mark(kSuffix);
       next_ += 2;
       type = Make<ListType>(start, type);
@@ -87,7 +91,13 @@ Function Parser::ParseFunction(bool may_be_decl) {
   if (At(kColon)) Fail(Peek().span, kColonForArrow);
   if (!may_be_decl) Mark(kOpensClosure);
   const bool outer = std::exchange(returns_value_, false);
+  const auto* first = function.results.empty() ? nullptr : function.results[0]->As<PrimitiveType>();
+  const Arrow outer_arrow =
+      std::exchange(arrow_, function.results.empty()                      ? Arrow::kAbsent
+                            : first != nullptr && first->keyword == kNthg ? Arrow::kNothing
+                                                                          : Arrow::kResults);
   function.body = ParseBlock();
+  arrow_ = outer_arrow;
   function.returns_value = std::exchange(returns_value_, outer);
   return function;
 }

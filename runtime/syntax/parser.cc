@@ -17,6 +17,15 @@ bool StartsStatement(TokenKind kind) {
   return std::ranges::count(kStarters, kind) > 0;
 }
 
+// Of the line that `offset` is on, in columns.
+size_t IndentationAt(std::string_view text, size_t offset) {
+  constexpr size_t kTabStop = 8;
+  size_t columns = 0;
+  for (size_t at = text.find_last_of("\r\n", offset) + 1; text[at] == ' ' || text[at] == '\t'; ++at)
+    columns += text[at] == ' ' ? 1 : kTabStop - columns % kTabStop;
+  return columns;
+}
+
 }  // namespace
 
 File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics) {
@@ -100,9 +109,11 @@ void Parser::Unexpected(std::string_view expected) {
 Stmts Parser::ParseStatements(Where where) {
   Few<const Stmt*> statements;
   const int outer_nesting = nesting_;
+  const Token* outer_statement = statement_;
   while (!AtEndOfStatements(where)) {
     Token* start = next_;
     nesting_ = 0;
+    statement_ = start;
     Mark(kStartsStatement);
     try {
       statements.push_back(where == Where::kClass ? ParseClassMember() : ParseStatement(where));
@@ -111,6 +122,7 @@ Stmts Parser::ParseStatements(Where where) {
     }
   }
   nesting_ = outer_nesting;
+  statement_ = outer_statement;
   return arena_.Copy(statements);
 }
 
@@ -129,6 +141,15 @@ void Parser::ExpectClosingBrace(Span opening) {
   if (std::exchange(unclosed_at_, next_) != next_ && !lexed_.ends_early) {
     Report(opening, kUnclosed, "'{'", "'}'");
   }
+}
+
+// The next token could continue the statement or start another, so the layout must tell which.
+void Parser::RequireIndentation() {
+  const auto indentation = [&](const Token& token) {
+    return IndentationAt(source_.text(), token.span.begin);
+  };
+  if (Peek().starts_line && indentation(Peek()) <= indentation(*statement_))
+    Fail(Peek().span, kUnindentedContinuation, Spell(Peek().kind));
 }
 
 // Skips to the first line past the error that is outside the brackets that the statement opened.

@@ -12,6 +12,7 @@
 #include "runtime/bytecode/program.h"
 #include "runtime/object/aggregate.h"
 #include "runtime/object/context.h"
+#include "runtime/object/conversions.h"
 #include "runtime/object/dyn_operators.h"
 #include "runtime/object/list.h"
 #include "runtime/object/map.h"
@@ -91,7 +92,7 @@ struct Executor {
 
   // ---- Numbers ----
 
-  template <Arithmetic kOperation>
+  template <Arithmetic kOperation, bool kWraps = false>
   [[gnu::always_inline]] Flow Calculate() {
     constexpr bool kDivides =
         kOperation >= Arithmetic::kDivide && kOperation <= Arithmetic::kRemainder;
@@ -102,15 +103,21 @@ struct Executor {
       if (kOperation != Arithmetic::kDivide && AreWhole(a, b) && (!kDivides || b.bits != 0))
           [[likely]] {
         i.NoteSeen(Seen::kWhole, Seen::kWhole);
+        if (!kWraps && Overflows(kOperation, a.integer(), b.integer())) [[unlikely]]
+          return RaiseOverflow(cx, i, a.integer(), b.integer());
         return Set(Dyn::Of(fw::Calculate(kOperation, a.integer(), b.integer())));
       }
       i.NoteSeen(SeenIn(a), SeenIn(b));
       if (kOperation < Arithmetic::kDivide && AreNumbers(a, b)) {
         return Set(Dyn::Of(fw::Calculate(kOperation, AsDecimal(a), AsDecimal(b))));
       }
-      return CalculateSlowly(cx, r + i.a, a, b, kOperation);
+      return CalculateSlowly(cx, r + i.a, a, b, kOperation, kWraps);
     } else {
-      if (std::is_integral_v<T> && kDivides && b == 0) return RaiseDivisionByZero(cx, kOperation);
+      if constexpr (std::is_integral_v<T> && !kWraps) {
+        if (kDivides && b == 0) return RaiseDivisionByZero(cx, kOperation);
+        if (Overflows(kOperation, a, b)) [[unlikely]]
+          return RaiseOverflow(cx, i, a, b);
+      }
       return Set(fw::Calculate(kOperation, a, b));
     }
   }
@@ -144,8 +151,9 @@ struct Executor {
     return test == kFailed ? kFailed : test == kJump ? kNext : kJump;
   }
 
-#define FW_ARITHMETIC(name) \
-  Flow name() { return Calculate<Arithmetic::k##name>(); }
+#define FW_ARITHMETIC(name)                                \
+  Flow name() { return Calculate<Arithmetic::k##name>(); } \
+  Flow Wrapping##name() { return Calculate<Arithmetic::k##name, true>(); }
 #define FW_COMPARISON(name)                                   \
   Flow name() { return Truth(JumpIf##name()); }               \
   Flow JumpIf##name() { return Test<Comparison::k##name>(); } \
@@ -164,8 +172,11 @@ struct Executor {
     if constexpr (kIsDyn) {
       return Set(fw::Negate(Get(i.b)));
     } else {
-      return Set(std::is_integral_v<T> ? fw::Calculate<T>(Arithmetic::kSubtract, 0, Get(i.b))
-                                       : -Get(i.b));
+      if constexpr (std::is_integral_v<T>) {
+        if (Overflows<T>(Arithmetic::kSubtract, 0, Get(i.b)))
+          return RaiseOverflow(cx, i, 0, Get(i.b));
+      }
+      return Set(static_cast<T>(-Get(i.b)));
     }
   }
 
@@ -186,6 +197,7 @@ struct Executor {
   Flow ToInt64() { return Set(ConvertNumber<int64_t>(Get(i.b))); }
   Flow ToDeci32() { return Set(ConvertNumber<float>(Get(i.b))); }
   Flow ToDeci() { return Set(ConvertNumber<double>(Get(i.b))); }
+  Flow ToChar() { return Set(CharOfCodePoint(Get(i.b))); }
   Flow ToDyn() { return Set(fw::ToDyn(K, TagOf(type()), r + i.b)); }
 
   Flow ToStr() {
@@ -198,9 +210,10 @@ struct Executor {
   Flow FromDyn() {
     const Dyn value = Get<Dyn>(i.b);
     if constexpr (K == Kind::kI32 || K == Kind::kI64) {
-      if (value.IsInteger() && type()->IsInteger()) return Set(static_cast<T>(value.integer()));
+      if (value.IsInteger() && type()->IsInteger() && std::in_range<T>(value.integer()))
+        return Set(static_cast<T>(value.integer()));
     }
-    return Check(fw::FromDyn(value, type(), r + i.a));
+    return Check((kVariant ? CastDyn : fw::FromDyn)(value, type(), r + i.a));
   }
 
   Flow FromText() {
@@ -233,21 +246,22 @@ struct Executor {
   Flow LoadByte() {
     const std::string_view text = reinterpret_cast<const Str*>(r + i.b)->view();
     if (!IndexIsBelow(text.size())) return RaiseOutOfBounds(cx, "String", Index(), text.size());
-    return Set(int32_t{static_cast<uint8_t>(text[Index()])});
+    return Set(utf8::CharOfByte(text[Index()]));
   }
 
   Flow WithByte() {
     const Str text = Get(i.b);
     if (!IndexIsBelow(text.size())) return RaiseOutOfBounds(cx, "String", Index(), text.size());
+    if (!utf8::IsOneByte(Get<char32_t>(i.d))) return RaiseNotOneByte(cx, Get<char32_t>(i.d));
     return Set(text.WithByte(Index(), Get<char>(i.d)));
   }
 
   Flow NextChar() {
     const auto offset = Get<uint32_t>(i.c);
-    const utf8::Decoded next =
-        utf8::Decode(reinterpret_cast<const Str*>(r + i.b)->view().substr(offset));
+    const std::string_view rest = reinterpret_cast<const Str*>(r + i.b)->view().substr(offset);
+    const utf8::Decoded next = utf8::Decode(rest);
     Write(r + i.c, offset + next.size);
-    return Set(next.code);
+    return Set(next.valid ? next.code : utf8::CharOfByte(rest[0]));
   }
 
   Flow Length() {
@@ -386,6 +400,7 @@ struct Executor {
 
   Flow CallForeign() { return Check(vm::CallForeign(*i.wide<Function*>(), r + i.b, r + i.a)); }
   Flow Spawn() { return Check(SpawnTask({r + i.b, r + i.c + 1})); }
+  Flow NoResult() { return Check(FaultOf(Fault::Cause::kNoResult)); }
   Flow Poll() { return is_interrupted != 0 ? Interrupt(cx, r, i) : kNext; }
 
  private:

@@ -23,23 +23,26 @@ bool IsShown(CallSite site) {
   return !site.function->source->is_standard() && !site.function->name.empty();
 }
 
-std::string DescribeStack(const Fault& fault, const std::vector<CallSite>& shown) {
+}  // namespace
+
+std::string DescribeStack(const Fault& fault, std::string_view indentation) {
+  std::vector<CallSite> shown;
+  std::ranges::copy_if(fault.stack, std::back_inserter(shown), IsShown);
   std::string text;
   const size_t count = shown.size();
   // How deep an overflow went depends on the size of frames, and so says nothing of the script.
   const bool is_overflow = fault.cause == Fault::Cause::kStackOverflow;
   for (size_t i = 0; i < count; ++i) {
     if (i == kShownAtEachEnd && count > 2 * kShownAtEachEnd + 1) {
-      text += is_overflow ? "  ...\n"
-                          : fmt::format("  ... {} more calls\n", count - 2 * i + fault.elided);
+      text += indentation;
+      text +=
+          is_overflow ? "...\n" : fmt::format("... {} more calls\n", count - 2 * i + fault.elided);
       i = count - kShownAtEachEnd;
     }
-    text += "  " + DescribeSite(shown[i]) + "\n";
+    text.append(indentation).append(DescribeSite(shown[i])).append("\n");
   }
   return text;
 }
-
-}  // namespace
 
 void AddCallSite(Fault& fault, CallSite site) {
   std::vector<CallSite>& stack = fault.stack;
@@ -49,6 +52,10 @@ void AddCallSite(Fault& fault, CallSite site) {
       fault.message = fmt::format("Cannot access member '{}' of null object.", name);
     } else if (fault.cause == Fault::Cause::kUnsetFunction) {
       fault.message = fmt::format("Cannot call '{}': no function was assigned to it.", name);
+    } else if (fault.cause == Fault::Cause::kNoResult) {
+      fault.message = fmt::format(
+          "'{}' ended without returning a value.\nWrite a 'return' on every path through it.",
+          site.function->name);
     }
   }
   if (stack.size() == 3 * kKeptAtEachEnd) {
@@ -62,11 +69,11 @@ void AddCallSite(Fault& fault, CallSite site) {
 std::string Describe(const Fault& fault, bool colour) {
   std::string message = "Runtime Error: ";
   for (const char c : fault.message) message += c == '\n' ? "\n  ▶ " : std::string(1, c);
+  if (!fault.hint.empty()) message.append("\n  ▶ ").append(fault.hint);
   std::string text = InRed(message, colour) + "\n";
-  std::vector<CallSite> shown;
-  std::ranges::copy_if(fault.stack, std::back_inserter(shown), IsShown);
-  if (shown.empty()) return text;
-  return text + shown[0].function->source->Excerpt(PlaceOf(shown[0])) + DescribeStack(fault, shown);
+  const auto site = std::ranges::find_if(fault.stack, IsShown);
+  if (site == fault.stack.end()) return text;
+  return text + site->function->source->Excerpt(PlaceOf(*site)) + DescribeStack(fault, "  ");
 }
 
 std::string InnermostPlace(const Fault& fault) {

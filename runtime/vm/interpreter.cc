@@ -78,7 +78,7 @@ template <Op kOp, Kind K, bool kVariant>
 // Only text can be made by `+`.
 constexpr bool Allocates(Op op, Kind kind) {
   return (bytecode::InfoOf(op).traits & bytecode::kAllocates) != 0 &&
-         (op != Op::kAdd || kind == Kind::kDyn);
+         ((op != Op::kAdd && op != Op::kWrappingAdd) || kind == Kind::kDyn);
 }
 
 template <Op kOp, Kind K, bool kVariant>

@@ -154,6 +154,8 @@ void Machine::Report(const Fault& reported) {
   WriteAll(STDERR_FILENO, Describe(reported, UsesColour(STDERR_FILENO)));
 }
 
+std::string Machine::StackOf(const Fault& raised) { return DescribeStack(raised, ""); }
+
 void Machine::Exit(int status) noexcept {
   if (!FlushAtExit() && status == 0) status = 1;
   if (at_exit != nullptr) at_exit();

@@ -26,6 +26,7 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
 
   Result<> Call(Closure* closure, std::span<Slot> slots) override;
   void Report(const Fault& reported) override;
+  std::string StackOf(const Fault& raised) override;
   [[noreturn]] void Exit(int status) noexcept override;
 
   // Called just before the process ends.

@@ -42,6 +42,26 @@ Flow RaiseDivisionByZero(Context& cx, Arithmetic operation) {
   return Raise(cx, DivisionByZero(operation).release());
 }
 
+Flow RaiseOverflow(Context& cx, const bytecode::Instruction& arithmetic, int64_t left,
+                   int64_t right) {
+  using bytecode::Op;
+  const Arithmetic operation = arithmetic.op() == Op::kNegate
+                                   ? Arithmetic::kSubtract
+                                   : bytecode::Since<Arithmetic>(Op::kAdd, arithmetic.op());
+  const Type* type = arithmetic.kind() == Kind::kI8    ? &kInt8Type
+                     : arithmetic.kind() == Kind::kI32 ? &kIntType
+                                                       : &kInt64Type;
+  return Raise(cx, IntegerOverflow(operation, left, right, type).release());
+}
+
+Flow RaiseNotOneByte(Context& cx, char32_t character) {
+  const Str shown = Str::OfChar(character);
+  return Raise(cx, Fail("Cannot store '{}' in one byte of a string: it takes {} bytes.\n"
+                        "Join the pieces with '+'. For a byte, write Char(Int8(...)).",
+                        shown.view(), shown.size())
+                       .release());
+}
+
 Flow RaiseOutOfBounds(Context& cx, const char* what, int64_t index, size_t length) {
   return Raise(cx, OutOfBounds(what, index, static_cast<int64_t>(length)).release());
 }
@@ -52,8 +72,8 @@ Flow RaiseMissingKey(Context& cx, const AnyMap* map, Slot key) {
   return Raise(cx, Fail("Key not found.\nKey: {}", shown).release());
 }
 
-Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation) {
-  Result<Dyn> value = Calculate(operation, a, b);
+Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation, bool wraps) {
+  Result<Dyn> value = Calculate(operation, a, b, wraps);
   if (!value.ok()) return Raise(cx, value.TakeFault().release());
   Write(result, *value);
   return Flow::kNext;
@@ -68,6 +88,7 @@ Flow CompareSlowly(Context& cx, Dyn a, Dyn b, Comparison comparison) {
 Result<> PrintValue(Context& cx, const Type* type, const Slot* value) {
   if (type->Is(TypeKind::kStr)) return cx.output.Write(reinterpret_cast<const Str*>(value)->view());
   if (type->IsInteger()) return cx.output.Write(NumberText(ToDyn(type, value).integer()).view());
+  if (type->Is(TypeKind::kChar) && Read<char32_t>(value) == 0) return {};  // The default is blank.
   if (type->IsPrimitive()) {
     const Str text = ToStr(ToDyn(type, value));
     return cx.output.Write(text.view());

@@ -25,10 +25,13 @@ extern void (*sampler)(const Slot* frame, const bytecode::Instruction& poll);
 [[gnu::cold]] Flow RaiseStackOverflow(Context& cx);
 [[gnu::cold]] Flow RaiseInterrupt(Context& cx);
 [[gnu::cold]] Flow RaiseDivisionByZero(Context& cx, Arithmetic operation);
+[[gnu::cold]] Flow RaiseOverflow(Context& cx, const bytecode::Instruction& arithmetic, int64_t left,
+                                 int64_t right);
+[[gnu::cold]] Flow RaiseNotOneByte(Context& cx, char32_t character);
 [[gnu::cold]] Flow RaiseOutOfBounds(Context& cx, const char* what, int64_t index, size_t length);
 [[gnu::cold]] Flow RaiseMissingKey(Context& cx, const AnyMap* map, Slot key);
 
-Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation);
+Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation, bool wraps);
 // kJump if it holds.
 Flow CompareSlowly(Context& cx, Dyn a, Dyn b, Comparison comparison);
 

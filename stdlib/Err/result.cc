@@ -10,6 +10,15 @@ namespace {
 
 Result<> FailWith(std::string_view message) { return Fail("{}", message); }
 
+Result<> RaiseUnchecked(ErrResult& result) {
+  if (result.is_harmless) return {};
+  const Str message = result.message;
+  const Str details = result.details;
+  FaultPtr fault = Fail("{}{}{}", message.view(), details.empty() ? "" : "\n", details.view());
+  fault->hint = "Nothing checks this call's Err::Result: test it, or assign it to '_'.";
+  return fault;
+}
+
 void ExitWith(Context& cx, std::string_view message) {
   cx.output.FlushQuietly();
   WriteAll(STDERR_FILENO, std::string(message) + "\n");
@@ -42,6 +51,7 @@ std::string Excerpt(std::string_view text) {
 
 void DefineErr(Module& m) {
   m.Def<FailWith>("_fail", {"message"});
+  m.Def<RaiseUnchecked>("_raiseUnchecked", {"result"});
   m.Def<ExitWith>("_exitWith", {"message"});
 }
 

@@ -1,5 +1,5 @@
-// Invariant: a task's error is never lost. Either a join takes it, or it is printed, when nothing
-// can join the task any more, and the run fails.
+// Invariant: a task's error is never hidden. It is printed unless a join takes it within a second,
+// and the run fails unless one takes it at all.
 
 #include <optional>
 
@@ -19,20 +19,35 @@ class Failure final : io::PendingOutput {
     if (!FlushAtExit()) Context::Current().exit_status = 1;
   }
 
-  std::string_view Take() {
-    is_handled_ = true;
-    return fault_->message;
+  const Fault& Take() {
+    is_taken_ = is_told_ = true;
+    takers_.WakeAll();
+    return *fault_;
+  }
+
+  // Gives whether it was taken in time. The program need not last that long.
+  bool AwaitTaking() {
+    constexpr int64_t kPatienceMs = 1000;
+    sched::SetBackground(true);
+    const int64_t deadline = sched::DeadlineAfter(sched::FromMilliseconds(kPatienceMs));
+    while (!is_taken_ && sched::Park(takers_, deadline) == sched::Wake::kReady) continue;
+    return is_taken_;
+  }
+
+  void Report() {
+    if (!std::exchange(is_told_, true)) Context::Current().Report(*fault_);
   }
 
  private:
   bool FlushAtExit() override {
-    if (std::exchange(is_handled_, true)) return true;
-    Context::Current().Report(*fault_);
-    return false;
+    Report();
+    return std::exchange(is_taken_, true);
   }
 
   FaultPtr fault_;
-  bool is_handled_ = false;
+  sched::WaitList takers_;
+  bool is_taken_ = false;
+  bool is_told_ = false;
 };
 
 // The cell never moves, and whoever waits on it keeps it alive.
@@ -73,7 +88,17 @@ Result<bool> Await(Context& /*cx*/, Task& task, int64_t milliseconds) {
 
 Result<> EndCancelled() { return Cancelled(); }
 
-std::string_view TakeFailure(Handle<Failure>* failure) { return failure->object->Take(); }
+// The message, and the place with the call stack.
+std::tuple<std::string, std::string> TakeFailure(Context& cx, Handle<Failure>* failure) {
+  const Fault& fault = failure->object->Take();
+  std::string stack = cx.StackOf(fault);
+  if (!stack.empty()) stack.pop_back();
+  return {fault.message, stack};
+}
+
+bool AwaitJoin(Context& /*cx*/, Handle<Failure>* failure) { return failure->object->AwaitTaking(); }
+
+void ReportFailure(Handle<Failure>* failure) { failure->object->Report(); }
 
 void Cancel(Task* task) {
   if (task->is_done) return;
@@ -89,6 +114,8 @@ void DefineTask(Module& module) {
   module.Def<Await>("_await", {"task", "ms"});
   module.Def<EndCancelled>("_endCancelled");
   module.Def<TakeFailure>("_takeFailure", {"failure"});
+  module.Def<AwaitJoin>("_awaitJoin", {"failure"});
+  module.Def<ReportFailure>("_report", {"failure"});
   module.Def<Cancel>("_cancel", {"task"});
   DefineChannels(module);
 }

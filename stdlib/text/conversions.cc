@@ -30,7 +30,7 @@ std::tuple<int64_t, bool> ParseInt(Str text) {
 ErrResult* WhyNotAnInt(Context& cx, std::string_view text) {
   const bool is_too_large = std::abs(ParseDeci(text).value_or(0)) >= 0x1p63 &&
                             text.find_first_not_of(" +-0123456789") == std::string_view::npos;
-  return Refusal(cx, is_too_large ? "Too large for an int64" : "Not an integer", text);
+  return Refusal(cx, is_too_large ? "Too large for an int64" : "Not a whole number", text);
 }
 
 // "nan" and "inf" are refused, since one such cell would spoil a whole sum.

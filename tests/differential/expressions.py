@@ -1,9 +1,11 @@
 """Writes an expression that fits a given type.
 
 Invariant: lists are never empty, only `next` is ever null, and stored strings stay short. So an
-expression fails only where `is_reckless` let it, or where a call changed what it had checked.
+expression fails only where `is_reckless` let it, where a call changed what it had checked, or where
+it divides or negates the least integer.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
@@ -12,8 +14,15 @@ from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, DYNS, INT, INT8, INT64, I
                    NUMBERS, STR, WHOLE, Shape, Type)
 
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
-WRAPPING = ["+", "+", "+", "-", "-", "*", "*", "&", "|", "^", "<<", ">>"]
+OVERFLOWING = ["+", "+", "+", "-", "-", "*", "*"]
+OPERATORS = [*OVERFLOWING, "&", "|", "^", "<<", ">>"]
 CONVERSIONS = {INT8: "Int8", INT: "Int32", INT64: "Int64", DECI32: "Decimal32", DECI: "Decimal"}
+
+
+def at_run_time(integer: str) -> str:
+    """The same value, but no constant, whose overflow would stop the program from compiling."""
+    has_variable = re.search(r"\b(?!Int|Decimal|true|false)[a-zA-Z]\w", integer)
+    return integer if has_variable else f"({integer} | turn & 0)"
 
 
 class Expressions(Context, ABC):
@@ -195,16 +204,46 @@ class Expressions(Context, ABC):
         literal = self.literal(wanted)
         return "9" if literal in ("0", "0l") else literal
 
+    def small(self, integer: str) -> str:
+        """A value whose sum or product with another such fits in an int."""
+        return self.pick([f"({integer} % 46340)", f"({integer} & 32767)", f"Int8({integer})"])
+
+    def wrapped(self, wanted: Type, arithmetic: str) -> str:
+        if self.chance(0.25):
+            mask = self.pick(["255", "65535", "2147483647", *["4294967295"] * (wanted is not INT)])
+            return f"(({arithmetic}) & {mask})"
+        return f"{CONVERSIONS.get(wanted, 'Int64')}({arithmetic})"
+
+    def arithmetic(self, wanted: Type, left: str, right: str) -> str:
+        """Of two integers. It is checked for overflow, or else wraps."""
+        operator = self.pick(OPERATORS)
+        if operator not in OVERFLOWING and self.chance(0.8) or self.is_reckless():
+            return f"({at_run_time(left)} {operator} {right})"
+        if operator in OVERFLOWING and self.chance(0.4):
+            return f"({self.small(left)} {operator} {self.small(right)})"
+        more = f" {self.pick('+-*')} {self.literal(wanted)}" * (operator == "*" and self.chance(0.5))
+        return self.wrapped(wanted, f"{at_run_time(left)} {operator} {right}{more}")
+
+    def inverse(self, wanted: Type, depth: int) -> str:
+        value = self.value(wanted, depth)
+        if self.chance(0.4):
+            return f"(~({value}))"
+        if wanted is INT8:
+            return f"(-Int8({value}{'' if self.is_reckless() else ' | 1'}))"
+        negation = f"-({at_run_time(value)}{'' if self.is_reckless() else ' | 1'})"
+        return self.pick([f"({negation})", self.wrapped(wanted, f"-({at_run_time(value)})")])
+
     def integer(self, wanted: Type, depth: int) -> str:
         roll = self.random()
         if roll < 0.55:
             other = wanted if self.chance(0.8) else self.pick([INT8, INT])
-            return f"({self.value(wanted, depth)} {self.pick(WRAPPING)} {self.value(other, depth)})"
+            return self.arithmetic(wanted, self.value(wanted, depth), self.value(other, depth))
         if roll < 0.72:
-            operator = self.pick(["//", "%"])
-            return f"({self.value(wanted, depth)} {operator} {self.divisor(wanted, depth)})"
+            dividend = at_run_time(self.value(wanted, depth))
+            quotient = f"{dividend} {self.pick(['//', '%'])} {self.divisor(wanted, depth)}"
+            return self.wrapped(wanted, quotient) if self.chance(0.2) else f"({quotient})"
         if roll < 0.78:
-            return f"({self.pick('-~')}({self.value(wanted, depth)}))"
+            return self.inverse(wanted, depth)
         if wanted is WHOLE:
             return self.value(self.pick(INTEGERS), depth)
         if roll < 0.82:
@@ -221,7 +260,7 @@ class Expressions(Context, ABC):
 
     def byte(self, wanted: Type, depth: int) -> str:
         if self.chance(0.2):
-            return f"({self.pick('-~')}({self.value(wanted, depth)}))"
+            return self.inverse(wanted, depth)
         return self.conversion(wanted, depth + 1)
 
     def decimal(self, wanted: Type, depth: int) -> str:
@@ -233,7 +272,9 @@ class Expressions(Context, ABC):
                 operands[1] = f"Decimal({operands[1]})"
             left, right = operands if self.chance(0.5) else reversed(operands)
             return f"({left} {self.pick('+-*/')} {right})"
-        if roll < 0.7:
+        if roll < 0.68:
+            return f"({self.value(INT, depth)} / {self.value(INT, depth)})"
+        if roll < 0.72:
             return f"(-({self.value(wanted, depth)}))"
         if roll < 0.78 and wanted is DECI:
             return self.arithmetic_call(wanted, depth)
@@ -242,13 +283,14 @@ class Expressions(Context, ABC):
     def number(self, wanted: Type, depth: int) -> str:
         if self.chance(0.35):
             return self.value(self.pick([*NUMBERS, WHOLE]), depth)
-        left = self.value(wanted, depth)
+        left = f"{self.helper('box')}({self.value(wanted, depth)})"
         if self.is_reckless():
-            operator = self.pick([*WRAPPING, "/", "//", "%"])
-            return f"({self.helper('box')}({left}) {operator} {self.value(ANYTHING, 0)})"
+            operator = self.pick([*OPERATORS, "/", "//", "%"])
+            return f"({left} {operator} {self.value(self.pick([ANYTHING, NUMBER]), 0)})"
         if self.chance(0.15):
             return self.pick([f"({left} / {self.divisor(INT, depth)})", f"(-({left}))"])
-        return f"({left} {self.pick('+-*')} {self.value(wanted, depth)})"
+        left, right = (f"{self.helper('tame')}({each})" for each in (left, self.value(wanted, depth)))
+        return f"({left} {self.pick('+-*')} {right})"
 
     def anything(self, _: Type, depth: int) -> str:
         held = "null" if self.chance(0.1) else self.value(self.pick(self.primitives), depth)
@@ -289,7 +331,10 @@ class Expressions(Context, ABC):
             if self.is_reckless():
                 return f"{text.name}[{at}]"
             return f"({self.helper('text::length')}({text.name}) > 3 ? {text.name}[{at}] : 'q')"
-        return f"Char({self.value(INT, depth)} & 127)"
+        if self.is_reckless():
+            return f"Char({self.value(self.pick(INTEGERS), depth)})"
+        code = self.value(INT, depth)
+        return self.pick([f"Char({code} & 127)", f"Char(Int8({code}))"])
 
     def string(self, _: Type, depth: int) -> str:
         if self.chance(0.3):

@@ -12,10 +12,12 @@ PRELUDE = {
     "task": "bring task",
     "text": "bring text",
     "box": "fun box(value: dyn) -> dyn { return value }",
+    "tame": ("fun tame(n: dyn) -> dyn "
+             "{ if n > 3000000000 || n < -3000000000 { return n * 0.5 } return n }"),
     "clip": (f"fun clip(s: str) -> str {{ if text::length(s) > {LONGEST_TEXT} "
              "{ return text::slice(s, 3, 12) } return s }"),
     "digest": ("fun digest(s: str) -> int { var h := 0 "
-               "for var c in s { h = h * 31 + Int32(c) } return h }"),
+               "for var c in s { h = Int32(h * 31 + Int32(c)) } return h }"),
 }
 BASE_MEMBERS = ["var next: Base",
                 "init(first: int) -> nthg { self.f0 = first }",
@@ -146,7 +148,8 @@ class Writer(Statements):
         call = f"{function.name}({', '.join(['depth - 1', *arguments])})"
         if len(function.results) == 1:
             if function.results[0] in (INT, INT64):
-                call += self.pick(["", f" + {self.value(INT, 0)}", f" * {self.value(INT, 0)}"])
+                call = self.pick([call, self.arithmetic(function.results[0], call,
+                                                        self.value(INT, 0))])
             call = f"return {call}"
         return braces("if depth > 0", [call])
 

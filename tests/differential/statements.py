@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from context import VALUE_COST, Variable
-from expressions import COMPARISONS, CONVERSIONS, WRAPPING, Expressions
+from expressions import COMPARISONS, CONVERSIONS, OPERATORS, OVERFLOWING, Expressions, at_run_time
 from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, INT, INT8, INT64, INTEGERS, NUMBER, NUMBERS,
                    STR, WHOLE, Shape, Type)
 
@@ -71,8 +71,8 @@ class Statements(Expressions):
         if kind in (STR, ANYTHING):
             value = f"{self.helper('digest')}(String({value}))"
         elif kind in (DECI32, DECI, NUMBER):
-            value = f"{value} * 64"
-        return [f"trace = trace * 31 + Int64({value})"]
+            value = f"{value} * 64.0"
+        return [f"trace = Int64(trace * 31 + Int64({value}))"]
 
     def observe_since(self, known: int) -> Lines:
         return [line for each in self.some(self.frame.variables[known:], 0.7)
@@ -98,14 +98,22 @@ class Statements(Expressions):
 
     def update(self) -> Lines:
         kind = self.pick(self.primitives)
-        if kind in (INT, INT64, WHOLE):
-            operator = self.pick(WRAPPING)
-        elif kind in (DECI32, DECI, NUMBER):
-            operator = self.pick("+-*")
-        else:
-            return []
+        is_integer = kind in (INT, INT64, WHOLE)
         target = self.place(kind, 1, to_write=True, to_lend=True)
-        return [f"{target} {operator}= {self.value(kind)}"] if target else []
+        if not target or not (is_integer or kind in (DECI32, DECI, NUMBER)):
+            return []
+        operator, value = self.pick(OPERATORS if is_integer else "+-*"), self.value(kind)
+        if kind in (DECI32, DECI) or operator not in OVERFLOWING or self.is_reckless():
+            return [f"{target} {operator}= {value}"]
+        value = self.small(value) if is_integer else f"{self.helper('tame')}({value})"
+        return [f"if Bool({target} < 46340) && Bool({target} > -46340) "
+                f"{{ {target} {operator}= {value} }}"]
+
+    def narrow(self) -> Lines:
+        """Takes a number out of a dyn, which fails if it does not fit."""
+        kind = self.pick(NUMBERS)
+        held = self.value(self.pick([WHOLE, NUMBER]) if self.is_reckless() else INT8, 1)
+        return [self.receive([Variable(self.fresh("v"), kind)], f"{self.helper('box')}({held})")]
 
     def rotate(self) -> Lines:
         kind = self.pick(self.types)
@@ -140,7 +148,9 @@ class Statements(Expressions):
             return []
         length = f"{self.helper('text::length')}({target})"
         if self.chance(0.4):
-            store = f"{target}[{self.index(2, 0)}] = {self.value(CHAR, 1)}"
+            byte = self.value(CHAR, 1)
+            byte = byte if self.is_reckless() else f"Char(Int8({byte}))"
+            store = f"{target}[{self.index(2, 0)}] = {byte}"
             return [store if self.is_reckless() else f"if {length} > 1 {{ {store} }}"]
         return [f"{target} = {target}{self.suffixes(0)}",
                 f"if {length} > {LONGEST_TEXT} {{ {target} = {self.literal(STR)} }}"]
@@ -281,19 +291,23 @@ class Statements(Expressions):
                                  for _ in range(3))
             body.append(self.summing(total, term, f"{left} {self.pick(COMPARISONS)} {right}"))
         last = LONG_ARRAY - self.between(0 if self.is_reckless() else 3, 9)
-        seed = f"{self.value(kind, 0)} + at * {self.literal(INT)} % 1001"
+        base = self.value(kind, 0)
+        if kind in INTEGERS and self.chance(0.9):
+            base = f"{base} % {self.pick([100, 100, 100, 46340, 2**26])}"
+        seed = f"{base} + Int32(at * {self.literal(INT)}) % {self.pick([11, 1001])}"
         return [f"var {items}: {kind.name}[] = [{LONG_ARRAY} fill {self.element(kind, 0)}]",
                 f"for var at: int = 0 to {LONG_ARRAY - 1} {{ {items}[at] = "
                 f"{CONVERSIONS[kind]}({seed}) }}",
                 f"var {items}Alias := {items}{self.pick(['', '.copy()'])}",
                 f"var {total}: {kind.name}, {offset}: int = 0, {self.value(INT, 0)} % 3",
                 *braces(f"for var at: int = {self.between(2, 5)} to {last}", body),
-                f"trace += Int64({total})",
-                *(f"for var item in {each} {{ trace = trace * 31 + Int64(item * 64) }}"
+                f"trace ^= Int64({total})",
+                *(f"for var item in {each} {{ trace = Int64(trace * 31 + Int64(item * 64)) }}"
                   for each in arrays)]
 
     def summing(self, total: str, term: str, test: str) -> str:
         return self.pick([f"{total} += {term}", f"{total} += {term}", f"{total} += Int32({test})",
+                          f"{total} = Int32({total} + {term})", f"{total} -= {term}",
                           f"if {test} {{ {total} += {self.pick([term, '1'])} }}"])
 
     def sweep_dyns(self) -> Lines:
@@ -311,13 +325,13 @@ class Statements(Expressions):
 
         test = f"{items}[at] {self.pick(COMPARISONS)} {term(1)}"
         kind = self.pick([NUMBER, NUMBER, INT, INT64, DECI])
-        seed = f"(at * {self.literal(self.pick([INT8, INT64]))} + {self.literal(INT)})"
+        seed = f"Int64(at * {self.literal(self.pick([INT8, INT8, INT]))} + {self.literal(INT)})"
         body = [self.summing(total, term(2), test) if kind in (NUMBER, DECI)
                 else self.summing(total, "2", test)]
         rounds = [f"if round == 150 {{ {items}[{self.between(0, 44)}] = {self.literal(NUMBER)} }}",
                   f"var {total}: {kind.name}, {limit}: dyn = 0, {items}[round % 3]",
                   *braces(f"for var at: int = 1 to {LONG_ARRAY - 1}", body),
-                  f"trace = trace * 31 + {self.helper('digest')}(String({total}))"]
+                  f"trace = Int64(trace * 31 + {self.helper('digest')}(String({total})))"]
         return [f"var {items}: dyn[] = [{LONG_ARRAY} fill 0]",
                 f"for var at: int = 0 to {LONG_ARRAY - 1} {{ if at * at % 7 < {self.between(0, 5)} "
                 f"{{ {items}[at] = {seed} }} else {{ {items}[at] = {seed} * 0.3 }} }}",
@@ -333,8 +347,10 @@ class Statements(Expressions):
             return f"{self.helper('math::sqrt')}(Decimal({left}))"
         if self.chance(0.15):
             return f"({left} {self.pick(COMPARISONS)} {right} ? {left} : {right})"
-        operator = self.pick(WRAPPING if kind in INTEGERS else "+-*/")
-        return f"{CONVERSIONS[kind] if kind is INT8 else ''}({left} {operator} {right})"
+        if kind not in INTEGERS:
+            return f"({left} {self.pick('+-*/')} {right})"
+        conversion = CONVERSIONS[kind] if kind is INT8 or self.chance(0.4) else ""
+        return f"{conversion}({at_run_time(left)} {self.pick(OPERATORS)} {right})"
 
     def fuelled(self, head: str, *variables: Variable) -> Lines:
         """A loop that might not end by itself."""
@@ -349,7 +365,7 @@ WALKABLE = (Shape.ARRAY, Shape.LIST, Shape.MAP)
 ALWAYS: list[Writer] = [Statements.declare, Statements.assign, Statements.update, Statements.invoke]
 SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.change_text,
                         Statements.change_collection, Statements.link, Statements.leave,
-                        Statements.pause, Statements.pass_through_dyn]
+                        Statements.pause, Statements.pass_through_dyn, Statements.narrow]
 COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
                           Statements.count, Statements.count, Statements.count_to_limit,
                           Statements.count_wildly, Statements.repeat, Statements.walk,

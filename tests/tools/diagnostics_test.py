@@ -9,7 +9,8 @@ from pathlib import Path
 DIAG = re.compile(r'constexpr Diag<[^>]*> (k\w+)\{\s*"(\w+)",\s*("(?:[^"\\]|\\.)*")')
 
 # What these need is too large to keep, or is not a script. limits_test.py makes it.
-TESTED_ELSEWHERE = {"kNestedTooDeeply", "kBroughtTooDeeply", "kNotUtf8", "kFileUnreadable"}
+TESTED_ELSEWHERE = {"kNestedTooDeeply", "kBroughtTooDeeply", "kNotUtf8", "kFileUnreadable",
+                    "kStrayByte"}
 TESTED_ELSEWHERE.add("kLibraryNotFound")  # It needs an option, which tests/foreign gives.
 
 

@@ -69,10 +69,31 @@ void Emitter::Multiply(const Inst* inst) {
   Finish(inst, target);
 }
 
-void Emitter::Negate(const Inst* inst) {
-  Put(Target(inst), inst->inputs[0]);
-  a_.neg(Target(inst));
-  Finish(inst, Target(inst));
+// The error shows both inputs. A sum may take the place of one, since it can be undone.
+void Emitter::CheckedOperation(const Inst* inst) {
+  const Inst* left = inst->inputs[0];
+  const Inst* right = inst->inputs[1];
+  const bool multiplies = inst->Is(Opcode::kMultiply);
+  Gp target = Target(inst);
+  if (PlaceOf(right) == target && !inst->Is(Opcode::kSubtract)) std::swap(left, right);
+  if (PlaceOf(right) == target || (multiplies && PlaceOf(left) == target))
+    target = Sized(rax, inst->rep);
+  const Operand other = AnyOperand(right, rdx);
+  const InstId id = multiplies               ? Inst86::kIdImul
+                    : inst->Is(Opcode::kAdd) ? Inst86::kIdAdd
+                                             : Inst86::kIdSub;
+  if (multiplies && other.isImm()) {
+    a_.emit(id, target, RegisterOrMemory(left, rax), other);
+  } else {
+    Put(target, left);
+    a_.emit(id, target, other);
+  }
+  a_.jo(OutOfLine([=, this] {
+    if (PlaceOf(left) == target)
+      a_.emit(id == Inst86::kIdAdd ? Inst86::kIdSub : Inst86::kIdAdd, target, other);
+    FailWithInputs(inst);
+  }));
+  Finish(inst, target);
 }
 
 void Emitter::Shift(const Inst* inst, InstId by_constant, InstId by_register) {
@@ -107,7 +128,7 @@ void Emitter::Divide(const Inst* inst) {
   a_.bind(done);
 }
 
-// The machine traps on the minimum divided by -1, where the language wraps.
+// The machine traps on the minimum divided by -1, so that divisor is done by negating.
 void Emitter::DivideByAnything(const Inst* inst) {
   const Inst* right = inst->inputs[1];
   const Gp low = Sized(rax, inst->rep);
@@ -119,6 +140,7 @@ void Emitter::DivideByAnything(const Inst* inst) {
   a_.emit(Inst86::kIdCmp, divisor, Imm(-1));
   a_.je(OutOfLine([=, this] {
     a_.neg(low);
+    if (inst->IsChecked()) a_.jo(OutOfLine([=, this] { FailWithInputs(inst); }));
     a_.xor_(edx, edx);
     a_.jmp(done);
   }));

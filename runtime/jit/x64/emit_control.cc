@@ -167,19 +167,28 @@ void Emitter::Check(const Inst* check) {
 
 Label Emitter::Failing(const Site* site, const Inst* check) {
   return OutOfLine([this, site, check] {
-    if (check != nullptr && check->condition == kBelow) {
-      Put(rdx, check->inputs[1]);
-      Put(rsi, check->inputs[0]);
-      if (check->inputs[0]->rep == Rep::kI32) a_.movsxd(rsi, esi);
-    }
+    if (check != nullptr && check->condition == kBelow) return FailWithInputs(check);
     a_.mov(rdi, site);
     a_.jmp(failed_);
   });
 }
 
+void Emitter::FailWithInputs(const Inst* inst) {
+  Put(rdx, inst->inputs[1]);
+  Put(rsi, inst->inputs[0]);
+  if (inst->inputs[0]->rep == Rep::kI32) {
+    a_.movsxd(rsi, esi);
+    a_.movsxd(rdx, edx);
+  }
+  if (inst->Is(Opcode::kAdd) && inst->site->failure == Failure::kSubtractionOverflow) a_.neg(rdx);
+  a_.mov(rdi, inst->site);
+  a_.jmp(failed_);
+}
+
 void Emitter::Emit(const Inst* inst) {
   using enum Opcode;
   const bool is_float = IsFloat(inst->rep);
+  if (inst->IsChecked() && !inst->Is(kQuotient)) return CheckedOperation(inst);
   switch (inst->op) {
     case kAdd:
       return is_float ? FloatOperation(inst, Inst86::kIdVaddss, Inst86::kIdVaddsd) : Add(inst);
@@ -203,7 +212,7 @@ void Emitter::Emit(const Inst* inst) {
     case kSqrt:
     case kAbs:
     case kFloor:
-    case kCeil: return is_float ? FloatUnary(inst) : Negate(inst);
+    case kCeil: return FloatUnary(inst);
     case kCopy: return Put(PlaceOf(inst), inst->inputs[0]);
     case kExtendByte:
     case kSignExtend:

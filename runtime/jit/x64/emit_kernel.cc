@@ -65,7 +65,9 @@ class KernelWriter {
     a_.jb(turn);
     a_.bind(done_);
     a_.mov(Input(0), rax);
-    if (kernel_.steps.back().op == Opcode::kPhi) Total(kernel_.steps.back(), Input(1));
+    for (const Step& step : kernel_.steps) {
+      if (step.op == Opcode::kPhi) Total(step, Input(1));
+    }
     a_.vzeroupper();
   }
 
@@ -74,9 +76,9 @@ class KernelWriter {
 
   void Prepare(const Step& step) {
     const Mem value = Input(kernel_.stream_count + 1 + step.number);
-    if (step.op == Opcode::kPhi) {
+    if (step.op == Opcode::kPhi && !step.is_checked) {
       a_.emit(step.rep == Rep::kI32 ? Inst86::kIdVmovd : Inst86::kIdVmovq, xmm(step.place), value);
-    } else if (step.op == Opcode::kParameter) {
+    } else if (step.op == Opcode::kParameter || step.op == Opcode::kPhi) {
       a_.emit(kernel_.lane_bytes == 1   ? Inst86::kIdVpbroadcastb
               : kernel_.lane_bytes == 4 ? Inst86::kIdVpbroadcastd
                                         : Inst86::kIdVpbroadcastq,
@@ -88,7 +90,8 @@ class KernelWriter {
     const InstId id = VectorInstruction(step.op, step.rep);
     switch (step.op) {
       case Opcode::kParameter: break;
-      case Opcode::kLoad: Load(step, own); break;
+      case Opcode::kLoad: a_.vmovdqu(own, ptr(kStreams[step.number], rax)); break;
+      case Opcode::kCheck: LeaveOnOverflow(kernel_.steps[step.number], own); break;
       case Opcode::kStore: a_.vmovdqu(ptr(kStreams[step.number], rax), Of(step.left)); break;
       case Opcode::kShiftLeft:
       case Opcode::kShiftRight: a_.emit(id, own, Of(step.left), step.number); break;
@@ -110,19 +113,61 @@ class KernelWriter {
                           : static_cast<void>(a_.emit(id, own, own, Of(step.left)));
         break;
       default:
-        if (id == Inst86::kIdNone) return MultiplyWords(own, Of(step.left), Of(step.right));
-        a_.emit(id, own, Of(step.left), Of(step.right));
+        if (id == Inst86::kIdNone && !step.is_checked)
+          return MultiplyWords(own, Of(step.left), Of(step.right));
+        // Its check makes sure that the factors of a checked product fit in half a lane.
+        a_.emit(id == Inst86::kIdNone ? Inst86::kIdVpmuldq : id, own, Of(step.left),
+                Of(step.right));
     }
   }
 
-  void Load(const Step& step, const Ymm& own) {
-    const bool is_dyn = step.word != Kernel::kNone;
-    const Mem first = ptr(kStreams[step.number], rax, is_dyn ? 1 : 0);
-    a_.vmovdqu(own, first);
-    if (!is_dyn) return;
-    a_.emit(step.word == 0 ? Inst86::kIdVpunpcklqdq : Inst86::kIdVpunpckhqdq, own, own,
-            first.cloneAdjusted(Kernel::kBytes));
-    a_.vpermq(own, own, shuffleImm(3, 1, 2, 0));
+  // It may leave when nothing overflowed, but never stays when something did.
+  void LeaveOnOverflow(const Step& checked, const Ymm& own) {
+    const bool is_wide = checked.rep == Rep::kI64;
+    const Ymm left = Of(checked.left);
+    const Ymm result = ymm(checked.place);
+    if (checked.op == Opcode::kPhi) {
+      // The bits above twice the bias, of the sum that is about to be made.
+      a_.emit(VectorInstruction(Opcode::kAdd, checked.rep), own, result, left);
+      if (BytesOf(checked.rep) < kernel_.lane_bytes) a_.vpsllq(own, own, 32);
+      a_.emit(is_wide ? Inst86::kIdVpsrlq : Inst86::kIdVpsrld, own, own,
+              asmjit::Imm(Kernel::BiasBit(checked.rep) + 1));
+      a_.vptest(own, own);
+    } else if (checked.op == Opcode::kMultiply) {
+      is_wide ? TestFactors(own, left, Of(checked.right))
+              : TestProduct(own, left, Of(checked.right), result);
+    } else {
+      // By the signs: the result's differs from the left's, although the right's did not oppose it.
+      a_.vpxor(own, left, Of(checked.right));
+      a_.vpxor(kSpare, left, result);
+      a_.emit(checked.op == Opcode::kAdd ? Inst86::kIdVpandn : Inst86::kIdVpand, own, own, kSpare);
+      a_.emit(is_wide ? Inst86::kIdVtestpd : Inst86::kIdVtestps, own, own);
+    }
+    a_.jnz(done_);
+  }
+
+  // A number fits in 32 bits if doubling it leaves its upper half as it was.
+  void TestFactors(const Ymm& own, const Ymm& left, const Ymm& right) {
+    for (const auto& [changes, factor] : {std::pair(own, left), std::pair(kSpare, right)}) {
+      a_.vpaddq(changes, factor, factor);
+      a_.vpxor(changes, changes, factor);
+    }
+    a_.vpor(own, own, kSpare);
+    a_.vpsrlq(own, own, 32);
+    a_.vptest(own, own);
+  }
+
+  // A product that wrapped is at least 2^32 from the one in floating point. So large a difference
+  // converts to the least integer, which alone stays negative when its sign is removed.
+  void TestProduct(const Ymm& own, const Ymm& left, const Ymm& right, const Ymm& product) {
+    a_.vcvtdq2ps(own, left);
+    a_.vcvtdq2ps(kSpare, right);
+    a_.vmulps(own, own, kSpare);
+    a_.vcvtdq2ps(kSpare, product);
+    a_.vsubps(own, own, kSpare);
+    a_.vcvttps2dq(own, own);
+    a_.vpabsd(own, own);
+    a_.vtestps(own, own);
   }
 
   void Compare(const Step& step, const Ymm& own) {

@@ -85,6 +85,7 @@ class Emitter {
   void Switch(const Block* block);
   void Check(const Inst* check);
   Label Failing(const Site* site, const Inst* check = nullptr);
+  void FailWithInputs(const Inst* inst);
 
   // emit_calls.cc
   void Pass(std::span<Inst* const> values, const Inst* function);
@@ -103,7 +104,7 @@ class Emitter {
   void Add(const Inst* inst);
   void Multiply(const Inst* inst);
   void Shift(const Inst* inst, asmjit::InstId by_constant, asmjit::InstId by_register);
-  void Negate(const Inst* inst);
+  void CheckedOperation(const Inst* inst);
   void Divide(const Inst* inst);
   void DivideByAnything(const Inst* inst);
   void DivideUnsigned(const Inst* inst, const Operand& dividend, uint64_t divisor);
