@@ -244,7 +244,12 @@ class Repl {
     has_failed_ |= fault.cause != Fault::Cause::kOutputClosed;
   }
 
-  void Say(std::string_view text) { has_quit_ |= !machine_.output.Write(text).ok(); }
+  void Say(std::string_view text) {
+    const FaultPtr failure = machine_.output.Write(text).TakeFault();
+    if (failure == nullptr) return;
+    Report(*failure);
+    has_quit_ = true;
+  }
 
   void Refuse(std::string_view reason) {
     has_failed_ = true;

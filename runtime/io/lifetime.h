@@ -7,6 +7,9 @@
 
 namespace fw::io {
 
+// Nobody reads standard output any more. A shell gives this for a program that SIGPIPE ended.
+inline constexpr int kOutputClosedStatus = 141;
+
 // Call first: opens /dev/null on any of descriptors 0 to 2 that is closed, and sets up signals.
 void StartProcess();
 

@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/io/lifetime.h"
 #include "runtime/io/socket.h"
 
 namespace fw::io {
@@ -163,7 +164,7 @@ class Supervisor {
     } else if (WIFSIGNALED(status)) {
       std::fprintf(stderr, "flowwing: worker %d ended by signal %d; starting another\n", pid,
                    WTERMSIG(status));
-    } else if (worker.has_listened) {
+    } else if (worker.has_listened && WEXITSTATUS(status) != kOutputClosedStatus) {
       std::fprintf(stderr, "flowwing: worker %d ended with status %d; starting another\n", pid,
                    WEXITSTATUS(status));
     } else {

@@ -150,7 +150,10 @@ void Machine::ReportDeadlock() {
 
 void Machine::Report(const Fault& reported) {
   output.FlushQuietly();
-  if (reported.cause == Fault::Cause::kOutputClosed) return;
+  if (reported.cause == Fault::Cause::kOutputClosed) {
+    if (exit_status == 0) exit_status = io::kOutputClosedStatus;
+    return;
+  }
   WriteAll(STDERR_FILENO, Describe(reported, UsesColour(STDERR_FILENO)));
 }
 
@@ -158,6 +161,7 @@ std::string Machine::StackOf(const Fault& raised) { return DescribeStack(raised,
 
 void Machine::Exit(int status) noexcept {
   if (!FlushAtExit() && status == 0) status = 1;
+  if (status == 0 && exit_status == io::kOutputClosedStatus) status = exit_status;
   if (at_exit != nullptr) at_exit();
   io::Exit(status);
 }

@@ -34,6 +34,7 @@ CAUSES = {
     "terminate": "",
     "stdout": "",
 }
+OWN_STATUS = {"terminate": -signal.SIGTERM, "stdout": 128 + signal.SIGPIPE}
 LASTING = {"memory", "disk", "descriptors", "stdout"}
 
 
@@ -102,7 +103,7 @@ class Story:
 
     def findings(self, kind: str, run: Run) -> Iterator[str]:
         said, cause = run.output + run.errors, CAUSES[kind]
-        if run.status not in (0, 1, 2) and (kind, run.status) != ("terminate", -signal.SIGTERM):
+        if run.status not in (0, 1, 2, OWN_STATUS.get(kind)):
             yield f"status {run.status}"
         if "Sanitizer" in said or ": runtime error:" in said:
             yield "a sanitizer's report"

@@ -105,7 +105,7 @@ class ClosedOutput(TestCase):
             result = subprocess.run([FLOWWING, "run", *options.split(), self.save(source)],
                                     stdout=output, stderr=subprocess.PIPE, timeout=PATIENCE)
             os.close(output)
-            self.assertEqual((result.returncode, result.stderr), (0, b""), source)
+            self.assertEqual((result.returncode, result.stderr), (141, b""), source)
 
 
 if __name__ == "__main__":
