@@ -84,7 +84,8 @@ class Limits(ScriptTest):
     def test_not_text(self) -> None:
         self.assert_refused("println(1)".encode("utf-16"), "save it as UTF-8")
         self.assert_refused("println(1)\0println(2)", "U+0000")
-        self.assert_refused(b"var caf\xe9 := 1", "not UTF-8")
+        for latin in [b"var caf\xe9 := 1", b'println("M\xfcller")', b"/; caf\xe9\nprintln(1)"]:
+            self.assert_refused(latin, "not UTF-8")
         self.assert_refused(bytes(range(256)) * 1000, "UnexpectedToken")
 
 
