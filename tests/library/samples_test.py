@@ -65,6 +65,14 @@ class Samples(ScriptTest):
         pretty = json.dumps(json.loads(users.read_text()), indent=2, ensure_ascii=False)
         self.assertEqual(self.outcome("json_query", users), Outcome(0, pretty + "\n"))
 
+    def test_a_missing_file_stops_each_sample(self) -> None:
+        for name, *rest in [["csv_report", "a", "b"], ["diff", "absent"], ["json_query"],
+                            ["log_report"], ["site", "out"], ["watch"], ["word_count"]]:
+            with self.subTest(name):
+                outcome = self.outcome(name, "absent", *rest)
+                self.assertEqual(outcome[:2], (1, ""))
+                self.assertRegex(outcome.errors, rf"(?s)^Runtime Error: .*absent.*{name}\.fw:")
+
     def test_grep(self) -> None:
         self.write("notes/a.txt", "one\nTwo\n")
         self.write("notes/old/b.txt", "two\r\n")
@@ -117,7 +125,8 @@ class Samples(ScriptTest):
         scripts = [path.absolute() for path in Path("tests/bench/sweep").glob("*.fw")
                    if path.stem != "measure"]
         for script in scripts:
-            outcome = self.finish(self.start(FLOWWING, "run", script, 20, "", "once"), "")
+            run = self.start(FLOWWING, "run", script, 20, "", "once")
+            outcome = self.finish(run, "a line of standard input\n" * 60)
             self.assertEqual(outcome.status, 0, outcome.errors)
         cases = [name for script in scripts
                  for name in re.findall(r'^(?:measure|each)\("(.*?)"', script.read_text(), re.M)]
