@@ -59,6 +59,7 @@ Completions Complete(sema::Analyzer& analyzer, const Source& source, uint32_t cu
        std::span(syntax::kTokenTexts).first(static_cast<size_t>(kLeftParen))) {
     if (keyword.starts_with(typed) && keyword != Spell(kUnknown)) found.keywords.push_back(keyword);
   }
+  if (syntax::kDeferWord.starts_with(typed)) found.keywords.push_back(syntax::kDeferWord);
   return found;
 }
 

@@ -12,8 +12,8 @@
 #include "cmd/flowwing/session.h"
 #include "cmd/flowwing/task_log.h"
 #include "runtime/io/loop.h"
+#include "runtime/sched/interrupts.h"
 #include "runtime/syntax/parser.h"
-#include "runtime/vm/slow_paths.h"
 
 namespace fw::cmd {
 namespace {
@@ -50,6 +50,8 @@ bool IsUnfinished(const std::string& entry) {
   return syntax::Parse({"", code}, arena, ignored).ends_early || RE2::Consume(&pending, kGoesOn);
 }
 
+constinit volatile std::sig_atomic_t is_interrupted = 0;  // By Ctrl-C.
+
 class Repl {
  public:
   explicit Repl(const RunOptions& options)
@@ -69,10 +71,12 @@ class Repl {
     if (is_terminal_) {
       Say("FlowWing. Type :help for help, and Ctrl-D to leave.\n");
       std::signal(SIGINT, [](int /*signal*/) {
-        vm::is_interrupted = 1;
+        is_interrupted = 1;
+        sched::is_poll_due = 1;
         fw_uv_wake();
       });
     }
+    machine_.AddInterruptHandler(InterruptRunningCode);
     sched::AddIdleHook(DeliverInterrupt);
     sched::SetDeadlockHook(BreakDeadlock);
     if (sched::Run([] { current_->Prompt(); }, {}) == sched::Outcome::kOutOfMemory) {
@@ -82,11 +86,23 @@ class Repl {
   }
 
  private:
-  // Running code finds the flag by itself. When none runs, the prompt's task is waiting.
+  // Even if it is in deferred code.
+  static void CancelEntry() {
+    sched::SetShielded(current_->task_, false);
+    sched::Cancel(current_->task_);
+  }
+
+  static Result<> InterruptRunningCode() {
+    if (is_interrupted == 0) return {};
+    is_interrupted = 0;
+    return Fail("Interrupted.");
+  }
+
+  // When no code runs, the prompt's task is waiting.
   static bool DeliverInterrupt() {
-    if (vm::is_interrupted != 0 && current_->task_ != nullptr) {
-      vm::is_interrupted = 0;
-      sched::Cancel(current_->task_);
+    if (is_interrupted != 0 && current_->task_ != nullptr) {
+      is_interrupted = 0;
+      CancelEntry();
     }
     return false;
   }
@@ -94,7 +110,7 @@ class Repl {
   // Only the entry is ended: a later one may yet wake the other tasks.
   static void BreakDeadlock() {
     current_->is_deadlocked_ = true;
-    sched::Cancel(current_->task_);
+    CancelEntry();
     sched::SetDeadlockHook(BreakDeadlock);
   }
 
@@ -120,7 +136,7 @@ class Repl {
   std::optional<std::string> ReadEntry() {
     for (unfinished_.clear();;) {
       sched::Yield();  // Tasks that the last entry spawned start before the next one.
-      vm::is_interrupted = 0;
+      is_interrupted = 0;
       sched::ClearCancellation();
       machine_.output.FlushQuietly();
       io::Expected<std::string> line = input_->ReadLine(unfinished_.empty() ? "fw> " : "... ");

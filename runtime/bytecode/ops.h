@@ -66,6 +66,8 @@
   /* Strings. */                                                                                   \
   X(Concat, kStr, (kOut, kFirstOfMany, kCount), kNone, kAllocates | kHasVariant)  /* in place */   \
   X(Share, kStr | kDyn, (kUnused, kIn), kNone, kPure)                                              \
+  X(Lend, kStr, (kOut, kIn), kNone, kPure)  /* to a call; a is to be reclaimed after it */         \
+  X(Reclaim, kStr, (kUnused, kIn), kNone, kPure)                                                   \
   X(StrInDyn, kStr, (kOut, kInDyn), kNone, kPure)                                                  \
   X(LoadByte, kStr, (kOutInt, kIn, kInIndex), kNone, kPure)                                        \
   X(WithByte, kStr, (kOut, kIn, kInIndex, kInInt), kNone, kAllocates)                              \
@@ -115,6 +117,8 @@
   X(CallNative, kRef, (kResults, kArguments, kNumber), kFunction, kControl)  /* c result slots */  \
   X(CallForeign, kRef, (kResults, kArguments), kFunction, kAllocates | kWrites)                    \
   X(Spawn, kRef, (kUnused, kArguments, kInRef), kCallProfile, kAllocates)                          \
+  X(Defer, kRef, (kUnused, kIn), kNone, kAllocates)                                                \
+  X(RunDeferred, kRef, (kUnused, kNumber), kNone, kAllocates | kWrites)  /* the last b */          \
   X(Return, kAll, (kUnused, kIn), kNone, kControl | kEnds)                                         \
   X(ReturnMany, kRef, (kUnused, kFirstOfMany, kCount), kNone, kControl | kEnds)                    \
   X(NoResult, kRef, (), kNone, kEnds)  /* fails, at the end of a function that must return */      \

@@ -1,5 +1,7 @@
 #include "runtime/bytecode/program.h"
 
+#include <algorithm>
+
 namespace fw {
 
 int32_t NameHash(const Field& field) {
@@ -28,6 +30,12 @@ int32_t ResultSlots(const Type* signature) {
 const Type* SignatureOf(const bytecode::Instruction& call) {
   return call.info().wide == bytecode::Wide::kFunction ? call.wide<Function*>()->type
                                                        : call.wide<CallProfile*>()->signature;
+}
+
+int32_t Function::DeferredAt(uint32_t instruction) const {
+  const auto after = std::ranges::partition_point(
+      deferred, [&](const auto& change) { return change.first <= instruction; });
+  return after == deferred.begin() ? 0 : after[-1].second;
 }
 
 std::vector<Kind> Function::ParameterKinds() const {

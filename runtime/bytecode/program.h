@@ -58,6 +58,8 @@ struct ForeignFunction {
 struct Function {
   // An inout parameter is an address, and a closure's last parameter is the closure.
   [[nodiscard]] std::vector<Kind> ParameterKinds() const;
+  // How many closures a call has deferred, and must run, if it fails at `instruction`.
+  [[nodiscard]] int32_t DeferredAt(uint32_t instruction) const;
 
   std::string_view name;  // Empty for one that call stacks leave out.
   const Source* source = nullptr;
@@ -68,7 +70,8 @@ struct Function {
   bool is_method = false;  // So its first parameter is never null.
   int32_t frame_size = 0;
   std::vector<bytecode::Instruction> code;
-  std::vector<Span> places;  // Of each instruction.
+  std::vector<Span> places;                            // Of each instruction.
+  std::vector<std::pair<uint32_t, int32_t>> deferred;  // That count, from each instruction on.
 
   ClosureShape shape{};
   Closure value{};  // The function as a value, if it captures nothing.

@@ -52,6 +52,10 @@ class Assembler {
   }
   int32_t Take(const Type* type) { return Take(SlotCount(type)); }
 
+  // How many closures have been deferred and not run, from the next instruction on.
+  [[nodiscard]] int32_t deferred() const { return function_.DeferredAt(here()); }
+  void SetDeferred(int32_t count) { function_.deferred.emplace_back(here(), count); }
+
   // The reference is good until the next instruction.
   Instruction& Emit(Span place, Code code, int32_t a = 0, int32_t b = 0, int32_t c = 0,
                     int32_t d = 0) {

@@ -20,7 +20,8 @@ std::vector<Function*> Generate(const typed::Program& typed, Program& program,
 Linker::Linker(const typed::Program& typed, Program& program, const Options& options)
     : program(program),
       options(options),
-      tracks_sharing(typed.writes_string_bytes || options.is_interactive) {
+      tracks_sharing(typed.writes_string_bytes || options.is_interactive),
+      polls(typed.can_be_interrupted || options.is_interactive || options.is_profiled) {
   for (const typed::Class* type : typed.classes) FillMethodTable(*type);
 }
 

@@ -12,7 +12,7 @@ namespace fw::codegen {
 struct Options {
   // How many calls of a function, or turns of a loop, make it hot. With 0, nothing is counted.
   int32_t hot_threshold = 0;
-  // More code may follow, so nothing is assumed from the whole program, and loops can be
+  // More code may follow, so nothing is assumed from the whole program, and code can be
   // interrupted.
   bool is_interactive = false;
   // Polls wherever the running function changes, and in loops, so that a sampler can tell whose

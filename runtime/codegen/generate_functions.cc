@@ -19,6 +19,12 @@ Variable* AddressedVariable(const Expr* argument) {
   return name != nullptr ? name->variable : nullptr;
 }
 
+bool IsStoredString(const Expr* argument) {
+  return argument->type->Is(TypeKind::kStr) &&
+         (argument->Is<typed::VariableRef>() || argument->Is<typed::FieldRef>() ||
+          argument->Is<typed::ElementRef>());
+}
+
 bool HasInitializers(const typed::Class* type) {
   return type != nullptr && (type->initializer != nullptr || HasInitializers(type->base));
 }
@@ -49,7 +55,10 @@ HotSpot* Generator::MarkHot(Span span) {
         HotSpot{.countdown = countdown, .start = code_.here(), .outer_slots = code_.top()});
     code_.Emit(span, Op::kHot).set_wide(spot);
   }
-  if (linker_.options.is_interactive || linker_.options.is_profiled) code_.Emit(span, Op::kPoll);
+  // A standard function is not stopped between its steps, where its state may be half changed.
+  const bool is_standard_entry = code_.here() <= 1 && typed_.source->is_standard();
+  if (linker_.polls && (!is_standard_entry || linker_.options.is_profiled))
+    code_.Emit(span, Op::kPoll);
   return spot;
 }
 
@@ -62,6 +71,11 @@ void Generator::ForwardToNative() {
             results)
       .set_wide(&function_);
   code_.Emit(typed_.span, Op::kReturnMany, 0, 0, results);
+}
+
+// Only deferred code captures an inout parameter, which is an address.
+Kind Generator::KindOfCapture(const Variable& variable) {
+  return IsBoxed(variable) || variable.is_inout ? Kind::kRef : KindOf(variable.type);
 }
 
 void Generator::BindParameters() {
@@ -84,7 +98,7 @@ void Generator::BindCaptures() {
   const int32_t closure = code_.Take();
   int32_t offset = sizeof(Closure);
   for (Variable* captured : typed_.captures) {
-    const Kind kind = IsBoxed(*captured) ? Kind::kRef : KindOf(captured->type);
+    const Kind kind = KindOfCapture(*captured);
     captured->slot = code_.Take(SlotCount(kind));
     code_.Emit(typed_.span, {Op::kLoad, kind}, captured->slot, closure, offset);
     offset += SlotCount(kind) * static_cast<int32_t>(sizeof(Slot));
@@ -104,8 +118,8 @@ void Generator::Generate(const typed::FunctionValue& value, int32_t target) {
   std::vector<gc::Run> runs;
   size_t size = sizeof(Closure);
   for (const Variable* captured : value.function->captures) {
-    const Kind kind = IsBoxed(*captured) ? Kind::kRef : KindOf(captured->type);
-    if (!IsBoxed(*captured)) ShareSlot(value.span, captured->type, captured->slot);
+    const Kind kind = KindOfCapture(*captured);
+    if (kind != Kind::kRef) ShareSlot(value.span, captured->type, captured->slot);
     code_.Emit(value.span, {Op::kStore, kind}, captured->slot, target, static_cast<int32_t>(size));
     if (IsTraced(kind))
       runs.push_back({.offset = size - sizeof(gc::Cell), .tagged = kind == Kind::kDyn});
@@ -141,8 +155,9 @@ void Generator::Generate(const typed::Return& statement) {
   const Temporaries temporaries(code_);
   if (statement.values.size() == 1) {
     const Expr* value = statement.values[0];
-    code_.Emit(statement.span, {Op::kReturn, KindOf(value->type)}, 0, Kept(value));
-    return;
+    const int32_t slot = Kept(value);
+    return Leave(0,
+                 [&] { code_.Emit(statement.span, {Op::kReturn, KindOf(value->type)}, 0, slot); });
   }
   const int32_t first = code_.top();
   for (const Expr* value : statement.values) {
@@ -150,7 +165,7 @@ void Generator::Generate(const typed::Return& statement) {
     Into(value, slot);
     Share(value, slot);
   }
-  code_.Emit(statement.span, Op::kReturnMany, 0, first, code_.top() - first);
+  Leave(0, [&] { code_.Emit(statement.span, Op::kReturnMany, 0, first, code_.top() - first); });
 }
 
 // Whether nothing can write to the string in `argument` until the call ends.
@@ -166,9 +181,12 @@ bool Generator::CanLend(const Expr* argument, typed::Exprs arguments) {
                          std::ranges::count(arguments, &variable, AddressedVariable) == 0));
 }
 
-// `callee` is null unless the call can reach no other script function.
-void Generator::PassArguments(typed::Exprs arguments, Lending lending, const Function* callee) {
+// `callee` is null unless the call can reach no other script function. `loans` has a spare slot for
+// each string that a place holds, and is left with those that are to be reclaimed.
+void Generator::PassArguments(typed::Exprs arguments, Lending lending, const Function* callee,
+                              std::vector<int32_t>* loans) {
   const int32_t first = code_.top();
+  size_t lent = 0;
   const auto is_slot_address = [&](const Expr* argument) {
     return AddressedVariable(argument) != nullptr && IsInSlot(*AddressedVariable(argument));
   };
@@ -185,8 +203,14 @@ void Generator::PassArguments(typed::Exprs arguments, Lending lending, const Fun
     if (!linker_.tracks_sharing || KindOf(argument->type) < Kind::kStr) continue;
     const bool lends = (lending == Lending::kAll && !AnyHasEffects(arguments.subspan(i + 1))) ||
                        (lending != Lending::kNone && CanLend(argument, arguments));
-    if (!lends) Share(argument, slot);
+    if (lends) continue;
+    if (loans != nullptr && IsStoredString(argument)) {
+      code_.Emit(argument->span, {Op::kLend, Kind::kStr}, (*loans)[lent++], slot);
+    } else {
+      Share(argument, slot);
+    }
   }
+  if (loans != nullptr) loans->resize(lent);
   // These come last, so that compiled code need keep such a variable in memory only for the call.
   int32_t slot = first;
   for (const Expr* argument : arguments) {
@@ -203,6 +227,9 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   const typed::Function* callee = call.function;
   const int32_t closure =
       callee == nullptr ? Operand(call.value, AnyHasEffects(call.arguments)) : 0;
+  std::vector<int32_t> loans(
+      linker_.tracks_sharing ? std::ranges::count_if(call.arguments, IsStoredString) : 0);
+  for (int32_t& slot : loans) slot = code_.Take();
   const int32_t first = code_.Take(kFrameHeader) + kFrameHeader;
   if (place_self) code_.Take();
   const bool is_native = callee != nullptr && callee->body == nullptr;
@@ -210,7 +237,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
                           (callee->is_overridden || linker_.options.is_interactive);
   const bool is_known_script = callee != nullptr && !is_native && !is_virtual;
   PassArguments(call.arguments, is_native ? Lending::kAll : Lending::kLocals,
-                is_known_script ? linker_.Require(call.function) : nullptr);
+                is_known_script ? linker_.Require(call.function) : nullptr, &loans);
   if (place_self) place_self(first);
   const int32_t results = ResultSlots(call.signature());
   if (target == kDiscarded) target = first;
@@ -235,6 +262,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
     if (linker_.options.is_profiled && is_native) code_.Emit(call.span, Op::kPoll);
   }
 
+  for (const int32_t slot : loans) code_.Emit(call.span, {Op::kReclaim, Kind::kStr}, 0, slot);
   for (const Expr* argument : call.arguments) {
     Variable* variable = AddressedVariable(argument);
     if (variable != nullptr && IsInSlot(*variable))
@@ -249,8 +277,6 @@ void Generator::Generate(const typed::Call& call, int32_t target) {
     code_.Emit(call.span, {Op::kLength, Kind::kStr}, target, Operand(call.arguments[0]));
     return;
   }
-  if (native != nullptr && native->intrinsic == Intrinsic::kSameWord)
-    return Into(call.arguments[0], target);
   const size_t results = call.signature()->results.size();
   const bool has_inout = std::ranges::any_of(call.signature()->parameters, &Parameter::is_inout);
   if (results == 0) return Invoke(call, kDiscarded);

@@ -18,7 +18,7 @@ void Generator::Turns(Span span, const std::function<void(Label& top)>& turn) {
 
 void Generator::Body(const typed::Stmt* body, Label& end) {
   Label next;
-  const Exits outer = std::exchange(exits_, {&end, &next});
+  const Exits outer = std::exchange(exits_, {&end, &next, code_.deferred()});
   Generate(body);
   exits_ = outer;
   code_.Bind(next);
@@ -35,7 +35,7 @@ void Generator::Generate(const typed::Loop& loop) {
       Box(*loop.renewed, value, loop.span);
     }
     if (loop.step != nullptr) {
-      const Exits outer = std::exchange(exits_, {&end, nullptr});
+      const Exits outer = std::exchange(exits_, {&end, nullptr, code_.deferred()});
       Generate(loop.step);
       exits_ = outer;
     }

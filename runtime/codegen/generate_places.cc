@@ -32,7 +32,8 @@ bool WritesTargetEarly(const Expr* value) {
 
 // A captured variable that changes lives in a cell of its own. One that does not is copied.
 bool Generator::IsBoxed(const Variable& variable) {
-  return variable.is_used_elsewhere && variable.is_assigned && !variable.is_file_level;
+  return variable.is_used_elsewhere && variable.is_assigned && !variable.is_file_level &&
+         !variable.is_inout;
 }
 
 // An inout array is passed as the address that any array is.
@@ -67,7 +68,7 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
             .base = Operand(field->object, before_effects),
             .index = static_cast<int32_t>(field->field->offset),
             .extra = NameHash(*field->field),
-            .accessors = field->accessors};
+            .observers = field->observers};
   }
   const auto& element = *place->As<typed::ElementRef>();
   const Type* container = element.container->type;
@@ -85,15 +86,6 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
           element.index->type->Is(TypeKind::kInt64)};
 }
 
-void Generator::CallAccessor(typed::Function* accessor, const Place& field, int32_t target) {
-  const Temporaries temporaries(code_);
-  const int32_t object = code_.Take(kFrameHeader + 1) + kFrameHeader;
-  code_.Emit(field.span, Op::kMove, object, field.base);
-  code_.Emit(field.span, Op::kCheckNull, 0, object);
-  const Op call = accessor->native != nullptr ? Op::kCallNative : Op::kCall;
-  code_.Emit(field.span, call, target, object, 1).set_wide(linker_.Require(accessor));
-}
-
 void Generator::CallObserver(typed::Function* observer, const Place& field,
                              std::optional<int32_t> value) {
   if (observer == nullptr) return;
@@ -108,12 +100,10 @@ void Generator::CallObserver(typed::Function* observer, const Place& field,
 // An array in a field, or an array or a record in an array, is its address.
 void Generator::Load(const Place& place, int32_t target) {
   using enum Place::Where;
-  const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
+  const auto& [where, span, type, base, index, extra, variant, global, observers] = place;
   const Kind kind = KindOf(type);
-  CallObserver(accessors.will_get, place, std::nullopt);
-  if (accessors.read != nullptr) {
-    CallAccessor(accessors.read, place, target);
-  } else if (where == kField && type->Is(TypeKind::kArray)) {
+  CallObserver(observers.will_get, place, std::nullopt);
+  if (where == kField && type->Is(TypeKind::kArray)) {
     code_.Emit(span, Op::kFieldAddress, target, base, index);
   } else if (where == kElement && IsInlineElement(type)) {
     code_.Emit(span, {Op::kElementAddress, kind, variant}, target, base, index, extra).e =
@@ -133,14 +123,10 @@ void Generator::Load(const Place& place, int32_t target) {
 
 void Generator::Store(const Place& place, int32_t value) {
   using enum Place::Where;
-  const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
+  const auto& [where, span, type, base, index, extra, variant, global, observers] = place;
   const Kind kind = KindOf(type);
-  CallObserver(accessors.will_set, place, value);
-  if (accessors.locate != nullptr) {
-    const int32_t address = code_.Take();
-    CallAccessor(accessors.locate, place, address);
-    Store({kAddress, span, type, address}, value);
-  } else if (where == kSlot) {
+  CallObserver(observers.will_set, place, value);
+  if (where == kSlot) {
     Move(span, type, base, value);
   } else if (where == kGlobal) {
     code_.Emit(span, {Op::kStoreGlobal, kind, variant}, value).set_wide(global);
@@ -177,10 +163,8 @@ void Generator::Generate(const typed::ElementRef& element, int32_t target) {
 void Generator::Generate(const typed::AddressOf& address, int32_t target) {
   using enum Place::Where;
   const Place place = Locate(address.place, false);
-  const auto& [where, span, type, base, index, extra, variant, global, accessors] = place;
-  if (accessors.locate != nullptr) {
-    CallAccessor(accessors.locate, place, target);
-  } else if (where == kSlot) {
+  const auto& [where, span, type, base, index, extra, variant, global, observers] = place;
+  if (where == kSlot) {
     code_.Emit(span, {Op::kSlotAddress, KindOf(type)}, target, base);
   } else if (where == kGlobal) {
     code_.Emit(span, Op::kGlobalAddress, target).set_wide(global);

@@ -13,7 +13,33 @@ void Generator::Generate(const typed::Stmt* statement) {
 
 void Generator::Generate(const typed::Block& block) {
   const Temporaries variables(code_);
+  const int32_t outer = code_.deferred();
   for (const typed::Stmt* statement : block.statements) Generate(statement);
+  RunDeferred(outer);
+}
+
+void Generator::Generate(const typed::Defer& statement) {
+  const Temporaries temporaries(code_);
+  code_.Emit(statement.span, Op::kDefer, 0, Operand(statement.closure));
+  code_.SetDeferred(code_.deferred() + 1);
+  deferred_at_.resize(code_.deferred());
+  deferred_at_.back() = statement.span;
+}
+
+// Runs all but the first `kept`. An error in one shows its place in the call stack as the first's.
+void Generator::RunDeferred(int32_t kept) {
+  const int32_t count = code_.deferred() - kept;
+  if (count == 0) return;
+  code_.SetDeferred(kept);
+  code_.Emit(deferred_at_[kept], Op::kRunDeferred, 0, count);
+}
+
+// Leaves blocks by a jump. The code that follows is still within them.
+void Generator::Leave(int32_t kept, const std::function<void()>& jump) {
+  const int32_t within = code_.deferred();
+  RunDeferred(kept);
+  jump();
+  if (within != kept) code_.SetDeferred(within);
 }
 
 void Generator::Generate(const typed::Evaluate& statement) {
@@ -44,7 +70,7 @@ void Generator::Generate(const typed::Switch& statement) {
   }
   Label end;
   const Exits outer = exits_;
-  if (statement.takes_break) exits_.on_break = &end;
+  if (statement.takes_break) exits_ = {&end, nullptr, code_.deferred()};
   for (size_t i = 0; i < statement.cases.size(); ++i) {
     code_.Bind(bodies[i]);
     Generate(statement.cases[i].body);
@@ -87,11 +113,11 @@ bool Generator::JumpThroughTable(const typed::Switch& statement, std::vector<Lab
 }
 
 void Generator::Generate(const typed::Break& statement) {
-  code_.Jump(statement.span, Op::kJump, *exits_.on_break);
+  Leave(exits_.deferred, [&] { code_.Jump(statement.span, Op::kJump, *exits_.on_break); });
 }
 
 void Generator::Generate(const typed::Continue& statement) {
-  code_.Jump(statement.span, Op::kJump, *exits_.on_continue);
+  Leave(exits_.deferred, [&] { code_.Jump(statement.span, Op::kJump, *exits_.on_continue); });
 }
 
 // A later entry of the REPL may yet read a file-level variable.

@@ -32,6 +32,7 @@ class Linker {
   const Options options;
   // Whether a string could be changed in place, so that a second holder must mark it shared.
   const bool tracks_sharing;
+  const bool polls;  // For interrupts, at the start of each loop and of each function of a script.
 
  private:
   void FillMethodTable(const typed::Class& type);
@@ -58,13 +59,14 @@ class Generator {
     int32_t extra = 0;  // An array's length, or the hash of a field's name.
     bool variant = false;
     Global* global = nullptr;
-    typed::Accessors accessors;
+    typed::Observers observers;
   };
 
   // What `break` and `continue` reach.
   struct Exits {
     Label* on_break = nullptr;
     Label* on_continue = nullptr;
+    int32_t deferred = 0;  // How many closures have been deferred outside the loop or switch.
   };
 
   // Which string arguments a callee may borrow, without their being marked as shared.
@@ -74,13 +76,15 @@ class Generator {
   static constexpr int32_t kDiscarded = -1;
 
   // generate_functions.cc
+  static Kind KindOfCapture(const Variable& variable);
   void BindParameters();
   void BindCaptures();
   void DefaultFileVariables();
   void ReturnDefaults();
   void ForwardToNative();
   HotSpot* MarkHot(Span span);
-  void PassArguments(typed::Exprs arguments, Lending lending, const Function* callee = nullptr);
+  void PassArguments(typed::Exprs arguments, Lending lending, const Function* callee = nullptr,
+                     std::vector<int32_t>* loans = nullptr);
   bool CanLend(const Expr* argument, typed::Exprs arguments);
   void Invoke(const typed::Call& call, int32_t target,
               const std::function<void(int32_t)>& place_self = {});
@@ -97,7 +101,6 @@ class Generator {
   bool IsInSlot(Variable& variable);
   Place Locate(Variable& variable, Span span);
   Place Locate(const Expr* place, bool before_effects);
-  void CallAccessor(typed::Function* accessor, const Place& field, int32_t target);
   void CallObserver(typed::Function* observer, const Place& field, std::optional<int32_t> value);
   void Load(const Place& place, int32_t target);
   void Store(const Place& place, int32_t value);
@@ -176,6 +179,9 @@ class Generator {
   void Generate(const typed::Break& statement);
   void Generate(const typed::Continue& statement);
   void Generate(const typed::UnlessRead& statement);
+  void Generate(const typed::Defer& statement);
+  void RunDeferred(int32_t kept);
+  void Leave(int32_t kept, const std::function<void()>& jump);
 
   // generate_loops.cc
   void Turns(Span span, const std::function<void(Label& top)>& turn);
@@ -192,6 +198,7 @@ class Generator {
   Function& function_;
   Assembler code_;
   Exits exits_;
+  std::vector<Span> deferred_at_;  // The statements that have deferred something, in order.
 };
 
 // A constant, or the one that a variable was given for good. Otherwise null.

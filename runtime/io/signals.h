@@ -17,6 +17,10 @@ inline constexpr Status kUnknownSignal(EINVAL, "no signal has that name");
 // The number of "SIGTERM" or "TERM".
 std::optional<int> SignalNumber(std::string_view name);
 
+// SIGINT or SIGTERM, if one has come that is not the first, and the loop has yet to run. Otherwise
+// 0.
+int RepeatedRequestToEnd();
+
 class SignalWatch {
  public:
   static Expected<std::unique_ptr<SignalWatch>> Start(int number);

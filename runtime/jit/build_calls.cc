@@ -111,7 +111,10 @@ Few<Inst*> Builder::Arguments(const Instruction& i) {
 
 bool Builder::ShouldInline(const Function& callee) {
   const size_t size = callee.code.size();
-  if (frame_->depth == kMaxInliningDepth) return false;
+  // Deferred code may use an inout parameter, whose variable must then stay in memory.
+  const bool defers_with_inout = !callee.deferred.empty() &&
+                                 std::ranges::any_of(callee.type->parameters, &Parameter::is_inout);
+  if (frame_->depth == kMaxInliningDepth || defers_with_inout) return false;
   for (const Frame* frame = frame_; frame != nullptr; frame = frame->caller) {
     if (frame->function != &callee) continue;
     return frame_->depth < 2 && translated_ + size <= kRecursionBudget &&
@@ -208,11 +211,6 @@ void Builder::CallNative(const Instruction& i) {
     case Intrinsic::kCeil: return Set(i.a, Emit(Opcode::kCeil, argument->rep, {argument}));
     case Intrinsic::kAbs: return Set(i.a, Emit(Opcode::kAbs, argument->rep, {argument}));
     case Intrinsic::kStrLength: return Set(i.a, StringLength(argument));
-    case Intrinsic::kSameWord: return Set(i.a, argument);
-    case Intrinsic::kDeciOfBits: return Set(i.a, Emit(Opcode::kBitcast, Rep::kF64, {argument}));
-    case Intrinsic::kPrefetch:
-      Emit(Opcode::kPrefetch, Rep::kNone, {argument, slots_[i.b + 1]});
-      return;
     case Intrinsic::kNone: break;
   }
   const Callee callee{.way = Way::kSlots,

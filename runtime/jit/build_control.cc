@@ -2,7 +2,6 @@
 
 #include "runtime/jit/builder.h"
 #include "runtime/jit/runtime.h"
-#include "runtime/vm/slow_paths.h"
 
 namespace fw::jit {
 namespace {
@@ -23,6 +22,7 @@ void Builder::BuildFunction() {
   }
   if (function.is_closure) slots_[slot - 1]->is_never_null = true;
   if (function.is_method) slots_[0]->is_never_null = true;
+  PollAfter(0);
   Translate(0, static_cast<int32_t>(function.code.size()));
 }
 
@@ -123,13 +123,12 @@ void Builder::NoResult(const Instruction& i) {
   Terminate(graph_.New(Opcode::kReturn, Rep::kNone));
 }
 
-void Builder::Poll(const Instruction& i) {
-  Label slow;
-  Label done;
-  Inst* flag = Load(
-      Rep::kI32, {Region::kVolatile, graph_.Word(reinterpret_cast<intptr_t>(&vm::is_interrupted))});
-  GotoIf(kNotEqual, flag, graph_.Int(0), slow, Likely::kFalse);
-  PerformAt(slow, done, i);
+// For the Hot instruction at `start`, if a Poll follows it. Only a function's own entry and the
+// header of a loop need one: what is inlined or unrolled ends soon by itself.
+void Builder::PollAfter(int32_t start) {
+  if (frame_->function->code[start + 1].op() != Op::kPoll) return;
+  frame_->at = start + 1;
+  Emit(Opcode::kPoll, Rep::kNone, {})->site = Here();
 }
 
 void Builder::Translate(const Instruction& i) {
@@ -161,7 +160,9 @@ void Builder::Translate(const Instruction& i) {
     case Op::kToDyn: return ToDyn(i);
     case Op::kFromDyn: return FromDyn(i);
     case Op::kToStr: return ToStr(i);
-    case Op::kShare: return Share(i);
+    case Op::kShare:
+    case Op::kLend:
+    case Op::kReclaim: return Share(i);
     case Op::kLoadByte: return LoadByte(i);
     case Op::kWithByte: return WithByte(i);
     case Op::kNextChar: return NextChar(i);
@@ -204,7 +205,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kReturn:
     case Op::kReturnMany: return Return(i);
     case Op::kNoResult: return NoResult(i);
-    case Op::kPoll: return Poll(i);
+    case Op::kPoll: return;
     default: return Perform(i);
   }
 }

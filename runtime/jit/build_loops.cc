@@ -102,6 +102,7 @@ void Builder::Repeat(const HotSpot& loop, const std::function<void()>& turn) {
   if (!reachable()) return;
   const std::vector<Carried> carried = OpenLoop(loop);
   Block* header = block_;
+  PollAfter(loop.start);
   turn();
   if (reachable()) CloseLoop(header, carried);
 }

@@ -38,12 +38,19 @@ Inst* Builder::StringsAreEqual(Inst* a, Inst* b) {
       [&] { return CallC(compare, Rep::kI32, {a, b}, Region::kStringBytes); });
 }
 
-// A short string has no buffer to be exclusive.
-void Builder::UnlessExclusive(Inst* text, Label& otherwise, Likely likely) {
+// Where the bytes are, of a string that has a buffer and is no slice.
+Inst* Builder::BufferBytes(Inst* text) {
+  Inst* granules = Binary(Opcode::kShiftRightUnsigned, text, gc::kPackedShift);
+  return Binary(Opcode::kAdd, Binary(Opcode::kMultiply, granules, gc::kGranule),
+                reinterpret_cast<intptr_t>(gc::fast.base + sizeof(Str::Buffer)));
+}
+
+// Stays here if the string's buffer has `flag`, or a higher one. A short string has no buffer.
+void Builder::UnlessFlagged(Inst* text, int flag, Label& otherwise, Likely likely) {
   GotoUnless(kGreater, text, graph_.Word(0), otherwise);
-  Inst* bytes = Emit(Opcode::kStringBytes, Rep::kI64, {text});
-  Inst* flags = Load(Rep::kI32, {Region::kVolatile, bytes, -1}, 0, Width::kSignedByte);
-  GotoUnless(kLess, flags, graph_.Int(0), otherwise, likely);
+  Inst* flags =
+      Load(Rep::kI32, {Region::kVolatile, BufferBytes(text), -1}, 0, Width::kUnsignedByte);
+  GotoUnless(kGreaterEqual, flags, graph_.Int(flag), otherwise, likely);
 }
 
 void Builder::LoadByte(const Instruction& i) {
@@ -60,9 +67,8 @@ void Builder::WithByte(const Instruction& i) {
   Inst* index = CheckedIndex(i, StringLength(text), Failure::kStringBounds);
   GotoIf(kBelow, Binary(Opcode::kSubtract, slots_[i.d], kFirstNonAscii),
          graph_.Int(utf8::kRawByte - kFirstNonAscii), slow, Likely::kFalse);
-  UnlessExclusive(text, slow, Likely::kTrue);
-  Inst* bytes = Emit(Opcode::kStringBytes, Rep::kI64, {text});
-  Store(slots_[i.d], {Region::kStringBytes, bytes, 0, index}, 0, Width::kSignedByte);
+  UnlessFlagged(text, Str::Buffer::kExclusiveFlag, slow, Likely::kTrue);
+  Store(slots_[i.d], {Region::kStringBytes, BufferBytes(text), 0, index}, 0, Width::kSignedByte);
   Set(i.a, text);
   PerformAt(slow, done, i);
 }
@@ -95,13 +101,16 @@ void Builder::ToStr(const Instruction& i) {
   PerformAt(slow, done, i);
 }
 
+// A Share, a Lend or a Reclaim. None has work to do unless the string is exclusive or lent.
 void Builder::Share(const Instruction& i) {
   Label done;
   if (i.kind() == Kind::kDyn) {
     if ((slots_[i.b]->tags & TagBit(Tag::kStr)) == 0) return;
     GotoUnless(kEqual, slots_[i.b], TagValue(Tag::kStr), done);
   }
-  UnlessExclusive(slots_[i.b + SlotCount(i.kind()) - 1], done, Likely::kFalse);
+  Inst* text = slots_[i.b + SlotCount(i.kind()) - 1];
+  if (i.op() == Op::kLend) Set(i.a, graph_.Word(0));
+  UnlessFlagged(text, Str::Buffer::kLentFlag, done, Likely::kFalse);
   if (reachable()) Perform(i);
   Bind(done);
 }

@@ -120,7 +120,7 @@ class Builder {
   void Switch(const Instruction& i);
   void Return(const Instruction& i);
   void NoResult(const Instruction& i);
-  void Poll(const Instruction& i);
+  void PollAfter(int32_t start);
 
   // build_loops.cc
   std::map<int32_t, Kind> OuterSlots(const HotSpot& loop, bool only_written);
@@ -196,7 +196,8 @@ class Builder {
   void NextChar(const Instruction& i);
   void ToStr(const Instruction& i);
   void Share(const Instruction& i);
-  void UnlessExclusive(Inst* text, Label& otherwise, Likely likely);
+  Inst* BufferBytes(Inst* text);
+  void UnlessFlagged(Inst* text, int flag, Label& otherwise, Likely likely);
 
   // build_memory.cc
   Inst* Load(Rep rep, const Place& place, uint8_t scale = 0, Width width = Width::kFull);

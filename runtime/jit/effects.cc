@@ -92,6 +92,8 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
     case Op::kWithByte: return ChangedBy(Region::kStringBytes);
     case Op::kAddCollections:
     case Op::kOverwrite: return HeapRegions() & ~Between(0, kFirstOfKinds);
+    case Op::kDefer:
+    case Op::kRunDeferred:
     case Op::kCallMethod:
     case Op::kCallValue: return AllRegions();
     case Op::kCallForeign:

@@ -29,7 +29,7 @@
   X(Compare) X(Select) X(Address) X(StringBytes)                                                   \
   /* They read memory or make it, and may go if nothing uses them. */                              \
   X(Load) X(Allocate)                                                                              \
-  X(Store) X(Prefetch) X(Check) X(Call)                                                            \
+  X(Store) X(Check) X(Poll) X(Call)                                                                \
   X(Jump) X(Branch) X(Switch) X(Return)
 // clang-format on
 
@@ -156,7 +156,7 @@ struct Callee {
 
 struct Block;
 
-// Inputs: Load, Address and Prefetch (base, index?), Store (value, base, index?), Select (left,
+// Inputs: Load and Address (base, index?), Store (value, base, index?), Select (left,
 // right, if true, if false), Check and Branch (left, right). Constants and Cells, which are
 // addresses in the machine's frame, belong to no block.
 struct Inst {

@@ -1,7 +1,7 @@
 #include "runtime/jit/runtime.h"
 
 #include "runtime/sched/scheduler.h"
-#include "runtime/vm/fault_report.h"
+#include "runtime/vm/deferred.h"
 #include "runtime/vm/slow_paths.h"
 
 namespace fw::jit {
@@ -70,10 +70,12 @@ void FailAt(const Site* site, int64_t left, int64_t right) noexcept {
     case Failure::kSubtractionOverflow:
       vm::RaiseOverflow(cx, site->place.function->code[site->place.instruction], left, right);
   }
-  for (; site != nullptr; site = site->caller) vm::AddCallSite(*cx.fault, site->place);
+  for (; site != nullptr; site = site->caller) vm::LeaveFailedCall(cx, site->place);
 }
 
 void FailWithStackOverflow() noexcept { vm::RaiseStackOverflow(Context::Current()); }
+
+vm::Flow HandleInterrupts() noexcept { return vm::HandleInterrupts(Context::Current()); }
 
 gc::Cell* AllocateCell(const CellRequest* request) noexcept {
   try {

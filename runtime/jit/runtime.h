@@ -8,6 +8,7 @@
 #include "runtime/jit/ir.h"
 #include "runtime/object/context.h"
 #include "runtime/object/map.h"
+#include "runtime/vm/interpreter.h"
 
 // Machine code reaches into classes that have bases, which clang lays out as C would.
 #pragma clang diagnostic ignored "-Winvalid-offsetof"
@@ -54,6 +55,7 @@ Status CallInterpreted(Function* function, SavedRegisters* registers) noexcept;
 // Raises the site's failure, then adds it and its inlined callers to the call stack.
 void FailAt(const Site* site, int64_t left, int64_t right) noexcept;
 void FailWithStackOverflow() noexcept;
+vm::Flow HandleInterrupts() noexcept;
 
 struct CellRequest {
   const gc::Layout* layout;

@@ -174,7 +174,7 @@ class Planner : VectorPlan {
     } else if (inst->IsChecked()) {
       AdmitChecked(inst);
     } else {
-      Require(inst->IsPure());
+      Require(inst->IsPure() || inst->Is(kPoll));
     }
   }
 

@@ -112,6 +112,12 @@ struct Abi<std::string_view> : Abi<Str> {
   static void Store(Slot* slots, std::string_view text) { Write(slots, Str::From(text)); }
 };
 
+// Lent too, for a native that gives a Piece of it.
+template <>
+struct Abi<const Str&> : Abi<Str> {
+  static const Str& Load(const Slot* slots) { return *reinterpret_cast<const Str*>(slots); }
+};
+
 template <>
 struct Abi<std::string> : Abi<std::string_view> {
   static std::string Load(const Slot* slots) {

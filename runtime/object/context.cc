@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace fw {
@@ -13,6 +14,10 @@ Context::Context(TypeTable& types) : types(types), output(STDOUT_FILENO) { curre
 Context::~Context() {
   for (const Type** cache : type_caches) *cache = nullptr;
   current_ = nullptr;
+}
+
+void Context::AddInterruptHandler(InterruptHandler handler) {
+  if (std::ranges::count(interrupt_handlers, handler) == 0) interrupt_handlers.push_back(handler);
 }
 
 Status Context::Raise(FaultPtr raised) {

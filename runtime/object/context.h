@@ -33,6 +33,11 @@ class Context {
   // Flushes all that is buffered and ends the process. A failed flush turns a status of 0 into 1.
   [[noreturn]] virtual void Exit(int status) = 0;
 
+  // Running code calls it on finding sched::is_poll_due set, and ends with the fault if it gives
+  // one. It may neither wait nor make objects. Adding one twice adds it once.
+  using InterruptHandler = Result<> (*)();
+  void AddInterruptHandler(InterruptHandler handler);
+
   [[gnu::cold]] Status Raise(FaultPtr raised);
 
   // The context of the program that is running, for code that starts with none, such as a task.
@@ -44,6 +49,7 @@ class Context {
   std::string script_directory;
   int exit_status = 0;  // For when the program ends by itself.
   FaultPtr fault;
+  std::vector<InterruptHandler> interrupt_handlers;
   std::vector<const Type**> type_caches;  // TypeOf's, which end with this program.
 
  protected:

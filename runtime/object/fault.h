@@ -28,14 +28,17 @@ struct Fault {
     kUnsetFunction,
     kNoResult,
     kCancelled,     // The task is to end, and nothing is reported.
+    kTerminated,    // The process is to end with `signal`, and nothing more is to run.
     kOutputClosed,  // Nobody reads standard output any more, so the run ends quietly.
   };
 
   Cause cause = Cause::kError;
+  int signal = 0;
   std::string message;          // Without "Runtime Error: ". Later lines are details.
   std::string_view hint;        // A last line for whoever reads the report. It is a literal.
   std::vector<CallSite> stack;  // Innermost first; added to as calls end.
   size_t elided = 0;            // Calls dropped from the middle of a deep stack.
+  std::vector<Fault> later;     // Of deferred code that ran because of this one.
 };
 
 struct FaultDeleter {

@@ -31,9 +31,6 @@ enum class Intrinsic : uint8_t {
   kFloor,
   kCeil,
   kAbs,
-  kSameWord,  // An int64, a string or a reference as another of those.
-  kDeciOfBits,
-  kPrefetch
 };
 
 struct Native {
@@ -43,6 +40,7 @@ struct Native {
   NativeEffect effect = NativeEffect::kAnything;
   Intrinsic intrinsic = Intrinsic::kNone;
   bool takes_rest = false;
+  bool interrupts = false;  // It adds an interrupt handler, so a program that uses it must poll.
 };
 
 // A native returns void, a value, a std::tuple of values, or a Result of any of those.

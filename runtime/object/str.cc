@@ -10,6 +10,9 @@ namespace fw {
 namespace {
 
 constexpr gc::Layout kBufferLayout;
+constexpr gc::Run kOwnerOfSlice[] = {
+    {.offset = sizeof(Str::Slice) - sizeof(gc::Cell) - sizeof(void*)}};
+constexpr gc::Layout kSliceLayout{sizeof(Str::Slice) - sizeof(gc::Cell), kOwnerOfSlice};
 
 // Short parts are copied as a whole word, so a join needs this much room past its end.
 constexpr size_t kOverrun = sizeof(uint64_t) - 1;
@@ -41,9 +44,8 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
                                                : gc::AllocateUnzeroed(&kBufferLayout, bytes));
   *buffer = {{&kBufferLayout},
              static_cast<uint32_t>(size),
-             static_cast<uint32_t>((bytes - sizeof(Buffer)) / sizeof(uint64_t)),
-             0,
-             0};
+             /*was_joined=*/0,
+             static_cast<uint32_t>((bytes - sizeof(Buffer)) / sizeof(uint64_t))};
   return buffer;
 }
 
@@ -51,6 +53,32 @@ Str Str::InBuffer(std::string_view text) {
   Buffer* buffer = NewBuffer(text.size(), text.size());
   CopyLong(buffer->bytes(), text);
   return {buffer, text.size()};
+}
+
+Str Str::LongPiece(std::string_view part) const {
+  Buffer* whole = owner();
+  if (part.size() < whole->used / 2) return InBuffer(part);
+  Share();
+  if (part.data() == start()) return {buffer(), part.size()};
+  auto* slice = static_cast<Slice*>(gc::Allocate(&kSliceLayout, sizeof(Slice)));
+  slice->is_slice = 1;
+  slice->start = whole->bytes() + (part.data() - whole->bytes());
+  slice->owner = whole;
+  return {slice, part.size()};
+}
+
+Str Str::Lend() const {
+  const bool was_exclusive = !is_inline() && buffer()->is_exclusive != 0;
+  Share();
+  if (!was_exclusive) return {};
+  buffer()->is_lent = 1;
+  return *this;
+}
+
+void Str::Reclaim() const {
+  if (is_inline()) return;
+  buffer()->is_exclusive = buffer()->is_lent;
+  buffer()->is_lent = 0;
 }
 
 Str Str::OfChar(char32_t c) {
@@ -64,7 +92,7 @@ inline char* Str::CopyTo(char* out) const {
   if (is_inline()) {
     if (count > 0) std::memcpy(out, &word_, sizeof word_);
   } else {
-    CopyLong(out, {buffer()->bytes(), count});
+    CopyLong(out, {start(), count});
   }
   return out + count;
 }
@@ -86,13 +114,16 @@ Str Str::Join(std::span<const Str> parts, bool replaces_first) {
   if (size <= kMaxPacked) return JoinShort(parts, size);
 
   const Str first = parts.front();
-  Buffer* buffer = first.is_inline() ? nullptr : first.buffer();
-  const bool extends = buffer != nullptr && buffer->used == first.size() &&
-                       (replaces_first || buffer->is_exclusive == 0);
+  Buffer* buffer = first.is_inline() ? nullptr : first.owner();
+  const bool extends = buffer != nullptr &&
+                       buffer->bytes() + buffer->used == first.start() + first.size() &&
+                       (replaces_first || (buffer->is_exclusive | buffer->is_lent) == 0);
+  const size_t added = size - first.size();
   char* out = nullptr;
-  if (extends && size + kOverrun <= Capacity(buffer) && size <= kMaxSize) {
+  if (extends && buffer->used + added <= std::min(Capacity(buffer) - kOverrun, kMaxSize)) {
     out = buffer->bytes() + buffer->used;
-    buffer->used = size;
+    buffer->used += added;
+    buffer = first.buffer();
   } else {
     const bool grows = extends && (buffer->was_joined != 0 || replaces_first);
     const size_t least = replaces_first ? kFirstRoomToAppend : 0;
@@ -113,7 +144,7 @@ Str Str::WithByte(size_t index, char byte) const {
   Buffer* owned = buffer();
   if (owned->is_exclusive == 0) {
     // With the same room, so that appends and writes in turn stay linear.
-    owned = NewBuffer(size(), std::min(Capacity(owned), 2 * size()));
+    owned = NewBuffer(size(), std::clamp(Capacity(owned), size(), 2 * size()));
     owned->is_exclusive = 1;
     any_was_written = true;
     CopyTo(owned->bytes());
@@ -126,7 +157,7 @@ int Str::Compare(Str other) const {
   // The first seven bytes decide most comparisons, and every string has a word that holds them.
   const auto prefix = [](const Str& s) {
     uint64_t bytes = s.word_;
-    if (!s.is_inline()) std::memcpy(&bytes, s.buffer()->bytes(), sizeof bytes);
+    if (!s.is_inline()) std::memcpy(&bytes, s.start(), sizeof bytes);
     return __builtin_bswap64(bytes << 8);
   };
   const uint64_t left = prefix(*this);

@@ -1,6 +1,7 @@
 // A string is one word. Up to seven bytes live in the word itself; a longer one is a packed
 // reference to a buffer, and its own length. So many strings can be prefixes of one buffer, and
-// whichever ends where the buffer does is appended to in place, whoever else holds it.
+// whichever ends where the buffer does is appended to in place, whoever else holds it. A long
+// piece that starts further in refers to a Slice, which points to where that is.
 //
 // Invariant: a string of at most kMaxInline bytes is always inline, with its spare bytes zero. A
 // buffer's bytes change only while it is exclusive, when just one variable holds it.
@@ -25,12 +26,24 @@ class Str {
   static constexpr uint64_t kInlineFlag = uint64_t{1} << 63;
 
   struct Buffer : gc::Cell {
-    uint32_t used;
-    uint32_t capacity : 30;     // In words.
-    uint32_t was_joined : 1;    // Joining to it again suggests a loop, so room is left then.
-    uint32_t is_exclusive : 1;  // Compiled code reads it as the sign of the byte before the string.
+    // The last byte holds the three flags, which is how compiled code reads them.
+    static constexpr int kSliceFlag = 0x20;
+    static constexpr int kLentFlag = 0x40;
+    static constexpr int kExclusiveFlag = 0x80;
+
+    uint32_t used : 31;
+    uint32_t was_joined : 1;  // Joining to it again suggests a loop, so room is left then.
+    uint32_t capacity : 29;   // In words.
+    uint32_t is_slice : 1;
+    uint32_t is_lent : 1;  // It is exclusive again after a call, unless it is shared meanwhile.
+    uint32_t is_exclusive : 1;
 
     char* bytes() { return reinterpret_cast<char*>(this + 1); }
+  };
+
+  struct Slice : Buffer {
+    char* start;
+    Buffer* owner;
   };
 
   constexpr Str() = default;
@@ -64,6 +77,12 @@ class Str {
   // `replaces_first` promises that the result goes to the variable that the first part came from.
   static Str Join(std::span<const Str> parts, bool replaces_first = false);
 
+  // The string for `part`, which lies within view(). It shares the buffer if it is at least half of
+  // that, so cutting a string down is linear, and a small piece keeps no large one alive.
+  [[nodiscard]] Str Piece(std::string_view part) const {
+    return part.size() < kShortestShared ? From(part) : LongPiece(part);
+  }
+
   [[nodiscard]] bool is_inline() const { return static_cast<int64_t>(word_) <= 0; }
   [[nodiscard]] bool empty() const { return word_ == 0; }
   [[nodiscard]] uint64_t word() const { return word_; }
@@ -74,7 +93,7 @@ class Str {
   // A short string's bytes are in this very object, so the view lasts only as long as it does. No
   // zero byte follows them.
   [[nodiscard]] std::string_view view() const& {
-    return {is_inline() ? reinterpret_cast<const char*>(&word_) : buffer()->bytes(), size()};
+    return {is_inline() ? reinterpret_cast<const char*>(&word_) : start(), size()};
   }
   void view() const&& = delete;
 
@@ -92,8 +111,12 @@ class Str {
 
   // Says that a second variable is about to hold this string.
   void Share() const {
-    if (!is_inline()) buffer()->is_exclusive = 0;
+    if (!is_inline()) buffer()->is_exclusive = buffer()->is_lent = 0;
   }
+
+  // Says that a parameter is about to hold it. Gives what to Reclaim after the call.
+  [[nodiscard]] Str Lend() const;
+  void Reclaim() const;
 
   // Until some string has been written to, no buffer is exclusive, and bulk copies need not Share.
   static inline bool any_was_written = false;
@@ -110,6 +133,8 @@ class Str {
   [[nodiscard]] int Compare(Str other) const;
 
  private:
+  static constexpr size_t kShortestShared = 256;
+
   constexpr explicit Str(uint64_t word) : word_(word) {}
   Str(const Buffer* buffer, size_t size) : word_(gc::Pack(buffer) | size) {}
 
@@ -129,6 +154,13 @@ class Str {
   static Str JoinShort(std::span<const Str> parts, size_t size);
   static Buffer* NewBuffer(size_t size, size_t room);
   [[nodiscard]] Buffer* buffer() const { return static_cast<Buffer*>(gc::Unpack(word_)); }
+  [[nodiscard]] char* start() const {
+    return buffer()->is_slice ? static_cast<Slice*>(buffer())->start : buffer()->bytes();
+  }
+  [[nodiscard]] Buffer* owner() const {
+    return buffer()->is_slice ? static_cast<Slice*>(buffer())->owner : buffer();
+  }
+  [[nodiscard]] Str LongPiece(std::string_view part) const;
   [[nodiscard]] uint64_t inline_bytes() const { return word_ << 8 >> 8; }
   char* CopyTo(char* out) const;
 

@@ -318,6 +318,7 @@ void MeetDeadlock() {
   for (size_t i = 0, left = tasks.live(); left > 0; ++i) {
     if (tasks[i].state == Task::State::kFree) continue;
     --left;
+    tasks[i].shielded = false;
     if (!tasks[i].background) Cancel(&tasks[i]);
   }
 }
@@ -418,7 +419,7 @@ void SetBackground(bool background) {
 
 Wake Yield() {
   Task* task = state.current;
-  if (task->cancelled) return Wake::kCancelled;
+  if (IsCancelled()) return Wake::kCancelled;
   if (state.holding) return Wake::kReady;
   task->wake = Wake::kReady;
   state.ready.Push(task);
@@ -457,11 +458,19 @@ void Unpark(Task* task) {
 // A task that is already ready keeps its wake, so that an event handed to it is not lost.
 void Cancel(Task* task) {
   task->cancelled = true;
-  if (task->state == Task::State::kParked) MakeReady(task, Wake::kCancelled);
+  if (task->state == Task::State::kParked && !task->shielded) MakeReady(task, Wake::kCancelled);
 }
 
-bool IsCancelled() { return state.current->cancelled; }
+bool IsCancelled() { return state.current->cancelled && !state.current->shielded; }
 void ClearCancellation() { state.current->cancelled = false; }
+
+bool SetShielded(Task* task, bool shielded) {
+  const bool before = task->shielded;
+  task->shielded = shielded;
+  return before;
+}
+
+bool IsShielded() { return state.current->shielded; }
 
 void SetClock(Clock clock) {
   state.clock = clock;

@@ -82,6 +82,11 @@ void Cancel(Task* task);
 bool IsCancelled();
 void ClearCancellation();
 
+// A shielded task behaves as if it had not been cancelled, until the shield is taken away. Gives
+// whether it was shielded before.
+bool SetShielded(Task* task, bool shielded);
+bool IsShielded();
+
 struct WaitLink;
 
 // Tasks waiting for one thing, in order of arrival. It must not live on a task's stack.

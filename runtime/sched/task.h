@@ -43,6 +43,7 @@ class alignas(64) Task {
   Wake wake = Wake::kReady;
   uint8_t change_list = 0;  // Which of the two lists of changed tasks it is on, or 0.
   bool cancelled : 1 = false;
+  bool shielded : 1 = false;
   bool background : 1 = false;
   bool packed : 1 = false;  // Whether `saved` is in the form of packing.h.
 };

@@ -46,7 +46,7 @@ struct Expected {
 // held the way a variable is.
 bool NeedsCopying(const Expr* place) {
   if (const auto* field = place->As<typed::FieldRef>())
-    return field->accessors.will_get != nullptr || field->accessors.will_set != nullptr;
+    return field->observers.will_get != nullptr || field->observers.will_set != nullptr;
   const auto* element = place->As<typed::ElementRef>();
   if (element == nullptr || place->type->Is(TypeKind::kArray)) return !IsPlace(place);
   return IsRecordInArray(place) || !element->container->type->Is(TypeKind::kArray);

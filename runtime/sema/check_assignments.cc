@@ -316,7 +316,7 @@ const Expr* Checker::Pin(const Expr* place, bool others_have_effects, Statements
   };
   if (const auto* field = place->As<typed::FieldRef>()) {
     return build_.Expr<typed::FieldRef>(place->span, place->type, pin(field->object), field->field,
-                                        false, field->accessors);
+                                        false, field->observers);
   }
   const auto* element = place->As<typed::ElementRef>();
   if (element == nullptr) return place;

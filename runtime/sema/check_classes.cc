@@ -185,7 +185,7 @@ bool Checker::LayOut(Class& type) {
       const Type* field_type = FieldType(declaration, i);
       at_.scope = &type.scope;
       auto* member = arena_.New<ClassField>(&type, arena_.New<Field>(name.text, field_type),
-                                            declaration.is_const, HookOf(type, "read", name.text));
+                                            declaration.is_const);
       member->will_get = HookOf(type, "willGet", name.text);
       member->will_set = HookOf(type, "willSet", name.text);
       Declare(name, member);
@@ -193,10 +193,9 @@ bool Checker::LayOut(Class& type) {
       if (inherited != nullptr && SameType(inherited->field->type, field_type) &&
           !IsPrivate(name.text, inherited->owner->unit)) {
         member->field = inherited->field;
-        member->reader = inherited->reader;
         member->will_get = inherited->will_get;
         member->will_set = inherited->will_set;
-      } else if (member->reader == nullptr) {
+      } else {
         fields.push_back({name.text, field_type});
         members.push_back(member);
       }
@@ -212,17 +211,13 @@ bool Checker::LayOut(Class& type) {
   return true;
 }
 
-typed::Accessors Checker::AccessorsOf(const ClassField& member) {
+typed::Observers Checker::ObserversOf(const ClassField& member) {
   const auto use = [this](Callable* observer) -> typed::Function* {
     if (observer == nullptr) return nullptr;
     NoteUse(*observer);
     return observer->function;
   };
-  if (member.reader == nullptr)
-    return {.will_get = use(member.will_get), .will_set = use(member.will_set)};
-  NoteUse(*member.reader);
-  const Symbol* locator = member.reader->scope->Find(fmt::format("_place_{}", member.field->name));
-  return {member.reader->function, locator->As<Callable>()->function};
+  return {use(member.will_get), use(member.will_set)};
 }
 
 const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index) {
@@ -236,7 +231,7 @@ const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index)
 const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name) {
   const Field* field = nullptr;
   bool is_const = false;
-  typed::Accessors accessors;
+  typed::Observers observers;
   if (object->type->Is(TypeKind::kRecord)) {
     field = FindRecordField(object->type, name.text);
   } else if (Class* type = ClassOf(object->type)) {
@@ -247,12 +242,12 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
     }
     if (member != nullptr && !IsPrivate(name.text, member->owner->unit)) {
       field = member->field;
-      accessors = AccessorsOf(*member);
+      observers = ObserversOf(*member);
       is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
     }
   }
   if (field == nullptr) return nullptr;
-  return build_.Expr<typed::FieldRef>(name.span, field->type, object, field, is_const, accessors);
+  return build_.Expr<typed::FieldRef>(name.span, field->type, object, field, is_const, observers);
 }
 
 void Checker::CheckClass(Class& type) {

@@ -85,6 +85,8 @@ void Checker::CheckOrPutOff(const syntax::Stmt& declaration) {
 
 // A generic one is checked at once, since a mistake in it is the caller's.
 void Checker::NoteUse(Callable& callable) {
+  const Native* native = callable.function->native;
+  program_.can_be_interrupted |= native != nullptr && native->interrupts;
   if (callable.is_generic) return CheckBody(callable);
   if (checked_ == StandardCode::kUsed && callable.unit->source.is_standard())
     used_.push_back(&callable);

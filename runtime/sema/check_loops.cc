@@ -148,6 +148,7 @@ const Stmt* Checker::WalkObject(const syntax::ForIn& loop, const Expr* source, C
   const Span span = loop.source->span;
   Statements statements;
   Arguments arguments{.span = span, .receiver = Temporary(source, statements)};
+  if (IsOpenedHere(source)) DeferLeaving(arguments.receiver, statements);
   for (const Parameter& cursor : next.function->type->parameters.subspan(1)) {
     arguments.values.push_back(
         Temporary(build_.Expr<typed::Default>(span, cursor.type), statements));

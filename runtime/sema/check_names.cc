@@ -121,7 +121,8 @@ const Expr* Checker::Use(Variable* variable, Span span) {
   for (Body* body = at_.body; !variable->is_file_level && body->function != variable->owner;
        body = body->enclosing) {
     if (body->enclosing == nullptr) return Error(span, kOuterLocal, variable->name);
-    if (variable->is_inout) return Error(span, kCapturedInout, variable->name);
+    if (variable->is_inout && !body->is_deferred)
+      return Error(span, kCapturedInout, variable->name);
     if (std::ranges::count(body->captures, variable) == 0) body->captures.push_back(variable);
   }
   return build_.Ref(span, variable);

@@ -98,12 +98,14 @@ void Checker::Check(const syntax::Switch& statement, Statements& out) {
 }
 
 void Checker::Check(const syntax::Break& statement, Statements& out) {
-  if (at_.body->loops + at_.body->switches == 0) Error(statement.span, kBreakOutsideLoop);
+  if (at_.body->loops + at_.body->switches == 0)
+    Error(statement.span, at_.body->is_deferred ? kLeavesDeferred : kBreakOutsideLoop);
   out.push_back(build_.Stmt<typed::Break>(statement.span));
 }
 
 void Checker::Check(const syntax::Continue& statement, Statements& out) {
-  if (at_.body->loops == 0) Error(statement.span, kContinueOutsideLoop);
+  if (at_.body->loops == 0)
+    Error(statement.span, at_.body->is_deferred ? kLeavesDeferred : kContinueOutsideLoop);
   out.push_back(build_.Stmt<typed::Continue>(statement.span));
 }
 
@@ -112,9 +114,10 @@ void Checker::Check(const syntax::Return& statement, Statements& out) {
   for (const syntax::Expr* value : statement.values) values.push_back(Loose(value));
   const Type* signature = at_.body->function->type;
   const std::span<const Type* const> results = signature->results;
-  if (at_.body->is_top_level) {
-    Error(statement.span, kReturnOutsideFunction);
+  if (at_.body->is_top_level || at_.body->is_deferred) {
+    Error(statement.span, at_.body->is_deferred ? kLeavesDeferred : kReturnOutsideFunction);
   } else if (values.size() == results.size()) {
+    at_.body->function->may_return_shared |= !values.empty() && !IsOpenedHere(values[0]);
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] = build_.Unshared(Require(values[i], results[i], kReturnMismatch, {}));
     }

@@ -45,6 +45,7 @@ class Checker {
     Body* enclosing = nullptr;  // Of a closure.
     bool is_top_level = false;
     bool is_init = false;
+    bool is_deferred = false;
     int loops = 0;
     int switches = 0;
     Few<Variable*> captures;
@@ -243,7 +244,7 @@ class Checker {
   void BuildInitializer(Class& type);
   void InitializeFields(const syntax::VarDecl& declaration, Statements& out);
   Class* ClassOf(const Type* type);
-  typed::Accessors AccessorsOf(const ClassField& member);
+  typed::Observers ObserversOf(const ClassField& member);
   const Expr* FieldOf(const Expr* object, const syntax::Identifier& name);
   Few<Callable*> MethodsOf(const Class* type, std::string_view name) const;
   const Expr* Check(const syntax::New& creation);
@@ -265,6 +266,14 @@ class Checker {
   void Check(const syntax::ModuleDecl& declaration, Statements& out);
   static void Check(const syntax::TypeDecl& /*hoisted*/, Statements& /*out*/) {}
   static void Check(const syntax::Bring& /*hoisted*/, Statements& /*out*/) {}
+
+  // check_clean_up.cc
+  void Check(const syntax::Defer& statement, Statements& out);
+  const Stmt* Deferred(Span span, std::string_view name,
+                       const std::function<const Stmt*()>& check_body);
+  Callable* LeaveMethodOf(const Type* type);
+  bool IsOpenedHere(const Expr* value);
+  void DeferLeaving(const Expr* walked, Statements& out);
 
   // check_loops.cc
   const Stmt* LoopBody(const syntax::Stmt* body);

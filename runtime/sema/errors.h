@@ -210,6 +210,8 @@ inline constexpr Diag<Words> kNotWalkable{
 inline constexpr Diag<Words, Words> kCaseMismatch{"CaseExpressionTypeMismatch",
                                                   "this case is {0}, but the subject is {1}",
                                                   "write a value of type {1}"};
+inline constexpr Diag<> kLeavesDeferred{"JumpOutOfDefer", "deferred code cannot jump out of itself",
+                                        "put the rest of it under an 'if'"};
 inline constexpr Diag<> kSecondDefault{"MultipleDefaultCaseStatements",
                                        "this switch already has a 'default'", "remove one of them"};
 inline constexpr Diag<> kSpawnNeedsCall{"SpawnRequiresFunctionCall",

@@ -36,9 +36,9 @@ struct FrontEnd {
 TEST(Checker, GivesExpressionsTheirTypes) {
   const std::pair<const char*, const char*> kCases[] = {{"1", "int8"},
                                                         {"1 + 1", "int"},
-                                                        {"1 / 2", "deci32"},
+                                                        {"1 / 2", "deci"},
                                                         {"1l / 2", "deci"},
-                                                        {"1.0f + 2.0", "deci32"},
+                                                        {"1.0f + 2.0", "deci"},
                                                         {"'a' + 1", "char"},
                                                         {"'a' + 'b'", "str"},
                                                         {"true ? 1 : \"a\"", "dyn"},

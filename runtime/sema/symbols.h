@@ -56,7 +56,6 @@ struct ClassField {
   Class* owner;
   const Field* field;  // It has no offset until its class is laid out.
   bool is_const;
-  Callable* reader = nullptr;    // Of a computed field.
   Callable* will_get = nullptr;  // Its observers: see stdlib/README.md.
   Callable* will_set = nullptr;
 };

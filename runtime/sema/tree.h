@@ -34,10 +34,10 @@ struct Expr
   const Type* type;
 };
 
-struct Stmt
-    : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
-           struct Evaluate, struct If, struct Loop, struct Count, struct Walk, struct Switch,
-           struct Break, struct Continue, struct Return, struct Spawn, struct UnlessRead> {
+struct Stmt : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
+                   struct Evaluate, struct If, struct Loop, struct Count, struct Walk,
+                   struct Switch, struct Break, struct Continue, struct Return, struct Spawn,
+                   struct Defer, struct UnlessRead> {
   Span span;
 };
 
@@ -83,7 +83,8 @@ struct Function {
   std::span<Variable*> file_variables;  // Of a file's top-level code.
   int method_number = -1;
   bool is_overridden = false;
-  bool must_return = false;  // It declares a result, so reaching its end is an error.
+  bool may_return_shared = false;  // It may return a file or a query that it did not open.
+  bool must_return = false;        // It declares a result, so reaching its end is an error.
 
   fw::Function* compiled = nullptr;
 };
@@ -100,6 +101,7 @@ struct Program {
   std::vector<Function*> top_levels;  // In the order that they run.
   std::vector<Class*> classes;
   bool writes_string_bytes = false;
+  bool can_be_interrupted = false;
 };
 
 // A number, bool, char or null, as it is held in a slot.
@@ -117,11 +119,8 @@ struct Default : Expr {};
 struct VariableRef : Expr {
   Variable* variable;
 };
-// They stand for a computed field, and are null for any other: see stdlib/README.md.
-struct Accessors {
-  Function* read = nullptr;
-  Function* locate = nullptr;
-  // The observers of a plain field, which are called before a load and before a store.
+// Methods that are called before a load and before a store, or null: see stdlib/README.md.
+struct Observers {
   Function* will_get = nullptr;
   Function* will_set = nullptr;
 };
@@ -130,7 +129,7 @@ struct FieldRef : Expr {
   const Expr* object;
   const Field* field;
   bool is_const;
-  Accessors accessors;
+  Observers observers;
 };
 // Of an array, list, map, string or dyn. An index is an int or an int64, and a key a str or an
 // int64.
@@ -329,6 +328,10 @@ struct Return : Stmt {
 struct Spawn : Stmt {
   const Expr* function;
   Exprs arguments;
+};
+// The closure is called when the enclosing Block is left, in whatever way.
+struct Defer : Stmt {
+  const Expr* closure;
 };
 // Runs only if the program reads none of the variables.
 struct UnlessRead : Stmt {

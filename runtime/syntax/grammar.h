@@ -109,6 +109,7 @@ class Parser {
   const Stmt* ParseFor();
   const Stmt* ParseSwitch();
   const Stmt* ParseReturn();
+  [[nodiscard]] bool AtDefer() const;
   const Stmt* ParseFunDecl();
   const Stmt* ParseTypeDecl();
   const Stmt* ParseClassDecl();

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "runtime/syntax/grammar.h"
@@ -35,7 +36,13 @@ const Stmt* Parser::ParseStatement(Where where) {
       if (Peek(1).kind == kLeftParen) return ParseExprStmt();
       if (where == Where::kBlock) Fail(start, kNestedFunction);
       return ParseFunDecl();
-    default: RefuseForeignStatement(); return ParseExprStmt();
+    default:
+      if (AtDefer()) {
+        Advance();
+        return Make<Defer>(start, ParseBody());
+      }
+      RefuseForeignStatement();
+      return ParseExprStmt();
   }
 }
 
@@ -181,6 +188,16 @@ const Stmt* Parser::ParseReturn() {
   if (ends_line && AtAssignment()) Fail(start, kBareReturn);
   returns_value_ = true;
   return Make<Return>(start, values);
+}
+
+// What follows must start a statement, and be unable to continue one that uses `defer` as a name.
+bool Parser::AtDefer() const {
+  if (!At(kIdentifier) || source_.Text(Peek().span) != kDeferWord) return false;
+  constexpr TokenKind kStarters[] = {kIdentifier, kIf,  kWhile, kFor,   kSwitch, kSpawn,   kNew,
+                                     kSuper,      kFun, kVar,   kBreak, kReturn, kContinue};
+  const Token& next = Peek(1);
+  return next.kind == kLeftBrace ||
+         (!next.starts_line && std::ranges::count(kStarters, next.kind) > 0);
 }
 
 const Stmt* Parser::ParseFunDecl() {

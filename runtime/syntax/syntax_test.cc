@@ -94,15 +94,18 @@ TEST(Formatter, KeepsTheMeaningAndIsStableHoweverTheTextIsSpaced) {
   const std::vector<std::string> program = Words(R"(
     bring {a} from "b" type T = {x: int y: T} class C extends D { var f := 1 m(p = 2) -> int, str {} }
     fun f(inout n: int) { if n < -1 return: or if !n { n -= 1 } else for var k, v in [1: 2] g(k)[v].w = 3
-      switch n { case 1, 2: { break } default: spawn fun() { h(n ? {y: `r`} : [2 fill 'c']) }() } })");
+      switch n { case 1, 2: { defer { g() } break } default: spawn fun() { h(n ? {y: `r`} : [2 fill 'c']) }() } })");
   constexpr const char* kGaps[] = {" ",  " ",       " ",         "\n",         "\n\n\n",
                                    "\t", " /; c\n", " /# c #/ ", "\n/# c\n#/ "};
   std::mt19937 random(1);
   int parsed = 0;
   for (int round = 0; round < 2000; ++round) {
     std::string text;
-    for (const std::string& word : program)
+    for (const std::string& word : program) {
+      // Indented, so that it may continue a line.
+      if (word.find_first_of("-([") == 0 && !text.ends_with("#/ ")) text += "  ";
       text += word.substr(0, word.find(' ')) + kGaps[random() % std::size(kGaps)];
+    }
     const std::string formatted = Formatted(text);
     if (formatted == "<error>") continue;
     ++parsed;

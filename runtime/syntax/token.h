@@ -65,6 +65,9 @@ constexpr bool IsCloser(TokenKind kind) {
   using enum TokenKind;
   return kind == kRightParen || kind == kRightBracket || kind == kRightBrace;
 }
+// A keyword only where it could not be a name.
+inline constexpr std::string_view kDeferWord = "defer";
+
 constexpr bool IsKeyword(TokenKind kind) { return kind < TokenKind::kLeftParen; }
 
 // What the parser found a token to be, where its kind leaves that open. The formatter reads these.

@@ -40,10 +40,10 @@ struct Expr
   Span span;
 };
 
-struct Stmt
-    : Node<struct Block, struct VarDecl, struct ExprStmt, struct If, struct While, struct For,
-           struct ForIn, struct Switch, struct Break, struct Continue, struct Return, struct Spawn,
-           struct FunDecl, struct TypeDecl, struct ClassDecl, struct Bring, struct ModuleDecl> {
+struct Stmt : Node<struct Block, struct VarDecl, struct ExprStmt, struct If, struct While,
+                   struct For, struct ForIn, struct Switch, struct Break, struct Continue,
+                   struct Return, struct Spawn, struct Defer, struct FunDecl, struct TypeDecl,
+                   struct ClassDecl, struct Bring, struct ModuleDecl> {
   Span span;
 };
 
@@ -227,6 +227,9 @@ struct Return : Stmt {
 };
 struct Spawn : Stmt {
   const Expr* call;
+};
+struct Defer : Stmt {
+  const Stmt* body;
 };
 struct FunDecl : Stmt {
   Identifier name;

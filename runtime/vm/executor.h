@@ -18,6 +18,8 @@
 #include "runtime/object/map.h"
 #include "runtime/object/number_text.h"
 #include "runtime/object/print.h"
+#include "runtime/sched/interrupts.h"
+#include "runtime/vm/deferred.h"
 #include "runtime/vm/interpreter.h"
 #include "runtime/vm/slow_paths.h"
 
@@ -237,6 +239,13 @@ struct Executor {
     return kNext;
   }
 
+  Flow Lend() { return Set(Get(i.b).Lend()); }
+
+  Flow Reclaim() {
+    Get(i.b).Reclaim();
+    return kNext;
+  }
+
   Flow StrInDyn() {
     const Dyn value = Get<Dyn>(i.b);
     return value.tag == Tag::kStr ? Set(value.str())
@@ -400,8 +409,10 @@ struct Executor {
 
   Flow CallForeign() { return Check(vm::CallForeign(*i.wide<Function*>(), r + i.b, r + i.a)); }
   Flow Spawn() { return Check(SpawnTask({r + i.b, r + i.c + 1})); }
+  Flow Defer() { return Check(vm::Defer(Get<Closure*>(i.b))); }
+  Flow RunDeferred() { return Check(vm::RunDeferred(i.b)); }
   Flow NoResult() { return Check(FaultOf(Fault::Cause::kNoResult)); }
-  Flow Poll() { return is_interrupted != 0 ? Interrupt(cx, r, i) : kNext; }
+  Flow Poll() { return sched::is_poll_due != 0 ? Interrupt(cx, r, i) : kNext; }
 
  private:
   void NoteSign(Dyn dividend) { NoteSign(dividend.integer()); }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t kShownAtEachEnd = 8;
 constexpr size_t kKeptAtEachEnd = 256;
+constexpr std::string_view kThenDeferred = "Then deferred code failed too:\n";
 
 Span PlaceOf(CallSite site) { return site.function->places[site.instruction]; }
 
@@ -22,8 +23,6 @@ std::string DescribeSite(CallSite site) {
 bool IsShown(CallSite site) {
   return !site.function->source->is_standard() && !site.function->name.empty();
 }
-
-}  // namespace
 
 std::string DescribeStack(const Fault& fault, std::string_view indentation) {
   std::vector<CallSite> shown;
@@ -43,6 +42,8 @@ std::string DescribeStack(const Fault& fault, std::string_view indentation) {
   }
   return text;
 }
+
+}  // namespace
 
 void AddCallSite(Fault& fault, CallSite site) {
   std::vector<CallSite>& stack = fault.stack;
@@ -72,8 +73,17 @@ std::string Describe(const Fault& fault, bool colour) {
   if (!fault.hint.empty()) message.append("\n  ▶ ").append(fault.hint);
   std::string text = InRed(message, colour) + "\n";
   const auto site = std::ranges::find_if(fault.stack, IsShown);
-  if (site == fault.stack.end()) return text;
-  return text + site->function->source->Excerpt(PlaceOf(*site)) + DescribeStack(fault, "  ");
+  if (site != fault.stack.end())
+    text += site->function->source->Excerpt(PlaceOf(*site)) + DescribeStack(fault, "  ");
+  for (const Fault& each : fault.later) text.append(kThenDeferred).append(Describe(each, colour));
+  return text;
+}
+
+std::string DescribeDetails(const Fault& fault) {
+  std::string text = DescribeStack(fault, "");
+  for (const Fault& each : fault.later)
+    text.append(kThenDeferred).append(each.message).append("\n").append(DescribeDetails(each));
+  return text;
 }
 
 std::string InnermostPlace(const Fault& fault) {

@@ -17,7 +17,7 @@ std::string Describe(const Fault& fault, bool colour);
 // "at name (file:line:column)" of the innermost call in the script's own code, or else empty.
 std::string InnermostPlace(const Fault& fault);
 
-// A line for each call, innermost first.
-std::string DescribeStack(const Fault& fault, std::string_view indentation);
+// What Describe gives after the message, without the source and its colours.
+std::string DescribeDetails(const Fault& fault);
 
 }  // namespace fw::vm

@@ -6,7 +6,6 @@
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/vm/executor.h"
-#include "runtime/vm/fault_report.h"
 
 // Handlers keep nothing in callee-saved registers. Calls to such functions crash under clang 19's
 // AddressSanitizer.
@@ -52,8 +51,9 @@ bool Open(Slot* r, const Instruction* call, Function* function) {
 [[gnu::cold]] FW_HANDLER Status Unwind(Context& cx, Slot* r, const Instruction* pc) {
   while (true) {
     const Function& function = FunctionOf(r);
+    MarkTop(r);
     if (pc != nullptr)
-      AddCallSite(*cx.fault, {&function, static_cast<uint32_t>(pc - function.code.data())});
+      LeaveFailedCall(cx, {&function, static_cast<uint32_t>(pc - function.code.data())});
     // Or a later frame's unused slots could keep open what this call had no chance to close.
     std::fill_n(r, function.frame_size, 0);
     pc = CallOf(r);

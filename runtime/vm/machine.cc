@@ -9,6 +9,7 @@
 #include "runtime/base/text_limit.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/sched/observer.h"
+#include "runtime/vm/deferred.h"
 #include "runtime/vm/fault_report.h"
 #include "runtime/vm/interpreter.h"
 #include "runtime/vm/slow_paths.h"
@@ -92,7 +93,7 @@ void Machine::RunSpawnedTask() {
 
 // An error that reaches the bottom of a task ends the program.
 void Machine::EndTaskWithFault() {
-  NoteIfDeadlocked();
+  StopIfFatal();
   const FaultPtr ended = std::move(fault);
   if (ended->cause == Fault::Cause::kCancelled) return;
   Report(*ended);
@@ -117,7 +118,7 @@ Result<> Machine::Call(Closure* closure, std::span<Slot> slots) try {
   const Status status = Interpret(*this, function, frame);
   sched::stack.slots_top = top;
   if (status != Status::kOk) {
-    NoteIfDeadlocked();
+    StopIfFatal();
     return std::move(fault);
   }
   std::copy_n(top, ResultSlots(function.type), slots.begin());
@@ -126,8 +127,14 @@ Result<> Machine::Call(Closure* closure, std::span<Slot> slots) try {
   return FaultFromException();  // The native that called has its own work to wind up.
 }
 
-// A deadlock cancels every task. Each then has its place in its fault, and goes no further.
-void Machine::NoteIfDeadlocked() {
+// No native is given these faults to handle. A deadlock cancels every task; each then has its place
+// in its fault, and goes no further.
+void Machine::StopIfFatal() {
+  constexpr int kStatusAfterSignal = 128;
+  if (fault->cause == Fault::Cause::kTerminated) {
+    Report(*fault);
+    Exit(kStatusAfterSignal + fault->signal);
+  }
   if (!is_deadlocked_) return;
   if (std::string place = InnermostPlace(*fault); !place.empty())
     ++deadlocked_at_[std::move(place)];
@@ -157,7 +164,7 @@ void Machine::Report(const Fault& reported) {
   WriteAll(STDERR_FILENO, Describe(reported, UsesColour(STDERR_FILENO)));
 }
 
-std::string Machine::StackOf(const Fault& raised) { return DescribeStack(raised, ""); }
+std::string Machine::StackOf(const Fault& raised) { return DescribeDetails(raised); }
 
 void Machine::Exit(int status) noexcept {
   if (!FlushAtExit() && status == 0) status = 1;
@@ -176,6 +183,7 @@ void Machine::ReportRoots(gc::Tracer& tracer) {
   for (const Global& global : program_.globals) {
     if (IsTraced(global.kind)) tracer.Scan(global.value);
   }
+  ReportDeferredClosures(tracer);
 }
 
 // Constants never change, so a minor cycle needs only the new ones.

@@ -39,7 +39,7 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
   static void RunMainTask();
   static void RunSpawnedTask();
   void EndTaskWithFault();
-  void NoteIfDeadlocked();
+  void StopIfFatal();
   void ReportDeadlock();
 
   bool FlushAtExit() override;

@@ -2,16 +2,26 @@
 
 #include "runtime/object/number_text.h"
 #include "runtime/object/print.h"
+#include "runtime/sched/interrupts.h"
 
 namespace fw::vm {
 
-volatile std::sig_atomic_t is_interrupted = 0;
 void (*sampler)(const Slot*, const bytecode::Instruction&) = nullptr;
 
 Flow Interrupt(Context& cx, const Slot* frame, const bytecode::Instruction& poll) {
-  if (sampler == nullptr) return RaiseInterrupt(cx);
-  sampler(frame, poll);
+  if (sampler != nullptr) sampler(frame, poll);
+  return HandleInterrupts(cx);
+}
+
+Flow HandleInterrupts(Context& cx) try {
+  sched::is_poll_due = 0;
+  for (const auto handler : cx.interrupt_handlers) {
+    if (Result<> outcome = handler(); !outcome.ok())
+      return Raise(cx, outcome.TakeFault().release());
+  }
   return Flow::kNext;
+} catch (...) {
+  return RaiseException(cx);
 }
 
 Flow Raise(Context& cx, Fault* owned) {
@@ -31,11 +41,6 @@ Flow RaiseUnsetFunction(Context& cx) {
 
 Flow RaiseStackOverflow(Context& cx) {
   return Raise(cx, FaultOf(Fault::Cause::kStackOverflow, "Stack Overflow.").release());
-}
-
-Flow RaiseInterrupt(Context& cx) {
-  is_interrupted = 0;
-  return Raise(cx, Fail("Interrupted.").release());
 }
 
 Flow RaiseDivisionByZero(Context& cx, Arithmetic operation) {

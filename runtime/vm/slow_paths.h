@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <csignal>
 #include <span>
 
 #include "runtime/object/context.h"
@@ -12,10 +11,10 @@
 
 namespace fw::vm {
 
-// Set by a signal handler. The next Poll clears it, and fails, unless there is a sampler to call.
-extern volatile std::sig_atomic_t is_interrupted;
+// What a Poll does once sched::is_poll_due is set. Only the interpreter's calls the sampler.
 extern void (*sampler)(const Slot* frame, const bytecode::Instruction& poll);
 [[gnu::cold]] Flow Interrupt(Context& cx, const Slot* frame, const bytecode::Instruction& poll);
+[[gnu::cold]] Flow HandleInterrupts(Context& cx);
 
 // These give kFailed.
 [[gnu::cold]] Flow Raise(Context& cx, Fault* owned);
@@ -23,7 +22,6 @@ extern void (*sampler)(const Slot* frame, const bytecode::Instruction& poll);
 [[gnu::cold]] Flow RaiseNullObject(Context& cx);
 [[gnu::cold]] Flow RaiseUnsetFunction(Context& cx);
 [[gnu::cold]] Flow RaiseStackOverflow(Context& cx);
-[[gnu::cold]] Flow RaiseInterrupt(Context& cx);
 [[gnu::cold]] Flow RaiseDivisionByZero(Context& cx, Arithmetic operation);
 [[gnu::cold]] Flow RaiseOverflow(Context& cx, const bytecode::Instruction& arithmetic, int64_t left,
                                  int64_t right);

@@ -7,6 +7,7 @@
 #include "runtime/io/child.h"
 #include "runtime/io/signals.h"
 #include "runtime/object/native.h"
+#include "runtime/sched/interrupts.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
@@ -104,11 +105,26 @@ using SignalHandle = Handle<io::SignalWatch>*;
 
 int32_t SignalNumber(std::string_view name) { return io::SignalNumber(name).value_or(0); }
 
+// A task that is about to wait is given time to, so that the handler runs for each signal.
+Result<> EndIfAskedAgain() {
+  constexpr int64_t kPatienceMs = 100;
+  const int signal = io::RepeatedRequestToEnd();
+  if (signal == 0 || sched::BusyTime() < sched::FromMilliseconds(kPatienceMs)) return {};
+  FaultPtr fault = Fail("Ended by a second SIG{}, while this task kept the others from running.",
+                        sigabbrev_np(signal));
+  fault->cause = Fault::Cause::kTerminated;
+  fault->signal = signal;
+  return fault;
+}
+
 std::tuple<SignalHandle, ErrResult*> WatchSignal(Context& cx, const std::string& name) {
   const int number = SignalNumber(name);
   auto watch = number != 0 ? io::SignalWatch::Start(number) : io::kUnknownSignal;
   if (!watch.ok())
     return {nullptr, ErrResult::Invalid(cx, "Cannot handle " + name, watch.status().reason())};
+  if (!sched::WatchForBusyTasks())
+    return {nullptr, ErrResult::Failed(cx, "Cannot handle " + name, "there is no timer to spare")};
+  cx.AddInterruptHandler(EndIfAskedAgain);
   sched::ReleaseTasks();
   return {Handle<io::SignalWatch>::Adopt(std::move(watch.value())), ErrResult::Ok(cx)};
 }
@@ -140,7 +156,7 @@ void DefineSys(Module& m) {
   m.Def<Run>("run", {"cmd"});
   m.Def<Exec>("exec", {"cmd"});
   m.Def<SignalNumber>("_signalNumber", {"name"});
-  m.Def<WatchSignal>("_watchSignal", {"name"});
+  m.Def<WatchSignal>("_watchSignal", {"name"}).interrupts = true;
   m.Def<AwaitSignal>("_awaitSignal", {"watch"});
   m.Def<gc::Collect>("collect");
   m.Def<HeapBytes>("heapBytes");

@@ -1,7 +1,7 @@
 // Invariant: a task's error is never hidden. It is printed unless a join takes it within a second,
 // and the run fails unless one takes it at all.
 
-#include <optional>
+#include "stdlib/task/task.h"
 
 #include "runtime/io/lifetime.h"
 #include "runtime/object/native.h"
@@ -10,12 +10,11 @@
 #include "stdlib/task/channel.h"
 
 namespace fw::stdlib {
-namespace {
 
-class Failure final : io::PendingOutput {
+class TaskFailure final : io::PendingOutput {
  public:
-  explicit Failure(FaultPtr fault) : fault_(std::move(fault)) {}
-  ~Failure() {
+  explicit TaskFailure(FaultPtr fault) : fault_(std::move(fault)) {}
+  ~TaskFailure() {
     if (!FlushAtExit()) Context::Current().exit_status = 1;
   }
 
@@ -50,16 +49,19 @@ class Failure final : io::PendingOutput {
   bool is_told_ = false;
 };
 
-// The cell never moves, and whoever waits on it keeps it alive.
-struct Task : gc::Cell {
-  static constexpr std::string_view kClassName = "task::Task";
+void Task::Cancel() {
+  if (is_done) return;
+  is_cancelled = true;
+  if (running != nullptr) sched::Cancel(running);
+}
 
-  sched::Task* running;
-  sched::WaitList joiners;
-  Traced<Handle<Failure>*> failure;
-  bool is_done;
-  bool is_cancelled;  // Once done: whether that is how it ended.
-};
+Result<bool> Task::Await(int64_t deadline) {
+  if (running == sched::Current()) return Fail("A task cannot wait for itself.");
+  while (!is_done && sched::Park(joiners, deadline) == sched::Wake::kReady) continue;
+  return is_done;
+}
+
+namespace {
 
 // Runs `body` on the calling task, and gives whether it came to its own end.
 Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
@@ -72,51 +74,42 @@ Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   if (fault == nullptr) return true;
   if (fault->cause == Fault::Cause::kOutputClosed) return fault;
   if (!task.is_cancelled)
-    task.failure = Handle<Failure>::Adopt(std::make_unique<Failure>(std::move(fault)));
+    task.failure = Handle<TaskFailure>::Adopt(std::make_unique<TaskFailure>(std::move(fault)));
   return false;
 }
 
-// False if the time ran out, or the caller was cancelled, first. A negative time is for ever.
-Result<bool> Await(Context& /*cx*/, Task& task, int64_t milliseconds) {
-  if (task.running == sched::Current()) return Fail("A task cannot wait for itself.");
-  const int64_t deadline = milliseconds < 0
-                               ? sched::kNever
-                               : sched::DeadlineAfter(sched::FromMilliseconds(milliseconds));
-  while (!task.is_done && sched::Park(task.joiners, deadline) == sched::Wake::kReady) continue;
-  return task.is_done;
-}
+Result<bool> Await(Context& /*cx*/, Task& task) { return task.Await(sched::kNever); }
 
 Result<> EndCancelled() { return Cancelled(); }
 
 // The message, and the place with the call stack.
-std::tuple<std::string, std::string> TakeFailure(Context& cx, Handle<Failure>* failure) {
+std::tuple<std::string, std::string> TakeFailure(Context& cx, Handle<TaskFailure>* failure) {
   const Fault& fault = failure->object->Take();
   std::string stack = cx.StackOf(fault);
   if (!stack.empty()) stack.pop_back();
   return {fault.message, stack};
 }
 
-bool AwaitJoin(Context& /*cx*/, Handle<Failure>* failure) { return failure->object->AwaitTaking(); }
-
-void ReportFailure(Handle<Failure>* failure) { failure->object->Report(); }
-
-void Cancel(Task* task) {
-  if (task->is_done) return;
-  task->is_cancelled = true;
-  if (task->running != nullptr) sched::Cancel(task->running);
+bool AwaitJoin(Context& /*cx*/, Handle<TaskFailure>* failure) {
+  return failure->object->AwaitTaking();
 }
+
+void ReportFailure(Handle<TaskFailure>* failure) { failure->object->Report(); }
+
+void Cancel(Task& task) { task.Cancel(); }
 
 }  // namespace
 
 void DefineTask(Module& module) {
   module.Def<sched::ReleaseTasks>("_releaseTasks");
   module.Def<Run>("_run", {"task", "body"});
-  module.Def<Await>("_await", {"task", "ms"});
+  module.Def<Await>("_await", {"task"});
   module.Def<EndCancelled>("_endCancelled");
   module.Def<TakeFailure>("_takeFailure", {"failure"});
   module.Def<AwaitJoin>("_awaitJoin", {"failure"});
   module.Def<ReportFailure>("_report", {"failure"});
   module.Def<Cancel>("_cancel", {"task"});
+  DefineSupervision(module);
   DefineChannels(module);
 }
 

@@ -70,18 +70,18 @@ int32_t LastIndexOf(string_view text, string_view target) {
   return static_cast<int32_t>(FindLast(text, target));
 }
 
-Result<string_view> Substring(string_view text, int32_t start, int32_t end) {
-  const int32_t size = Length(text);
-  if (start >= end) return string_view();
+Result<Str> Substring(const Str& text, int32_t start, int32_t end) {
+  const int32_t size = Length(text.view());
+  if (start >= end) return Str();
   if (start < 0) return OutOfBounds("String", start, size);
   if (end > size) return OutOfBounds("String", std::max(start, size), size);
-  return string_view(text.data() + start, end - start);
+  return text.Piece({text.view().data() + start, static_cast<size_t>(end - start)});
 }
 
 // Takes whatever part of the range the string has, as a list's `slice` does.
-string_view Slice(string_view text, int32_t start, int32_t end) {
-  const int32_t first = std::clamp(start, 0, Length(text));
-  return text.substr(first, std::max(end, first) - first);
+Str Slice(const Str& text, int32_t start, int32_t end) {
+  const int32_t first = std::clamp(start, 0, Length(text.view()));
+  return text.Piece(text.view().substr(first, std::max(end, first) - first));
 }
 
 [[gnu::noinline]] string_view TrimUnicodeStart(string_view text) {
@@ -105,6 +105,11 @@ string_view TrimEnd(string_view text) {
 }
 
 string_view Trim(string_view text) { return TrimEnd(TrimStart(text)); }
+
+template <string_view (*kTrim)(string_view)>
+Str Trimmed(const Str& text) {
+  return text.Piece(kTrim(text.view()));
+}
 
 // By grapheme cluster, so that an accent stays on its letter.
 Str Reverse(string_view text) {
@@ -237,9 +242,9 @@ void DefineText(Module& m) {
   m.Def<LastIndexOf>("lastIndexOf", {"s", "target"});
   m.Def<Substring>("substring", {"s", "start", "end"});
   m.Def<Slice>("slice", {"s", "start", "end = 2147483647"});
-  m.Def<Trim>("trim", {"s"});
-  m.Def<TrimStart>("trimStart", {"s"});
-  m.Def<TrimEnd>("trimEnd", {"s"});
+  m.Def<Trimmed<Trim>>("trim", {"s"});
+  m.Def<Trimmed<TrimStart>>("trimStart", {"s"});
+  m.Def<Trimmed<TrimEnd>>("trimEnd", {"s"});
   m.Def<ToUpper>("toUpper", {"s"});
   m.Def<ToLower>("toLower", {"s"});
   m.Def<Reverse>("reverse", {"s"});

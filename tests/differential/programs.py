@@ -179,6 +179,8 @@ class Writer(Statements):
             lines.append(self.receive(results, "run()"))
         if "task" in self.needs:
             lines.append("println(other.join().message)")
+            if self.chance(0.5):  # Any use of a timeout makes the whole program poll.
+                lines.append("task::timeout(600000, fun() {})")
         return [*lines, *self.print_since(0), "println(trace)"]
 
     def driver(self, name: str, counter: str, results: list[Type]) -> Lines:

@@ -1,6 +1,7 @@
 """Writes statements, as lines. Each line is whole or opens or closes a block, for the reducer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from context import VALUE_COST, Variable
 from expressions import COMPARISONS, CONVERSIONS, OPERATORS, OVERFLOWING, Expressions, at_run_time
@@ -211,6 +212,15 @@ class Statements(Expressions):
             del labels[:count]
         return braces(f"switch {subject}", body + self.block("default:") * self.between(0, 1))
 
+    def defer(self) -> Lines:
+        """It may capture an inout parameter, but may not jump out of itself."""
+        outer = self.frame
+        self.frame = replace(outer, results=None, loops=0)
+        lines = self.block("defer")
+        outer.spent = self.frame.spent
+        self.frame = outer
+        return lines
+
     def follow_link(self) -> Lines:
         found = self.variable(lambda each: each.type.shape is Shape.INSTANCE)
         if not found:
@@ -369,4 +379,4 @@ SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.
 COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
                           Statements.count, Statements.count, Statements.count_to_limit,
                           Statements.count_wildly, Statements.repeat, Statements.walk,
-                          Statements.sweep, Statements.sweep_dyns]
+                          Statements.sweep, Statements.sweep_dyns, Statements.defer]

@@ -8,6 +8,7 @@
 #include "cmd/flowwing/run/flame_graph.h"
 #include "cmd/flowwing/run/recording.h"
 #include "runtime/io/loop.h"
+#include "runtime/sched/interrupts.h"
 #include "runtime/vm/slow_paths.h"
 
 namespace fw::cmd {
@@ -64,13 +65,12 @@ bool ExitIfAsked() {
 }
 
 void Sample(const Slot* frame, const bytecode::Instruction& poll) {
-  vm::is_interrupted = 0;
   if (const int samples = ticks.exchange(0); samples > 0) profile->Add(frame, poll, samples);
   ExitIfAsked();
 }
 
 void OnSignal(int signal) {
-  vm::is_interrupted = 1;
+  sched::is_poll_due = 1;
   if (signal == SIGPROF) {
     ++ticks;
     return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/jit/x64/emitter.h"
+#include "runtime/sched/interrupts.h"
 #include "runtime/sched/scheduler.h"
 
 namespace fw::jit::x64 {
@@ -165,6 +166,21 @@ void Emitter::Check(const Inst* check) {
   a_.j(negateCond(Compare(check)), Failing(check->site, check));
 }
 
+// It changes no register, so it costs the code around it nothing.
+void Emitter::Poll(const Inst* poll) {
+  const Label done = a_.newLabel();
+  Mem flag = Absolute(const_cast<const std::sig_atomic_t*>(&sched::is_poll_due), rax);
+  flag.setSize(sizeof(std::sig_atomic_t));
+  a_.cmp(flag, 0);
+  a_.jne(OutOfLine([=, this] {
+    CallKeepingRegisters(reinterpret_cast<const void*>(HandleInterrupts));
+    a_.test(al, al);
+    a_.jnz(Failing(poll->site));
+    a_.jmp(done);
+  }));
+  a_.bind(done);
+}
+
 Label Emitter::Failing(const Site* site, const Inst* check) {
   return OutOfLine([this, site, check] {
     if (check != nullptr && check->condition == kBelow) return FailWithInputs(check);
@@ -230,7 +246,7 @@ void Emitter::Emit(const Inst* inst) {
     case kLoad: return Load(inst);
     case kAllocate: return Allocate(inst);
     case kStore: return Store(inst);
-    case kPrefetch: a_.prefetcht0(AddressOf(inst)); return;
+    case kPoll: return Poll(inst);
     case kCheck: return Check(inst);
     default: return;  // Parameters and results have already been received.
   }

@@ -100,6 +100,7 @@ void Emitter::StringBytes(const Inst* inst) {
   const Mem spelled = ptr(rsp, job_.frame.cells.at(inst));
   Put(rdx, inst->inputs[0]);
   a_.mov(spelled, rdx);
+  a_.mov(Bytes(spelled.cloneAdjusted(-1), 1), 0);  // Where a buffer has its flags.
   a_.shr(rdx, gc::kPackedShift);
   a_.shl(rdx, std::countr_zero(gc::kGranule));
   a_.add(rdx, Pooled(reinterpret_cast<uint64_t>(gc::fast.base) + sizeof(Str::Buffer)));
@@ -107,6 +108,13 @@ void Emitter::StringBytes(const Inst* inst) {
   const Operand word = PlaceOf(inst->inputs[0]);
   word.isReg() ? a_.test(word.as<Gp>(), word.as<Gp>()) : a_.cmp(Bytes(spelled, sizeof(Slot)), 0);
   a_.cmovle(rdx, rax);
+  const Label done = a_.newLabel();
+  a_.test(byte_ptr(rdx, -1), Str::Buffer::kSliceFlag);
+  a_.jnz(OutOfLine([=, this] {
+    a_.mov(rdx, ptr(rdx));
+    a_.jmp(done);
+  }));
+  a_.bind(done);
   Finish(inst, rdx);
 }
 

@@ -32,7 +32,7 @@ Frame::Frame(const Graph& graph, const Allocation& allocation) {
   size = static_cast<int32_t>(scratch) * kWord;
   for (const Block* block : graph.blocks) {
     for (const Inst* inst : block->insts) {
-      if (inst->Is(Opcode::kStringBytes)) cells[inst] = std::exchange(size, size + kWord);
+      if (inst->Is(Opcode::kStringBytes)) cells[inst] = (size += 2 * kWord) - kWord;
       for (const Inst* input : inst->inputs) {
         if (input->Is(Opcode::kCell) && cells.try_emplace(input, size).second) size += 2 * kWord;
       }

@@ -84,6 +84,7 @@ class Emitter {
   void Branch(const Block* block, const Block* next);
   void Switch(const Block* block);
   void Check(const Inst* check);
+  void Poll(const Inst* poll);
   Label Failing(const Site* site, const Inst* check = nullptr);
   void FailWithInputs(const Inst* inst);
 

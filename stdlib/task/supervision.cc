@@ -1,0 +1,110 @@
+// A task that is in `timeout` or in `Group.wait` supervises the tasks that it waits for: cancelling
+// it cancels them. It cannot act on its deadline while one of them keeps running, so that one finds
+// out for itself, when it polls.
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <vector>
+
+#include "runtime/sched/interrupts.h"
+#include "stdlib/task/task.h"
+
+namespace fw::stdlib {
+namespace {
+
+using Members = Map<int64_t, Task*>;
+
+// The waiting task's frame keeps these objects alive.
+struct Supervision {
+  Task* child = nullptr;
+  Members* group = nullptr;
+  int64_t deadline = sched::kNever;
+  int64_t duration = sched::kNever;
+};
+
+auto& SupervisionsByWaiter() {
+  [[clang::no_destroy]] static boost::unordered_flat_map<sched::Task*, Supervision> by_waiter;
+  return by_waiter;
+}
+
+// The running task supervises for as long as this lives.
+class Supervising {
+ public:
+  explicit Supervising(const Supervision& supervision) {
+    SupervisionsByWaiter()[sched::Current()] = supervision;
+  }
+  Supervising(const Supervising&) = delete;
+  Supervising& operator=(const Supervising&) = delete;
+  ~Supervising() { SupervisionsByWaiter().erase(sched::Current()); }
+};
+
+void AddSupervised(const Supervision& supervision, std::vector<Task*>& tasks) {
+  if (supervision.group == nullptr) return tasks.push_back(supervision.child);
+  AnyMap::Cursor cursor;
+  while (AnyMap::Entry* entry = supervision.group->Next(cursor))
+    tasks.push_back(Read<Task*>(entry->value()));
+}
+
+// The virtual clock of tests stands still while a task runs, so processor time counts too.
+bool HasExpired(const Supervision& supervision, int64_t now) {
+  constexpr int64_t kSlackMs = 200;
+  return now >= supervision.deadline ||
+         sched::BusyTime() - sched::FromMilliseconds(kSlackMs) >= supervision.duration;
+}
+
+// Cancels all that is past a deadline, and gives whether the running task is among it.
+bool CancelOverdue() {
+  const int64_t now = sched::Now();
+  std::vector<Task*> pending;
+  for (const auto& [waiter, supervision] : SupervisionsByWaiter()) {
+    if (HasExpired(supervision, now)) AddSupervised(supervision, pending);
+  }
+  boost::unordered_flat_set<sched::Task*> overdue;
+  while (!pending.empty()) {
+    Task* task = pending.back();
+    pending.pop_back();
+    task->Cancel();
+    if (!overdue.insert(task->running).second) continue;
+    if (const auto inner = SupervisionsByWaiter().find(task->running);
+        inner != SupervisionsByWaiter().end())
+      AddSupervised(inner->second, pending);
+  }
+  return overdue.contains(sched::Current());
+}
+
+// Deferred code is stopped too, but only if it seems endless.
+Result<> StopIfOverdue() {
+  constexpr int64_t kCleanUpMs = 1000;
+  const int64_t allowed = sched::IsShielded() ? sched::FromMilliseconds(kCleanUpMs) : 0;
+  if (sched::BusyTime() <= allowed || !CancelOverdue()) return {};
+  sched::ResetBusyTime();
+  return Cancelled();
+}
+
+// Cancels `child` when the time is up, and waits for its end either way.
+Result<> AwaitWithin(Context& cx, Task& child, int64_t milliseconds) {
+  if (!sched::WatchForBusyTasks()) return Fail("There is no timer to spare for a timeout.");
+  cx.AddInterruptHandler(StopIfOverdue);
+  const int64_t duration = sched::FromMilliseconds(milliseconds);
+  const int64_t deadline = sched::DeadlineAfter(duration);
+  const Supervising supervising({.child = &child, .deadline = deadline, .duration = duration});
+  if (!*child.Await(deadline)) {
+    child.Cancel();
+    static_cast<void>(child.Await(sched::kNever));
+  }
+  return child.is_cancelled && sched::IsCancelled() ? Cancelled() : nullptr;
+}
+
+Result<bool> AwaitMember(Context& /*cx*/, Task& member, Members* group) {
+  const Supervising supervising({.group = group});
+  return member.Await(sched::kNever);
+}
+
+}  // namespace
+
+void DefineSupervision(Module& module) {
+  module.Def<AwaitWithin>("_awaitWithin", {"child", "ms"}).interrupts = true;
+  module.Def<AwaitMember>("_awaitMember", {"member", "group"});
+}
+
+}  // namespace fw::stdlib
