@@ -254,8 +254,8 @@ class Endings(TestCase):
             self.assertEqual(site.request("/close?100"), (200, "closing"))
             self.assertEqual(statuses(read_to_end(busy)), [503])
             self.assertFalse(read_to_end(events).endswith(b"0\r\n\r\n"))
-        self.assertEqual((site.read_line(), site.process.wait(PATIENCE)), ("served", 0))
-        self.assertEqual(site.errors(), "")
+        self.assertEqual([site.read_line(), site.read_line()], ["events over", "served"])
+        self.assertEqual((site.process.wait(PATIENCE), site.errors()), (0, ""))
 
     def test_exit_sends_what_is_queued(self) -> None:
         site = self.site()
