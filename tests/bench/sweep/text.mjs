@@ -26,6 +26,21 @@ measure("indexOf, repetitive", () => repetitive.indexOf("ab"), true);
 measure("lastIndexOf, repetitive", () => repetitive.lastIndexOf("ab"), true);
 each("substring", (i) => size(lines[i].substring(3, 15)));
 each("slice", (i) => size(lines[i].slice(4)));
+measure("slice, cutting lines off both ends", () => {
+  let rest = "a line of some text\n".repeat(n), count = 0;
+  for (; rest !== ""; count++) rest = count % 2 === 0 ? rest.slice(20) : rest.slice(0, -20);
+  return count;
+});
+const cellAt = (cells, at) => cells[at];
+measure("s[i] = c, on a field that a function reads", () => {
+  const canvas = { cells: Buffer.alloc(n, ".") };
+  let total = 0;
+  for (let i = 0; i < n; i++) {
+    canvas.cells[i] = 120;
+    total += cellAt(canvas.cells, i);
+  }
+  return total;
+});
 each("trim", (i) => size(padded[i].trim()));
 each("trimStart", (i) => size(padded[i].trimStart()));
 each("trimEnd", (i) => size(padded[i].trimEnd()));
