@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <new>
+#include <utility>
 
 #include "gc/arena.h"
 #include "gc/cycle.h"
@@ -36,9 +37,12 @@ class Collector {
   void Start(Scope scope);
   bool Continue(size_t work);
   std::optional<std::chrono::nanoseconds> UseIdleTime(bool program_ran);
+  void MeetRequest();
+  void NoteExternalGrowth(size_t bytes);
   Statistics statistics() const;
 
   Cycle& cycle() { return cycle_; }
+  PagePool& pool() { return pool_; }
   Pacer& pacer() { return pacer_; }
 
  private:
@@ -46,7 +50,10 @@ class Collector {
   static constexpr size_t kReleasedPerWork = 4;
 
   bool busy() const { return cycle_.active() || bytes_to_release_ != 0; }
-  HeapSizes sizes() const { return {space_.old_bytes(), pool_.held_bytes(), pool_.limit()}; }
+  HeapSizes sizes() const {
+    const size_t limit = pool_.limit() - std::min(pool_.limit(), PagePool::external_bytes);
+    return {space_.old_bytes(), pool_.held_bytes(), limit};
+  }
 
   void KeepPace(size_t request);
   void ApplyStress();
@@ -123,7 +130,8 @@ bool Collector::Continue(size_t work) {
 std::optional<std::chrono::nanoseconds> Collector::UseIdleTime(bool program_ran) {
   ran_since_major_ |= program_ran;
   if (!busy()) {
-    const std::optional timed = ran_since_major_ ? pacer_.NextTimedMajor(sizes()) : std::nullopt;
+    const std::optional timed =
+        ran_since_major_ ? pacer_.NextTimedMajor(sizes()) : pacer_.NextRequestedMajor();
     if (!timed && !pacer_.CycleIsNear()) return std::nullopt;
     const Clock::time_point now = Clock::now();
     if (!pacer_.CycleIsNear() && timed && now < *timed) return *timed - now;
@@ -137,7 +145,24 @@ std::optional<std::chrono::nanoseconds> Collector::UseIdleTime(bool program_ran)
 void Collector::Begin(Scope scope) {
   cycle_.Begin(scope);
   cycle_time_ = {};
-  if (scope == Scope::kAll) ran_since_major_ = false;
+  if (scope == Scope::kYoung) return;
+  ran_since_major_ = false;
+  pacer_.NoteMajorBegun();
+}
+
+void Collector::MeetRequest() {
+  constexpr size_t kWork = 4 * Pacer::kLongSliceWork;
+  const std::optional due = pacer_.NextRequestedMajor();
+  if (!due || Clock::now() < *due || Continue(kWork)) return;
+  Begin(Scope::kAll);
+  pacer_.BeginCycle(0, Clock::now());
+  Continue(kWork);
+}
+
+// The owner may be a small cell, so the next slow allocation could be far off.
+void Collector::NoteExternalGrowth(size_t bytes) {
+  pacer_.NotePressure(bytes);
+  if (batches_ == 0) KeepPace(bytes);
 }
 
 // One pause: it advances the cycle, and after a major one returns the memory that is not needed.
@@ -252,6 +277,24 @@ void AddFinalizer(const Cell* cell, void (*finalize)(void*), void* data) {
 }
 
 void AddPressure(size_t bytes) { current->pacer().NotePressure(bytes); }
+
+void ExternalMemory::GrowTo(size_t bytes) {
+  const size_t growth = bytes - std::exchange(bytes_, bytes);
+  PagePool::external_bytes += growth;
+  current->NoteExternalGrowth(growth);
+}
+
+void ExternalMemory::ShrinkTo(size_t bytes) {
+  if (bytes < bytes_) PagePool::external_bytes -= std::exchange(bytes_, bytes) - bytes;
+}
+
+size_t MemoryLimit() {
+  current->pool().LookUpLimit();
+  return current->pool().limit();
+}
+
+void RequestCollection() { current->pacer().RequestMajor(); }
+void CollectIfRequested() { current->MeetRequest(); }
 
 Statistics GetStatistics() { return current->statistics(); }
 size_t LiveBytes() { return GetStatistics().live_bytes; }

@@ -102,6 +102,39 @@ void AddFinalizer(const Cell* cell, void (*finalize)(void*), void* data);
 // Memory or descriptors held outside the heap by cells count towards the next collection.
 void AddPressure(size_t bytes);
 
+// Memory outside the heap whose size is known. It counts towards the next collection, and leaves
+// that much less of the limit to the heap.
+class ExternalMemory {
+ public:
+  constexpr ExternalMemory() = default;
+  ExternalMemory(const ExternalMemory&) = delete;
+  ExternalMemory& operator=(const ExternalMemory&) = delete;
+  ~ExternalMemory() { ShrinkTo(0); }
+
+  size_t bytes() const { return bytes_; }
+
+  // Growing collects, as an allocation does.
+  void Resize(size_t bytes) {
+    if (bytes != bytes_) bytes > bytes_ ? GrowTo(bytes) : ShrinkTo(bytes);
+  }
+  // A finalizer may call it. It does nothing if `bytes` is larger.
+  void ShrinkTo(size_t bytes);
+
+ private:
+  void GrowTo(size_t bytes);
+
+  size_t bytes_ = 0;
+};
+
+// For the heap and external memory together.
+size_t MemoryLimit();
+
+// Asks for a major cycle soon, because cells that own descriptors may have died. Idle time and
+// allocation honour the request, in at most a twenty-fifth of the time.
+void RequestCollection();
+// Honours it now if it is due, in a pause that is enough for a small heap.
+void CollectIfRequested();
+
 struct Statistics {
   size_t minor_cycles = 0;
   size_t major_cycles = 0;

@@ -87,6 +87,32 @@ TEST(Finalizers, RunOnceAtDeathOrWithTheHeap) {
   EXPECT_EQ(calls, 2);
 }
 
+TEST(ExternalMemory, CollectsAsItGrowsAndCountsAgainstTheLimit) {
+  TestHeap heap({.max_bytes = 16 * kMiB});
+  const bool& dead = heap.Watch(NewNode());
+  ExternalMemory buffer;
+  buffer.Resize(12 * kMiB);
+  EXPECT_TRUE(dead);
+  EXPECT_THROW(Allocate(&kBytes, 6 * kMiB), std::bad_alloc);
+  buffer.Resize(4 * kMiB);
+  EXPECT_NO_THROW(Allocate(&kBytes, 6 * kMiB));
+}
+
+TEST(Request, IsMetOnlyByAMajorCycleThatBeginsAfterIt) {
+  TestHeap heap;
+  const bool& dead = heap.Watch(heap.Keep(NewNode()));
+  StartCollection(Scope::kAll);
+  ContinueCollection(1);
+  heap.roots.clear();
+  RequestCollection();
+  ContinueCollection(SIZE_MAX);
+  while (CollectWhileIdle(/*program_ran=*/false)) continue;
+  EXPECT_TRUE(dead);
+  const size_t cycles = GetStatistics().major_cycles;
+  CollectIfRequested();
+  EXPECT_EQ(GetStatistics().major_cycles, cycles);
+}
+
 TEST(Pressure, BringsACollectionForward) {
   TestHeap heap;
   const bool& dead = heap.Watch(NewNode());

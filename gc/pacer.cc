@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kLargeHeapBytes = 32 * kMiB;
 constexpr std::chrono::seconds kShortestRest{2};
 constexpr int kRestPerCost = 25;
+// Requested cycles may draw on this much earlier rest, so a burst of cheap ones runs at once.
+constexpr std::chrono::seconds kSavedRest{2};
 
 constexpr size_t kSmallHeapBytes = 48 * kMiB;
 
@@ -40,8 +42,11 @@ Scope Pacer::ChooseScope(const HeapSizes& sizes, Clock::time_point now) const {
 }
 
 std::optional<Clock::time_point> Pacer::NextTimedMajor(const HeapSizes& sizes) const {
-  if (sizes.held_bytes < kLargeHeapBytes) return std::nullopt;
-  return last_major_ + std::max<Clock::duration>(kShortestRest, kRestPerCost * last_major_cost_);
+  const std::optional requested = NextRequestedMajor();
+  if (sizes.held_bytes < kLargeHeapBytes) return requested;
+  const Clock::time_point rested =
+      last_major_ + std::max<Clock::duration>(kShortestRest, kRestPerCost * last_major_cost_);
+  return std::min(rested, requested.value_or(rested));
 }
 
 size_t Pacer::BeginCycle(size_t request, Clock::time_point now) {
@@ -78,6 +83,10 @@ void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::t
   pressure_ = 0;
   last_major_ = now;
   last_major_cost_ = report.time_spent;
+  if (is_meeting_request_) {
+    requests_rest_until_ =
+        std::max(requests_rest_until_, now - kSavedRest) + kRestPerCost * report.time_spent;
+  }
 }
 
 // A small young generation stays in the cache; a large one gives its cells more time to die.

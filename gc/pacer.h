@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstddef>
 #include <optional>
+#include <utility>
 
 #include "gc/collector.h"
 #include "gc/page.h"
@@ -49,6 +50,13 @@ class Pacer {
   // Dropping data allocates nothing, so a large heap also gets a major cycle by the clock.
   std::optional<Clock::time_point> NextTimedMajor(const HeapSizes& sizes) const;
 
+  // Only a major cycle that begins after a request meets it.
+  void RequestMajor() { is_major_requested_ = true; }
+  void NoteMajorBegun() { is_meeting_request_ = std::exchange(is_major_requested_, false); }
+  std::optional<Clock::time_point> NextRequestedMajor() const {
+    return is_major_requested_ ? std::optional(requests_rest_until_) : std::nullopt;
+  }
+
   // These two return the work to do now, before allocating `request` bytes.
   size_t BeginCycle(size_t request, Clock::time_point now);
   size_t TakeSlice(size_t request, Clock::time_point now);
@@ -73,6 +81,9 @@ class Pacer {
   Clock::time_point last_slice_;
   Clock::time_point last_major_;
   Clock::duration last_major_cost_{};
+  bool is_major_requested_ = false;
+  bool is_meeting_request_ = false;
+  Clock::time_point requests_rest_until_;
 };
 
 }  // namespace fw::gc

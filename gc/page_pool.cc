@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "gc/memory_limit.h"
 #include "gc/poison.h"
@@ -22,7 +23,7 @@ PagePool::PagePool(Arena& arena, size_t max_bytes)
 }
 
 PageId PagePool::Take(size_t count, Contents contents) {
-  if (!WithinLimit((taken_ + count) * kPageBytes)) return kNoPage;
+  if (!WithinLimit((taken_ + count) * kPageBytes + external_bytes)) return kNoPage;
   const PageId first = FindRoom(count);
   if (first == kNoPage) return kNoPage;
 
@@ -65,12 +66,14 @@ void PagePool::Release(size_t bytes) {
   }
 }
 
+void PagePool::LookUpLimit() {
+  if (std::exchange(limit_known_, true)) return;
+  // The rest is for stacks, code and buffers: running out must be an error, not a kill.
+  limit_ = std::min(limit_, std::max(kAlwaysAvailable, AvailableMemory() / 4 * 3));
+}
+
 bool PagePool::WithinLimit(size_t bytes) {
-  if (!limit_known_ && bytes > kAlwaysAvailable) {
-    // The rest is for stacks, code and buffers: running out must be an error, not a kill.
-    limit_ = std::min(limit_, std::max(kAlwaysAvailable, AvailableMemory() / 4 * 3));
-    limit_known_ = true;
-  }
+  if (bytes > kAlwaysAvailable) LookUpLimit();
   return bytes <= limit_;
 }
 

@@ -28,6 +28,12 @@ class PagePool {
   // Returns about `bytes` of the highest spare pages to the system.
   void Release(size_t bytes);
 
+  // Makes `limit` final, however small the heap is.
+  void LookUpLimit();
+
+  // Of the process, since its owners may outlive a heap. It counts against the limit.
+  static constinit inline size_t external_bytes = 0;
+
   size_t limit() const { return limit_; }
   size_t spare_bytes() const { return spare_ * kPageBytes; }
   size_t held_bytes() const { return (taken_ + spare_) * kPageBytes; }

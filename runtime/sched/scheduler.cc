@@ -17,6 +17,7 @@
 #include "runtime/sched/slabs.h"
 #include "runtime/sched/stacks.h"
 #include "runtime/sched/task.h"
+#include "runtime/sched/task_end.h"
 
 namespace fw::sched {
 namespace {
@@ -246,6 +247,7 @@ void RunNewTasks() {
   do {
     state.current->state = Task::State::kRunnable;
     state.current->entry();
+    if (state.current->has_end_hooks) RunTaskEndHooks();
   } while (EndTask());
   std::abort();  // Nothing resumes an ended task.
 }

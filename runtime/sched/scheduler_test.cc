@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/sched/roots.h"
+#include "runtime/sched/task_end.h"
 #include "runtime/sched/testing.h"
 
 // Tasks that a run leaves unfinished are never unwound.
@@ -359,6 +360,29 @@ TEST_F(SchedulerTest, OnlyTasksThatRanAreVisitedAgain) {
     scan_changed();
     EXPECT_THAT(names.Take(), ElementsAre(10));
   });
+}
+
+TEST_F(SchedulerTest, EndHooksRunNewestFirstAndMayWait) {
+  struct Hook final : TaskEndHook {
+    Hook(std::string& story, char name) : story(story), name(name) {}
+    void OnTaskEnd() noexcept override {
+      Sleep(1);
+      story += name;
+    }
+    std::string& story;
+    char name;
+  };
+  std::string story;
+  Hook older(story, 'a');
+  Hook newer(story, 'b');
+  RunMain([&] {
+    older.Attach();
+    std::make_unique<Hook>(story, 'x')->Attach();
+    newer.Attach();
+    story += "end ";
+  });
+  RunMain([] {});
+  EXPECT_EQ(story, "end ba");
 }
 
 TEST_F(SchedulerTest, AScanVisitsEachTaskOnceAndBeforeItResumes) {

@@ -27,6 +27,7 @@ Task* TaskTable::Add() {
   task->state = Task::State::kNew;
   task->cancelled = false;
   task->background = false;
+  task->has_end_hooks = false;
   task->scan_cycle = scan_cycle_;  // Its words come from a task that is already scanned.
   return task;
 }

@@ -45,6 +45,7 @@ class alignas(64) Task {
   bool cancelled : 1 = false;
   bool shielded : 1 = false;
   bool background : 1 = false;
+  bool has_end_hooks : 1 = false;
   bool packed : 1 = false;  // Whether `saved` is in the form of packing.h.
 };
 static_assert(sizeof(Task) == 64);

@@ -3,6 +3,7 @@
 
 #include "stdlib/task/task.h"
 
+#include "runtime/io/descriptor.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
@@ -57,7 +58,9 @@ void Task::Cancel() {
 
 Result<bool> Task::Await(int64_t deadline) {
   if (running == sched::Current()) return Fail("A task cannot wait for itself.");
+  if (is_done) return true;
   while (!is_done && sched::Park(joiners, deadline) == sched::Wake::kReady) continue;
+  gc::CollectIfRequested();
   return is_done;
 }
 
@@ -75,6 +78,8 @@ Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   if (fault->cause == Fault::Cause::kOutputClosed) return fault;
   if (!task.is_cancelled)
     task.failure = Handle<TaskFailure>::Adopt(std::make_unique<TaskFailure>(std::move(fault)));
+  // Only a collection can tell which descriptors this task alone held.
+  if (io::reclaim_descriptors != nullptr) gc::RequestCollection();
   return false;
 }
 
