@@ -1,11 +1,13 @@
 #include "cmd/flowwing/files.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "cmd/flowwing/commands.h"
-#include "stdlib/file/file.h"
+#include "runtime/object/output.h"
+#include "stdlib/file/replacement.h"
 
 namespace fw::cmd {
 namespace {

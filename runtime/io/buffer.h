@@ -19,6 +19,7 @@ class Buffer {
 
   bool empty() const { return start_ == end_; }
   size_t size() const { return end_ - start_; }
+  size_t capacity() const { return capacity_; }
   std::string_view view() const { return {bytes_.get() + start_, size()}; }
 
   // Room for `count` more bytes, which Commit then adds. Throws std::bad_alloc.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "runtime/io/file_claim.h"
 #include "runtime/sched/exploration.h"
 
 namespace fw::io {
@@ -85,19 +86,29 @@ Expected<Descriptor> OpenForReading(std::string_view path) {
 }
 
 Expected<std::string> ReadFile(std::string_view path) {
+  using enum FileClaim::Length;
+  auto claim = FileClaim::OnPaths({path}, FileClaim::Use::kRead, kInstant);
+  if (!claim.ok()) return claim.status();
   auto opened = OpenForReading(path);
   if (!opened.ok()) return opened.status();
   Descriptor& descriptor = opened.value();
   struct stat info;
   if (fstat(descriptor.number(), &info) != 0) return Status::FromErrno();
   if (S_ISDIR(info.st_mode)) return Status(EISDIR, "is a directory");
-  if (!S_ISREG(info.st_mode)) return ReadPipeOrDevice(std::move(descriptor));
+  if (!S_ISREG(info.st_mode)) {
+    claim = FileClaim();
+    return ReadPipeOrDevice(std::move(descriptor));
+  }
   const size_t size = info.st_size;
   if (auto text = ReadSmallCachedFile(descriptor.number(), size)) {
     descriptor = {};
+    claim = FileClaim();
     if (sched::Yield() == sched::Wake::kCancelled) return kCancelled;
     return std::move(*text);
   }
+  if (!claim.value().is_held())
+    claim = FileClaim::OnFile(FileId::Of(info), FileClaim::Use::kRead, kLasting);
+  if (!claim.ok()) return claim.status();
   return RunBlocking(
       [file = std::move(descriptor), size] { return ReadToEnd(file.number(), size); });
 }

@@ -18,7 +18,8 @@ namespace fw::io {
 // Never waits for a FIFO's writer; FileReader does.
 Expected<Descriptor> OpenForReading(std::string_view path);
 
-// Once the file is open, other tasks get a turn however quick the read is.
+// Once the file is open, other tasks get a turn however quick the read is. It sees all of each
+// write that was called before it, and none of a later one.
 Expected<std::string> ReadFile(std::string_view path);
 
 class FileReader final : public Reader {

@@ -54,4 +54,22 @@ void Job::Submit(std::shared_ptr<Job> job) {
   }
 }
 
+void Job::AwaitEnd(std::atomic<bool>* is_cancelled) {
+  bool was_cancelled = false;
+  while (!Await().ok()) {
+    was_cancelled = true;
+    if (is_cancelled != nullptr) *is_cancelled = true;
+    sched::ClearCancellation();
+  }
+  if (was_cancelled) sched::Cancel(sched::Current());
+}
+
+bool CommitPoint::Await(Job& job) {
+  if (job.Await().ok()) return true;
+  const bool has_passed = is_taken_.exchange(true);
+  is_cancelled_ = true;
+  if (has_passed) job.AwaitEnd();
+  return has_passed;
+}
+
 }  // namespace fw::io

@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -29,6 +30,8 @@ class Job {
   Status Await() {
     return waiters_.ParkUntil([this] { return done_; });
   }
+  // Waits even if the task is cancelled, which it then still is. Sets `is_cancelled` on hearing so.
+  void AwaitEnd(std::atomic<bool>* is_cancelled = nullptr);
 
  protected:
   void RethrowFailure() const {
@@ -79,6 +82,33 @@ std::invoke_result_t<F&> RunBlocking(F work) {
   const auto job = RunOnPool(std::move(work));
   if (!job->Await().ok()) return kCancelled;
   return std::move(job->result());
+}
+
+// Settles the race between work that changes something and the cancellation of its task.
+class CommitPoint {
+ public:
+  // The work calls it once, before its first lasting change. After false it must make none.
+  bool Pass() { return !is_taken_.exchange(true); }
+  // For work that can still undo its changes after that.
+  bool is_cancelled() const { return is_cancelled_; }
+
+  // Whether the job is done. If not, it will never pass.
+  bool Await(Job& job);
+
+ private:
+  std::atomic<bool> is_taken_ = false;
+  std::atomic<bool> is_cancelled_ = false;
+};
+
+// As RunBlocking, for `work` that takes a CommitPoint. Nothing changes after it has returned: a
+// task that is cancelled past that point waits for the end, and gets the work's own Status.
+template <class F>
+Status RunCommitting(F work) {
+  const auto point = std::make_shared<CommitPoint>();
+  if (MayBlock()) return work(*point);
+  if (sched::IsCancelled()) return kCancelled;
+  const auto job = RunOnPool([point, work = std::move(work)]() -> Status { return work(*point); });
+  return point->Await(*job) ? job->result() : kCancelled;
 }
 
 }  // namespace fw::io

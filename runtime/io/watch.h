@@ -1,7 +1,7 @@
 // Watching a file, or the entries of one directory, for changes.
 //
 // Invariant: no change after Start is missed, but changes to one name that have not yet been taken
-// merge into one.
+// merge into one. The watch stays with the path, whatever is renamed over it.
 
 #pragma once
 

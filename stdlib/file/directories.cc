@@ -12,6 +12,8 @@ namespace fw::stdlib {
 namespace {
 
 namespace fs = std::filesystem;
+using enum io::FileClaim::Length;
+using enum io::FileClaim::Use;
 
 // How work on a tree ended, and where it had got to.
 struct Listing {
@@ -74,18 +76,28 @@ Giving<List<Str>*> SortedListing(Context& cx, const std::string& path) {
 }
 
 Result<ErrResult*> MakeDir(Context& cx, const std::string& path) {
+  const io::Status status = InOrder({path}, kRearrange, kInstant, [&] {
+    std::error_code error;
+    fs::create_directories(path, error);
+    return io::Status(error.value());
+  });
+  return Outcome(cx, status, "Failed to make directory", path);
+}
+
+// As rm does, it refuses "link/.", which would empty the link's target and then fail.
+io::Status RemoveTree(const std::string& path, io::CommitPoint& point) {
+  const fs::path name = fs::path(io::WithoutEndSlashes(path)).filename();
+  if (name == "." || name == "..")
+    return io::Status(EINVAL, "the path ends in a dot; give the directory's own name");
+  if (!point.Pass()) return io::kCancelled;
   std::error_code error;
-  if (!io::HoldsZeroByte(path)) fs::create_directories(path, error);
-  return Outcome(cx, io::HoldsZeroByte(path) ? io::kHoldsZeroByte : io::Status(error.value()),
-                 "Failed to make directory", path);
+  fs::remove_all(WithoutFollowingLink(path), error);
+  return io::Status(error.value());
 }
 
 Result<ErrResult*> DeleteAll(Context& cx, const std::string& path) {
-  const io::Status status = io::RunBlocking([path] {
-    if (io::HoldsZeroByte(path)) return io::kHoldsZeroByte;
-    std::error_code error;
-    fs::remove_all(path, error);
-    return io::Status(error.value());
+  const io::Status status = InOrder({path}, kRearrange, kLasting, [&] {
+    return io::RunCommitting([path](io::CommitPoint& point) { return RemoveTree(path, point); });
   });
   return Outcome(cx, status, "Failed to delete", path);
 }

@@ -2,14 +2,13 @@
 
 #include "stdlib/file/file.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
-#include <filesystem>
 
 #include "runtime/io/file.h"
+#include "stdlib/file/replacement.h"
 #include "stdlib/file/writer.h"
 
 namespace fw::stdlib {
@@ -27,7 +26,16 @@ Result<ErrResult*> LookupOutcome(Context& cx, io::Status status, std::string_vie
   return Outcome(cx, status, action, path, IsMissing(status) ? kNotFound : kFailed);
 }
 
+std::string WithoutFollowingLink(const std::string& path) {
+  const std::string bare(io::WithoutEndSlashes(path));
+  struct stat info{};
+  return bare != path && lstat(bare.c_str(), &info) == 0 && S_ISLNK(info.st_mode) ? bare : path;
+}
+
 namespace {
+
+using enum io::FileClaim::Length;
+using enum io::FileClaim::Use;
 
 struct Info : gc::Cell {
   static constexpr std::string_view kClassName = "file::Info";
@@ -38,10 +46,6 @@ struct Info : gc::Cell {
   bool is_file;
   bool is_dir;
 };
-
-constexpr mode_t kPermissions = 07777;
-
-io::Status StatusOf(int returned) { return returned == 0 ? io::kOk : io::Status::FromErrno(); }
 
 io::Status Inspect(const std::string& path, struct stat& info) {
   return io::HoldsZeroByte(path) ? io::kHoldsZeroByte : StatusOf(stat(path.c_str(), &info));
@@ -63,7 +67,7 @@ Giving<Info*> Stat(Context& cx, const std::string& path) {
   Info* info = NewInstance<Info>(cx);
   info->size = found.st_size;
   info->modified = found.st_mtim.tv_sec * 1000 + found.st_mtim.tv_nsec / 1'000'000;
-  info->mode = static_cast<int32_t>(found.st_mode & kPermissions);
+  info->mode = static_cast<int32_t>(found.st_mode & ALLPERMS);
   info->is_file = S_ISREG(found.st_mode);
   info->is_dir = S_ISDIR(found.st_mode);
   return Give(info, LookupOutcome(cx, status, "Failed to inspect", path));
@@ -77,80 +81,43 @@ Giving<Str> ReadText(Context& cx, const std::string& path) {
 
 template <FileWriter::Mode kMode>
 Giving<bool> WriteWhole(Context& cx, const std::string& path, Str content) {
-  auto writer = FileWriter::Open(path, kMode);
-  io::Status status = writer.status();
-  if (status.ok()) status = writer.value()->Write(content.view());
-  if (status.ok()) status = writer.value()->Close();
-  if (status == io::kCancelled && writer.ok()) writer.value()->Abandon();
+  const io::Status status = InOrder({path}, kWrite, FileWriter::LengthOf(content.view()), [&] {
+    auto writer = FileWriter::Open(path, kMode);
+    io::Status written = writer.status();
+    if (written.ok()) written = writer.value()->Write(content.view());
+    if (written.ok()) written = writer.value()->Close();
+    if (written == io::kCancelled && writer.ok()) writer.value()->Abandon();
+    return written;
+  });
   const char* action =
       kMode == FileWriter::Mode::kAppend ? "Failed to append to file" : "Failed to write to file";
   return Give(status.ok(), Outcome(cx, status, action, path));
 }
 
 Result<ErrResult*> WriteAtomic(Context& cx, const std::string& path, std::string content) {
-  const io::Status status = io::RunBlocking(
-      [path, content = std::move(content)] { return ReplaceAtomically(path, content); });
+  const io::Status status = InOrder({path}, kRearrange, kLasting,
+                                    [&] { return ReplaceOnPool(path, std::move(content)); });
   return Outcome(cx, status, "Failed to write to file", path);
 }
 
 Giving<bool> Delete(Context& cx, const std::string& path) {
-  const io::Status status =
-      io::HoldsZeroByte(path) ? io::kHoldsZeroByte : StatusOf(std::remove(path.c_str()));
+  const io::Status status = InOrder({path}, kRearrange, kInstant, [&] {
+    return StatusOf(std::remove(WithoutFollowingLink(path).c_str()));
+  });
   const char* action = IsMissing(status) ? "Cannot delete. File does not exist"
                                          : "Failed to delete file (may be locked)";
   return Give(status.ok(), LookupOutcome(cx, status, action, path));
 }
 
 Result<ErrResult*> Rename(Context& cx, const std::string& from, const std::string& to) {
-  const io::Status status = io::HoldsZeroByte(from + to)
-                                ? io::kHoldsZeroByte
-                                : StatusOf(rename(from.c_str(), to.c_str()));
+  const io::Status status = InOrder({from, to}, kRearrange, kInstant,
+                                    [&] { return StatusOf(rename(from.c_str(), to.c_str())); });
   return LookupOutcome(cx, status, "Failed to rename", from + " to " + to);
-}
-
-Result<ErrResult*> Copy(Context& cx, const std::string& from, const std::string& to) {
-  const io::Status status = io::RunBlocking([from, to] {
-    if (io::HoldsZeroByte(from + to)) return io::kHoldsZeroByte;
-    std::error_code error;
-    std::filesystem::copy_file(from, to, std::filesystem::copy_options::overwrite_existing, error);
-    if (error == std::errc::invalid_argument) return io::Status(EINVAL, "not a regular file");
-    if (error == std::errc::file_exists) return io::Status(EEXIST, "they are the same file");
-    return io::Status(error.value());
-  });
-  return LookupOutcome(cx, status, "Failed to copy", from + " to " + to);
 }
 
 std::string_view ScriptDir(Context& cx) { return cx.script_directory; }
 
-// Fills `temporary`, which is new, and puts it in place of `target`.
-io::Status Replace(const std::string& target, const std::string& temporary,
-                   const io::Descriptor& descriptor, std::string_view content) {
-  struct stat old{};
-  if (stat(target.c_str(), &old) == 0) {
-    if (!S_ISREG(old.st_mode)) return io::Status(EINVAL, "not a regular file");
-    if (fchmod(descriptor.number(), old.st_mode & kPermissions) != 0) return StatusOf(-1);
-  }
-  if (const int error = WriteAll(descriptor.number(), content)) return io::Status(error);
-  if (fsync(descriptor.number()) != 0) return io::Status::FromErrno();
-  return StatusOf(rename(temporary.c_str(), target.c_str()));
-}
-
 }  // namespace
-
-io::Status ReplaceAtomically(const std::string& path, std::string_view content) {
-  if (io::HoldsZeroByte(path)) return io::kHoldsZeroByte;
-  std::error_code error;
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) return io::Status(error.value());
-  const std::string temporary =
-      target.parent_path() / fmt::format(".{}.{}.tmp", gettid(), sched::kSystemClock.now());
-  const io::Descriptor descriptor(
-      open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!descriptor.is_open()) return io::Status::FromErrno();
-  const io::Status status = Replace(target, temporary, descriptor, content);
-  if (!status.ok()) unlink(temporary.c_str());
-  return status;
-}
 
 void DefineFile(Module& m) {
   m.Def<Exists>("exists", {"path"});
@@ -162,8 +129,8 @@ void DefineFile(Module& m) {
   m.Def<WriteAtomic>("writeAtomic", {"path", "content"});
   m.Def<Delete>("delete", {"path"});
   m.Def<Rename>("rename", {"source", "target"});
-  m.Def<Copy>("copy", {"source", "target"});
   m.Def<ScriptDir>("_scriptDir");
+  DefineCopying(m);
   DefineOpenFiles(m);
   DefineDirectories(m);
   DefinePaths(m);

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "gc/collector.h"
 #include "runtime/io/file.h"
 #include "stdlib/file/file.h"
 #include "stdlib/file/reading.h"
@@ -19,6 +20,7 @@ struct OpenFile {
   std::unique_ptr<FileWriter> writer;
   bool is_regular = false;
   bool is_at_start = true;
+  gc::ExternalMemory buffer_memory;
 };
 
 // Null while the File is closed.
@@ -28,9 +30,12 @@ io::Status OpenInMode(OpenFile& file, char mode) {
   if (mode != 'r') {
     CountDescriptor();
     using enum FileWriter::Mode;
-    auto writer = FileWriter::Open(file.path, mode == 'a' ? kAppend : kTruncate);
-    file.writer = std::move(writer.value());
-    return writer.status();
+    return InOrder({file.path}, io::FileClaim::Use::kWrite, io::FileClaim::Length::kInstant, [&] {
+      auto writer = FileWriter::Open(file.path, mode == 'a' ? kAppend : kTruncate);
+      file.writer = std::move(writer.value());
+      if (writer.ok()) file.writer->FlushWhenThisTaskEnds();
+      return writer.status();
+    });
   }
   io::Expected<io::Descriptor> descriptor = OpenToRead(file.path);
   if (!descriptor.ok()) return descriptor.status();
@@ -45,7 +50,7 @@ Giving<FileHandle*> Open(Context& cx, const std::string& path, std::string_view 
     return Give<FileHandle*>(nullptr,
                              ErrResult::Invalid(cx, "Invalid mode. Use 'r', 'w', or 'a'."));
   }
-  auto file = std::make_unique<OpenFile>(OpenFile{.path = path});
+  auto file = std::make_unique<OpenFile>(path);
   const io::Status status = OpenInMode(*file, mode[0]);
   FileHandle* handle = status.ok() ? FileHandle::Adopt(std::move(file)) : nullptr;
   return Give(handle, Outcome(cx, status, "Failed to open file", path));
@@ -56,11 +61,24 @@ Result<ErrResult*> Written(Context& cx, const OpenFile& file, io::Status status)
   return Outcome(cx, status, "Failed to write to file", file.path);
 }
 
+// Does `work` with the file's writer, if it has one, once earlier work on that file is over.
+io::Status WithWriter(OpenFile& file, auto work,
+                      io::FileClaim::Length length = io::FileClaim::Length::kInstant) {
+  if (file.writer == nullptr) return io::kOk;
+  const std::optional<io::FileId> id = file.writer->regular_file();
+  if (!id || (length == io::FileClaim::Length::kInstant && !io::FileClaim::AnyExist()))
+    return work(*file.writer);
+  const auto claim = io::FileClaim::OnFile(*id, io::FileClaim::Use::kWrite, length);
+  return claim.ok() ? work(*file.writer) : claim.status();
+}
+
 Result<ErrResult*> Close(Context& cx, FileHandle* handle) {
   if (handle == nullptr) return ErrResult::Ok(cx);
-  const OpenFile& file = *handle->object;
+  OpenFile& file = *handle->object;
   if (file.reader != nullptr) file.reader->Close();
-  return Written(cx, file, file.writer == nullptr ? io::kOk : file.writer->Close());
+  const io::Status status = WithWriter(file, [](FileWriter& writer) { return writer.Close(); });
+  file.buffer_memory.ShrinkTo(0);
+  return Written(cx, file, status);
 }
 
 Giving<Str> ReadWith(Context& cx, FileHandle* handle, auto read) {
@@ -73,6 +91,7 @@ Giving<Str> ReadWith(Context& cx, FileHandle* handle, auto read) {
   }
   io::Expected<std::string_view> bytes = read(file);
   const Str text = Str::From(bytes.value());
+  file.buffer_memory.Resize(file.reader->input().capacity());
   if (bytes.status() == io::kEndOfInput) return Give(text, ErrResult::EndOfInput(cx));
   using enum ErrResult::Code;
   return Give(text, Outcome(cx, bytes.status(), "Failed to read file", file.path,
@@ -101,6 +120,7 @@ Result<std::tuple<Str, bool>> NextLine(Context& /*cx*/, FileHandle* handle, std:
     return Fail("Cannot read {}: it is not open for reading.", path);
   }
   OpenFile& file = *handle->object;
+  file.buffer_memory.Resize(file.reader->input().capacity());
   return AsTurn(ReadTextLine(*file.reader, file.is_at_start), file.path);
 }
 
@@ -108,20 +128,25 @@ Result<ErrResult*> Write(Context& cx, FileHandle* handle, std::string_view data)
   if (handle == nullptr || handle->object->writer == nullptr) {
     return ErrResult::Failed(cx, "Cannot write. File is not open for writing.");
   }
-  return Written(cx, *handle->object, handle->object->writer->Write(data));
+  OpenFile& file = *handle->object;
+  file.buffer_memory.Resize(file.writer->buffer_capacity());
+  const auto write = [data](FileWriter& writer) { return writer.Write(data); };
+  return Written(cx, file, WithWriter(file, write, FileWriter::LengthOf(data)));
 }
 
 Result<ErrResult*> Flush(Context& cx, FileHandle* handle) {
   if (handle == nullptr) return ErrResult::Failed(cx, "Cannot flush. File is not open.");
-  const OpenFile& file = *handle->object;
-  return Written(cx, file, file.writer == nullptr ? io::kOk : file.writer->Flush());
+  OpenFile& file = *handle->object;
+  return Written(cx, file, WithWriter(file, [](FileWriter& writer) { return writer.Flush(); }));
 }
 
 Result<ErrResult*> Seek(Context& cx, FileHandle* handle, int64_t position) {
   if (handle == nullptr) return ErrResult::Failed(cx, "Cannot seek. File is not open.");
   OpenFile& file = *handle->object;
-  const io::Status status = file.writer != nullptr ? file.writer->Seek(position)
-                                                   : file.reader->Seek(position, SEEK_SET).status();
+  const io::Status status =
+      file.writer != nullptr
+          ? WithWriter(file, [=](FileWriter& writer) { return writer.Seek(position); })
+          : file.reader->Seek(position, SEEK_SET).status();
   if (status.ok()) file.is_at_start = position == 0;
   return Outcome(cx, status, "Failed to seek in file", file.path);
 }

@@ -6,18 +6,14 @@
 #include <boost/container/small_vector.hpp>
 #include <filesystem>
 
+#include "runtime/io/file_identity.h"
 #include "stdlib/file/file.h"
 
 namespace fw::stdlib {
 namespace {
 
+using io::WithoutEndSlashes;
 using std::string_view;
-
-// Keeps the root's own slash.
-string_view WithoutEndSlashes(string_view path) {
-  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
-  return path;
-}
 
 // A `name` that starts with a slash stays below `directory`.
 Str JoinPath(string_view directory, string_view name) {

@@ -5,10 +5,14 @@
 #include "gc/collector.h"
 #include "runtime/base/utf8.h"
 #include "runtime/io/file.h"
+#include "runtime/io/file_claim.h"
 
 namespace fw::stdlib {
 
 io::Expected<io::Descriptor> OpenToRead(std::string_view path) {
+  const auto claim =
+      io::FileClaim::OnPaths({path}, io::FileClaim::Use::kRead, io::FileClaim::Length::kInstant);
+  if (!claim.ok()) return claim.status();
   CountDescriptor();
   io::Expected<io::Descriptor> opened = io::OpenForReading(path);
   struct stat info{};

@@ -2,6 +2,7 @@
 
 #include "runtime/io/watch.h"
 #include "stdlib/file/file.h"
+#include "stdlib/file/reading.h"
 
 namespace fw::stdlib {
 namespace {
@@ -15,6 +16,7 @@ struct Watch {
 using WatchHandle = Handle<Watch>;
 
 Giving<WatchHandle*> Start(Context& cx, const std::string& path) {
+  CountDescriptor();
   auto started = io::FileWatch::Start(path);
   WatchHandle* handle = nullptr;
   if (started.ok()) {

@@ -3,16 +3,17 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <link.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <span>
 
 #include "cmd/flowwing/commands.h"
 #include "runtime/io/descriptor.h"
 #include "runtime/io/status.h"
+#include "stdlib/file/replacement.h"
 
 namespace fw::cmd {
 namespace {
@@ -53,30 +54,12 @@ std::string ReadOwnBytes(std::streamoff start, size_t size) {
 }
 
 // In one write, since the system then caches it in large pieces, and it starts a sixth sooner.
-io::Status WriteCopy(const fs::path& path, std::string_view payload) {
+// It is renamed into place, which leaves alone an older build that is running.
+io::Status Replace(const std::string& path, std::string_view payload) {
   std::string image = ReadOwnBytes(0, fs::file_size(kThisExecutable));
   const Extent extent{std::ssize(image), std::ssize(payload)};
   std::memcpy(&image[PlaceOfExtent()], &extent, sizeof extent);
-  std::ofstream copy(path, std::ios::binary);
-  copy << image << payload;
-  copy.close();
-  if (!copy) return io::Status::FromErrno();
-  std::error_code error;
-  fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
-                  fs::perm_options::add, error);
-  return io::Status(error.value());
-}
-
-// By renaming, which leaves alone an older build that is running.
-io::Status Replace(const std::string& path, std::string_view payload) {
-  std::error_code error;
-  if (fs::exists(path, error) && !fs::is_regular_file(path, error))
-    return io::Status(EINVAL, "not a regular file");
-  const std::string temporary = fmt::format("{}.{}.tmp", path, getpid());
-  io::Status status = WriteCopy(temporary, payload);
-  if (status.ok() && rename(temporary.c_str(), path.c_str()) != 0) status = io::Status::FromErrno();
-  fs::remove(temporary, error);
-  return status;
+  return stdlib::ReplaceAtomically(path, image.append(payload), S_IXUSR | S_IXGRP | S_IXOTH);
 }
 
 }  // namespace
