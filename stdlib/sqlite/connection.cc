@@ -9,13 +9,13 @@
 #include <utility>
 
 #include "runtime/io/status.h"
-#include "stdlib/sqlite/allocator.h"
 #include "stdlib/sqlite/file_system.h"
+#include "stdlib/sqlite/memory.h"
+#include "stdlib/sqlite/sql_text.h"
 
 namespace fw::stdlib::sqlite {
 namespace {
 
-constexpr std::string_view kInMemory = ":memory:";
 constexpr size_t kMaxIdleStatements = 64;
 constexpr size_t kBatchBytes = size_t{32} << 10;
 constexpr int kStepsBetweenProgress = 1000;
@@ -26,12 +26,16 @@ constexpr int kBusyTries = std::chrono::seconds(5) / kBusySleep;
   return std::make_shared<Problem>(Problem{std::string(reason)});
 }
 
+Trouble WrongCount(size_t wanted, size_t given) {
+  return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
+                            wanted == 1 ? "" : "s", given));
+}
+
 Worker& WorkerAt(void* address) { return *static_cast<Worker*>(address); }
 
 void ConfigureLibrary() {
-  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // It takes a lock for every allocation.
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 1);  // memory.h depends on it.
   sqlite3_config(SQLITE_CONFIG_URI, 0);        // A path is a path, even if it starts with "file:".
-  InstallAllocator();
   if (sqlite3_initialize() != SQLITE_OK) throw std::bad_alloc();
   InstallFileSystem();
 }
@@ -42,35 +46,15 @@ Trouble Misuse(std::string reason) {
   return std::make_shared<Problem>(Problem{std::move(reason), true});
 }
 
-// Newcomers queue behind a task that has been woken, so that a busy one cannot starve the rest.
-bool Connection::Take() {
-  if (holder_ != sched::Current() && (holder_ != nullptr || waiting_ > 0)) {
-    ++waiting_;
-    sched::Wake wake = sched::Park(queue_);
-    while (wake == sched::Wake::kReady && holder_ != nullptr) wake = sched::Park(queue_);
-    --waiting_;
-    if (wake != sched::Wake::kReady) {
-      if (holder_ == nullptr) queue_.WakeOne();
-      return false;
-    }
-  }
-  holder_ = sched::Current();
-  ++turns_;
-  return true;
-}
-
-void Connection::Release() {
-  for (std::unique_ptr<Statement>& statement : abandoned_) Recycle(std::move(statement));
-  abandoned_.clear();
-  if (--turns_ > 0) return;
-  if (database_ == nullptr) worker.ReleaseStack();
-  holder_ = nullptr;
-  queue_.WakeOne();
+Connection::~Connection() {
+  if (database_ == nullptr) return;
+  Close();
+  CountFreedMemory();
 }
 
 void Connection::Abandon(Query& query) {
   if (query.statement == nullptr) return;
-  if (holder_ == nullptr) return Recycle(std::move(query.statement));
+  if (!worker.is_paused()) return Recycle(std::move(query.statement));
   abandoned_.push_back(std::move(query.statement));
 }
 
@@ -88,7 +72,10 @@ Trouble Connection::Open(bool is_read_only) {
     sqlite3_db_config(database_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_db_config(database_, SQLITE_DBCONFIG_ENABLE_FKEY, 1, nullptr);
     // Reading the version finds out now whether the file is a database.
-    if (path != kInMemory) failure = RunScript("PRAGMA cache_size = -16384; PRAGMA schema_version");
+    // EXTRA also syncs the directory once the journal is deleted, which is what commits.
+    if (path != kInMemory)
+      failure = RunScript(
+          "PRAGMA cache_size = -16384; PRAGMA synchronous = EXTRA; PRAGMA schema_version");
   }
   if (failure) Close();
   return failure;
@@ -100,10 +87,10 @@ void Connection::InstallHandlers() {
       [](void* worker) { return WorkerAt(worker).NoteProgress() ? 0 : 1; }, &worker);
   sqlite3_busy_handler(
       database_,
-      [](void* worker, int tries) {
-        return tries < kBusyTries && WorkerAt(worker).Sleep(kBusySleep) ? 1 : 0;
+      [](void* self, int tries) {
+        return tries < kBusyTries && static_cast<Connection*>(self)->WaitForLock() ? 1 : 0;
       },
-      &worker);
+      this);
   if (path == kInMemory) return;
   sqlite3_commit_hook(
       database_,
@@ -112,6 +99,11 @@ void Connection::InstallHandlers() {
         return 0;
       },
       &worker);
+}
+
+bool Connection::WaitForLock() {
+  ++lock_waits_;
+  return worker.Sleep(kBusySleep);
 }
 
 // SQLite's own list of statements will not do: it also has those of virtual tables.
@@ -135,6 +127,8 @@ Trouble Connection::CheckUsable() const {
 
 Trouble Connection::Check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return {};
+  if (status == SQLITE_NOMEM)
+    return std::make_shared<Problem>(Problem{.reason = "out of memory", .is_out_of_memory = true});
   const bool is_systems = status == SQLITE_CANTOPEN || status == SQLITE_IOERR;
   const int cause = is_systems ? sqlite3_system_errno(database_) : 0;
   return Failure(cause != 0 ? io::Status(cause).reason() : sqlite3_errmsg(database_));
@@ -143,26 +137,98 @@ Trouble Connection::Check(int status) const {
 Trouble Connection::RunScript(const std::string& sql) {
   if (Trouble unusable = CheckUsable()) return unusable;
   if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
-  return Check(sqlite3_exec(database_, sql.c_str(), nullptr, nullptr, nullptr));
+  for (const char* rest = sql.c_str(); *rest != '\0';) {
+    sqlite3_stmt* statement = nullptr;
+    if (Trouble failure = Check(sqlite3_prepare_v2(database_, rest, -1, &statement, &rest)))
+      return failure;
+    if (statement == nullptr) continue;
+    const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> owner(statement,
+                                                                           sqlite3_finalize);
+    if (sqlite3_bind_parameter_count(statement) > 0)
+      return Misuse("a script has no values for its parameters; use execute(sql, values)");
+    const int64_t changes_before = sqlite3_total_changes64(database_);
+    int status = FirstStep(statement);
+    while (status == SQLITE_ROW) status = sqlite3_step(statement);
+    if (Trouble failure = Conclude(statement, status, changes_before)) return failure;
+  }
+  return {};
 }
 
-Trouble Connection::Compile(Statement& statement) {
-  const std::string& sql = statement.sql;
+// What follows the statement is not compiled, since that is when most pragmas take effect.
+Trouble Connection::PrepareOne(const std::string& sql, sqlite3_stmt*& compiled) {
   if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
-  compiled_.reserve(std::bit_ceil(compiled_.size() + 1));  // One unlisted would never be closed.
   const char* rest = nullptr;
-  const int status = sqlite3_prepare_v2(database_, sql.c_str(), -1, &statement.compiled, &rest);
+  const int status = sqlite3_prepare_v2(database_, sql.c_str(), -1, &compiled, &rest);
   if (status != SQLITE_OK) return Check(status);
-  sqlite3_stmt* second = nullptr;
-  const int rest_status = sqlite3_prepare_v2(database_, rest, -1, &second, nullptr);
-  if (statement.compiled != nullptr && rest_status == SQLITE_OK && second == nullptr) {
-    compiled_.push_back(statement.compiled);
-    return {};
-  }
-  sqlite3_finalize(second);
-  sqlite3_finalize(std::exchange(statement.compiled, nullptr));
-  if (rest_status == SQLITE_NOMEM) throw std::bad_alloc();
+  if (compiled != nullptr && SkipToStatement(rest).empty()) return {};
+  sqlite3_finalize(std::exchange(compiled, nullptr));
   return Misuse("the SQL must be exactly one statement; executeScript takes several");
+}
+
+// Finds out whether a pragma would be refused, while an authorizer keeps it from taking effect.
+Trouble Connection::CheckPragma(const Query& query) {
+  const std::string& sql = query.statement->sql;
+  if (!StartsWithKeyword(sql, "PRAGMA")) return {};
+  const auto ignore = [](void*, int, const char*, const char*, const char*, const char*) {
+    return SQLITE_IGNORE;
+  };
+  const auto restore = [](sqlite3* database) {
+    sqlite3_set_authorizer(database, nullptr, nullptr);
+  };
+  const std::unique_ptr<sqlite3, decltype(restore)> dry_run(database_);
+  sqlite3_set_authorizer(database_, ignore, nullptr);
+  sqlite3_stmt* compiled = nullptr;
+  if (Trouble failure = PrepareOne(sql, compiled)) return failure;
+  sqlite3_finalize(compiled);
+  return query.parameters.count() == 0 ? Trouble() : WrongCount(0, query.parameters.count());
+}
+
+Trouble Connection::Compile(Query& query) {
+  if (Trouble refusal = CheckPragma(query)) return refusal;
+  compiled_.reserve(std::bit_ceil(compiled_.size() + 1));  // One unlisted would never be closed.
+  Statement& statement = *query.statement;
+  if (Trouble failure = PrepareOne(statement.sql, statement.compiled)) return failure;
+  compiled_.push_back(statement.compiled);
+  return {};
+}
+
+// A change of journal mode reads before it writes, and SQLite does not call the busy handler for a
+// reader that wants to write, since two such would deadlock. Letting go and trying again is safe.
+int Connection::FirstStep(sqlite3_stmt* statement) {
+  lock_waits_ = 0;
+  int status = sqlite3_step(statement);
+  while (status == SQLITE_BUSY && !is_in_transaction() &&
+         StartsWithKeyword(sqlite3_sql(statement), "PRAGMA")) {
+    sqlite3_reset(statement);
+    const bool holds_lock = sqlite3_txn_state(database_, nullptr) != SQLITE_TXN_NONE;
+    if (holds_lock || lock_waits_ >= kBusyTries || !WaitForLock()) break;
+    status = sqlite3_step(statement);
+  }
+  return status;
+}
+
+// SQLite keeps the count of an earlier statement, which may be another task's, across one such as
+// CREATE TABLE. The running total shows whether this one changed any row.
+Trouble Connection::Conclude(sqlite3_stmt* statement, int status, int64_t changes_before) {
+  Trouble failure = Check(status);
+  if (sqlite3_stmt_readonly(statement) == 0) {
+    const bool changed_rows = sqlite3_total_changes64(database_) != changes_before;
+    turn_counts_.changes = changed_rows ? sqlite3_changes64(database_) : 0;
+    if (changed_rows) turn_counts_.last_insert_id = sqlite3_last_insert_rowid(database_);
+  } else if (!failure && StartsWithKeyword(sqlite3_sql(statement), "ATTACH")) {
+    SyncAttached();
+  }
+  return failure;
+}
+
+// Each attached file has its own setting. SQLite does not let it change inside a transaction.
+void Connection::SyncAttached() {
+  int newest = 0;
+  while (sqlite3_db_name(database_, newest + 1) != nullptr) ++newest;
+  char* sql =
+      sqlite3_mprintf("PRAGMA \"%w\".synchronous = EXTRA", sqlite3_db_name(database_, newest));
+  sqlite3_exec(database_, sql, nullptr, nullptr, nullptr);
+  sqlite3_free(sql);
 }
 
 std::unique_ptr<Statement> Connection::StatementFor(std::string_view sql) {
@@ -187,7 +253,7 @@ void Connection::Recycle(std::unique_ptr<Statement> statement) {
 
 Trouble Connection::Start(Query& query) {
   Trouble failure = CheckUsable();
-  if (!failure && query.statement->compiled == nullptr) failure = Compile(*query.statement);
+  if (!failure && query.statement->compiled == nullptr) failure = Compile(query);
   if (!failure) failure = Bind(query);
   if (!failure) return Fetch(query);
   Recycle(std::move(query.statement));
@@ -197,10 +263,7 @@ Trouble Connection::Start(Query& query) {
 Trouble Connection::Bind(const Query& query) const {
   const size_t wanted = sqlite3_bind_parameter_count(query.statement->compiled);
   const Values& values = query.parameters;
-  if (wanted != values.count()) {
-    return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
-                              wanted == 1 ? "" : "s", values.count()));
-  }
+  if (wanted != values.count()) return WrongCount(wanted, values.count());
   if (const std::optional index = values.FindNan()) {
     return Misuse(fmt::format(
         "value {} is NaN, which SQLite would turn into NULL; pass null or a number", *index + 1));
@@ -230,7 +293,8 @@ Trouble Connection::Fetch(Query& query) {
   if (database_ == nullptr) return CheckUsable();
   sqlite3_stmt* statement = query.statement->compiled;
   const bool only_reads = sqlite3_stmt_readonly(statement) != 0;
-  int status = sqlite3_step(statement);
+  const int64_t changes_before = sqlite3_total_changes64(database_);
+  int status = sqlite3_stmt_busy(statement) != 0 ? sqlite3_step(statement) : FirstStep(statement);
   // Not before the first step, which may find that the schema has changed.
   while (query.keeps_rows && std::ssize(query.columns) < sqlite3_column_count(statement))
     query.columns.emplace_back(sqlite3_column_name(statement, std::ssize(query.columns)));
@@ -238,11 +302,7 @@ Trouble Connection::Fetch(Query& query) {
     if (query.keeps_rows) query.batch.AddRow(statement);
     if (only_reads && query.batch.bytes() >= kBatchBytes) return {};
   }
-  Trouble failure = Check(status);
-  if (!only_reads) {
-    changes = sqlite3_changes64(database_);
-    last_insert_id = sqlite3_last_insert_rowid(database_);
-  }
+  Trouble failure = Conclude(statement, status, changes_before);
   Recycle(std::move(query.statement));
   return failure;
 }

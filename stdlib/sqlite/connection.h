@@ -1,15 +1,19 @@
 // A connection to a database, which tasks take turns to use.
 //
 // Invariant: SQLite is called only during a Turn, or while nobody has one. So it needs no mutex,
-// although its work may move to another thread.
+// although its work may move to another thread. A task that leaves a transaction open keeps the
+// connection between its Turns, and the transaction is rolled back when that task ends.
 
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/task_end.h"
 #include "stdlib/sqlite/values.h"
 #include "stdlib/sqlite/worker.h"
 
@@ -20,6 +24,7 @@ namespace fw::stdlib::sqlite {
 struct Problem {
   std::string reason;
   bool is_misuse = false;  // The call was wrong, whatever the database holds.
+  bool is_out_of_memory = false;
 };
 using Trouble = std::shared_ptr<const Problem>;  // Null if there was none.
 
@@ -39,7 +44,7 @@ struct Query {
   Values batch;
 };
 
-class Connection {
+class Connection : public std::enable_shared_from_this<Connection> {
  public:
   // Holds the connection for the running task, which may already hold it.
   class Turn {
@@ -60,7 +65,7 @@ class Connection {
   };
 
   explicit Connection(std::string path) : path(std::move(path)) {}
-  ~Connection() { Close(); }
+  ~Connection();
 
   // These are work for `worker`.
   Trouble Open(bool is_read_only);
@@ -76,22 +81,55 @@ class Connection {
 
   [[nodiscard]] bool is_in_transaction() const;
 
+  // Of the running task's latest write, or anyone's if it has made none.
+  [[nodiscard]] int64_t changes() const { return Count(&Counts::changes); }
+  [[nodiscard]] int64_t last_insert_id() const { return Count(&Counts::last_insert_id); }
+
   const std::string path;
   Worker worker;
   Query command;         // For statements whose rows nobody reads, so that its buffers are reused.
   Trouble trouble;       // Of the latest work.
   int transactions = 0;  // How many calls of `transaction` are under way.
-  int64_t changes = 0;
-  int64_t last_insert_id = 0;
 
  private:
+  static constexpr std::string_view kInMemory = ":memory:";
+
+  struct Counts {
+    void Update(const Counts& newer) {
+      if (newer.changes) changes = newer.changes;
+      if (newer.last_insert_id) last_insert_id = newer.last_insert_id;
+    }
+
+    std::optional<int64_t> changes;
+    std::optional<int64_t> last_insert_id;
+  };
+
+  // What the connection keeps for one task, from its first Turn to its end.
+  struct Session final : sched::TaskEndHook {
+    explicit Session(Connection& connection) : connection(connection) {}
+    void OnTaskEnd() noexcept override { connection.EndSession(); }
+
+    Connection& connection;
+    Counts counts;
+  };
+
+  // In turns.cc.
   bool Take();
+  bool AwaitOthers();
   void Release();
+  void EndSession();
+  [[nodiscard]] int64_t Count(std::optional<int64_t> Counts::* which) const;
 
   void InstallHandlers();
+  bool WaitForLock();
   [[nodiscard]] Trouble CheckUsable() const;
   [[nodiscard]] Trouble Check(int status) const;
-  Trouble Compile(Statement& statement);
+  Trouble PrepareOne(const std::string& sql, sqlite3_stmt*& compiled);
+  Trouble CheckPragma(const Query& query);
+  Trouble Compile(Query& query);
+  int FirstStep(sqlite3_stmt* statement);
+  Trouble Conclude(sqlite3_stmt* statement, int status, int64_t changes_before);
+  void SyncAttached();
   [[nodiscard]] Trouble Bind(const Query& query) const;
   [[nodiscard]] bool StoresUtf16() const;
   void Recycle(std::unique_ptr<Statement> statement);
@@ -100,8 +138,14 @@ class Connection {
   std::vector<sqlite3_stmt*> compiled_;
   std::vector<std::unique_ptr<Statement>> idle_;  // The most recently used is last.
   std::vector<std::unique_ptr<Statement>> abandoned_;
+  int lock_waits_ = 0;  // Of the statement that is running.
+
+  std::unordered_map<const sched::Task*, Session> sessions_;
+  Counts turn_counts_;  // The work notes them here, since it may be on another thread.
+  Counts latest_counts_;
 
   sched::Task* holder_ = nullptr;
+  Session* holders_session_ = nullptr;
   int turns_ = 0;
   int waiting_ = 0;
   sched::WaitList queue_;

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include "stdlib/sqlite/locks.h"
 #include "stdlib/sqlite/worker.h"
 
 namespace fw::stdlib::sqlite {
@@ -28,13 +29,22 @@ int Open(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file* file, int flags,
   return status;
 }
 
+int Sleep(sqlite3_vfs* /*ours*/, int microseconds) {
+  Worker* worker = Worker::Current();
+  if (worker == nullptr) return plain_system->xSleep(plain_system, microseconds);
+  worker->Sleep(std::chrono::microseconds(microseconds));
+  return microseconds;
+}
+
 }  // namespace
 
 void InstallFileSystem() {
   plain_system = sqlite3_vfs_find(nullptr);
+  InstallLocks(*plain_system);
   static sqlite3_vfs system = *plain_system;
   system.zName = "flowwing";
   system.xOpen = Open;
+  system.xSleep = Sleep;
   sqlite3_vfs_register(&system, /*makeDflt=*/1);
 }
 

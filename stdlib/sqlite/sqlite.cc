@@ -1,8 +1,11 @@
 #include <algorithm>
 
+#include "gc/collector.h"
+#include "runtime/io/descriptor.h"
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/sqlite/connection.h"
+#include "stdlib/sqlite/memory.h"
 
 namespace fw::stdlib {
 namespace sqlite {
@@ -18,6 +21,7 @@ struct Cursor {
   void NoteBatch() {
     fetched = query.batch.count();
     trouble = connection->trouble;
+    batch_memory.Resize(std::max(batch_memory.bytes(), query.batch.bytes()));
   }
 
   [[nodiscard]] bool has_more() const { return taken < fetched || query.statement != nullptr; }
@@ -34,6 +38,7 @@ struct Cursor {
   Query query{.keeps_rows = true};
   size_t fetched = 0;  // Values in the batch. None while the worker has it.
   size_t taken = 0;
+  gc::ExternalMemory batch_memory;
   Trouble trouble;           // What comes after the batch.
   bool is_fetching = false;  // The worker has `query`, so the task that fetches must close it.
   bool is_closed = false;
@@ -61,6 +66,8 @@ template <class Work>
           [&connection, work = std::move(work)] { connection.trouble = work(connection); })) {
     return Cancelled();
   }
+  CountMemory();
+  if (connection.trouble && connection.trouble->is_out_of_memory) throw std::bad_alloc();
   return ResultOf(cx, connection, connection.trouble);
 }
 
@@ -100,6 +107,7 @@ Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
 }
 
 Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
+  io::reclaim_descriptors = gc::Collect;
   const auto connection = std::make_shared<Connection>(std::move(path));
   Database* database = Database::Adopt(std::make_unique<std::shared_ptr<Connection>>(connection));
   return Give(database, PerformInTurn(cx, *connection,
@@ -221,8 +229,8 @@ Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
   return undone.ok() ? std::move(outcome) : std::move(undone);
 }
 
-int64_t Changes(Database* database) { return Owned(database)->changes; }
-int64_t LastInsertId(Database* database) { return Owned(database)->last_insert_id; }
+int64_t Changes(Database* database) { return Owned(database)->changes(); }
+int64_t LastInsertId(Database* database) { return Owned(database)->last_insert_id(); }
 
 }  // namespace
 }  // namespace sqlite

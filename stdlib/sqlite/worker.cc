@@ -48,36 +48,28 @@ void Worker::ReleaseStack() {
   if (stack_.sp != nullptr) Stacks(kStackBytes).deallocate(stack_);
 }
 
-void Worker::Do() {
-  try {
-    call_(work_);
-  } catch (const std::exception&) {
-    failure_ = std::current_exception();
-  }
-  call_ = nullptr;
-}
-
 // Starting a fiber costs as much as a quick statement, so one serves until it is given no work.
 void Worker::Serve() {
   while (call_ != nullptr) {
-    Do();
+    try {
+      call_(work_);
+    } catch (const std::exception&) {
+      failure_ = std::current_exception();
+    }
+    call_ = nullptr;
     outside_ = std::move(outside_).resume();
   }
 }
 
-void Worker::Rest() {
-  if (sched::Sleep(std::exchange(sleep_, {}).count()) == sched::Wake::kCancelled)
-    is_cancelled_ = true;
-}
-
 bool Worker::Finish() {
+  is_paused_ = true;
   while (call_ != nullptr) {
-    Rest();
+    if (sched::Sleep(std::exchange(sleep_, {}).count()) == sched::Wake::kCancelled)
+      is_cancelled_ = true;
     io::MayBlock() ? Resume() : ResumeOnPool();
   }
-  has_paused_ = false;
+  is_paused_ = false;
   const bool was_cancelled = is_cancelled_.exchange(false);
-  if (was_cancelled) sched::Cancel(sched::Current());
   if (failure_) std::rethrow_exception(std::exchange(failure_, {}));
   return !was_cancelled;
 }
@@ -93,16 +85,11 @@ void Worker::ResumeOnPool() {
   } catch (const std::exception&) {
     return Resume();  // Work that has begun must end, even with no memory or no loop for a job.
   }
-  while (!job->Await().ok()) {
-    is_cancelled_ = true;
-    sched::ClearCancellation();
-  }
+  job->AwaitEnd(&is_cancelled_);
 }
 
 void Worker::Pause() {
-  if (is_inline_) return Rest();
   if (!outside_) return;  // A finalizer is calling SQLite, and cannot wait.
-  has_paused_ = true;
   outside_ = std::move(outside_).resume();
   slice_end_ = Clock::now() + kPoolSlice;
 }
@@ -114,14 +101,14 @@ bool Worker::NoteProgress() {
   return !is_cancelled_;
 }
 
-bool Worker::Sleep(std::chrono::milliseconds time) {
+bool Worker::Sleep(std::chrono::microseconds time) {
   sleep_ = time;
   Pause();
   return !is_cancelled_;
 }
 
 void Worker::WillBlock() {
-  if (!has_paused_) Pause();
+  if (!is_paused_) Pause();
 }
 
 }  // namespace fw::stdlib::sqlite

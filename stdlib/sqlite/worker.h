@@ -1,7 +1,6 @@
 // Runs work that is usually quick, but may turn out not to be. It starts at once, on a stack of its
 // own; if it lasts, that stack moves to the thread pool and the task waits. So a quick statement
-// costs no thread switch, and a slow one stalls no other task. A task that is alone needs neither,
-// and simply does the work.
+// costs no thread switch, and a slow one stalls no other task.
 //
 // Invariant: the work touches neither the collected heap nor a task's stack, and it is over when
 // Run returns, even for a cancelled task.
@@ -12,9 +11,6 @@
 #include <boost/context/fiber.hpp>
 #include <chrono>
 #include <exception>
-
-#include "runtime/io/loop.h"
-#include "runtime/sched/scheduler.h"
 
 namespace fw::stdlib::sqlite {
 
@@ -29,16 +25,17 @@ class Worker {
   // In line, because every return that follows a change of stack is mispredicted.
   template <class Work>
   [[gnu::always_inline]] bool Run(Work work) {
-    is_inline_ = IsNeedless();
-    if (!is_inline_ && !inside_) [[unlikely]]
+    if (!inside_) [[unlikely]]
       TakeStack();
     work_ = &work;
     call_ = [](void* lent) { Work(std::move(*static_cast<Work*>(lent)))(); };
     slice_end_ = {};
-    is_inline_ ? Do() : Resume();
-    is_inline_ = false;
-    return (call_ == nullptr && !failure_ && !is_cancelled_) || Finish();
+    Resume();
+    return (call_ == nullptr && !failure_) || Finish();
   }
+
+  // Whether work has begun, and other tasks are running before it ends.
+  [[nodiscard]] bool is_paused() const { return is_paused_; }
 
   // Until the next Run. A process may map only about 30,000 stacks.
   void ReleaseStack();
@@ -48,7 +45,7 @@ class Worker {
 
   // The work calls these. After false, it should give up.
   bool NoteProgress();
-  bool Sleep(std::chrono::milliseconds time);
+  bool Sleep(std::chrono::microseconds time);
   void WillBlock();
 
  private:
@@ -57,23 +54,16 @@ class Worker {
   // As large as a thread's, which is what SQLite's limits on recursion are meant for.
   static constexpr size_t kStackBytes = size_t{8} << 20;
 
-  static bool IsNeedless() {
-    const auto* limit = static_cast<const char*>(sched::stack.native_limit);
-    return io::MayBlock() && static_cast<char*>(__builtin_frame_address(0)) > limit + kStackBytes;
-  }
-
   [[gnu::always_inline]] void Resume() {
     current_ = this;
     inside_ = std::move(inside_).resume();
     current_ = nullptr;
   }
   void TakeStack();
-  void Do();
   void Serve();
   bool Finish();
   void ResumeOnPool();
   void Pause();
-  void Rest();
 
   static constinit inline thread_local Worker* current_ = nullptr;
 
@@ -85,8 +75,7 @@ class Worker {
   std::exception_ptr failure_;
   std::chrono::nanoseconds sleep_{};
   Clock::time_point slice_end_;  // Zero until the first progress, so quick work reads no clock.
-  bool has_paused_ = false;
-  bool is_inline_ = false;  // While the work is on the task's own stack.
+  bool is_paused_ = false;
   std::atomic<bool> is_cancelled_ = false;
 };
 

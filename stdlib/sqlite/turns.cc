@@ -1,0 +1,65 @@
+// Which task holds a Connection, and what the connection keeps for each task.
+
+#include <sqlite3.h>
+
+#include <utility>
+
+#include "stdlib/sqlite/connection.h"
+
+namespace fw::stdlib::sqlite {
+
+// Newcomers queue behind a task that has been woken, so that a busy one cannot starve the rest.
+bool Connection::AwaitOthers() {
+  if (holder_ == nullptr && waiting_ == 0) return true;
+  ++waiting_;
+  sched::Wake wake = sched::Park(queue_);
+  while (wake == sched::Wake::kReady && holder_ != nullptr) wake = sched::Park(queue_);
+  --waiting_;
+  if (wake != sched::Wake::kReady && holder_ == nullptr) queue_.WakeOne();
+  return wake == sched::Wake::kReady;
+}
+
+bool Connection::Take() {
+  if (holder_ != sched::Current()) {
+    Session& session = sessions_.try_emplace(sched::Current(), *this).first->second;
+    if (!session.is_linked()) session.Attach();
+    if (!AwaitOthers()) return false;
+    holder_ = sched::Current();
+    holders_session_ = &session;
+    if (database_ != nullptr) sqlite3_set_last_insert_rowid(database_, last_insert_id());
+  }
+  ++turns_;
+  return true;
+}
+
+void Connection::Release() {
+  for (std::unique_ptr<Statement>& statement : abandoned_) Recycle(std::move(statement));
+  abandoned_.clear();
+  holders_session_->counts.Update(turn_counts_);
+  latest_counts_.Update(std::exchange(turn_counts_, {}));
+  if (--turns_ > 0 || is_in_transaction()) return;
+  if (database_ == nullptr) worker.ReleaseStack();
+  holder_ = nullptr;
+  queue_.WakeOne();
+}
+
+void Connection::EndSession() {
+  const std::shared_ptr<Connection> alive = shared_from_this();  // A collection may come meanwhile.
+  if (holder_ == sched::Current()) {
+    const Turn turn(*this);
+    worker.Run([this] {
+      if (path != kInMemory) worker.WillBlock();
+      sqlite3_exec(database_, "ROLLBACK", nullptr, nullptr, nullptr);
+      if (is_in_transaction()) Close();  // That rolls back even if there is no memory left.
+    });
+  }
+  sessions_.erase(sched::Current());
+}
+
+int64_t Connection::Count(std::optional<int64_t> Counts::* which) const {
+  const auto own = sessions_.find(sched::Current());
+  const int64_t anyones = (latest_counts_.*which).value_or(0);
+  return own == sessions_.end() ? anyones : (own->second.counts.*which).value_or(anyones);
+}
+
+}  // namespace fw::stdlib::sqlite
