@@ -9,6 +9,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import time
 import unittest
 
 from scripting import FLOWWING, PATIENCE, Outcome, ScriptTest
@@ -169,7 +170,9 @@ class Ending(DurabilityTest):
     def test_processes_append_whole_lines(self) -> None:
         command = self.command("""
             var line := text::repeat(sys::args()[0], 3000000) + "\\n"
-            task::start(fun() -> nthg { for var i := 1 to 10 { file::appendText("log", line) } }).join()
+            task::start(fun() -> nthg { sys::sleep(600000) })
+            for var i := 1 to 10 { file::appendText("log", line) }
+            sys::exit(0)
         """)
         for script in [self.start(*command, letter) for letter in "ab"]:
             self.assertEqual(self.finish(script), Outcome(0, ""))
@@ -201,7 +204,7 @@ class Owners(DurabilityTest):
 
     def test_so_does_one_that_a_tool_replaces(self) -> None:
         script = self.write("script.fw", "println(1)\n")
-        for arguments in ["fmt", "kept"], ["build", script, "-o", "kept"]:
+        for arguments in ["fmt", "kept"], ["build", str(script), "-o", "kept"]:
             before = self.owned("println( 1 )", 0o711)
             self.assertEqual(self.finish(self.start(FLOWWING, *arguments)).status, 0)
             self.assertNotEqual((self.folder / "kept").read_bytes(), b"println( 1 )")
@@ -219,28 +222,29 @@ class Owners(DurabilityTest):
 
 class Resources(DurabilityTest):
     def test_what_only_failed_tasks_held_is_closed(self) -> None:
-        with socket.create_server(("127.0.0.1", 0), backlog=200) as listener:
-            outcome = self.run_script(f"""
-                fun descriptors() -> int {{ return file::listDir("/proc/self/fd").length() }}
-                var none: int[]
-                process::run(["true"])
-                var before := descriptors()
-                for var i := 1 to 40 {{
-                  var _ := task::timeout(i % 2 == 0 ? 60000 : 5, fun() -> nthg {{
-                    var child, _ := process::start(["cat"])
-                    var peer, _ := net::connect("127.0.0.1", {listener.getsockname()[1]})
-                    var db, _ := sqlite::open("a.db")
-                    if i % 2 == 1 {{ sys::sleep(600000) }}
-                    println(none[0], child, peer, db)
-                  }})
-                }}
-                /; A stale word on a stack may keep what one task held.
-                for var tries := 1 to 1000 {{
-                  if descriptors() > before + 6 {{ sys::sleep(10) }}
-                }}
-                println(descriptors() <= before + 6)
-            """)
-        self.assertEqual(outcome, Outcome(0, "true\n"))
+        listener = self.enterContext(socket.create_server(("127.0.0.1", 0), backlog=200))
+        script = self.start(*self.command(f"""
+            var none: int[]
+            process::run(["true"])
+            println(file::listDir("/proc/self/fd").length())
+            for var i := 1 to 40 {{
+              var _ := task::timeout(i % 2 == 0 ? 60000 : 5, fun() -> nthg {{
+                var child, _ := process::start(["cat"])
+                var peer, _ := net::connect("127.0.0.1", {listener.getsockname()[1]})
+                var db, _ := sqlite::open("a.db")
+                if i % 2 == 1 {{ sys::sleep(600000) }}
+                println(none[0], child, peer, db)
+              }})
+            }}
+            println("idle")
+            sys::sleep(600000)
+        """))
+        allowed = int(self.read_line(script)) + 6  # A stale word may keep what one task held.
+        self.assertEqual(self.read_line(script), "idle")
+        deadline = time.monotonic() + PATIENCE
+        while (count := len(os.listdir(f"/proc/{script.pid}/fd"))) > allowed:
+            self.assertLess(time.monotonic(), deadline, f"{count} descriptors are open")
+            time.sleep(0.01)
 
     def test_dropped_databases_are_collected(self) -> None:
         with self.connect() as database:

@@ -203,7 +203,8 @@ def main() -> int:
         tally.update(step.details.get("end", "") for step in run.steps)
         tally.update(faulty=bool(findings), killed=bool(run.signal))
     print(f"{options.count} seeds, {tally['killed']} killed; steps: {tally['ok']} succeeded, "
-          f"{tally['failed']} failed, {tally['cancelled']} cancelled; {tally['faulty']} seeds found a fault")
+          f"{tally['failed']} failed, {tally['cancelled']} cancelled; "
+          f"{tally['faulty']} seeds found a fault")
     return 1 if tally["faulty"] else 0
 
 
