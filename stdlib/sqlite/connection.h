@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -116,6 +117,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // In turns.cc.
   bool Take();
   bool AwaitOthers();
+  void HandOver();
   void Release();
   void EndSession();
   [[nodiscard]] int64_t Count(std::optional<int64_t> Counts::* which) const;
@@ -147,8 +149,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   sched::Task* holder_ = nullptr;
   Session* holders_session_ = nullptr;
   int turns_ = 0;
-  int waiting_ = 0;
-  sched::WaitList queue_;
+  std::list<sched::Task*> waiting_;
+  sched::WaitList parked_;
 };
 
 }  // namespace fw::stdlib::sqlite

@@ -8,15 +8,20 @@
 
 namespace fw::stdlib::sqlite {
 
-// Newcomers queue behind a task that has been woken, so that a busy one cannot starve the rest.
+// The connection is handed to each waiter in order, so a cancellation lets nobody overtake.
 bool Connection::AwaitOthers() {
-  if (holder_ == nullptr && waiting_ == 0) return true;
-  ++waiting_;
-  sched::Wake wake = sched::Park(queue_);
-  while (wake == sched::Wake::kReady && holder_ != nullptr) wake = sched::Park(queue_);
-  --waiting_;
-  if (wake != sched::Wake::kReady && holder_ == nullptr) queue_.WakeOne();
+  if (holder_ == nullptr) return true;
+  const auto place = waiting_.insert(waiting_.end(), sched::Current());
+  sched::Wake wake = sched::Wake::kReady;
+  while (wake == sched::Wake::kReady && holder_ != sched::Current()) wake = sched::Park(parked_);
+  waiting_.erase(place);
+  if (wake != sched::Wake::kReady && holder_ == sched::Current()) HandOver();
   return wake == sched::Wake::kReady;
+}
+
+void Connection::HandOver() {
+  holder_ = waiting_.empty() ? nullptr : waiting_.front();
+  if (holder_ != nullptr) sched::Unpark(holder_);
 }
 
 bool Connection::Take() {
@@ -39,8 +44,7 @@ void Connection::Release() {
   latest_counts_.Update(std::exchange(turn_counts_, {}));
   if (--turns_ > 0 || is_in_transaction()) return;
   if (database_ == nullptr) worker.ReleaseStack();
-  holder_ = nullptr;
-  queue_.WakeOne();
+  HandOver();
 }
 
 void Connection::EndSession() {
