@@ -7,6 +7,7 @@
 #include "runtime/io/lifetime.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sched/task_end.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/task/channel.h"
 
@@ -70,6 +71,7 @@ namespace {
 Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   task.running = sched::Current();
   FaultPtr fault = task.is_cancelled ? Cancelled() : body(cx).TakeFault();
+  sched::RunTaskEndHooks();  // So that a joiner finds its transaction rolled back.
   task.running = nullptr;
   task.is_done = true;
   task.is_cancelled = fault != nullptr && fault->cause == Fault::Cause::kCancelled;
