@@ -1,6 +1,8 @@
 #include "runtime/sched/task_end.h"
 
+#include <algorithm>
 #include <boost/intrusive/list.hpp>
+#include <cstring>
 #include <unordered_map>
 
 #include "runtime/sched/task.h"
@@ -36,6 +38,13 @@ void RunTaskEndHooks() {
   }
   HooksByTask().erase(task);
   task->has_end_hooks = false;
+}
+
+[[gnu::noinline]] void ScrubStack() {
+  constexpr ptrdiff_t kWords = 2048;
+  Word below[kWords];
+  explicit_bzero(below, sizeof below);
+  std::fill_n(stack.slots_top, std::min(kWords, stack.slots_limit - stack.slots_top), 0);
 }
 
 }  // namespace fw::sched

@@ -81,7 +81,10 @@ Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   if (!task.is_cancelled)
     task.failure = Handle<TaskFailure>::Adopt(std::make_unique<TaskFailure>(std::move(fault)));
   // Only a collection can tell which descriptors this task alone held.
-  if (io::reclaim_descriptors != nullptr) gc::RequestCollection();
+  if (io::reclaim_descriptors != nullptr) {
+    sched::ScrubStack();
+    gc::RequestCollection();
+  }
   return false;
 }
 
