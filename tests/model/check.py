@@ -17,6 +17,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic, sleep
 
 PATIENCE = 120  # Seconds. Only a failing run waits this long.
 VALUES = ["value0", "value1"]  # Each write replaces them.
@@ -86,9 +87,6 @@ class Run:
 
     def note(self, time: int, line: str) -> None:
         event, number, *detail = line.split()
-        if event == "descriptors":
-            self.descriptors = int(number)
-            return
         step = self.steps[int(number)]
         step.times[event], step.details[event] = time, "".join(detail)
         if event == "peeked":
@@ -96,22 +94,33 @@ class Run:
             with contextlib.suppress(sqlite3.OperationalError), self.connect(0) as database:
                 database.execute("SELECT count(*) FROM rows").fetchall()
 
+    def count_descriptors(self, process: "subprocess.Popen[str]", wanted: int) -> None:
+        """Waits for the idle program to close what its tasks left, and then lets it end."""
+        assert process.stdin
+        deadline = monotonic() + PATIENCE / 4
+        while not self.signal and self.descriptors != 0 and monotonic() < deadline:
+            self.descriptors = len(os.listdir(f"/proc/{process.pid}/fd")) - wanted
+            sleep(0.002)
+        process.stdin.close()
+
     def play(self, command: list[str]) -> Iterator[str]:
         with (self.folder / "errors").open("w") as errors, subprocess.Popen(
                 command, cwd=self.folder, env=os.environ | self.environment, text=True,
-                stdout=subprocess.PIPE, stderr=errors) as process:
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors) as process:
             assert process.stdout
             watchdog = threading.Timer(PATIENCE, process.send_signal, [signal.SIGABRT])
             watchdog.start()
             for time, line in enumerate(process.stdout):
                 if self.signal and time == self.signal_at:
                     process.send_signal(self.signal)
-                self.note(time, line)
+                if line.startswith("descriptors"):
+                    self.count_descriptors(process, int(line.split()[1]))
+                else:
+                    self.note(time, line)
             watchdog.cancel()
-        if process.returncode == 0:
-            self.signal = None
-        if process.returncode != -(self.signal or 0) or (self.folder / "errors").read_text():
-            yield f"status {process.returncode}: {(self.folder / 'errors').read_text()}"
+        complaints = (self.folder / "errors").read_text()
+        if process.returncode not in (0, -(self.signal or 0)) or complaints:
+            yield f"status {process.returncode}: {complaints}"
 
     def called_on(self, file: str) -> list[Step]:
         called = (step for step in self.steps if step.file == file and "call" in step.times)
