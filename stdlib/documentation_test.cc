@@ -7,9 +7,8 @@
 #include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 
-#include "stdlib/modules.h"
+#include "stdlib/testing.h"
 
 namespace fw::stdlib {
 namespace {
@@ -23,28 +22,6 @@ std::string AsDocumented(std::string signature, std::string_view module) {
   RE2::Replace(&signature, R"(^(\w+)\.init\()", R"(new \1()");
   RE2::Replace(&signature, R"(^(list|map)_(\w+)\(self: (T\[\]|\[K: T\])(, )?)", R"(\1.\2()");
   return RE2::PartialMatch(signature, R"(^_[^_]|^\w+\._|: _Handle)") ? "" : signature;
-}
-
-// Reads the source by its indentation, which is the same in every module.
-std::vector<std::string> Declarations(const StandardModule& module) {
-  Module natives;
-  module.define(natives);
-  std::stringstream source;
-  source << module.source();
-  for (const Native& native : natives.natives()) source << native.declaration << '\n';
-
-  std::vector<std::string> found;
-  std::string owner;
-  for (std::string line, text; std::getline(source, line);) {
-    if (line == "}") owner.clear();
-    if (RE2::PartialMatch(line, R"(^class (\w+))", &text)) owner = text + ".";
-    const std::string start = owner.empty() ? "^" : "^  ";
-    if (RE2::PartialMatch(line, start + R"((?:fun )?(\w+\(.*?\) -> [^{]*?) (?:\{|decl$))", &text) ||
-        RE2::PartialMatch(line, start + R"((?:var|const) (\w+: .*?)(?: =|$))", &text)) {
-      found.push_back(owner + text);
-    }
-  }
-  return found;
 }
 
 Signatures Defined(const StandardModule& module) {

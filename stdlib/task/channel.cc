@@ -81,7 +81,12 @@ struct ChannelState {
 struct Channel : gc::Cell {
   static constexpr std::string_view kClassName = "task::Channel";
 
-  ChannelState& state() const { return *handle->object; }
+  ChannelState& state() const {
+    if (handle != nullptr) return *handle->object;
+    throw std::invalid_argument(
+        "This task::Channel was never set up.\n"
+        "Make it with new task::Channel(), or call super() in the init of a subclass.");
+  }
   int64_t accepted() const { return values->length - state().first; }
   bool has_value() const { return accepted() > 0 || !state().offers.empty(); }
 

@@ -1,0 +1,38 @@
+// Lists what a standard module declares, for tests that cover all of it.
+
+#pragma once
+
+#include <re2/re2.h>
+
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "stdlib/modules.h"
+
+namespace fw::stdlib {
+
+// Each is like "half(n: int) -> int", "File.close() -> nthg" or "Info.size: int64".
+// Reads the source by its indentation, which is the same in every module.
+inline std::vector<std::string> Declarations(const StandardModule& module) {
+  Module natives;
+  module.define(natives);
+  std::stringstream source;
+  source << module.source();
+  for (const Native& native : natives.natives()) source << native.declaration << '\n';
+
+  std::vector<std::string> found;
+  std::string owner;
+  for (std::string line, text; std::getline(source, line);) {
+    if (line == "}") owner.clear();
+    if (RE2::PartialMatch(line, R"(^class (\w+))", &text)) owner = text + ".";
+    const std::string start = owner.empty() ? "^" : "^  ";
+    if (RE2::PartialMatch(line, start + R"((?:fun )?(\w+\(.*?\) -> [^{]*?) (?:\{|decl$))", &text) ||
+        RE2::PartialMatch(line, start + R"((?:var|const) (\w+: .*?)(?: =|$))", &text)) {
+      found.push_back(owner + text);
+    }
+  }
+  return found;
+}
+
+}  // namespace fw::stdlib
