@@ -35,7 +35,7 @@ int Check(const CheckOptions& options) {
   boost::json::array all;
   for (const std::filesystem::path& script : FindScripts(options.paths)) {
     TypeTable types;
-    sema::Analyzer analyzer(types, stdlib::Modules());
+    frontend::Analyzer analyzer(types, stdlib::Modules());
     Diagnostics diagnostics;
     analyzer.Analyze(ReadSource(script), diagnostics);
     if (diagnostics.count() > 0) status = kScriptError;

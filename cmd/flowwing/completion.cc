@@ -31,7 +31,8 @@ std::string Ending(const std::vector<syntax::Token>& tokens) {
 
 }  // namespace
 
-Completions Complete(sema::Analyzer& analyzer, const Source& source, uint32_t cursor) {
+Completions Complete(frontend::Analyzer& analyzer, const Source& source, uint32_t cursor,
+                     frontend::Surroundings* surroundings) {
   const std::string before = std::string(source.Text({0, cursor})).append(kPlaceholder);
   Diagnostics ignored;
   const std::vector<syntax::Token> tokens = syntax::ParseRoles({"", before}, ignored).tokens;
@@ -41,16 +42,19 @@ Completions Complete(sema::Analyzer& analyzer, const Source& source, uint32_t cu
   Completions found{.typed = static_cast<uint32_t>(typed.size())};
 
   // The rest of the file has names to offer, but the statement may be too unfinished to join it.
-  std::optional<sema::Insight> insight = analyzer.Inspect(
-      {source.name(), std::string(before).append(source.text().substr(cursor))}, cursor);
-  if (!insight) insight = analyzer.Inspect({source.name(), before + Ending(tokens)}, cursor);
+  const auto inspect = [&](std::string_view rest) {
+    return Inspect(analyzer, {source.name(), std::string(before).append(rest)}, cursor,
+                   surroundings);
+  };
+  std::optional<frontend::Insight> insight = inspect(source.text().substr(cursor));
+  if (!insight) insight = inspect(Ending(tokens));
   if (insight) found.names = std::move(insight->candidates);
-  std::erase_if(found.names, [&](const sema::Candidate& each) {
+  std::erase_if(found.names, [&](const frontend::Candidate& each) {
     return !each.name.starts_with(typed) ||
            each.name.substr(typed.size()).starts_with(kPlaceholder);
   });
-  std::ranges::stable_sort(found.names, {}, &sema::Candidate::name);
-  const auto repeats = std::ranges::unique(found.names, {}, &sema::Candidate::name);
+  std::ranges::stable_sort(found.names, {}, &frontend::Candidate::name);
+  const auto repeats = std::ranges::unique(found.names, {}, &frontend::Candidate::name);
   found.names.erase(repeats.begin(), repeats.end());
 
   const syntax::TokenKind previous = tokens.size() > 2 ? (&word)[-1].kind : kEnd;

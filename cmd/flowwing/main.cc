@@ -23,7 +23,8 @@ class CommandLine {
     app_.footer(
         "`flowwing` alone starts the REPL, and `flowwing SCRIPT [ARGS...]` runs a script.\n"
         "`flowwing SUBCOMMAND --help` says more.\n"
-        "Exit status: 0; 1 after a script's error; 2 for wrong usage; or what sys::exit gave.");
+        "Exit status: 0; 1 after a script's error; 2 for wrong usage; 141 if nothing reads "
+        "the output; or what sys::exit gave.");
   }
 
   int Execute(std::vector<std::string> words) {

@@ -11,6 +11,7 @@
 #include "cmd/flowwing/repl/input.h"
 #include "cmd/flowwing/session.h"
 #include "cmd/flowwing/task_log.h"
+#include "runtime/frontend/entries.h"
 #include "runtime/io/loop.h"
 #include "runtime/sched/interrupts.h"
 #include "runtime/syntax/parser.h"
@@ -179,7 +180,7 @@ class Repl {
   }
 
   Source NewEntry(std::string code) {
-    return {fmt::format("<entry {}>", ++entries_), std::move(code)};
+    return {fmt::format("<entry {}>", ++entry_count_), std::move(code)};
   }
 
   void Load(std::string path) {
@@ -191,11 +192,10 @@ class Repl {
   // Whether it ran to its end.
   bool Evaluate(Source source, bool echoes) {
     Diagnostics diagnostics;
-    const typed::Program typed =
-        session_.analyzer().AnalyzeEntry(std::move(source), echoes, diagnostics);
+    const typed::Program typed = entries_.Analyze(std::move(source), echoes, diagnostics);
     const std::optional<std::vector<Function*>> top_levels = session_.Generate(typed, diagnostics);
     for (const typed::Function* code : typed.top_levels) {
-      if (code->source->is_standard()) unready_modules_.push_back(code->compiled);
+      if (code->source->is_standard()) unready_modules_.push_back(session_.code().Require(code));
     }
     has_failed_ |= !top_levels;
     if (!top_levels) return false;
@@ -204,7 +204,7 @@ class Repl {
       if (fault == nullptr && !code->source->is_standard())
         fault = machine_.Call(&code->value, {}).TakeFault();
     }
-    session_.analyzer().KeepEntry([](const Global& global) { return global.is_declared; });
+    entries_.Keep([&](typed::Id id) { return session_.code().HasBeenDeclared(id); });
     if (fault != nullptr) Report(*fault);
     return fault == nullptr;
   }
@@ -220,7 +220,7 @@ class Repl {
 
   void ShowType(const std::string& code) {
     Diagnostics diagnostics;
-    const std::string type = session_.analyzer().TypeOf(NewEntry(code), diagnostics);
+    const std::string type = entries_.TypeOf(NewEntry(code), diagnostics);
     if (diagnostics.count() > 0) {
       has_failed_ = true;
       return Complain(diagnostics.Render(UsesColour(STDERR_FILENO)));
@@ -238,10 +238,11 @@ class Repl {
       }
       return choices;
     }
-    const Completions found = Complete(session_.analyzer(), {"<entry>", code}, code.size());
+    const Completions found =
+        Complete(session_.analyzer(), {"<entry>", code}, code.size(), entries_.kept());
     choices = {found.typed, {found.keywords.begin(), found.keywords.end()}};
-    for (const sema::Candidate& each : found.names) {
-      const bool needs_member = each.kind == sema::Candidate::Kind::kModule &&
+    for (const frontend::Candidate& each : found.names) {
+      const bool needs_member = each.kind == frontend::Candidate::Kind::kModule &&
                                 each.source != nullptr && !code.starts_with("bring");
       choices.words.push_back(std::string(each.name) + (needs_member ? "::" : ""));
     }
@@ -278,12 +279,13 @@ class Repl {
   const bool is_terminal_ = isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
   Session session_;
   vm::Machine& machine_ = session_.machine();
+  frontend::Entries entries_{session_.analyzer()};
   TaskLog tasks_;
   std::unique_ptr<repl::Input> input_;
   sched::Task* task_ = nullptr;
   std::string unfinished_;  // The lines so far of the entry being typed.
   std::vector<Function*> unready_modules_;
-  size_t entries_ = 0;
+  size_t entry_count_ = 0;
   bool is_deadlocked_ = false;
   bool has_failed_ = false;
   bool has_quit_ = false;

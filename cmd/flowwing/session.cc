@@ -19,23 +19,24 @@ bool ComplainOf(const Diagnostics& diagnostics) {
 }  // namespace
 
 Session::Session(gc::Options heap, codegen::Options code, std::optional<jit::Options> jit)
-    : analyzer_(types_, stdlib::Modules()), machine_(types_, heap), code_options_(code) {
-  if (!jit) return;
-  jit_.emplace(*jit);
-  code_options_.hot_threshold = jit->threshold();
+    : analyzer_(types_, stdlib::Modules(),
+                IsSwitchedOn("FW_VERIFY") || code.is_interactive ? frontend::StandardCode::kAll
+                                                                 : frontend::StandardCode::kUsed),
+      machine_(types_, heap),
+      code_(machine_.program(),
+            {jit ? jit->threshold() : 0, code.is_interactive, code.is_profiled}) {
+  if (jit) jit_.emplace(*jit);
 }
 
 std::optional<std::vector<Function*>> Session::Compile(Source source) {
   Diagnostics diagnostics;
-  const auto checked =
-      IsSwitchedOn("FW_VERIFY") ? sema::StandardCode::kAll : sema::StandardCode::kUsed;
-  return Generate(analyzer_.Analyze(std::move(source), diagnostics, checked), diagnostics);
+  return Generate(analyzer_.Analyze(std::move(source), diagnostics), diagnostics);
 }
 
 std::optional<std::vector<Function*>> Session::Generate(const typed::Program& typed,
                                                         const Diagnostics& diagnostics) {
   if (ComplainOf(diagnostics)) return std::nullopt;
-  std::vector<Function*> top_levels = codegen::Generate(typed, machine_.program(), code_options_);
+  std::vector<Function*> top_levels = code_.Generate(typed);
   Diagnostics unlinked;
   linker_.Link(machine_.program(), unlinked);
   if (ComplainOf(unlinked)) return std::nullopt;

@@ -8,8 +8,8 @@
 #include "cmd/flowwing/commands.h"
 #include "runtime/codegen/codegen.h"
 #include "runtime/foreign/linker.h"
+#include "runtime/frontend/analyzer.h"
 #include "runtime/jit/jit.h"
-#include "runtime/sema/analyzer.h"
 #include "runtime/vm/machine.h"
 
 namespace fw::cmd {
@@ -21,7 +21,8 @@ class Session {
                    std::optional<jit::Options> jit = {});
 
   vm::Machine& machine() { return machine_; }
-  sema::Analyzer& analyzer() { return analyzer_; }
+  frontend::Analyzer& analyzer() { return analyzer_; }
+  codegen::Linker& code() { return code_; }
   jit::Jit* jit() { return jit_ ? &*jit_ : nullptr; }
 
   void UseLibraries(std::vector<std::string> names) { linker_.libraries = std::move(names); }
@@ -33,10 +34,10 @@ class Session {
 
  private:
   TypeTable types_;
-  sema::Analyzer analyzer_;
+  frontend::Analyzer analyzer_;
   vm::Machine machine_;
   foreign::Linker linker_;
-  codegen::Options code_options_;
+  codegen::Linker code_;
   std::optional<jit::Jit> jit_;
 };
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "runtime/bytecode/program.h"
@@ -10,7 +11,7 @@
 namespace fw::codegen {
 
 struct Options {
-  // How many calls of a function, or turns of a loop, make it hot. With 0, nothing is counted.
+  // How many calls of a function, or iterations of a loop, make it hot. With 0, nothing is counted.
   int32_t hot_threshold = 0;
   // More code may follow, so nothing is assumed from the whole program, and code can be
   // interrupted.
@@ -20,9 +21,48 @@ struct Options {
   bool is_profiled = false;
 };
 
-// Adds to `program`, and gives each file's top-level code in the order that it runs. String
-// constants are allocated on the heap, so `program` must already be a root.
-std::vector<Function*> Generate(const typed::Program& typed, Program& program,
-                                const Options& options);
+// Adds to one program, which must already be a root, since string constants are made on the heap.
+// It keeps all that is worked out about the typed tree, which it never changes.
+class Linker {
+ public:
+  Linker(Program& program, const Options& options) : program_(program), options_(options) {}
+
+  // Gives each file's top-level code, in the order that it runs.
+  std::vector<Function*> Generate(const typed::Program& typed);
+  // Its code is generated before Generate returns.
+  Function* Require(const typed::Function* function);
+  // Whether the declaration of a file-level variable or a replaceable function has run.
+  bool HasBeenDeclared(typed::Id id) {
+    return Of(id).global != nullptr && Of(id).global->is_declared;
+  }
+
+ private:
+  friend class Generator;
+
+  // Of a variable or a function.
+  struct Placement {
+    int32_t slot = 0;
+    bool is_inherited = false;  // Its global was another's.
+    Global* global = nullptr;
+    const typed::Constant* known_value = nullptr;
+    Function* compiled = nullptr;
+  };
+
+  Placement& Of(typed::Id id);
+  // Null for a variable that lives in a frame.
+  Global* GlobalOf(const typed::Variable& variable);
+  Slot Constant(std::string_view text);
+  void FillMethodTable(const typed::Class& type);
+
+  Program& program_;
+  const Options options_;
+  const typed::Program* typed_ = nullptr;
+  // Whether a string could be changed in place, so that a second holder must mark it shared.
+  bool tracks_sharing_ = false;
+  bool polls_ =
+      false;  // For interrupts, at the start of each loop and of each function of a script.
+  std::deque<Placement> placements_;
+  std::vector<const typed::Function*> pending_;
+};
 
 }  // namespace fw::codegen

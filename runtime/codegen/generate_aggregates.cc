@@ -53,21 +53,22 @@ void Generator::AddCollections(Span span, const Type* type, int32_t base, int32_
 
 void Generator::Generate(const typed::Default& value, int32_t target) {
   const Type* type = value.type;
-  if (IsInlineElement(type)) {
-    Allocate(value.span, type, target);
-    AddCollections(value.span, type, target, 0);
-  } else if (type->Is(TypeKind::kList)) {
-    NewList(value.span, type, 0, target);
-  } else if (type->Is(TypeKind::kMap)) {
-    code_.Emit(value.span, Op::kNewMap, target).set_wide(type);
-  } else {
-    code_.Emit(value.span, {Op::kConstant, KindOf(type)}, target);
+  switch (type->kind) {
+    case TypeKind::kArray:
+    case TypeKind::kRecord:
+      Allocate(value.span, type, target);
+      return AddCollections(value.span, type, target, 0);
+    case TypeKind::kList: return NewList(value.span, type, 0, target);
+    case TypeKind::kMap: return code_.Emit(value.span, Op::kNewMap, target).set_wide(type);
+    case TypeKind::kClass:
+    case TypeKind::kFunction:
+    case FW_SIMPLE_KINDS: code_.Emit(value.span, {Op::kConstant, KindOf(type)}, target);
   }
 }
 
 void Generator::Generate(const typed::Clone& clone, int32_t target, const Function* passed_to) {
   code_.Emit(clone.span, Op::kClone, target, Operand(clone.operand))
-      .set_wide(linker_.program.arena.New<TypePair>(clone.type, clone.operand->type, passed_to));
+      .set_wide(linker_.program_.arena.New<TypePair>(clone.type, clone.operand->type, passed_to));
 }
 
 // Stores `value` into zeroed memory.
@@ -75,7 +76,7 @@ void Generator::Initialize(int32_t base, int32_t offset, const Expr* value, bool
   const Temporaries temporaries(code_);
   if (is_inline) return InitializeContents(base, offset, value);
   if (!IsZero(value))
-    Store({Place::Where::kAddress, value->span, value->type, base, offset}, Kept(value));
+    Store({Place::Where::kAddress, value->span, value->type, base, offset}, OperandToStore(value));
 }
 
 void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* value) {
@@ -105,7 +106,7 @@ void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* val
                   index,
                   static_cast<int32_t>(type->length),
                   true};
-      if (!IsInlineElement(type->element)) return Store(place, Kept(fill->value));
+      if (!IsInlineElement(type->element)) return Store(place, OperandToStore(fill->value));
       const int32_t element = code_.Take();
       Load(place, element);
       InitializeContents(element, 0, fill->value);
@@ -116,7 +117,7 @@ void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* val
     const Expr* source = value->Is<typed::Clone>() ? value->As<typed::Clone>()->operand : value;
     const int32_t contents = Operand(source);
     code_.Emit(span, {Op::kOverwrite, Kind::kRef, true}, AddressIn(span, base, offset), contents)
-        .set_wide(linker_.program.arena.New<TypePair>(type, source->type));
+        .set_wide(linker_.program_.arena.New<TypePair>(type, source->type));
   }
 }
 
@@ -128,7 +129,7 @@ void Generator::Repeat(Span span, int32_t count, const std::function<void(int32_
   code_.Emit(span, {Op::kConstant, Kind::kI64}, index);
   code_.Emit(span, {Op::kWrappingSubtract, Kind::kI64, true}, last, count).set_wide(Slot{1});
   code_.Jump(span, {Op::kJumpIfGreater, Kind::kI64}, end, index, last);
-  Turns(span, [&](Label& top) {
+  EmitLoop(span, [&](Label& top) {
     body(index);
     code_.Jump(span, {Op::kStep, Kind::kI64}, top, index, last, 1);
   });
@@ -143,7 +144,7 @@ void Generator::Generate(const typed::Elements& elements, int32_t target) {
   NewList(elements.span, elements.type, static_cast<int32_t>(elements.values.size()), target);
   for (const Expr* value : elements.values) {
     const Temporaries temporaries(code_);
-    code_.Emit(value->span, {Op::kPush, KindOf(value->type)}, Kept(value), target);
+    code_.Emit(value->span, {Op::kPush, KindOf(value->type)}, OperandToStore(value), target);
   }
 }
 
@@ -160,7 +161,7 @@ void Generator::Generate(const typed::Fill& fill, int32_t target) {
     return;
   }
   Repeat(fill.span, count, [&](int32_t /*index*/) {
-    code_.Emit(fill.span, {Op::kPush, kind}, Kept(fill.value), target);
+    code_.Emit(fill.span, {Op::kPush, kind}, OperandToStore(fill.value), target);
   });
 }
 
@@ -172,7 +173,7 @@ void Generator::Generate(const typed::Entries& entries, int32_t target) {
     const int32_t key = Operand(entries.keys_and_values[i], value->has_effects);
     Store({Place::Where::kEntry, value->span, value->type, target, key, 0,
            entries.type->key->Is(TypeKind::kStr)},
-          Kept(value));
+          OperandToStore(value));
   }
 }
 

@@ -53,7 +53,7 @@ Generator::Test Generator::TestOf(const Expr* condition) {
     if (!ComparesContents(*compare)) return test;
     const int32_t same = code_.Take();
     code_.Emit(compare->span, Op::kSameContents, same, test.left, test.right)
-        .set_wide(linker_.program.arena.New<TypePair>(left->type, right->type));
+        .set_wide(linker_.program_.arena.New<TypePair>(left->type, right->type));
     return {Negated(comparison), Kind::kI32, same, 0, 0};
   }
   const Expr* negated = NegatedOperand(condition);

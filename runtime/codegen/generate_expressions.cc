@@ -53,7 +53,7 @@ int32_t Generator::Operand(const Expr* expr, bool before_effects) {
   if (const auto* name = expr->As<typed::VariableRef>();
       name != nullptr && IsInSlot(*name->variable) &&
       !(before_effects && name->variable->is_volatile)) {
-    return name->variable->slot;
+    return SlotOf(*name->variable);
   }
   const int32_t slot = code_.Take(expr->type);
   Into(expr, slot);
@@ -62,18 +62,18 @@ int32_t Generator::Operand(const Expr* expr, bool before_effects) {
 }
 
 // An operand that is about to be stored.
-int32_t Generator::Kept(const Expr* expr) {
+int32_t Generator::OperandToStore(const Expr* expr) {
   const int32_t slot = Operand(expr);
   Share(expr, slot);
   return slot;
 }
 
 void Generator::Share(const Expr* expr, int32_t slot) {
-  if (linker_.tracks_sharing && MayBeHeld(expr)) ShareSlot(expr->span, expr->type, slot);
+  if (linker_.tracks_sharing_ && MayBeHeld(expr)) ShareSlot(expr->span, expr->type, slot);
 }
 
 void Generator::ShareSlot(Span span, const Type* type, int32_t slot) {
-  if (linker_.tracks_sharing && KindOf(type) >= Kind::kStr)
+  if (linker_.tracks_sharing_ && KindOf(type) >= Kind::kStr)
     code_.Emit(span, {Op::kShare, KindOf(type)}, 0, slot);
 }
 

@@ -13,7 +13,7 @@ using Dispatch = typed::Call::Dispatch;
 bool AnyHasEffects(typed::Exprs exprs) { return std::ranges::any_of(exprs, &Expr::has_effects); }
 
 // The variable that `argument` is the address of, if any.
-Variable* AddressedVariable(const Expr* argument) {
+const Variable* AddressedVariable(const Expr* argument) {
   const auto* address = argument->As<typed::AddressOf>();
   const auto* name = address != nullptr ? address->place->As<typed::VariableRef>() : nullptr;
   return name != nullptr ? name->variable : nullptr;
@@ -34,30 +34,31 @@ bool HasInitializers(const typed::Class* type) {
 Generator::Generator(Linker& linker, const typed::Function& function)
     : linker_(linker),
       typed_(function),
-      function_(*function.compiled),
-      code_(function_, linker.options.is_profiled) {}
+      function_(*linker.Require(&function)),
+      code_(function_, linker.options_.is_profiled) {}
 
 void Generator::Run() {
   if (typed_.body == nullptr) return ForwardToNative();
   MarkHot(typed_.span);
   BindParameters();
   DefaultFileVariables();
+  if (&typed_ == linker_.typed_->top_levels.back()) DeclareReplaceableFunctions();
   Generate(typed_.body);
   typed_.must_return ? static_cast<void>(code_.Emit(typed_.span, Op::kNoResult)) : ReturnDefaults();
   function_.frame_size = std::max(function_.frame_size, ResultSlots(typed_.type));
 }
 
 HotSpot* Generator::MarkHot(Span span) {
-  const int32_t countdown = linker_.options.hot_threshold;
+  const int32_t countdown = linker_.options_.hot_threshold;
   HotSpot* spot = nullptr;
   if (countdown > 0) {
-    spot = linker_.program.arena.New<HotSpot>(
+    spot = linker_.program_.arena.New<HotSpot>(
         HotSpot{.countdown = countdown, .start = code_.here(), .outer_slots = code_.top()});
     code_.Emit(span, Op::kHot).set_wide(spot);
   }
   // A standard function is not stopped between its steps, where its state may be half changed.
   const bool is_standard_entry = code_.here() <= 1 && typed_.source->is_standard();
-  if (linker_.polls && (!is_standard_entry || linker_.options.is_profiled))
+  if (linker_.polls_ && (!is_standard_entry || linker_.options_.is_profiled))
     code_.Emit(span, Op::kPoll);
   return spot;
 }
@@ -79,17 +80,17 @@ Kind Generator::KindOfCapture(const Variable& variable) {
 }
 
 void Generator::BindParameters() {
-  for (Variable* parameter : typed_.parameters) {
-    parameter->slot =
+  for (const Variable* parameter : typed_.parameters) {
+    SlotOf(*parameter) =
         code_.Take(SlotCount(KindOfParameter({parameter->type, parameter->is_inout})));
   }
   if (function_.is_closure) BindCaptures();
-  for (Variable* parameter : typed_.parameters) {
+  for (const Variable* parameter : typed_.parameters) {
     // The caller may only have lent its string.
     if (parameter->is_assigned && !parameter->is_inout)
-      ShareSlot(typed_.span, parameter->type, parameter->slot);
+      ShareSlot(typed_.span, parameter->type, SlotOf(*parameter));
     if (!IsBoxed(*parameter)) continue;
-    const int32_t value = std::exchange(parameter->slot, code_.Take());
+    const int32_t value = std::exchange(SlotOf(*parameter), code_.Take());
     Box(*parameter, value, typed_.span);
   }
 }
@@ -97,15 +98,17 @@ void Generator::BindParameters() {
 void Generator::BindCaptures() {
   const int32_t closure = code_.Take();
   int32_t offset = sizeof(Closure);
-  for (Variable* captured : typed_.captures) {
+  for (const Variable* captured : typed_.captures) {
     const Kind kind = KindOfCapture(*captured);
-    captured->slot = code_.Take(SlotCount(kind));
-    code_.Emit(typed_.span, {Op::kLoad, kind}, captured->slot, closure, offset);
+    SlotOf(*captured) = code_.Take(SlotCount(kind));
+    code_.Emit(typed_.span, {Op::kLoad, kind}, SlotOf(*captured), closure, offset);
     offset += SlotCount(kind) * static_cast<int32_t>(sizeof(Slot));
   }
 }
 
 void Generator::Generate(const typed::FunctionValue& value, int32_t target) {
+  if (Global* replaceable = linker_.Of(value.function->id).global)
+    return code_.Emit(value.span, Op::kLoadGlobal, target).set_wide(replaceable);
   Function* function = linker_.Require(value.function);
   if (!function->is_closure) {
     return code_.Emit(value.span, Op::kConstant, target).set_wide(&function->value);
@@ -119,25 +122,38 @@ void Generator::Generate(const typed::FunctionValue& value, int32_t target) {
   size_t size = sizeof(Closure);
   for (const Variable* captured : value.function->captures) {
     const Kind kind = KindOfCapture(*captured);
-    if (kind != Kind::kRef) ShareSlot(value.span, captured->type, captured->slot);
-    code_.Emit(value.span, {Op::kStore, kind}, captured->slot, target, static_cast<int32_t>(size));
+    if (kind != Kind::kRef) ShareSlot(value.span, captured->type, SlotOf(*captured));
+    code_.Emit(value.span, {Op::kStore, kind}, SlotOf(*captured), target,
+               static_cast<int32_t>(size));
     if (IsTraced(kind))
       runs.push_back({.offset = size - sizeof(gc::Cell), .tagged = kind == Kind::kDyn});
     size += SlotCount(kind) * sizeof(Slot);
   }
-  function->shape.layout = {size - sizeof(gc::Cell), linker_.program.arena.Copy(runs)};
+  function->shape.layout = {size - sizeof(gc::Cell), linker_.program_.arena.Copy(runs)};
   function_.code[creation].b = static_cast<int32_t>(size);
 }
 
 // A function may run before the declaration of a global that it uses.
 void Generator::DefaultFileVariables() {
-  for (Variable* variable : typed_.file_variables) {
+  for (const Variable* variable : typed_.file_variables) {
     const Type* type = variable->type;
-    if (IsInSlot(*variable) || !(IsInlineElement(type) || type->IsCollection())) continue;
+    if (IsInSlot(*variable) || linker_.Of(variable->id).is_inherited ||
+        !(IsInlineElement(type) || type->IsCollection()))
+      continue;
     const Temporaries temporaries(code_);
     const int32_t value = code_.Take();
     Generate(typed::Default{{{}, false, typed_.span, type}}, value);
     Store(Locate(*variable, typed_.span), value);
+  }
+}
+
+void Generator::DeclareReplaceableFunctions() {
+  const Temporaries temporaries(code_);
+  for (const typed::Function* function : linker_.typed_->replaceable) {
+    const int32_t value = code_.Take();
+    code_.Emit(function->span, Op::kConstant, value).set_wide(&linker_.Require(function)->value);
+    code_.Emit(function->span, {Op::kStoreGlobal, Kind::kRef, true}, value)
+        .set_wide(linker_.Of(function->id).global);
   }
 }
 
@@ -155,7 +171,7 @@ void Generator::Generate(const typed::Return& statement) {
   const Temporaries temporaries(code_);
   if (statement.values.size() == 1) {
     const Expr* value = statement.values[0];
-    const int32_t slot = Kept(value);
+    const int32_t slot = OperandToStore(value);
     return Leave(0,
                  [&] { code_.Emit(statement.span, {Op::kReturn, KindOf(value->type)}, 0, slot); });
   }
@@ -172,7 +188,7 @@ void Generator::Generate(const typed::Return& statement) {
 bool Generator::CanLend(const Expr* argument, typed::Exprs arguments) {
   const auto* name = argument->As<typed::VariableRef>();
   if (name == nullptr) return false;
-  Variable& variable = *name->variable;
+  const Variable& variable = *name->variable;
   const bool is_private =
       IsInSlot(variable) ||
       (variable.is_file_level && variable.owner == &typed_ && !variable.is_assigned_elsewhere);
@@ -200,7 +216,7 @@ void Generator::PassArguments(typed::Exprs arguments, Lending lending, const Fun
       continue;
     }
     Into(argument, slot);
-    if (!linker_.tracks_sharing || KindOf(argument->type) < Kind::kStr) continue;
+    if (!linker_.tracks_sharing_ || KindOf(argument->type) < Kind::kStr) continue;
     const bool lends = (lending == Lending::kAll && !AnyHasEffects(arguments.subspan(i + 1))) ||
                        (lending != Lending::kNone && CanLend(argument, arguments));
     if (lends) continue;
@@ -225,16 +241,21 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   const Temporaries temporaries(code_);
   for (const typed::Stmt* statement : call.before) Generate(statement);
   const typed::Function* callee = call.function;
-  const int32_t closure =
-      callee == nullptr ? Operand(call.value, AnyHasEffects(call.arguments)) : 0;
+  int32_t closure = callee == nullptr ? Operand(call.value, AnyHasEffects(call.arguments)) : 0;
+  if (callee != nullptr && linker_.Of(callee->id).global != nullptr) {
+    closure = code_.Take();
+    Generate(
+        typed::FunctionValue{{{}, false, call.span, callee->type}, std::exchange(callee, nullptr)},
+        closure);
+  }
   std::vector<int32_t> loans(
-      linker_.tracks_sharing ? std::ranges::count_if(call.arguments, IsStoredString) : 0);
+      linker_.tracks_sharing_ ? std::ranges::count_if(call.arguments, IsStoredString) : 0);
   for (int32_t& slot : loans) slot = code_.Take();
   const int32_t first = code_.Take(kFrameHeader) + kFrameHeader;
   if (place_self) code_.Take();
   const bool is_native = callee != nullptr && callee->body == nullptr;
   const bool is_virtual = call.dispatch == Dispatch::kMethod &&
-                          (callee->is_overridden || linker_.options.is_interactive);
+                          (callee->is_overridden || linker_.options_.is_interactive);
   const bool is_known_script = callee != nullptr && !is_native && !is_virtual;
   PassArguments(call.arguments, is_native ? Lending::kAll : Lending::kLocals,
                 is_known_script ? linker_.Require(call.function) : nullptr, &loans);
@@ -243,7 +264,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   if (target == kDiscarded) target = first;
   const int32_t after_arguments = code_.Take(std::max(1, first + results - code_.top()));
 
-  const auto profile = [&] { return linker_.program.arena.New<CallProfile>(call.signature()); };
+  const auto profile = [&] { return linker_.program_.arena.New<CallProfile>(call.signature()); };
   if (callee == nullptr) {
     code_.Emit(call.span, Op::kMove, after_arguments, closure);
     code_.Emit(call.span, Op::kCallValue, target, first, after_arguments).set_wide(profile());
@@ -259,14 +280,14 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
       code_.Emit(call.span, Op::kCheckNull, 0, first);
     const Op op = callee->native != nullptr ? Op::kCallNative : Op::kCall;
     code_.Emit(call.span, op, target, first, results).set_wide(linker_.Require(call.function));
-    if (linker_.options.is_profiled && is_native) code_.Emit(call.span, Op::kPoll);
+    if (linker_.options_.is_profiled && is_native) code_.Emit(call.span, Op::kPoll);
   }
 
   for (const int32_t slot : loans) code_.Emit(call.span, {Op::kReclaim, Kind::kStr}, 0, slot);
   for (const Expr* argument : call.arguments) {
-    Variable* variable = AddressedVariable(argument);
+    const Variable* variable = AddressedVariable(argument);
     if (variable != nullptr && IsInSlot(*variable))
-      code_.Emit(call.span, {Op::kReload, KindOf(variable->type)}, variable->slot);
+      code_.Emit(call.span, {Op::kReload, KindOf(variable->type)}, SlotOf(*variable));
   }
   for (const typed::Stmt* statement : call.after) Generate(statement);
 }
@@ -290,7 +311,7 @@ void Generator::Generate(const typed::Call& call, int32_t target) {
 }
 
 // `function` takes that one argument, and has no result.
-void Generator::CallWithReference(Span span, typed::Function* function, int32_t argument) {
+void Generator::CallWithReference(Span span, const typed::Function* function, int32_t argument) {
   const Temporaries temporaries(code_);
   const int32_t first = code_.Take(kFrameHeader + 1) + kFrameHeader;
   code_.Emit(span, Op::kMove, first, argument);
@@ -334,7 +355,7 @@ void Generator::Generate(const typed::Spawn& statement) {
   const int32_t last = code_.Take();
   code_.Emit(statement.span, Op::kMove, last, function);
   code_.Emit(statement.span, Op::kSpawn, 0, first, last)
-      .set_wide(linker_.program.arena.New<CallProfile>(statement.function->type));
+      .set_wide(linker_.program_.arena.New<CallProfile>(statement.function->type));
 }
 
 }  // namespace fw::codegen

@@ -37,24 +37,24 @@ bool Generator::IsBoxed(const Variable& variable) {
 }
 
 // An inout array is passed as the address that any array is.
-bool Generator::IsInSlot(Variable& variable) {
+bool Generator::IsInSlot(const Variable& variable) {
   return linker_.GlobalOf(variable) == nullptr && !IsBoxed(variable) &&
          (!variable.is_inout || variable.type->Is(TypeKind::kArray));
 }
 
 // Makes the variable's slot point to a new cell that holds `value`.
-void Generator::Box(Variable& variable, int32_t value, Span span) {
+void Generator::Box(const Variable& variable, int32_t value, Span span) {
   const Kind kind = KindOf(variable.type);
   const auto size = static_cast<int32_t>(sizeof(gc::Cell) + SlotCount(kind) * sizeof(Slot));
-  code_.Emit(span, Op::kNew, variable.slot, size, sizeof(gc::Cell)).set_wide(LayoutOf(kind));
+  code_.Emit(span, Op::kNew, SlotOf(variable), size, sizeof(gc::Cell)).set_wide(LayoutOf(kind));
   Store(Locate(variable, span), value);
 }
 
-Generator::Place Generator::Locate(Variable& variable, Span span) {
+Generator::Place Generator::Locate(const Variable& variable, Span span) {
   using enum Place::Where;
   if (Global* global = linker_.GlobalOf(variable))
     return {.where = kGlobal, .span = span, .type = variable.type, .global = global};
-  return {IsInSlot(variable) ? kSlot : kAddress, span, variable.type, variable.slot};
+  return {IsInSlot(variable) ? kSlot : kAddress, span, variable.type, SlotOf(variable)};
 }
 
 Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
@@ -86,7 +86,7 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
           element.index->type->Is(TypeKind::kInt64)};
 }
 
-void Generator::CallObserver(typed::Function* observer, const Place& field,
+void Generator::CallObserver(const typed::Function* observer, const Place& field,
                              std::optional<int32_t> value) {
   if (observer == nullptr) return;
   const Temporaries temporaries(code_);
@@ -139,9 +139,10 @@ void Generator::Store(const Place& place, int32_t value) {
   }
 }
 
-const typed::Constant* KnownValue(const Expr* expr) {
+// A constant, or the one that a variable was given for good. Otherwise null.
+const typed::Constant* Generator::KnownValue(const Expr* expr) {
   const auto* name = expr->As<typed::VariableRef>();
-  return name != nullptr ? name->variable->known_value : expr->As<typed::Constant>();
+  return name != nullptr ? linker_.Of(name->variable->id).known_value : expr->As<typed::Constant>();
 }
 
 void Generator::Generate(const typed::VariableRef& name, int32_t target) {
@@ -177,26 +178,27 @@ void Generator::Generate(const typed::AddressOf& address, int32_t target) {
 }
 
 void Generator::Generate(const typed::Declare& declaration) {
-  Variable& variable = *declaration.variable;
+  const Variable& variable = *declaration.variable;
   const Expr* value = declaration.value;
   const auto* name = value->As<typed::VariableRef>();
   const bool is_fixed = IsInSlot(variable) && !variable.is_assigned && !variable.is_counter;
-  if (is_fixed) variable.known_value = KnownValue(value);
+  if (is_fixed) linker_.Of(variable.id).known_value = KnownValue(value);
   if (is_fixed && name != nullptr && IsInSlot(*name->variable) && !name->variable->is_assigned) {
-    variable.slot = name->variable->slot;  // Neither changes, so one slot serves both.
+    SlotOf(variable) = SlotOf(*name->variable);  // Neither changes, so one slot serves both.
     return;
   }
   if (IsInSlot(variable)) {
-    variable.slot = code_.Take(variable.type);
-    Into(value, variable.slot);
-    return Share(value, variable.slot);
+    SlotOf(variable) = code_.Take(variable.type);
+    Into(value, SlotOf(variable));
+    return Share(value, SlotOf(variable));
   }
-  if (IsBoxed(variable)) variable.slot = code_.Take();
+  if (IsBoxed(variable)) SlotOf(variable) = code_.Take();
   const Temporaries temporaries(code_);
-  if (IsBoxed(variable)) return Box(variable, Kept(value), declaration.span);
+  if (IsBoxed(variable)) return Box(variable, OperandToStore(value), declaration.span);
   Place global = Locate(variable, declaration.span);
   global.variant = true;
-  if (!value->Is<typed::Default>()) return Store(global, Kept(value));
+  if (!value->Is<typed::Default>() || linker_.Of(variable.id).is_inherited)
+    return Store(global, OperandToStore(value));
   const int32_t current = code_.Take(variable.type);  // It has had its default from the start.
   Load(global, current);
   Store(global, current);
@@ -204,7 +206,7 @@ void Generator::Generate(const typed::Declare& declaration) {
 
 void Generator::Generate(const typed::Unpack& unpack) {
   const int32_t first = code_.top();
-  for (Variable* variable : unpack.variables) variable->slot = code_.Take(variable->type);
+  for (const Variable* variable : unpack.variables) SlotOf(*variable) = code_.Take(variable->type);
   Invoke(*unpack.call, first);
 }
 
@@ -219,7 +221,7 @@ void Generator::Generate(const typed::Assign& assignment) {
     Join(*concat, target, /*replaces_first=*/true);
     return Store(place, target);
   }
-  if (!is_direct) return Store(place, Kept(value));
+  if (!is_direct) return Store(place, OperandToStore(value));
   Into(value, place.base);
   Share(value, place.base);
 }
@@ -236,7 +238,8 @@ void Generator::Generate(const typed::Overwrite& overwrite) {
   code_
       .Emit(overwrite.span, {Op::kOverwrite, Kind::kRef, overwrite.padding == Padding::kDefault},
             target, source)
-      .set_wide(linker_.program.arena.New<TypePair>(overwrite.target->type, overwrite.value->type));
+      .set_wide(
+          linker_.program_.arena.New<TypePair>(overwrite.target->type, overwrite.value->type));
 }
 
 }  // namespace fw::codegen

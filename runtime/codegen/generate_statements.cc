@@ -123,7 +123,7 @@ void Generator::Generate(const typed::Continue& statement) {
 // A later entry of the REPL may yet read a file-level variable.
 void Generator::Generate(const typed::UnlessRead& statement) {
   const auto may_be_read = [&](const Variable* variable) {
-    return variable->is_read || (variable->is_file_level && linker_.options.is_interactive);
+    return variable->is_read || (variable->is_file_level && linker_.options_.is_interactive);
   };
   if (std::ranges::none_of(statement.variables, may_be_read)) Generate(statement.body);
 }

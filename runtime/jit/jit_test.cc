@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "runtime/codegen/codegen.h"
-#include "runtime/sema/analyzer.h"
+#include "runtime/frontend/analyzer.h"
 #include "runtime/vm/machine.h"
 #include "stdlib/modules.h"
 
@@ -25,13 +25,13 @@ class Optimizer : public testing::Test {
   // Of the function named `f`.
   static std::string SsaOf(const std::string& script) {
     TypeTable types;
-    sema::Analyzer analyzer(types, stdlib::Modules());
+    frontend::Analyzer analyzer(types, stdlib::Modules());
     vm::Machine machine(types, {});
     Jit jit({});
     Diagnostics diagnostics;
     const typed::Program typed = analyzer.Analyze({"test", script + " var kept := f"}, diagnostics);
     EXPECT_EQ(diagnostics.Render(false), "");
-    codegen::Generate(typed, machine.program(), {.hot_threshold = 1});
+    codegen::Linker(machine.program(), {.hot_threshold = 1}).Generate(typed);
     const std::string listing =
         jit.Describe(*std::ranges::find(machine.program().functions, "f", &Function::name));
     const size_t end = listing.find("machine code:");

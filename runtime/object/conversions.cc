@@ -116,7 +116,15 @@ Result<> CastDyn(Dyn value, const Type* type, Slot* slots) {
     case TypeKind::kBool: return CastToBool(value, slots);
     case TypeKind::kStr: Write(slots, ToStr(value)); return {};
     case TypeKind::kDyn: Write(slots, value); return {};
-    default: return CastToReference(value, type, slots);
+    case TypeKind::kNull:
+    case TypeKind::kNothing:
+    case TypeKind::kError:
+    case TypeKind::kArray:
+    case TypeKind::kRecord:
+    case TypeKind::kClass:
+    case TypeKind::kFunction:
+    case TypeKind::kList:
+    case TypeKind::kMap: return CastToReference(value, type, slots);
   }
 }
 

@@ -39,7 +39,15 @@ constexpr Tag TagOf(const Type* type) {
     case TypeKind::kStr: return Tag::kStr;
     case TypeKind::kNull: return Tag::kNull;
     case TypeKind::kFunction: return Tag::kFunction;
-    default: return Tag::kObject;
+    case TypeKind::kClass:
+    case TypeKind::kList:
+    case TypeKind::kMap:
+    // No dyn holds these.
+    case TypeKind::kDyn:
+    case TypeKind::kNothing:
+    case TypeKind::kError:
+    case TypeKind::kArray:
+    case TypeKind::kRecord: return Tag::kObject;
   }
 }
 

@@ -40,16 +40,20 @@ class Printer {
   }
 
   void Value(const Type* type, const void* place) {
-    if (KindOf(type) != Kind::kRef) return Scalar(ToDyn(type, place));
-    auto* address = Read<std::byte*>(place);
-    if (address == nullptr) {
+    auto* address = KindOf(type) == Kind::kRef ? Read<std::byte*>(place) : nullptr;
+    if (KindOf(type) == Kind::kRef && address == nullptr) {
       text_ += type->Is(TypeKind::kRecord) || !open_.empty() ? "null" : "(null)";
-    } else if (type->Is(TypeKind::kClass)) {
-      text_.append("<").append(TypeOfCell(Read<gc::Cell*>(place))->name).append(">");
-    } else if (type->Is(TypeKind::kFunction)) {
-      text_ += "<function>";
-    } else {
-      Open(type, address);
+      return;
+    }
+    switch (type->kind) {
+      case FW_SIMPLE_KINDS: return Scalar(ToDyn(type, place));
+      case TypeKind::kArray:
+      case TypeKind::kRecord:
+      case TypeKind::kList:
+      case TypeKind::kMap: return Open(type, address);
+      case TypeKind::kFunction: text_ += "<function>"; return;
+      case TypeKind::kClass:
+        text_.append("<").append(TypeOfCell(Read<gc::Cell*>(place))->name).append(">");
     }
   }
 

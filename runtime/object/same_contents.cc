@@ -62,7 +62,10 @@ class ContentComparison {
       case TypeKind::kRecord: return Records(a, b);
       case TypeKind::kArray: return Arrays(a, b);
       case TypeKind::kList: return Lists(a, b);
-      default: return Maps(a, b);
+      case TypeKind::kMap: return Maps(a, b);
+      case TypeKind::kClass:
+      case TypeKind::kFunction:
+      case FW_SIMPLE_KINDS: return false;
     }
   }
 

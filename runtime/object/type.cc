@@ -36,7 +36,8 @@ class TypeComparison {
       case TypeKind::kRecord:
         if (assumed_.emplace(a, b).second) records_.emplace_back(a, b);
         return true;
-      default: return false;
+      case TypeKind::kClass:
+      case FW_SIMPLE_KINDS: return false;
     }
   }
 
@@ -122,7 +123,6 @@ const gc::Layout* LayoutOfContents(const Type* type) {
 }
 
 std::string Spell(const Type* type) {
-  if (!type->name.empty()) return std::string(type->name);
   switch (type->kind) {
     case TypeKind::kArray: {
       std::string dimensions;
@@ -134,7 +134,10 @@ std::string Spell(const Type* type) {
     case TypeKind::kList: return Spell(type->element) + "[]";
     case TypeKind::kMap: return "[" + Spell(type->key) + ": " + Spell(type->element) + "]";
     case TypeKind::kFunction: return SpellFunction(type);
-    default: {
+    case TypeKind::kClass:
+    case FW_SIMPLE_KINDS: return std::string(type->name);
+    case TypeKind::kRecord: {
+      if (!type->name.empty()) return std::string(type->name);
       const auto spell = [](const Field& f) { return std::string(f.name) + ": " + Spell(f.type); };
       return "{" + Join(type->fields, spell) + "}";
     }
@@ -142,9 +145,8 @@ std::string Spell(const Type* type) {
 }
 
 std::string_view ConversionTo(const Type* type) {
-  constexpr std::string_view kNames[] = {"Int8",    "Int32", "Int64", "Decimal32",
-                                         "Decimal", "Bool",  "Char",  "String"};
-  return kNames[static_cast<int>(type->kind)];
+  return std::ranges::find_if(kConversions, [&](const auto& each) { return each.second == type; })
+      ->first;
 }
 
 }  // namespace fw

@@ -17,6 +17,8 @@ namespace fw {
 struct Function;
 struct Type;
 
+// Whatever must treat every kind is a switch with no `default`, so a new kind does not compile
+// until each has handled it. The order means nothing.
 enum class TypeKind : uint8_t {
   kInt8,
   kInt,
@@ -37,6 +39,55 @@ enum class TypeKind : uint8_t {
   kList,
   kMap,
 };
+
+void operator<(TypeKind, TypeKind) = delete;
+void operator<=(TypeKind, TypeKind) = delete;
+void operator>(TypeKind, TypeKind) = delete;
+void operator>=(TypeKind, TypeKind) = delete;
+
+// The classes of type that the language's rules speak of.
+enum TypeTraits : uint8_t {
+  kIsInteger = 1 << 0,
+  kIsDecimal = 1 << 1,
+  kIsScalar = 1 << 2,      // A number, a bool or a char.
+  kIsPrimitive = 1 << 3,   // A scalar or a str.
+  kIsCollection = 1 << 4,  // Never null, and compared by content.
+  kIsNullable = 1 << 5,
+  kIsInline = 1 << 6,  // It lies inside an array, and is not referred to from there.
+  kFitsInDyn = 1 << 7,
+};
+
+constexpr unsigned TraitsOf(TypeKind kind) {
+  using enum TypeKind;
+  switch (kind) {
+    case kInt8:
+    case kInt:
+    case kInt64: return kIsInteger | kIsScalar | kIsPrimitive | kFitsInDyn;
+    case kDeci32:
+    case kDeci: return kIsDecimal | kIsScalar | kIsPrimitive | kFitsInDyn;
+    case kBool:
+    case kChar: return kIsScalar | kIsPrimitive | kFitsInDyn;
+    case kStr: return kIsPrimitive | kFitsInDyn;
+    case kDyn:
+    case kError: return kFitsInDyn;
+    case kNull:
+    case kClass:
+    case kFunction: return kIsNullable | kFitsInDyn;
+    case kNothing: return 0;
+    case kArray: return kIsInline;
+    case kRecord: return kIsInline | kIsNullable;
+    case kList:
+    case kMap: return kIsCollection | kFitsInDyn;
+  }
+}
+
+// For a switch: the kinds that have no parts.
+// clang-format off
+#define FW_SIMPLE_KINDS                                                                            \
+  TypeKind::kInt8: case TypeKind::kInt: case TypeKind::kInt64: case TypeKind::kDeci32:             \
+  case TypeKind::kDeci: case TypeKind::kBool: case TypeKind::kChar: case TypeKind::kStr:           \
+  case TypeKind::kDyn: case TypeKind::kNull: case TypeKind::kNothing: case TypeKind::kError
+// clang-format on
 
 struct Field {
   std::string_view name;
@@ -68,13 +119,13 @@ struct Type {
   std::span<const Type* const> results;
 
   [[nodiscard]] constexpr bool Is(TypeKind other) const { return kind == other; }
-  [[nodiscard]] constexpr bool IsInteger() const { return kind <= TypeKind::kInt64; }
-  [[nodiscard]] constexpr bool IsNumber() const { return kind <= TypeKind::kDeci; }
-  [[nodiscard]] constexpr bool IsDecimal() const { return IsNumber() && !IsInteger(); }
-  [[nodiscard]] constexpr bool IsScalar() const { return kind <= TypeKind::kChar; }
-  // Not counting dyn.
-  [[nodiscard]] constexpr bool IsPrimitive() const { return kind <= TypeKind::kStr; }
-  [[nodiscard]] constexpr bool IsCollection() const { return kind >= TypeKind::kList; }
+  [[nodiscard]] constexpr bool Has(unsigned traits) const { return (TraitsOf(kind) & traits) != 0; }
+  [[nodiscard]] constexpr bool IsInteger() const { return Has(kIsInteger); }
+  [[nodiscard]] constexpr bool IsDecimal() const { return Has(kIsDecimal); }
+  [[nodiscard]] constexpr bool IsNumber() const { return Has(kIsInteger | kIsDecimal); }
+  [[nodiscard]] constexpr bool IsScalar() const { return Has(kIsScalar); }
+  [[nodiscard]] constexpr bool IsPrimitive() const { return Has(kIsPrimitive); }
+  [[nodiscard]] constexpr bool IsCollection() const { return Has(kIsCollection); }
 };
 
 inline constexpr Type kInt8Type{.kind = TypeKind::kInt8, .name = "int8"};
@@ -103,7 +154,15 @@ constexpr Kind KindOf(const Type* type) {
     case TypeKind::kDeci: return Kind::kF64;
     case TypeKind::kStr: return Kind::kStr;
     case TypeKind::kDyn: return Kind::kDyn;
-    default: return Kind::kRef;
+    case TypeKind::kNull:
+    case TypeKind::kNothing:
+    case TypeKind::kError:
+    case TypeKind::kArray:
+    case TypeKind::kRecord:
+    case TypeKind::kClass:
+    case TypeKind::kFunction:
+    case TypeKind::kList:
+    case TypeKind::kMap: return Kind::kRef;
   }
 }
 
@@ -114,7 +173,7 @@ inline const Type* TypeOfCell(const gc::Cell* cell) {
   return reinterpret_cast<const Type*>(cell->layout);
 }
 
-// Records are the same if their fields are, whatever their names.
+// Types with no name are interned. Records are the same if their fields are, whatever their names.
 bool SameType(const Type* a, const Type* b);
 bool IsSubclass(const Type* type, const Type* ancestor);
 const Field* FindRecordField(const Type* record, std::string_view name);
@@ -123,9 +182,7 @@ const Field* FindRecordField(const Type* record, std::string_view name);
 const Type* InnermostElement(const Type* type);
 
 // Arrays lie inside what holds them; records do so only in arrays.
-constexpr bool IsInlineElement(const Type* type) {
-  return type->Is(TypeKind::kArray) || type->Is(TypeKind::kRecord);
-}
+constexpr bool IsInlineElement(const Type* type) { return type->Has(kIsInline); }
 
 // These saturate above kMaxValueBytes, rather than wrap.
 size_t ElementSize(const Type* type);
@@ -143,7 +200,12 @@ const gc::Layout* LayoutOfContents(const Type* type);
 
 // As a script would write it.
 std::string Spell(const Type* type);
-// The built-in function that converts to a primitive type.
+
+// The built-in functions that convert to each primitive type.
+inline constexpr std::pair<std::string_view, const Type*> kConversions[] = {
+    {"String", &kStrType},       {"Bool", &kBoolType},   {"Char", &kCharType},
+    {"Int8", &kInt8Type},        {"Int32", &kIntType},   {"Int64", &kInt64Type},
+    {"Decimal32", &kDeci32Type}, {"Decimal", &kDeciType}};
 std::string_view ConversionTo(const Type* type);
 
 }  // namespace fw

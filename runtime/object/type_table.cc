@@ -49,10 +49,32 @@ void AddFieldRuns(std::vector<gc::Run>& runs, const Type* type, size_t offset) {
 
 }  // namespace
 
-const Type* TypeTable::Intern(const Type& type) {
-  const Type*& interned = interned_[{type.kind, type.element, type.key, type.length}];
-  if (interned == nullptr) interned = arena_.New<Type>(type);
-  return interned;
+const Type* TypeTable::Intern(Type type) {
+  std::string key;
+  const auto add = [&](const auto&... parts) {
+    (key.append(reinterpret_cast<const char*>(&parts), sizeof parts), ...);
+  };
+  add(type.kind, type.element, type.key, type.length, type.parameters.size());
+  for (const Parameter& parameter : type.parameters) add(parameter.type, parameter.is_inout);
+  for (const Type* result : type.results) add(result);
+  for (const Field& field : type.fields) {
+    add(field.type, field.name.size());
+    key += field.name;
+  }
+  const Type*& interned = interned_[std::move(key)];
+  if (interned != nullptr) return interned;
+  type.parameters = arena_.Copy(type.parameters);
+  type.results = arena_.Copy(type.results);
+  auto* made = arena_.New<Type>(type);
+  if (made->Is(TypeKind::kRecord)) {
+    SetFields(made, type.fields);
+    LayOut(made);
+  }
+  return interned = made;
+}
+
+const Type* TypeTable::RecordOf(std::span<Field> fields) {
+  return Intern({.kind = TypeKind::kRecord, .fields = fields});
 }
 
 const Type* TypeTable::ArrayOf(const Type* element, uint32_t length) {
@@ -76,9 +98,7 @@ const Type* TypeTable::MapOf(const Type* key, const Type* value) {
 
 const Type* TypeTable::FunctionOf(std::span<const Parameter> parameters,
                                   std::span<const Type* const> results) {
-  return arena_.New<Type>(Type{.kind = TypeKind::kFunction,
-                               .parameters = arena_.Copy(parameters),
-                               .results = arena_.Copy(results)});
+  return Intern({.kind = TypeKind::kFunction, .parameters = parameters, .results = results});
 }
 
 Type* TypeTable::Declare(TypeKind kind, std::string_view name) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <span>
 #include <string_view>
-#include <tuple>
+#include <unordered_map>
 
 #include "runtime/base/arena.h"
 #include "runtime/object/type.h"
@@ -20,6 +20,9 @@ class TypeTable {
   const Type* FunctionOf(std::span<const Parameter> parameters,
                          std::span<const Type* const> results);
 
+  // A record with no name. Its fields' own records have been laid out.
+  const Type* RecordOf(std::span<Field> fields);
+
   // A record or a class, with no fields until SetFields.
   Type* Declare(TypeKind kind, std::string_view name);
   void SetFields(Type* type, std::span<const Field> fields);
@@ -31,10 +34,10 @@ class TypeTable {
   [[nodiscard]] const Type* Published(std::string_view name) const { return published_.at(name); }
 
  private:
-  const Type* Intern(const Type& type);
+  const Type* Intern(Type type);
 
   Arena arena_;
-  std::map<std::tuple<TypeKind, const Type*, const Type*, uint32_t>, const Type*> interned_;
+  std::unordered_map<std::string, const Type*> interned_;  // By the bytes of their parts.
   std::map<std::string_view, const Type*> published_;
 };
 

@@ -30,8 +30,8 @@ class TaskEndHook : public boost::intrusive::list_base_hook<
 // serves one request after another.
 void RunTaskEndHooks();
 
-// Zeroes the words just beyond the running task's frames. Later frames on this stack have slots that
-// they never write, where a conservative scan would take what this task left for references.
+// Zeroes the words just beyond the running task's frames. Later frames on this stack have slots
+// that they never write, where a conservative scan would take what this task left for references.
 void ScrubStack();
 
 }  // namespace fw::sched

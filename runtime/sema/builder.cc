@@ -67,9 +67,9 @@ const typed::Expr* Builder::Convert(const typed::Expr* value, const Type* type) 
 const typed::Expr* Builder::Cast(Span span, const typed::Expr* value, const Type* type) {
   if (IsError(value->type)) return value;
   if (type->IsInteger() && IsIntegerOrDyn(value->type)) {
-    const Type* widest = std::max({&kIntType, type, value->type},
-                                  [](const Type* a, const Type* b) { return a->kind < b->kind; });
-    value = Wrapping(value, widest);
+    const bool is_dyn = value->type->Is(TypeKind::kDyn);
+    value =
+        Wrapping(value, is_dyn ? &kDynType : ArithmeticType(Arithmetic::kAdd, type, value->type));
   }
   const typed::Expr* folded = Convert(value, type);
   if (folded->Is<typed::Constant>() && !type->Is(TypeKind::kInt8))
@@ -149,7 +149,8 @@ const typed::Expr* Builder::Unshared(const typed::Expr* value) {
   return Expr<typed::Clone>(value->span, value->type, value);
 }
 
-typed::Call* Builder::DirectCall(Span span, typed::Function* function, typed::Exprs arguments) {
+typed::Call* Builder::DirectCall(Span span, const typed::Function* function,
+                                 typed::Exprs arguments) {
   auto* call = Expr<typed::Call>(span, FirstResult(function->type), typed::Call::Dispatch::kDirect,
                                  function, nullptr, arguments);
   call->has_effects |=

@@ -66,7 +66,7 @@ class Builder {
   const typed::Expr* Concat(Span span, const typed::Expr* left, const typed::Expr* right);
   // `value`, or a copy of it if it is an array that something else holds.
   const typed::Expr* Unshared(const typed::Expr* value);
-  typed::Call* DirectCall(Span span, typed::Function* function, typed::Exprs arguments);
+  typed::Call* DirectCall(Span span, const typed::Function* function, typed::Exprs arguments);
 
  private:
   template <class P>

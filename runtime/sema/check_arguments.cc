@@ -103,7 +103,7 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
     } else if (const std::string found = Describe(argument); found != kErrorType.name) {
       Error(argument->span, kArgumentMismatch, arguments.name, found,
             (parameter.is_inout ? "inout " : "") + Spell(parameter.type));
-      if (!parameter.is_inout) AdviseOnMismatch(argument, parameter.type);
+      if (!parameter.is_inout) Advise(argument->span, AdviceOnMismatch(argument, parameter.type));
     }
   }
   return fits;
@@ -111,12 +111,8 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
 
 typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
   NoteUse(callable);
-  typed::Call* call =
-      callable.cell == nullptr
-          ? build_.DirectCall(arguments.span, callable.function, {})
-          : build_.Effect<typed::Call>(arguments.span, FirstResult(callable.cell->type),
-                                       typed::Call::Dispatch::kValue, nullptr,
-                                       Use(callable.cell, arguments.span));
+  NoteMeaning(arguments.span, &callable.unit->source, callable.syntax->name.span);
+  typed::Call* call = build_.DirectCall(arguments.span, callable.function, {});
   if (callable.function->method_number >= 0) call->dispatch = typed::Call::Dispatch::kMethod;
   Pass(*call, &callable, arguments);
   return call;
@@ -191,7 +187,7 @@ const Expr* Checker::PassInout(const Expr* place, Statements& before, Statements
     }
   }
   NoteWrite(place, /*in_expression=*/true);
-  if (const auto* name = place->As<typed::VariableRef>()) name->variable->is_address_taken = true;
+  if (Variable* variable = VariableOf(place)) variable->is_address_taken = true;
   return build_.Expr<typed::AddressOf>(place->span, &kNullType, place);
 }
 

@@ -37,10 +37,6 @@ bool IsBlank(const syntax::Expr* target) {
   return name != nullptr && name->path.module.text.empty() && name->path.name.text == "_";
 }
 
-Variable* VariableOf(const Expr* place) {
-  return place->Is<typed::VariableRef>() ? place->As<typed::VariableRef>()->variable : nullptr;
-}
-
 }  // namespace
 
 size_t ResultCount(const Expr* value) {
@@ -72,12 +68,12 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
   }
   Values values;
   Few<Variable*> variables;
-  bool is_spoiled = false;
+  bool has_error = false;
   for (size_t i = 0; i < written.size(); ++i) {
-    const Expr* value = Loose(written[i]);
+    const Expr* value = Untyped(written[i]);
     std::optional<int64_t> constant = is_const ? IntegerValue(value) : std::nullopt;
     if (is_const && !constant) constant = Evaluate(written[i]);
-    is_spoiled |= IsError(value->type);
+    has_error |= IsError(value->type);
     const size_t room = RoomFor(i, written.size(), bindings.size() - variables.size());
     const Received received = Receive(value, room, values, out);
     for (size_t next = variables.size(); next < std::min(values.size(), bindings.size()); ++next) {
@@ -90,7 +86,7 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
     Error(declaration.span, kTooManyInitializers, values.size(), Counted(bindings.size(), "name"));
   for (const syntax::Binding& binding : bindings.subspan(variables.size())) {
     const auto [name, span] = binding.name;
-    const Expr* value = is_spoiled    ? build_.Error(span)
+    const Expr* value = has_error     ? build_.Error(span)
                         : is_const    ? Error(span, kConstWithoutValue, name)
                         : is_inferred ? Error(span, kCannotInfer, fmt::format("'{}'", name))
                                       : nullptr;
@@ -109,9 +105,7 @@ Variable* Checker::DeclareVariable(const syntax::Binding& binding,
   variable->is_const = declaration.is_const;
   variable->fits_deci32 = declaration.is_inferred && FitsDeci32(value);
   variable->is_file_level = AtFileLevel();
-  if (variable->is_file_level && !InheritStorage(*variable)) {
-    at_.body->file_variables.push_back(variable);
-  }
+  if (variable->is_file_level) at_.body->file_variables.push_back(variable);
   value = value != nullptr ? Initializer(value, variable->type)
                            : build_.Expr<typed::Default>(span, variable->type);
   NoteStored(value, variable);
@@ -132,7 +126,7 @@ void Checker::DeclareRecursiveClosure(const syntax::VarDecl& declaration, Statem
   Statements unset;
   Variable* variable =
       DeclareVariable(binding, declaration, build_.Expr<typed::Default>(span, type), unset);
-  const Expr* value = Initializer(Loose(declaration.values[0]), type);
+  const Expr* value = Initializer(Untyped(declaration.values[0]), type);
   if (variable->uses == 0 || variable->is_file_level) {
     return out.push_back(build_.Stmt<typed::Declare>(span, variable, value));
   }
@@ -172,7 +166,7 @@ const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expres
     return AssignSeveral(assignment, out);
   }
   const Expr* place = Target(assignment.targets[0]);
-  const Expr* value = Loose(assignment.values[0]);
+  const Expr* value = Untyped(assignment.values[0]);
   if (ResultCount(value) > (HasTrailingResult(value) ? 2 : 1) && !is_compound) {
     return Error(assignment.span, kAssignmentCount, Counted(ResultCount(value), "value"),
                  "1 target");
@@ -181,7 +175,7 @@ const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expres
     place = Pin(place, value->has_effects || is_expression, out);
   }
   if (is_compound) {
-    value = Operate(assignment.operation, place, EvaluateFirst(Settle(value), out));
+    value = Operate(assignment.operation, place, EvaluateFirst(WithDefaultType(value), out));
   } else if (Variable* variable = VariableOf(place); variable != nullptr && !is_expression) {
     Values values;
     RaiseIfUnread(Receive(value, 1, values, out), {variable}, out);
@@ -211,7 +205,7 @@ const Expr* Checker::EvaluateFirst(const Expr* value, Statements& out) {
 const Expr* Checker::AssignSeveral(const syntax::Assignment& assignment, Statements& out) {
   const syntax::Exprs targets = assignment.targets;
   Values given;
-  for (const syntax::Expr* expr : assignment.values) given.push_back(Loose(expr));
+  for (const syntax::Expr* expr : assignment.values) given.push_back(Untyped(expr));
   Values places;
   Few<Variable*> variables;
   for (const syntax::Expr* target : targets) {
@@ -266,7 +260,7 @@ const Expr* Checker::Target(const syntax::Expr* target) {
   } else if (!target->Is<syntax::Member>() && !target->Is<syntax::Index>()) {
     return Error(target->span, kNotAssignable);
   }
-  const Expr* place = Loose(target);
+  const Expr* place = Untyped(target);
   if (unread != nullptr) unread->is_read = false;
   NoteWrittenThrough(IsByte(place) ? place->As<typed::ElementRef>()->container : place,
                      /*includes_variable=*/false);
@@ -298,9 +292,9 @@ bool Checker::CheckWritable(const Expr* place) {
 
 void Checker::NoteWrite(const Expr* place, bool in_expression) {
   if (IsByte(place)) place = place->As<typed::ElementRef>()->container;
-  const auto* name = place->As<typed::VariableRef>();
-  if (name == nullptr || (place->type->Is(TypeKind::kArray) && !IsRebound(place))) return;
-  Variable& variable = *name->variable;
+  if (!place->Is<typed::VariableRef>() || (place->type->Is(TypeKind::kArray) && !IsRebound(place)))
+    return;
+  Variable& variable = *VariableOf(place);
   variable.is_assigned = true;
   variable.is_assigned_elsewhere |= variable.owner != at_.body->function;
   variable.is_volatile |= in_expression;
@@ -339,7 +333,7 @@ void Checker::Store(const Expr* place, const Expr* value, Statements& out) {
   const Span span = place->span;
   if (IsError(place->type) || IsError(value->type)) return;
   if (IsByte(place)) {
-    program_.writes_string_bytes = true;
+    features_.writes_string_bytes = true;
     const auto* byte = place->As<typed::ElementRef>();
     if (value->has_effects) value = Temporary(value, out);
     const Expr* changed = build_.Expr<typed::Primitive>(

@@ -31,7 +31,7 @@ Few<Callable*> Overloads(Callable* first) {
 Checker::Arguments Checker::CheckArguments(const syntax::Identifier& callee,
                                            syntax::Exprs arguments) {
   Arguments checked{callee.span, callee.text, nullptr, {}};
-  for (const syntax::Expr* argument : arguments) checked.values.push_back(Loose(argument));
+  for (const syntax::Expr* argument : arguments) checked.values.push_back(Untyped(argument));
   return checked;
 }
 
@@ -49,7 +49,7 @@ const Expr* Checker::Check(const syntax::Call& call) {
       return CallName(name->path, CheckArguments(name->path.name, call.arguments));
     // It keeps only the low bits, so a constant may be of any size.
     const auto [text, span] = name->path.name;
-    return CallName(name->path, {span, text, nullptr, {Term(call.arguments[0])}});
+    return CallName(name->path, {span, text, nullptr, {Subexpression(call.arguments[0])}});
   }
   if (callee->Is<syntax::Super>())
     return CallSuper(CheckArguments({"init", callee->span}, call.arguments), true);
@@ -107,14 +107,14 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
 
 const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs written) {
   const bool is_super = member.object->Is<syntax::Super>();
-  const Expr* object = is_super ? nullptr : Loose(member.object);
+  const Expr* object = is_super ? nullptr : Untyped(member.object);
   Arguments arguments = CheckArguments(member.name, written);
   if (arguments.name == "init") return Error(arguments.span, kInitCalledByName);
   if (is_super) return CallSuper(arguments, /*is_init=*/false);
   if (object->Is<typed::Literal>()) object = Infer(object);
   const Type* type = object->type;
   if (IsError(type)) return object;
-  if (probe_) Offer(member.name, type);
+  NoteName(member.name.span, type);
   const Class* receiver = ClassOf(type);
   if (MethodsOf(receiver, arguments.name).empty()) {
     const Expr* field = FieldOf(object, member.name);
@@ -133,6 +133,7 @@ const Expr* Checker::CallSuper(const Arguments& arguments, bool is_init) {
   if (at_.self == nullptr || (is_init && !at_.body->is_init))
     return Error(arguments.span, kSuperOutsideInit);
   if (at_.in_class->parent == nullptr) return Unknown({"super", arguments.span}, kSuperOutsideInit);
+  if (!is_init) NoteName(arguments.span, at_.in_class->parent->type);
   Arguments with_self = arguments;
   with_self.receiver = Use(at_.self, arguments.span);
   return CallMethod(at_.in_class->parent, with_self, /*dispatches=*/false);
@@ -146,14 +147,15 @@ const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& argume
   }
   Values values;
   for (const Expr* argument : arguments.values) {
-    const Type* type = values.emplace_back(Settle(argument))->type;
+    const Type* type = values.emplace_back(WithDefaultType(argument))->type;
     if (prints ? type->Is(kNothing) : !CanConvert(type, builtin.result)) {
       const char* wanted = prints                ? "a value"
                            : type->IsPrimitive() ? "an integer or text"
                                                  : "a primitive";
       const Expr* error =
           Error(argument->span, kArgumentMismatch, builtin.name, Spell(type), wanted);
-      if (!type->IsPrimitive()) AdviseOnMismatch(values.back(), builtin.result);
+      if (!type->IsPrimitive())
+        Advise(values.back()->span, AdviceOnMismatch(values.back(), builtin.result));
       return error;
     }
   }
@@ -195,7 +197,6 @@ const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
 const Expr* Checker::CallMethod(const Class* type, const Arguments& arguments, bool dispatches) {
   const syntax::Identifier name{arguments.name, arguments.span};
   const Few<Callable*> methods = MethodsOf(type, name.text);
-  if (probe_) Offer(name, type->type);
   if (methods.empty()) {
     return Suggest(Unknown(name, kMethodNotFound, type->type->name, name.text), name, type->type);
   }

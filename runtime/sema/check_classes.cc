@@ -60,11 +60,6 @@ Callable* HookOf(const Class& type, std::string_view hook, std::string_view fiel
 
 }  // namespace
 
-Class* Checker::ClassOf(const Type* type) {
-  const auto found = classes_by_type_.find(type);
-  return found != classes_by_type_.end() ? found->second : nullptr;
-}
-
 void Checker::ResolveParent(Class& type) {
   const syntax::Path& path = type.syntax->parent;
   if (path.name.text.empty()) return;
@@ -100,7 +95,7 @@ void Checker::DeclareMethods(Class& type, int depth) {
     DeclareMethods(*type.parent, depth + 1);
     type.methods = type.parent->methods;
   }
-  const Excursion inside(*this, {type.unit, &type.scope, at_.body, &type});
+  const ScopedPosition inside(*this, {type.unit, &type.scope, at_.body, &type});
   for (const syntax::Stmt* member : type.syntax->members) {
     if (const auto* method = member->As<syntax::FunDecl>()) DeclareMethod(type, *method);
   }
@@ -172,8 +167,8 @@ bool Checker::LayOut(Class& type) {
   type.state = State::kLayingOut;
   // An inferred field's value is checked here only for its type, and sees the fields above it.
   Body scratch{NewFunction("", {}, nullptr)};
-  Scope with_self(&type.scope);
-  const Excursion inside(*this, {type.unit, &type.scope, &scratch, &type});
+  Scope& with_self = scopes_.emplace_front(&type.scope);
+  const ScopedPosition inside(*this, {type.unit, &type.scope, &scratch, &type});
   at_.self = NewVariable("self", type.type);
   with_self.Add(arena_.New<Symbol>("self", at_.self));
   std::vector<Field> fields;
@@ -225,7 +220,7 @@ const Type* Checker::FieldType(const syntax::VarDecl& declaration, size_t index)
   if (!declaration.is_inferred) return Resolve(type);
   if (index >= declaration.values.size())
     return Error(name.span, kCannotInfer, fmt::format("'{}'", name.text))->type;
-  return Infer(Loose(declaration.values[index]))->type;
+  return Infer(Untyped(declaration.values[index]))->type;
 }
 
 const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name) {
@@ -234,6 +229,12 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
   typed::Observers observers;
   if (object->type->Is(TypeKind::kRecord)) {
     field = FindRecordField(object->type, name.text);
+    const auto record = index_ != nullptr && field != nullptr
+                            ? declarations_.records.find(object->type)
+                            : declarations_.records.end();
+    if (record != declarations_.records.end())
+      NoteMeaning(name.span, record->second->source,
+                  record->second->syntax->fields[field->position].name.span);
   } else if (Class* type = ClassOf(object->type)) {
     const bool is_complete = LayOut(*type);
     const ClassField* member = FindField(type, name.text);
@@ -242,6 +243,9 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
     }
     if (member != nullptr && !IsPrivate(name.text, member->owner->unit)) {
       field = member->field;
+      if (index_ != nullptr)
+        NoteMeaning(name.span, &member->owner->unit->source,
+                    member->owner->scope.FindHere(name.text)->span);
       observers = ObserversOf(*member);
       is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
     }
@@ -254,7 +258,7 @@ void Checker::CheckClass(Class& type) {
   LayOut(type);
   BuildInitializer(type);
   for (const syntax::Stmt* member : type.syntax->members) {
-    if (member->Is<syntax::FunDecl>()) CheckOrPutOff(*member);
+    if (member->Is<syntax::FunDecl>()) CheckUnlessLazy(*member);
   }
 }
 
@@ -263,10 +267,10 @@ void Checker::BuildInitializer(Class& type) {
   const Parameter self{type.type};
   Body body{.function = NewFunction(type.type->name, span, types_.FunctionOf({&self, 1}, {})),
             .is_init = true};
-  const Excursion inside(*this, {type.unit, &type.scope, &body, &type});
+  const ScopedPosition inside(*this, {type.unit, &type.scope, &body, &type});
   const NestedScope scope(*this);
   at_.self = NewVariable("self", type.type);
-  Declare({"self", span}, at_.self);
+  at_.scope->Add(arena_.New<Symbol>("self", at_.self, &at_.unit->source, span));
   Statements statements;
   ForEachFieldDeclaration(
       type, [&](const auto& declaration) { InitializeFields(declaration, statements); });
@@ -280,8 +284,8 @@ void Checker::BuildInitializer(Class& type) {
 void Checker::InitializeFields(const syntax::VarDecl& declaration, Statements& out) {
   Values values;
   for (const syntax::Expr* value : declaration.values) {
-    declaration.bindings.size() > 1 ? Spread(Loose(value), values, out)
-                                    : values.push_back(Loose(value));
+    declaration.bindings.size() > 1 ? Spread(Untyped(value), values, out)
+                                    : values.push_back(Untyped(value));
   }
   if (values.size() > declaration.bindings.size()) {
     Error(declaration.span, kTooManyInitializers, values.size(),
@@ -319,7 +323,7 @@ const Expr* Checker::Check(const syntax::New& creation) {
     const bool count_fits = std::ranges::any_of(inits, [&](const Callable* candidate) {
       return candidate->owner == type && candidate->defaults.size() == arguments.values.size();
     });
-    if (!MayBeLost("init")) {
+    if (!at_.unit->MayLack("init")) {
       count_fits
           ? Error(name.span, kInitArgumentTypes, name.text, Describe(arguments), Describe(inits))
           : Error(name.span, kInitArgumentCount, name.text,

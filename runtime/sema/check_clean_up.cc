@@ -15,7 +15,7 @@ const Stmt* Checker::Deferred(Span span, std::string_view name,
                               const std::function<const Stmt*()>& check_body) {
   const Type* type = types_.FunctionOf({}, {});
   Body body{.function = NewFunction(name, span, type), .enclosing = at_.body, .is_deferred = true};
-  const Excursion inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
+  const ScopedPosition inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
   body.function->body = check_body();
   body.function->captures = arena_.Copy(body.captures);
   return build_.Stmt<typed::Defer>(span,
@@ -48,7 +48,7 @@ void Checker::DeferLeaving(const Expr* walked, Statements& out) {
   if (leave == nullptr) return;
   const Span span = walked->span;
   const Stmt* deferred = Deferred(span, "", [&] {
-    const Expr* receiver = Use(walked->As<typed::VariableRef>()->variable, span);
+    const Expr* receiver = Use(VariableOf(walked), span);
     return build_.Stmt<typed::Evaluate>(span, Invoke(*leave, {.span = span, .receiver = receiver}));
   });
   out.push_back(deferred);

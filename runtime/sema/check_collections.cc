@@ -46,23 +46,16 @@ const Expr* Checker::CallPrimitive(const Arguments& arguments) {
   return nullptr;
 }
 
-Unit& Checker::Collections() {
-  if (collections_ == nullptr) {
-    collections_ = &AddStandardUnit(*FindStandardModule(kCollectionsModule, standard_modules_));
-  }
-  return *collections_;
-}
-
 // The module's functions with T, K and U bound. `result` is U.
 Scope& Checker::Instantiate(const Type* collection, const Type* result) {
-  const auto [entry, is_new] =
-      instantiations_.try_emplace({collection, result}, &Collections().scope);
+  Unit& module = declarations_.importer.Collections();
+  const auto [entry, is_new] = instantiations_.try_emplace({collection, result}, &module.scope);
   if (!is_new) return entry->second;
-  const Excursion inside(*this, {collections_, &entry->second, at_.body});
+  const ScopedPosition inside(*this, {&module, &entry->second, at_.body});
   Declare({"T", {}}, collection->element);
   Declare({"K", {}}, collection->key != nullptr ? collection->key : &kIntType);
   Declare({"U", {}}, result);
-  DeclareFunctions(collections_->tree.statements[0]->As<syntax::ModuleDecl>()->statements,
+  DeclareFunctions(module.tree.statements[0]->As<syntax::ModuleDecl>()->statements,
                    /*are_generic=*/true);
   return entry->second;
 }
@@ -85,8 +78,8 @@ const Expr* Checker::CallCollectionMethod(const Arguments& arguments) {
 
   Callable& method = *symbol->As<Callable>();
   const Expr* call = CallFunction(method, arguments);
-  method.is_spoiled |= std::exchange(collections_->diagnostics, {}).count() > 0;
-  if (!method.is_spoiled && (arguments.name != "sort" || IsPrimitiveOrDyn(type->element)))
+  method.has_error |= std::exchange(method.unit->diagnostics, {}).count() > 0;
+  if (!method.has_error && (arguments.name != "sort" || IsPrimitiveOrDyn(type->element)))
     return call;
   // Within the module itself, this is one more error for the script's call to find.
   return Error(arguments.span, kMethodNotForElements, arguments.name, Spell(type));

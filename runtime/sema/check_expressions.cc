@@ -9,12 +9,15 @@ namespace fw::sema {
 
 using Shape = typed::Literal::Shape;
 
-// A bracket or record literal comes back as a Literal, for Coerce, Settle or Infer to finish.
-const Expr* Checker::Loose(const syntax::Expr* expr) { return WithinInt64(Term(expr)); }
+// A bracket or record literal comes back as a Literal, for Coerce, WithDefaultType or Infer to
+// finish.
+const Expr* Checker::Untyped(const syntax::Expr* expr) { return WithinInt64(Subexpression(expr)); }
 
 // The same, but a constant may lie outside int64, for the operator or conversion around it to use.
-const Expr* Checker::Term(const syntax::Expr* expr) {
-  return expr->Visit([this](const auto& kind) { return this->Check(kind); });
+const Expr* Checker::Subexpression(const syntax::Expr* expr) {
+  const Expr* value = expr->Visit([this](const auto& kind) { return this->Check(kind); });
+  if (index_ != nullptr) index_->values[expr] = value;
+  return value;
 }
 
 const Expr* Checker::Check(const syntax::IntegerLiteral& literal) {
@@ -52,28 +55,28 @@ const Expr* Checker::Check(const syntax::Super& keyword) {
 
 const Expr* Checker::Check(const syntax::BracketLiteral& literal) {
   Values parts;
-  for (const syntax::Expr* element : literal.elements) parts.push_back(Loose(element));
-  auto* loose =
+  for (const syntax::Expr* element : literal.elements) parts.push_back(Untyped(element));
+  auto* untyped =
       build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kBrackets, arena_.Copy(parts));
-  loose->length = parts.size();
-  return loose;
+  untyped->length = parts.size();
+  return untyped;
 }
 
 const Expr* Checker::Check(const syntax::Fill& literal) {
   const Expr* count = AsIndex(Value(literal.count));
   if (IsError(count->type)) return count;
-  auto* loose = build_.Expr<typed::Literal>(
+  auto* untyped = build_.Expr<typed::Literal>(
       literal.span, nullptr, Shape::kFill,
-      build_.List({build_.Convert(count, &kInt64Type), Loose(literal.element)}));
+      build_.List({build_.Convert(count, &kInt64Type), Untyped(literal.element)}));
   if (const int64_t length = Evaluate(literal.count).value_or(0); length > 0) {
-    loose->length = std::min<int64_t>(length, kMaxValueBytes + 1);
+    untyped->length = std::min<int64_t>(length, kMaxValueBytes + 1);
   }
-  return loose;
+  return untyped;
 }
 
 const Expr* Checker::Check(const syntax::MapLiteral& literal) {
   Values parts;
-  for (const syntax::Expr* part : literal.keys_and_values) parts.push_back(Loose(part));
+  for (const syntax::Expr* part : literal.keys_and_values) parts.push_back(Untyped(part));
   return build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kMap, arena_.Copy(parts));
 }
 
@@ -88,7 +91,7 @@ const Expr* Checker::Check(const syntax::RecordLiteral& literal) {
                                  : !many_names.insert(name.text).second;
     if (is_repeated) return Error(name.span, kDuplicateField, name.text);
     names.push_back(name.text);
-    parts.push_back(Loose(value));
+    parts.push_back(Untyped(value));
   }
   return build_.Expr<typed::Literal>(literal.span, nullptr, Shape::kRecord, arena_.Copy(parts),
                                      arena_.Copy(names));
@@ -96,8 +99,8 @@ const Expr* Checker::Check(const syntax::RecordLiteral& literal) {
 
 const Expr* Checker::Check(const syntax::Ternary& ternary) {
   const Expr* condition = Condition(ternary.condition);
-  const Expr* if_true = Loose(ternary.if_true);
-  const Expr* if_false = Loose(ternary.if_false);
+  const Expr* if_true = Untyped(ternary.if_true);
+  const Expr* if_false = Untyped(ternary.if_false);
   if (if_true->Is<typed::Literal>() || if_false->Is<typed::Literal>()) {
     return build_.Expr<typed::Literal>(ternary.span, nullptr, Shape::kChoice,
                                        build_.List({condition, if_true, if_false}));
@@ -118,7 +121,7 @@ const Expr* Checker::Choose(Span span, const Expr* condition, const Expr* if_tru
 
 const Expr* Checker::AsIndex(const Expr* value) {
   if (!IsIntegerOrDyn(value->type)) return Error(value->span, kBadIndex, Spell(value->type));
-  return build_.Convert(value, value->type->kind <= TypeKind::kInt ? &kIntType : &kInt64Type);
+  return build_.Convert(value, FitsInInt(value->type) ? &kIntType : &kInt64Type);
 }
 
 const Expr* Checker::AsKey(const Expr* value, const Type* map) {
@@ -134,7 +137,8 @@ const Expr* Checker::Check(const syntax::Index& index) {
   if (IsError(type)) return container;
   const bool is_text = type->Is(TypeKind::kStr) || type->Is(TypeKind::kDyn);
   if (!is_text && !type->IsCollection() && !type->Is(TypeKind::kArray)) {
-    if (SpansLines({index.container->span.end, index.index->span.begin})) {
+    const Span between{index.container->span.end, index.index->span.begin};
+    if (at_.unit->source.Text(between).find('\n') != std::string_view::npos) {
       return Error(index.index->span, kIndexesLineBefore);
     }
     return index.container->Is<syntax::Index>()
@@ -147,11 +151,11 @@ const Expr* Checker::Check(const syntax::Index& index) {
 }
 
 const Expr* Checker::Check(const syntax::Member& member) {
-  const Expr* object = Loose(member.object);
-  object = member.object->Is<syntax::BracketLiteral>() ? Infer(object) : Settle(object);
+  const Expr* object = Untyped(member.object);
+  object = member.object->Is<syntax::BracketLiteral>() ? Infer(object) : WithDefaultType(object);
   const Type* type = object->type;
   if (IsError(type)) return object;
-  if (probe_) Offer(member.name, type);
+  NoteName(member.name.span, type);
   if (const Expr* field = FieldOf(object, member.name)) return field;
   const syntax::Identifier& name = member.name;
   const bool has_members =

@@ -51,7 +51,7 @@ bool ConvertsAsDyn(const Type* from, const Type* to) {
   for (; from->Is(kArray) && to->Is(kArray); from = from->element, to = to->element) {
     if (from->length > to->length) return false;
   }
-  return from->kind <= kNull && to->IsPrimitive();
+  return IsDynOperand(from) && to->IsPrimitive();
 }
 
 // What a part of a literal must be in a list, map or record of `type`. Null if there is no telling.
@@ -89,7 +89,7 @@ const Expr* Checker::Require(const Expr* value, const Type* type,
   const std::string found = Describe(value);
   if (found != kErrorType.name) {
     Error(value->span, mismatch, found, Spell(type));
-    AdviseOnMismatch(value, type);
+    Advise(value->span, AdviceOnMismatch(value, type));
   }
   return build_.Error(value->span);
 }

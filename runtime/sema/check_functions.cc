@@ -5,7 +5,7 @@
 namespace fw::sema {
 
 typed::Function* Checker::NewFunction(std::string_view name, Span span, const Type* type) {
-  return arena_.New<typed::Function>(name, &at_.unit->source, span, type);
+  return arena_.New<typed::Function>(next_id_++, name, &at_.unit->source, span, type);
 }
 
 Callable* Checker::NewCallable(const syntax::FunDecl& declaration, Class* owner) {
@@ -43,7 +43,7 @@ void Checker::DeclareFunctions(syntax::Stmts statements, bool are_generic) {
 }
 
 void Checker::ResolveSignature(Callable& callable) {
-  const Excursion inside(*this, {callable.unit, callable.scope, at_.body, callable.owner});
+  const ScopedPosition inside(*this, {callable.unit, callable.scope, at_.body, callable.owner});
   const syntax::Function& syntax = callable.syntax->function;
   const Type* self = callable.owner != nullptr ? callable.owner->type : nullptr;
   const Type* type = callable.function->type = ResolveSignature(syntax, syntax.returns_value, self);
@@ -51,6 +51,7 @@ void Checker::ResolveSignature(Callable& callable) {
 
   const auto written = type->parameters.last(syntax.parameters.size());
   callable.defaults = arena_.NewArray<const Expr*>(written.size());
+  callable.default_functions = arena_.NewArray<typed::Function*>(written.size());
   for (size_t i = 0; i < written.size(); ++i) {
     const syntax::Parameter& parameter = syntax.parameters[i];
     if (parameter.default_value == nullptr) {
@@ -59,26 +60,27 @@ void Checker::ResolveSignature(Callable& callable) {
     } else if (syntax.body == nullptr && callable.function->native == nullptr) {
       callable.defaults[i] = Error(parameter.default_value->span, kDefaultInDecl);
     } else {
-      callable.defaults[i] = ResolveDefault(parameter, written[i].type);
+      callable.defaults[i] =
+          ResolveDefault(parameter, written[i].type, callable.default_functions[i]);
     }
   }
 }
 
 // Any default but a literal is a function of its own, whose body is checked with its owner's.
-const Expr* Checker::ResolveDefault(const syntax::Parameter& parameter, const Type* type) {
+const Expr* Checker::ResolveDefault(const syntax::Parameter& parameter, const Type* type,
+                                    typed::Function*& function) {
   const syntax::Expr* value = parameter.default_value;
   if (value->kind <= syntax::Expr::KindOf<syntax::NullLiteral>()) {
-    const Expr* literal = Require(Loose(value), type, kInitializerMismatch, {});
+    const Expr* literal = Require(Untyped(value), type, kInitializerMismatch, {});
     if (literal->Is<typed::Constant>() || literal->Is<typed::Text>() || IsError(literal->type)) {
       return literal;
     }
   }
-  typed::Function* function =
-      NewFunction("<default argument>", value->span, types_.FunctionOf({}, {&type, 1}));
+  function = NewFunction("<default argument>", value->span, types_.FunctionOf({}, {&type, 1}));
   return build_.DirectCall(value->span, function, {});
 }
 
-void Checker::CheckOrPutOff(const syntax::Stmt& declaration) {
+void Checker::CheckUnlessLazy(const syntax::Stmt& declaration) {
   if (checked_ == StandardCode::kUsed && at_.unit->source.is_standard()) return;
   CheckBody(*std::get<Callable*>(hoisted_.at(&declaration)));
 }
@@ -86,7 +88,7 @@ void Checker::CheckOrPutOff(const syntax::Stmt& declaration) {
 // A generic one is checked at once, since a mistake in it is the caller's.
 void Checker::NoteUse(Callable& callable) {
   const Native* native = callable.function->native;
-  program_.can_be_interrupted |= native != nullptr && native->interrupts;
+  features_.can_be_interrupted |= native != nullptr && native->interrupts;
   if (callable.is_generic) return CheckBody(callable);
   if (checked_ == StandardCode::kUsed && callable.unit->source.is_standard())
     used_.push_back(&callable);
@@ -96,40 +98,38 @@ void Checker::CheckBody(Callable& callable) {
   if (std::exchange(callable.is_checked, true)) return;
   const syntax::Function& syntax = callable.syntax->function;
   for (size_t i = 0; i < callable.defaults.size(); ++i) {
-    const auto* call =
-        callable.defaults[i] != nullptr ? callable.defaults[i]->As<typed::Call>() : nullptr;
-    if (call == nullptr) continue;
-    Body body{call->function};
-    const Excursion inside(*this, {callable.unit, callable.scope, &body, callable.owner});
-    const Expr* value =
-        Require(Loose(syntax.parameters[i].default_value), call->type, kInitializerMismatch, {});
+    if (callable.default_functions[i] == nullptr) continue;
+    Body body{callable.default_functions[i]};
+    const ScopedPosition inside(*this, {callable.unit, callable.scope, &body, callable.owner});
+    const Expr* value = Require(Untyped(syntax.parameters[i].default_value),
+                                callable.defaults[i]->type, kInitializerMismatch, {});
     body.function->body =
         build_.Stmt<typed::Return>(value->span, build_.List({build_.Unshared(value)}));
   }
   if (syntax.body == nullptr) return;
   Body body{.function = callable.function,
             .is_init = callable.owner != nullptr && callable.syntax->name.text == "init"};
-  const Excursion inside(*this, {callable.unit, callable.scope, &body, callable.owner});
+  const ScopedPosition inside(*this, {callable.unit, callable.scope, &body, callable.owner});
   CheckBody(syntax, body);
 }
 
 void Checker::CheckBody(const syntax::Function& syntax, Body& body) {
   const NestedScope scope(*this);
   typed::Function& function = *body.function;
-  function.parameters = arena_.NewArray<Variable*>(function.type->parameters.size());
-  const size_t first_written = function.parameters.size() - syntax.parameters.size();
-  if (first_written > 0) {
-    at_.self = function.parameters[0] = NewVariable("self", at_.in_class->type);
-    Declare({"self", function.span}, at_.self);
+  Few<Variable*> parameters;
+  if (function.type->parameters.size() > syntax.parameters.size()) {
+    at_.self = parameters.emplace_back(NewVariable("self", at_.in_class->type));
+    at_.scope->Add(arena_.New<Symbol>("self", at_.self, &at_.unit->source, function.span));
   }
-  for (size_t i = first_written; i < function.parameters.size(); ++i) {
-    const syntax::Parameter& parameter = syntax.parameters[i - first_written];
-    Variable* variable = NewVariable(parameter.name.text, function.type->parameters[i].type);
+  for (const syntax::Parameter& parameter : syntax.parameters) {
+    Variable* variable =
+        NewVariable(parameter.name.text, function.type->parameters[parameters.size()].type);
     variable->is_inout = parameter.is_inout;
     variable->is_const = parameter.is_const;
     variable->may_be_element = variable->type->Is(TypeKind::kRecord);
-    Declare(parameter.name, function.parameters[i] = variable);
+    Declare(parameter.name, parameters.emplace_back(variable));
   }
+  function.parameters = arena_.Copy(parameters);
   if (std::ranges::any_of(function.parameters, &Variable::may_be_element))
     record_takers_.push_back(&function);
   function.must_return = !syntax.results.empty() && !function.type->results.empty();
@@ -147,7 +147,7 @@ const Expr* Checker::Check(const syntax::ClosureLiteral& closure) {
   }
   const Type* type = ResolveSignature(syntax, syntax.returns_value, nullptr);
   Body body{.function = NewFunction("<closure>", closure.span, type), .enclosing = at_.body};
-  const Excursion inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
+  const ScopedPosition inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
   CheckBody(syntax, body);
   return build_.Expr<typed::FunctionValue>(closure.span, type, body.function);
 }
@@ -157,16 +157,17 @@ const Expr* Checker::Check(const syntax::ClosureLiteral& closure) {
 typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target, Variable* value,
                                        Span span) {
   Body body{.function = NewFunction("", span, type), .enclosing = at_.body};
-  const Excursion inside(*this, {at_.unit, at_.scope, &body});
+  const ScopedPosition inside(*this, {at_.unit, at_.scope, &body});
   typed::Function& forwarder = *body.function;
   const Type* signature = target != nullptr ? target->type : value->type;
-  forwarder.parameters = arena_.NewArray<Variable*>(type->parameters.size());
+  Few<Variable*> parameters;
   Arguments arguments{.span = span};
   for (size_t i = 0; i < type->parameters.size(); ++i) {
-    forwarder.parameters[i] = NewVariable("", signature->parameters[i].type);
-    forwarder.parameters[i]->is_inout = type->parameters[i].is_inout;
-    arguments.values.push_back(build_.Ref(span, forwarder.parameters[i]));
+    parameters.push_back(NewVariable("", signature->parameters[i].type));
+    parameters[i]->is_inout = type->parameters[i].is_inout;
+    arguments.values.push_back(build_.Ref(span, parameters[i]));
   }
+  forwarder.parameters = arena_.Copy(parameters);
   using enum typed::Call::Dispatch;
   auto* call =
       build_.Effect<typed::Call>(span, FirstResult(signature), target != nullptr ? kMethod : kValue,
@@ -192,7 +193,7 @@ typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target
 const Expr* Checker::Adapt(const Expr* function, const Type* type) {
   const Span span = function->span;
   Statements statements;
-  Variable* held = Temporary(function, statements)->As<typed::VariableRef>()->variable;
+  Variable* held = VariableOf(Temporary(function, statements));
   const Expr* adapter =
       build_.Expr<typed::FunctionValue>(span, type, NewForwarder(type, nullptr, held, span));
   const Expr* unless_unset =

@@ -63,12 +63,12 @@ size_t RankOf(const Type* type) { return type->Is(kArray) ? 1 + RankOf(type->ele
 
 }  // namespace
 
-const Expr* Checker::Settle(const Expr* value) {
+const Expr* Checker::WithDefaultType(const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
   if (literal == nullptr) return value;
   if (literal->shape == Shape::kChoice) {
-    return Choose(value->span, literal->parts[0], Settle(literal->parts[1]),
-                  Settle(literal->parts[2]));
+    return Choose(value->span, literal->parts[0], WithDefaultType(literal->parts[1]),
+                  WithDefaultType(literal->parts[2]));
   }
   const Type* type = NaturalType(value);
   return Fits(value, type, {}) ? Coerce(value, type, {})
@@ -79,7 +79,7 @@ const Expr* Checker::Infer(const Expr* value) {
   const Type* type = InferredType(value);
   if (type == nullptr || type->Is(kNull) || type->Is(kNothing) || !Fits(value, type, {})) {
     const Expr* error = Error(value->span, kCannotInfer, "this value");
-    if (type == &kNothingType) AdviseOnMismatch(value, type);
+    if (type == &kNothingType) Advise(value->span, AdviceOnMismatch(value, type));
     return error;
   }
   return Coerce(value, type, {});
@@ -90,7 +90,7 @@ std::string Checker::Describe(const Expr* value) { return Spell(NaturalType(valu
 const Type* Checker::NaturalType(const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
   if (literal == nullptr) return value->type;
-  if (literal->shape == Shape::kChoice) return Settle(value)->type;
+  if (literal->shape == Shape::kChoice) return WithDefaultType(value)->type;
   if (literal->shape == Shape::kMap) return Infer(value)->type;
   if (literal->shape == Shape::kRecord) {
     return RecordType(*literal, [this](const Expr* part) { return NaturalType(part); });
@@ -190,12 +190,9 @@ const Type* Checker::RecordType(const typed::Literal& literal,
   return RecordOf(fields, literal.span);
 }
 
-const Type* Checker::RecordOf(std::span<const Field> fields, Span span) {
+const Type* Checker::RecordOf(std::span<Field> fields, Span span) {
   if (std::ranges::any_of(fields, IsError, &Field::type)) return &kErrorType;
-  Type* type = types_.Declare(kRecord, "");
-  types_.SetFields(type, fields);
-  types_.LayOut(type);
-  return Sized(type, span);
+  return Sized(types_.RecordOf(fields), span);
 }
 
 }  // namespace fw::sema

@@ -35,8 +35,7 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
     return IsIntegerOrDyn(value->type) ? value : Error(value->span, otherwise, Spell(value->type));
   };
   const Expr* counter = integer(Counter(loop, statements), kBadLoopVariable);
-  Variable* variable =
-      counter->Is<typed::VariableRef>() ? counter->As<typed::VariableRef>()->variable : nullptr;
+  Variable* variable = VariableOf(counter);
   const uint32_t uses = variable != nullptr ? variable->uses : 0;
   const Expr* bound = integer(Value(loop.bound), kBadLoopBound);
   const Expr* step = loop.step != nullptr ? integer(Value(loop.step), kBadLoopStep)
@@ -45,7 +44,7 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   const int64_t stride = ConstantValue(step).value_or(0);
   const bool is_plain = variable != nullptr && variable->uses == uses && !bound->has_effects &&
                         (type == &kIntType || type == &kInt64Type) &&
-                        bound->type->kind <= type->kind;
+                        (bound->type == type || IsNarrower(bound->type, type));
   if (IsError(type) || IsError(bound->type) || IsError(step->type)) {
     LoopBody(loop.body);
   } else if (is_plain && stride != 0 && std::in_range<int32_t>(stride)) {
@@ -59,15 +58,14 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   out.push_back(build_.Block(loop.span, statements));
 }
 
-// Spells the rules out: each turn evaluates the bound and the step, and a step that would leave the
-// counter's type ends the loop if it passes the bound, and otherwise fails.
+// Spells the rules out: each iteration evaluates the bound and the step, and a step that would
+// leave the counter's type ends the loop if it passes the bound, and otherwise fails.
 const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, const Expr* bound,
                                 const Expr* step) {
   using enum Comparison;
   const Span span = counter->span;
-  const bool fits_int = std::ranges::all_of(std::array{counter, bound, step}, [](const Expr* e) {
-    return e->type->kind <= TypeKind::kInt;
-  });
+  const bool fits_int =
+      std::ranges::all_of(std::array{counter, bound, step}, FitsInInt, &Expr::type);
   const Type* wide = fits_int ? &kIntType : &kInt64Type;
   const Expr* now = build_.Convert(counter, wide);
   const auto by_direction = [&](const Expr* stride, Comparison upwards, const Expr* a,
@@ -91,7 +89,7 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
   const Stmt* leave = build_.Stmt<typed::Break>(span);
   advance.push_back(build_.If(by_direction(stride, kLess, next, now), leave));
   const Expr* stored = build_.Convert(next, counter->type);
-  if (counter->type->kind < wide->kind) {
+  if (IsNarrower(counter->type, wide)) {
     // Converting it by way of dyn fails, with the value and the type.
     const Expr* overflow = build_.Convert(build_.Convert(next, &kDynType), counter->type);
     const Expr* is_due = by_direction(stride, kLessEqual, next, build_.Convert(bound, wide));
@@ -103,15 +101,14 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
   NoteWrite(counter, /*in_expression=*/false);
   Store(counter, stored, advance);
 
-  Variable* renewed =
-      loop.start->Is<syntax::VarDecl>() ? counter->As<typed::VariableRef>()->variable : nullptr;
+  Variable* renewed = loop.start->Is<syntax::VarDecl>() ? VariableOf(counter) : nullptr;
   return build_.Stmt<typed::Loop>(
       loop.span, build_.Effect<typed::Sequence>(span, &kBoolType, arena_.Copy(test), goes_on),
       LoopBody(loop.body), build_.Block(span, advance), renewed);
 }
 
 void Checker::Check(const syntax::ForIn& loop, Statements& out) {
-  const Expr* source = Infer(Loose(loop.source));
+  const Expr* source = Infer(Untyped(loop.source));
   const Span span = loop.source->span;
   for (const Class* type = ClassOf(source->type); type != nullptr; type = type->parent) {
     if (!type->unit->source.is_standard()) continue;
@@ -159,30 +156,31 @@ const Stmt* Checker::WalkObject(const syntax::ForIn& loop, const Expr* source, C
       span, index,
       build_.Calculate(span, Arithmetic::kAdd, index, build_.Integer(span, &kIntType, 1)));
 
-  Statements turn;
+  Statements iteration;
   Values results;
-  Spread(Invoke(next, arguments), results, turn);
-  turn.push_back(build_.If(build_.Not(results[1]), build_.Stmt<typed::Break>(span)));
+  Spread(Invoke(next, arguments), results, iteration);
+  iteration.push_back(build_.If(build_.Not(results[1]), build_.Stmt<typed::Break>(span)));
   statements.push_back(build_.Stmt<typed::Loop>(span, build_.Integer(span, &kBoolType, 1),
-                                                WalkBody(loop, index, results[0], turn), step));
+                                                WalkBody(loop, index, results[0], iteration),
+                                                step));
   return build_.Block(span, statements);
 }
 
-// One turn: what `turn` already holds, the loop's own variables, then its body.
+// One iteration: what `iteration` already holds, the loop's own variables, then its body.
 const Stmt* Checker::WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value,
-                              Statements turn) {
+                              Statements iteration) {
   const NestedScope scope(*this);
   for (const syntax::Binding& binding : loop.bindings) {
     const Expr* given = &binding == &loop.bindings.back() ? value : key;
     Variable* variable = NewVariable(binding.name.text,
                                      binding.type != nullptr ? Resolve(binding.type) : given->type);
     NoteStored(given, variable);
-    turn.push_back(build_.Stmt<typed::Declare>(
+    iteration.push_back(build_.Stmt<typed::Declare>(
         binding.name.span, variable, build_.Unshared(Initializer(given, variable->type))));
     Declare(binding.name, variable);
   }
-  turn.push_back(LoopBody(loop.body));
-  return build_.Block(loop.span, turn);
+  iteration.push_back(LoopBody(loop.body));
+  return build_.Block(loop.span, iteration);
 }
 
 }  // namespace fw::sema

@@ -7,12 +7,13 @@
 namespace fw::sema {
 
 void Checker::Declare(const syntax::Identifier& name, Symbol::Meaning meaning) {
-  Admit(arena_.New<Symbol>(name.text, meaning, &at_.unit->source, name.span), name.span);
-  if (probe_) Offer(name, {});
+  AddToScope(arena_.New<Symbol>(name.text, meaning, &at_.unit->source, name.span), name.span);
+  if (index_ != nullptr) NoteName(name.span, Home({{}, name}));
+  NoteMeaning(name.span, &at_.unit->source, name.span);
 }
 
 // Puts a symbol, declared or brought at `span`, into the current scope.
-void Checker::Admit(const Symbol* symbol, Span span) {
+void Checker::AddToScope(const Symbol* symbol, Span span) {
   const bool hides_builtin =
       at_.scope == &at_.unit->scope && builtins_.FindHere(symbol->name) != nullptr;
   if (!hides_builtin && at_.scope->FindHere(symbol->name) == nullptr) return at_.scope->Add(symbol);
@@ -32,7 +33,7 @@ bool Checker::AtFileLevel() const {
 }
 
 Variable* Checker::NewVariable(std::string_view name, const Type* type) {
-  return arena_.New<Variable>(name, type, at_.body->function);
+  return arena_.New<Variable>(next_id_++, name, type, at_.body->function);
 }
 
 // Evaluates `value` now, and gives an expression for the result.
@@ -57,13 +58,52 @@ const Symbol* Checker::FindInherited(std::string_view name) const {
 }
 
 const Symbol* Checker::Lookup(const syntax::Path& path) {
-  if (probe_) Offer(path.name, Home(path));
-  if (path.module.text.empty()) return Lookup(path.name.text);
-  if (LacksModule(path)) return nullptr;
-  const ModuleScope& module = at_.unit->modules.at(path.module.text);
-  const Symbol* symbol = module.scope->FindHere(path.name.text);
-  const bool is_member = symbol != nullptr && symbol->source == &module.unit->source;
-  return is_member && !IsPrivate(path.name.text, module.unit) ? symbol : nullptr;
+  const Symbol* symbol = nullptr;
+  if (path.module.text.empty()) {
+    symbol = Lookup(path.name.text);
+  } else if (!LacksModule(path)) {
+    const auto [scope, unit] = at_.unit->modules.at(path.module.text);
+    const Symbol* found = scope->FindHere(path.name.text);
+    if (found != nullptr && found->source == &unit->source && !IsPrivate(found->name, unit))
+      symbol = found;
+  }
+  if (index_ != nullptr) NoteName(path.name.span, Home(path));
+  if (symbol != nullptr) NoteMeaning(path.name.span, symbol->source, symbol->span);
+  return symbol;
+}
+
+// Where the name at the end of `path` is looked for.
+Among Checker::Home(const syntax::Path& path) const {
+  if (!path.module.text.empty())
+    return LacksModule(path) ? nullptr : &at_.unit->modules.at(path.module.text);
+  return InScope{at_.unit, at_.scope, at_.self != nullptr ? at_.self->type : nullptr,
+                 path.name.span.begin};
+}
+
+void Checker::NoteName(Span span, const Among& among) {
+  if (index_ != nullptr && !at_.unit->source.is_standard())
+    index_->references.push_back({&at_.unit->source, span, among});
+}
+
+// Of the name that was noted last, if that is the one at `span`.
+void Checker::NoteMeaning(Span span, const Source* source, Span declaration) {
+  Reference* last =
+      index_ != nullptr && !index_->references.empty() ? &index_->references.back() : nullptr;
+  if (last == nullptr || last->source != &at_.unit->source || last->span.begin != span.begin)
+    return;
+  last->declared_in = source;
+  last->declaration = declaration;
+}
+
+// Improves the hint of `error`, which says that `name` is not `among` those names.
+const Expr* Checker::Suggest(const Expr* error, const syntax::Identifier& name,
+                             const Among& among) {
+  if (at_.unit->diagnostics.count() > Diagnostics::kMaxShown || at_.unit->MayLack(name.text))
+    return error;
+  const auto* owner = std::get_if<const Type*>(&among);
+  if (Class* type = owner != nullptr ? ClassOf(*owner) : nullptr) LayOut(*type);
+  Advise(name.span, AdviceOnName(name, among, declarations_));
+  return error;
 }
 
 bool Checker::LacksModule(const syntax::Path& path) const {
@@ -110,7 +150,6 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
     return Error(span, kNotAValue, symbol.name);
   }
   NoteUse(*callable);
-  if (callable->cell != nullptr) return Use(callable->cell, span);
   return build_.Expr<typed::FunctionValue>(span, callable->function->type, callable->function);
 }
 

@@ -22,7 +22,7 @@ std::optional<Comparison> ComparisonOf(TokenKind token) {
 
 // A dyn with a dyn, a primitive or null.
 bool IsDynamic(const Type* left, const Type* right) {
-  return (left->Is(kDyn) || right->Is(kDyn)) && left->kind <= kNull && right->kind <= kNull;
+  return (left->Is(kDyn) || right->Is(kDyn)) && IsDynOperand(left) && IsDynOperand(right);
 }
 
 bool IsMask(const Expr* value) { return IntegerValue(value).value_or(-1) >= 0; }
@@ -33,11 +33,8 @@ bool IsSingle(const Expr* value) { return value->type->Is(kDeci32) || FitsDeci32
 bool IsAsciiConstant(const Expr* value) { return ConstantValue(value).value_or(0x80) < 0x80; }
 
 bool AreComparableReferences(const Type* left, const Type* right) {
-  const auto is_nullable = [](const Type* type) {
-    return type->Is(kNull) || type->Is(kRecord) || type->Is(kClass) || type->Is(kFunction);
-  };
   if (left->IsCollection()) return SameType(left, right);
-  return is_nullable(left) && is_nullable(right) &&
+  return left->Has(kIsNullable) && right->Has(kIsNullable) &&
          (left->kind == right->kind || left->Is(kNull) || right->Is(kNull));
 }
 
@@ -63,12 +60,12 @@ std::optional<Arithmetic> ArithmeticOf(TokenKind token) {
 const Expr* Checker::Check(const syntax::Unary& unary) {
   using enum typed::Unary::Operation;
   const TokenKind token = unary.operation;
-  const Expr* operand = Term(unary.operand);
+  const Expr* operand = Subexpression(unary.operand);
   if (token == TokenKind::kMinus && operand->type != &kInt8Type) {
     const Expr* zero = build_.Integer(unary.span, &kIntType, 0);
     if (const Expr* folded = Fold(unary.span, Arithmetic::kSubtract, zero, operand)) return folded;
   }
-  operand = Settle(WithinInt64(operand));
+  operand = WithDefaultType(WithinInt64(operand));
   const Type* type = operand->type;
   if (IsError(type)) return operand;
   if (const std::optional<int64_t> value = type->IsInteger() ? IntegerValue(operand) : std::nullopt;
@@ -97,8 +94,8 @@ const Expr* Checker::Check(const syntax::Unary& unary) {
 }
 
 const Expr* Checker::Check(const syntax::Binary& binary) {
-  const Expr* left = Term(binary.left);
-  const Expr* right = Term(binary.right);
+  const Expr* left = Subexpression(binary.left);
+  const Expr* right = Subexpression(binary.right);
   if (const std::optional<Arithmetic> operation = ArithmeticOf(binary.operation.kind)) {
     if (const Expr* folded = Fold(binary.span, *operation, left, right)) return folded;
   }
@@ -108,7 +105,7 @@ const Expr* Checker::Check(const syntax::Binary& binary) {
   const auto beside = [&](const Expr* value, const Type* other) {
     const bool takes_type = other != nullptr && (other->IsCollection() || other->Is(kRecord)) &&
                             value->Is<typed::Literal>() && Fits(value, other, {});
-    return takes_type ? Coerce(value, other, {}) : Settle(value);
+    return takes_type ? Coerce(value, other, {}) : WithDefaultType(value);
   };
   left = beside(left, right->type);
   return Operate(binary.operation, left, beside(right, left->type));
@@ -129,7 +126,7 @@ const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Ex
   if (result == nullptr) {
     result = Error(operation.span, kBadBinary, syntax::Spell(operation.kind), Spell(left->type),
                    Spell(right->type));
-    AdviseOnOperands(operation.span, left->type, right->type);
+    Advise(operation.span, AdviceOnOperands(left->type, right->type));
     return result;
   }
   const bool gives_dyn = IsDynamic(left->type, right->type) && !result->type->Is(kStr);

@@ -21,8 +21,7 @@ Variable* RecordVariableOf(const Expr* part) {
     } else if (element != nullptr && element->container->type->Is(kArray)) {
       part = element->container;
     } else {
-      const auto* name = part->As<typed::VariableRef>();
-      return name != nullptr && part->type->Is(kRecord) ? name->variable : nullptr;
+      return part->Is<typed::VariableRef>() && part->type->Is(kRecord) ? VariableOf(part) : nullptr;
     }
   }
 }

@@ -42,7 +42,7 @@ void Checker::Check(const syntax::Block& block, Statements& out) {
 }
 
 void Checker::Check(const syntax::FunDecl& declaration, Statements& /*out*/) {
-  CheckOrPutOff(declaration);
+  CheckUnlessLazy(declaration);
 }
 
 void Checker::Check(const syntax::ClassDecl& declaration, Statements& /*out*/) {
@@ -55,6 +55,41 @@ void Checker::Check(const syntax::ExprStmt& statement, Statements& out) {
   Statements steps;
   Assign(*assignment, /*is_expression=*/false, steps);
   out.push_back(steps.size() == 1 ? steps[0] : build_.Block(statement.span, steps));
+}
+
+void Checker::Check(const syntax::Show& statement, Statements& out) {
+  const Span span = statement.span;
+  const Expr* value = Untyped(statement.expr);
+  if (value->Is<typed::Literal>()) value = Infer(value);
+  if (index_ != nullptr) index_->values[statement.expr] = value;
+  if (value->type->Is(TypeKind::kNothing)) return out.push_back(Discard(value, span));
+  Statements steps;
+  Values results;
+  Spread(value, results, steps);
+  Values parts;
+  for (const Expr*& result : results) {
+    parts.push_back(Shown(result, steps));
+    parts.push_back(
+        build_.Expr<typed::Text>(span, &kStrType, &result == &results.back() ? "\n" : ", "));
+  }
+  steps.push_back(
+      Discard(build_.Effect<typed::Print>(span, &kNothingType, arena_.Copy(parts)), span));
+  out.push_back(build_.Block(span, steps));
+}
+
+// Text gets quotes, and an instance of a standard class, such as an Err::Result, says what it
+// holds.
+const Expr* Checker::Shown(const Expr* value, Statements& out) {
+  if (IsDynOperand(value->type)) return build_.Convert(value, &kDynType);
+  const Class* type = ClassOf(value->type);
+  if (type == nullptr || !type->unit->source.is_standard()) return value;
+  value = Temporary(value, out);
+  const Arguments arguments{value->span, "toString", value};
+  Callable* describe = FirstAccepting(MethodsOf(type, arguments.name), arguments);
+  if (describe == nullptr) return value;
+  return build_.Expr<typed::Conditional>(
+      value->span, &kStrType, build_.Truth(value), Invoke(*describe, arguments),
+      build_.Expr<typed::Text>(value->span, &kStrType, "(null)"));
 }
 
 const Expr* Checker::Condition(const syntax::Expr* expr) {
@@ -80,7 +115,7 @@ void Checker::Check(const syntax::Switch& statement, Statements& out) {
   for (const syntax::Case& each : statement.cases) {
     Values tests;
     for (const syntax::Expr* written : each.values) {
-      const Expr* value = Require(Loose(written), subject->type, kCaseMismatch, {});
+      const Expr* value = Require(Untyped(written), subject->type, kCaseMismatch, {});
       tests.push_back(
           build_.Truth(Operate({written->span, syntax::TokenKind::kEqual}, subject, value)));
     }
@@ -111,7 +146,7 @@ void Checker::Check(const syntax::Continue& statement, Statements& out) {
 
 void Checker::Check(const syntax::Return& statement, Statements& out) {
   Values values;
-  for (const syntax::Expr* value : statement.values) values.push_back(Loose(value));
+  for (const syntax::Expr* value : statement.values) values.push_back(Untyped(value));
   const Type* signature = at_.body->function->type;
   const std::span<const Type* const> results = signature->results;
   if (at_.body->is_top_level || at_.body->is_deferred) {

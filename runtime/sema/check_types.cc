@@ -39,19 +39,19 @@ void Checker::DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records,
   for (const syntax::Stmt* statement : statements) {
     if (const auto* declaration = statement->As<syntax::TypeDecl>()) {
       Type* type = types_.Declare(TypeKind::kRecord, QualifiedName(declaration->name.text));
-      records.push_back(records_by_type_[type] =
+      records.push_back(declarations_.records[type] =
                             arena_.New<Record>(declaration, at_.scope, type, &at_.unit->source));
       Declare(declaration->name, records.back());
     } else if (const auto* syntax = statement->As<syntax::ClassDecl>()) {
       Type* type = types_.Declare(TypeKind::kClass, QualifiedName(syntax->name.text));
       Class& declared = classes_.emplace_back(Class{{type}, syntax, Scope(at_.scope), at_.unit});
-      classes.push_back(classes_by_type_[type] = &declared);
-      program_.classes.push_back(&declared);
+      classes.push_back(declarations_.classes[type] = &declared);
+      at_.unit->classes.push_back(&declared);
       hoisted_[syntax] = &declared;
       if (at_.unit->source.is_standard()) types_.Publish(type);
       type->is_result = at_.unit->source.is_standard() && type->name == "Err::Result";
       Declare(syntax->name, &declared);
-      const Excursion inside(*this, {at_.unit, &declared.scope, at_.body});
+      const ScopedPosition inside(*this, {at_.unit, &declared.scope, at_.body});
       DeclareTypeNames(syntax->members, records, classes);
     }
   }
@@ -63,7 +63,7 @@ std::string Checker::QualifiedName(std::string_view name) const {
 }
 
 void Checker::ResolveFields(Record& record) {
-  const Excursion inside(*this, {at_.unit, record.scope, at_.body});
+  const ScopedPosition inside(*this, {at_.unit, record.scope, at_.body});
   std::vector<Field> fields;
   std::unordered_set<std::string_view> names;
   for (const auto& [name, type] : record.syntax->fields) {
@@ -81,8 +81,8 @@ void Checker::LayOut(Record& record, int depth) {
   record.state = Record::State::kLayingOut;
   const Span span = record.syntax->name.span;
   for (Field& field : record.type->fields) {
-    const auto inner = records_by_type_.find(InnermostElement(field.type));
-    if (!field.type->Is(TypeKind::kArray) || inner == records_by_type_.end()) continue;
+    const auto inner = declarations_.records.find(InnermostElement(field.type));
+    if (!field.type->Is(TypeKind::kArray) || inner == declarations_.records.end()) continue;
     if (depth < syntax::kMaxDepth) LayOut(*inner->second, depth + 1);
     if (inner->second->state != Record::State::kLaidOut) {
       field.type = Error(span, kTypeContainsItself, Spell(inner->first))->type;
@@ -151,9 +151,9 @@ const Type* Checker::Resolve(const syntax::MapType& name) {
 
 const Type* Checker::Resolve(const syntax::FunctionType& name) {
   const Type* type = ResolveSignature(name.signature, /*returns_value=*/true, nullptr);
-  const bool is_spoiled = std::ranges::any_of(type->parameters, IsError, &Parameter::type) ||
-                          std::ranges::any_of(type->results, IsError);
-  return is_spoiled ? &kErrorType : type;
+  const bool has_error = std::ranges::any_of(type->parameters, IsError, &Parameter::type) ||
+                         std::ranges::any_of(type->results, IsError);
+  return has_error ? &kErrorType : type;
 }
 
 // Without an arrow, the result is dyn if it `returns_value`. `self` is null but for a method.

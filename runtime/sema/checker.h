@@ -1,6 +1,8 @@
-// The checker's own interface. Each check_*.cc holds one part of the language.
+// Checks one file at a time: syntax tree in, typed tree out. Each check_*.cc holds one part of the
+// language, and check_files.cc lists the phases.
 //
-// Invariant: a mistake is reported once. What it spoils gets the error type, which fits anywhere.
+// Invariant: a mistake is reported once. What depends on it gets the error type, which fits
+// anywhere.
 
 #pragma once
 
@@ -9,11 +11,11 @@
 #include <map>
 #include <string>
 
-#include "runtime/sema/analyzer.h"
+#include "runtime/object/type_table.h"
+#include "runtime/sema/advice.h"
 #include "runtime/sema/builder.h"
 #include "runtime/sema/errors.h"
-#include "runtime/sema/locate.h"
-#include "runtime/sema/symbols.h"
+#include "runtime/sema/index.h"
 #include "runtime/sema/type_rules.h"
 
 namespace fw::sema {
@@ -23,20 +25,24 @@ using typed::Stmt;
 using typed::Variable;
 using Values = Few<const Expr*>;
 
-// Where a name is looked for: in scope, in a module, or among the members of a type.
-using Among = std::variant<std::monostate, std::string_view, const Type*>;
+// Which functions of standard modules to check. A script starts sooner with only those it uses.
+enum class StandardCode : bool { kAll, kUsed };
 
 class Checker {
  public:
-  Checker(TypeTable& types, std::span<const StandardModule> modules);
+  // What it makes is kept in `arena`.
+  Checker(TypeTable& types, Arena& arena, Importer& importer, StandardCode checked);
 
-  void UseFiles(Files& files) { files_ = &files; }
-  // These are the Analyzer's.
-  typed::Program Analyze(Source source, Diagnostics& diagnostics, StandardCode checked);
-  typed::Program AnalyzeEntry(Source source, bool echoes, Diagnostics& diagnostics);
-  void KeepEntry(const std::function<bool(const Global&)>& has_run);
-  std::string TypeOf(Source source, Diagnostics& diagnostics);
-  std::optional<Insight> Inspect(Source source, uint32_t offset);
+  // The outermost scope of every unit.
+  Scope* builtins() { return &builtins_; }
+  [[nodiscard]] const Declarations& declarations() const { return declarations_; }
+  // Null to stop.
+  void RecordInto(Index* index) { index_ = index; }
+
+  // Reports to the unit's own diagnostics.
+  void Check(Unit& unit);
+  // Checks the standard functions that `units` use, and joins those units, which run in that order.
+  typed::Program Finish(std::span<Unit* const> units);
 
  private:
   // The function whose body is being checked.
@@ -62,27 +68,32 @@ class Checker {
   };
 
   // Moves the checker for as long as it lives.
-  class Excursion {
+  class ScopedPosition {
    public:
-    Excursion(Checker& checker, const Position& position)
+    ScopedPosition(Checker& checker, const Position& position)
         : checker_(checker), outer_(std::exchange(checker.at_, position)) {}
-    ~Excursion() { checker_.at_ = outer_; }
+    ~ScopedPosition() { checker_.at_ = outer_; }
 
    private:
     Checker& checker_;
     Position outer_;
   };
 
+  // A scope outlasts its block if an Index may point to it.
   class NestedScope {
    public:
-    explicit NestedScope(Checker& checker) : checker_(checker), scope_(checker.at_.scope) {
-      checker.at_.scope = &scope_;
+    explicit NestedScope(Checker& checker)
+        : checker_(checker),
+          outer_(
+              std::exchange(checker.at_.scope, &checker.scopes_.emplace_back(checker.at_.scope))) {}
+    ~NestedScope() {
+      checker_.at_.scope = outer_;
+      if (checker_.index_ == nullptr) checker_.scopes_.pop_back();
     }
-    ~NestedScope() { checker_.at_.scope = scope_.parent(); }
 
    private:
     Checker& checker_;
-    Scope scope_;
+    Scope* outer_;
   };
 
   // How a literal is matched to a type.
@@ -90,12 +101,6 @@ class Checker {
     bool is_completed = false;  // Record fields left out get default records.
     bool is_mixed = false;      // It is in an array of several types, so it converts as a dyn.
     bool is_element = false;    // Of a list or map, so in a dyn it is itself a list.
-  };
-
-  struct Probe {
-    const Unit* unit;
-    uint32_t offset;
-    std::optional<Insight> insight;
   };
 
   struct Arguments {
@@ -130,7 +135,7 @@ class Checker {
   template <class... A>
   const Expr* Error(Span span, const Diag<A...>& diag,
                     const std::type_identity_t<A>&... arguments) {
-    if (!WasSkipped(span)) at_.unit->diagnostics.Report(at_.unit->source, span, diag, arguments...);
+    at_.unit->Report(span, diag, arguments...);
     return build_.Error(span);
   }
 
@@ -138,51 +143,24 @@ class Checker {
   template <class... A>
   const Expr* Unknown(const syntax::Identifier& name, const Diag<A...>& diag,
                       const std::type_identity_t<A>&... arguments) {
-    return MayBeLost(name.text) ? build_.Error(name.span) : Error(name.span, diag, arguments...);
+    return at_.unit->MayLack(name.text) ? build_.Error(name.span)
+                                        : Error(name.span, diag, arguments...);
   }
 
   // Converts `value` to `type`, or reports with the two types that it does not fit.
   const Expr* Require(const Expr* value, const Type* type, const Diag<Words, Words>& mismatch,
                       Fit fit);
 
+  void Advise(Span span, std::string hint) { at_.unit->diagnostics.Advise(span, std::move(hint)); }
+  [[nodiscard]] Class* ClassOf(const Type* type) const { return declarations_.ClassOf(type); }
+
   // check_files.cc
-  Unit& AddUnit(Source source, Module natives = {});
-  Unit& AddStandardUnit(const StandardModule& module);
-  void CheckUnit(Unit& unit);
-  void CheckFileStatements(syntax::Stmts statements, Statements& out);
-  Unit* Load(const syntax::Bring& bring);
+  void CheckFileLevel(syntax::Stmts statements, Statements& out);
   void Import(const syntax::Bring& bring);
-  [[nodiscard]] bool SpansLines(Span span) const;
-  [[nodiscard]] bool WasSkipped(Span span) const;
-  [[nodiscard]] bool MayBeLost(std::string_view name) const;
-
-  // check_entries.cc
-  Unit& AddEntry(Source source);
-  void Withdraw(const Unit& unit);
-  void MakeReplaceable(Callable& function, Statements& out);
-  bool InheritStorage(Variable& variable);
-  const Expr* Shown(const Expr* value, Statements& out);
-  void Echo(const syntax::Expr* expr, Statements& out);
-
-  // check_candidates.cc
-  std::vector<Candidate> Candidates(Among among);
-  std::vector<Candidate> NamesInScope();
-  std::vector<Candidate> MembersOf(const Type* type);
-  std::vector<Candidate> MethodsOfCollection(const Type* type);
-  [[nodiscard]] bool IsProbed(Span span) const;
-  void Offer(const syntax::Identifier& name, Among among);
-  void Offer(const syntax::Bring& bring, const Unit* brought);
-
-  // check_advice.cc
-  const Expr* Suggest(const Expr* error, const syntax::Identifier& name, Among among);
-  std::string AdviceOnName(const syntax::Identifier& name, Among among);
-  std::string AdviceOnScope(const syntax::Identifier& used);
-  void AdviseOnMismatch(const Expr* value, const Type* wanted);
-  void AdviseOnOperands(Span span, const Type* left, const Type* right);
 
   // check_names.cc
   void Declare(const syntax::Identifier& name, Symbol::Meaning meaning);
-  void Admit(const Symbol* symbol, Span span);
+  void AddToScope(const Symbol* symbol, Span span);
   [[nodiscard]] bool AtFileLevel() const;
   Variable* NewVariable(std::string_view name, const Type* type);
   const Expr* Temporary(const Expr* value, Statements& out);
@@ -195,6 +173,10 @@ class Checker {
   const Expr* Use(const Symbol& symbol, Span span);
   const Expr* Use(Variable* variable, Span span);
   const Expr* Check(const syntax::Name& name);
+  [[nodiscard]] Among Home(const syntax::Path& path) const;
+  void NoteName(Span span, const Among& among);
+  void NoteMeaning(Span span, const Source* source, Span declaration);
+  const Expr* Suggest(const Expr* error, const syntax::Identifier& name, const Among& among);
 
   // check_types.cc
   void DeclareTypes(syntax::Stmts statements);
@@ -222,8 +204,9 @@ class Checker {
   Callable* NewCallable(const syntax::FunDecl& declaration, Class* owner);
   void DeclareFunctions(syntax::Stmts statements, bool are_generic);
   void ResolveSignature(Callable& callable);
-  const Expr* ResolveDefault(const syntax::Parameter& parameter, const Type* type);
-  void CheckOrPutOff(const syntax::Stmt& declaration);
+  const Expr* ResolveDefault(const syntax::Parameter& parameter, const Type* type,
+                             typed::Function*& function);
+  void CheckUnlessLazy(const syntax::Stmt& declaration);
   void NoteUse(Callable& callable);
   void CheckBody(Callable& callable);
   void CheckBody(const syntax::Function& syntax, Body& body);
@@ -243,7 +226,6 @@ class Checker {
   void CheckClass(Class& type);
   void BuildInitializer(Class& type);
   void InitializeFields(const syntax::VarDecl& declaration, Statements& out);
-  Class* ClassOf(const Type* type);
   typed::Observers ObserversOf(const ClassField& member);
   const Expr* FieldOf(const Expr* object, const syntax::Identifier& name);
   Few<Callable*> MethodsOf(const Class* type, std::string_view name) const;
@@ -255,6 +237,8 @@ class Checker {
   const Expr* Condition(const syntax::Expr* expr);
   void Check(const syntax::Block& block, Statements& out);
   void Check(const syntax::ExprStmt& statement, Statements& out);
+  void Check(const syntax::Show& statement, Statements& out);
+  const Expr* Shown(const Expr* value, Statements& out);
   void Check(const syntax::If& statement, Statements& out);
   void Check(const syntax::Switch& statement, Statements& out);
   void Check(const syntax::Break& statement, Statements& out);
@@ -286,7 +270,7 @@ class Checker {
   const Stmt* WalkContainer(const syntax::ForIn& loop, const Expr* source);
   const Stmt* WalkObject(const syntax::ForIn& loop, const Expr* source, Callable& next);
   const Stmt* WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value,
-                       Statements turn);
+                       Statements iteration);
 
   // check_assignments.cc
   void Check(const syntax::VarDecl& declaration, Statements& out);
@@ -328,9 +312,9 @@ class Checker {
   const Expr* Truth(const Expr* value);
 
   // check_expressions.cc
-  const Expr* Loose(const syntax::Expr* expr);
-  const Expr* Term(const syntax::Expr* expr);
-  const Expr* Value(const syntax::Expr* expr) { return Settle(Loose(expr)); }
+  const Expr* Untyped(const syntax::Expr* expr);
+  const Expr* Subexpression(const syntax::Expr* expr);
+  const Expr* Value(const syntax::Expr* expr) { return WithDefaultType(Untyped(expr)); }
   const Expr* AsIndex(const Expr* value);
   const Expr* AsKey(const Expr* value, const Type* map);
   const Expr* Choose(Span span, const Expr* condition, const Expr* if_true, const Expr* if_false);
@@ -341,7 +325,7 @@ class Checker {
   const Expr* Check(const syntax::BoolLiteral& literal);
   const Expr* Check(const syntax::NullLiteral& literal);
   const Expr* Check(const syntax::Super& keyword);
-  const Expr* Check(const syntax::Parenthesized& group) { return Term(group.inner); }
+  const Expr* Check(const syntax::Parenthesized& group) { return Subexpression(group.inner); }
   const Expr* Check(const syntax::Ternary& ternary);
   const Expr* Check(const syntax::Index& index);
   const Expr* Check(const syntax::Member& member);
@@ -368,7 +352,7 @@ class Checker {
   const Expr* CoerceRecord(const typed::Literal& literal, const Type* type, Fit fit);
 
   // check_inference.cc
-  const Expr* Settle(const Expr* value);
+  const Expr* WithDefaultType(const Expr* value);
   const Expr* Infer(const Expr* value);
   const Type* NaturalType(const Expr* value);
   const Type* ArrayType(const typed::Literal& literal, const Type* like);
@@ -376,7 +360,7 @@ class Checker {
   const Type* CommonType(const Type* a, const Type* b, Span span);
   const Type* RecordType(const typed::Literal& literal,
                          const std::function<const Type*(const Expr*)>& type_of);
-  const Type* RecordOf(std::span<const Field> fields, Span span);
+  const Type* RecordOf(std::span<Field> fields, Span span);
   std::string Describe(const Expr* value);
 
   // check_calls.cc
@@ -406,48 +390,35 @@ class Checker {
   // check_collections.cc
   const Expr* CallCollectionMethod(const Arguments& arguments);
   const Expr* CallPrimitive(const Arguments& arguments);
-  Unit& Collections();
   Scope& Instantiate(const Type* collection, const Type* result);
 
   TypeTable& types_;
-  std::span<const StandardModule> standard_modules_;
-  Files file_system_;
-  Files* files_ = &file_system_;
-  Arena arena_;
+  Arena& arena_;
   Builder build_{arena_};
-  Scope builtins_{nullptr};
-  Scope session_{&builtins_};  // What earlier entries declared.
-  std::map<std::string_view, ModuleScope> session_modules_;
-  Unit* entry_ = nullptr;  // The last one.
-  bool echoes_ = false;
-  std::string echoed_type_;
-  std::optional<Probe> probe_;
+  Declarations declarations_;
+  const StandardCode checked_;
+  Index* index_ = nullptr;
   Position at_;
-  typed::Program program_;
-  Diagnostics* diagnostics_ = nullptr;
-  StandardCode checked_ = StandardCode::kAll;
-  std::vector<Callable*> used_;  // Of standard modules, with bodies still to check.
-  int bring_depth_ = 0;
+  typed::Id next_id_ = 0;
+  typed::Program features_;          // Only its flags, which tell what the units so far have used.
+  std::vector<Callable*> used_;      // Of standard modules, with bodies still to check.
   bool defers_size_checks_ = false;  // Records are being resolved, so have no sizes yet.
 
-  std::deque<Unit> units_;
-  std::map<std::string, Unit*> units_by_key_;
+  Scope builtins_{nullptr};
+  std::deque<Scope> scopes_;
   std::deque<Class> classes_;
-  std::unordered_map<const Type*, Class*> classes_by_type_;
-  std::unordered_map<const Type*, Record*> records_by_type_;
   std::unordered_map<const syntax::Stmt*, Symbol::Meaning> hoisted_;
   // Where the record that a variable refers to is handed on.
   std::unordered_multimap<const Variable*, std::variant<const Variable*, Recipient>> aliases_;
   std::vector<const typed::Function*> record_takers_;  // They have a record parameter.
   std::vector<HiddenCopy> hidden_copies_;
-  Unit* collections_ = nullptr;
   std::map<std::pair<const Type*, const Type*>, Scope> instantiations_;
 };
 
-// Where the name at the end of `path` is looked for.
-inline Among Home(const syntax::Path& path) {
-  if (path.module.text.empty()) return {};
-  return path.module.text;
+// The variable that `expr` names, or null. Only here may what the tree points to be changed.
+inline Variable* VariableOf(const Expr* expr) {
+  const auto* name = expr->As<typed::VariableRef>();
+  return name != nullptr ? const_cast<Variable*>(name->variable) : nullptr;
 }
 
 std::optional<Arithmetic> ArithmeticOf(syntax::TokenKind token);

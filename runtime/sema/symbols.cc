@@ -40,4 +40,19 @@ void Scope::AddOrReplace(const Symbol* symbol) {
   if (index_ != nullptr) (*index_)[symbol->name] = symbol;
 }
 
+bool Unit::WasSkipped(Span span) const {
+  return std::ranges::any_of(tree.skipped, [&](Span skipped) {
+    return span.begin >= skipped.begin && span.begin < skipped.end;
+  });
+}
+
+bool Unit::MayLack(std::string_view name) const {
+  return may_lack_names || std::ranges::binary_search(tree.skipped_names, name);
+}
+
+Class* Declarations::ClassOf(const Type* type) const {
+  const auto found = classes.find(type);
+  return found != classes.end() ? found->second : nullptr;
+}
+
 }  // namespace fw::sema

@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <memory>
 #include <string_view>
@@ -34,12 +33,12 @@ struct Callable {
   Scope* scope;
   Class* owner = nullptr;
   typed::Function* function = nullptr;
-  std::span<const typed::Expr*> defaults;  // By written parameter; null where there is none.
+  std::span<const typed::Expr*> defaults;         // By written parameter; null where there is none.
+  std::span<typed::Function*> default_functions;  // Likewise, for those that are not literals.
   Callable* next_overload = nullptr;
   bool is_generic = false;  // Checked only once it is called.
   bool is_checked = false;
-  bool is_spoiled = false;          // It is generic, and does not work on its types.
-  typed::Variable* cell = nullptr;  // If it can be redefined, calls go through this.
+  bool has_error = false;  // It is generic, and does not work on its types.
 };
 
 struct Record {
@@ -113,11 +112,19 @@ struct ModuleScope {
   const Unit* unit;
 };
 
-// One file.
+// One file. Whoever loads it fills in all up to its `tree`, and the checker the rest.
 struct Unit {
+  // Unless the parser has already given up on that place.
+  template <class... A>
+  void Report(Span span, const Diag<A...>& diag, const std::type_identity_t<A>&... arguments) {
+    if (!WasSkipped(span)) diagnostics.Report(source, span, diag, arguments...);
+  }
+  [[nodiscard]] bool WasSkipped(Span span) const;
+  // Whether an earlier error explains why `name` is unknown.
+  [[nodiscard]] bool MayLack(std::string_view name) const;
+
   Source source;
   Scope scope;
-  std::filesystem::path directory;
   Module natives;
   size_t natives_bound = 0;
   syntax::File tree;
@@ -128,11 +135,31 @@ struct Unit {
   std::map<std::string_view, ModuleScope> modules;
   // File-level constants by name, for the sizes in types that are resolved before any statement.
   std::unordered_map<std::string_view, const syntax::Expr*> constants;
-
-  bool is_loading = true;
-  bool leads_to_cycle = false;
-  bool has_errors = false;
+  const typed::Function* top_level = nullptr;
+  std::vector<const typed::Class*> classes;
   bool may_lack_names = false;  // Something that it brings is broken.
+};
+
+// Gives the checker other files, which it never reads itself.
+class Importer {
+ public:
+  // The checked file that `bring` names. If there is none to use, it reports why in `importer`, and
+  // gives null.
+  virtual const Unit* Import(const syntax::Bring& bring, Unit& importer) = 0;
+  // The module with the methods of lists and maps. It is only parsed: each use is checked apart.
+  virtual Unit& Collections() = 0;
+
+ protected:
+  ~Importer() = default;
+};
+
+// Where the members of each type are declared.
+struct Declarations {
+  [[nodiscard]] Class* ClassOf(const Type* type) const;
+
+  Importer& importer;
+  std::unordered_map<const Type*, Class*> classes;
+  std::unordered_map<const Type*, Record*> records;
 };
 
 }  // namespace fw::sema

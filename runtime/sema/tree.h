@@ -1,5 +1,7 @@
 // A checked program: every name is resolved, every expression has its type, and every conversion
 // and copy is spelled out.
+//
+// Invariant: only the checker changes it. Later stages keep what they work out in tables by `id`.
 
 #pragma once
 
@@ -15,7 +17,6 @@
 #include "runtime/object/type.h"
 
 namespace fw {
-struct Global;
 struct Native;
 }  // namespace fw
 
@@ -41,11 +42,16 @@ struct Stmt : Node<struct Block, struct Declare, struct Unpack, struct Assign, s
   Span span;
 };
 
-using Exprs = std::span<const Expr*>;
-using Stmts = std::span<const Stmt*>;
+using Exprs = std::span<const Expr* const>;
+using Stmts = std::span<const Stmt* const>;
+using Variables = std::span<const struct Variable* const>;
+
+// Variables and functions are numbered from zero, in one series.
+using Id = uint32_t;
 
 // The flags are complete only once the whole program has been checked.
 struct Variable {
+  Id id;
   std::string_view name;
   const Type* type;
   const Function* owner;
@@ -64,44 +70,43 @@ struct Variable {
   bool is_written_through = false;  // A field of the record that it refers to is assigned to.
   uint32_t uses = 0;
   std::optional<int64_t> constant;  // Of a `const` that is a constant integer expression.
-
-  // Where code generation keeps it.
-  int slot = 0;
-  Global* global = nullptr;
-  const Constant* known_value = nullptr;
 };
 
 struct Function {
+  Id id;
   std::string_view name;
   const Source* source;
   Span span;
   const Type* type = nullptr;  // A method's first parameter is `self`.
-  std::span<Variable*> parameters;
+  Variables parameters;
   const Stmt* body = nullptr;  // Null for a native or a `decl`.
   const Native* native = nullptr;
-  std::span<Variable*> captures;
-  std::span<Variable*> file_variables;  // Of a file's top-level code.
+  Variables captures;
+  Variables file_variables;  // Of a file's top-level code.
   int method_number = -1;
   bool is_overridden = false;
   bool may_return_shared = false;  // It may return a file or a query that it did not open.
   bool must_return = false;        // It declares a result, so reaching its end is an error.
-
-  fw::Function* compiled = nullptr;
 };
 
 struct Class {
   Type* type;
-  Class* base = nullptr;
-  Function* initializer = nullptr;  // Sets those of its own fields that are not to be zero.
+  const Class* base = nullptr;
+  const Function* initializer = nullptr;  // Sets those of its own fields that are not to be zero.
   bool initializer_reads_self = false;
-  std::vector<Function*> methods;  // By number, inherited ones too.
+  std::vector<const Function*> methods;  // By number, inherited ones too.
 };
 
 struct Program {
-  std::vector<Function*> top_levels;  // In the order that they run.
-  std::vector<Class*> classes;
+  std::vector<const Function*> top_levels;  // In the order that they run.
+  std::vector<const Class*> classes;
   bool writes_string_bytes = false;
   bool can_be_interrupted = false;
+
+  // For a program that grows. These functions are called through a variable, so can be replaced.
+  std::vector<const Function*> replaceable;
+  // Each of these variables and functions takes the place of an earlier one, in all earlier code.
+  std::vector<std::pair<Id, Id>> replacements;
 };
 
 // A number, bool, char or null, as it is held in a slot.
@@ -117,12 +122,12 @@ struct Default : Expr {};
 
 // These three are places: they can be assigned to.
 struct VariableRef : Expr {
-  Variable* variable;
+  const Variable* variable;
 };
 // Methods that are called before a load and before a store, or null: see stdlib/README.md.
 struct Observers {
-  Function* will_get = nullptr;
-  Function* will_set = nullptr;
+  const Function* will_get = nullptr;
+  const Function* will_set = nullptr;
 };
 // Its span is the field's name.
 struct FieldRef : Expr {
@@ -184,13 +189,13 @@ struct Concat : Expr {
 // Its type is that of its first result, and its span the callee's name.
 struct Call : Expr {
   enum class Dispatch : uint8_t { kDirect, kMethod, kValue } dispatch;
-  Function* function;  // Null for kValue.
-  const Expr* value;   // Only for kValue.
+  const Function* function;  // Null for kValue.
+  const Expr* value;         // Only for kValue.
   Exprs arguments;
   Stmts before;  // These copy elements in and out for `inout` parameters.
   Stmts after;
   // Where the call stands for its first result, this is given the last, which is an Err::Result.
-  Function* check_result = nullptr;
+  const Function* check_result = nullptr;
 
   [[nodiscard]] const Type* signature() const {
     return function != nullptr ? function->type : value->type;
@@ -214,11 +219,11 @@ struct Entries : Expr {
 };
 // The fields left out are zero.
 struct Record : Expr {
-  std::span<const Field*> fields;
+  std::span<const Field* const> fields;
   Exprs values;
 };
 struct FunctionValue : Expr {
-  Function* function;
+  const Function* function;
 };
 
 // What the instruction set does to lists, maps and strings. The first operand is the container.
@@ -252,8 +257,8 @@ struct Literal : Expr {
     kChoice,  // A ternary with a literal for a branch: the condition, then the branches.
   } shape;
   Exprs parts;
-  std::span<std::string_view> names;  // A record's.
-  std::optional<uint32_t> length;     // If it can be an array.
+  std::span<const std::string_view> names;  // A record's.
+  std::optional<uint32_t> length;           // If it can be an array.
 };
 
 struct Block : Stmt {
@@ -261,13 +266,13 @@ struct Block : Stmt {
 };
 // A declared variable lasts to the end of the enclosing Block.
 struct Declare : Stmt {
-  Variable* variable;
+  const Variable* variable;
   const Expr* value;
 };
 // Declares a variable for each result of a call.
 struct Unpack : Stmt {
   const Call* call;
-  std::span<Variable*> variables;
+  Variables variables;
 };
 struct Assign : Stmt {
   const Expr* place;
@@ -287,18 +292,18 @@ struct Branch {
   const Stmt* body;
 };
 struct If : Stmt {
-  std::span<Branch> branches;
+  std::span<const Branch> branches;
 };
 struct Loop : Stmt {
   const Expr* condition;
   const Stmt* body;
-  const Stmt* step;   // Where `continue` goes. May be null.
-  Variable* renewed;  // A variable that each turn has for itself. May be null.
+  const Stmt* step;         // Where `continue` goes. May be null.
+  const Variable* renewed;  // A variable that each iteration has for itself. May be null.
 };
 // A `for` over an int or int64 that has its first value. The bound has the same type, and neither
 // has effects nor reads the variable.
 struct Count : Stmt {
-  Variable* variable;
+  const Variable* variable;
   const Expr* bound;
   int32_t step;
   const Stmt* body;
@@ -307,8 +312,8 @@ struct Count : Stmt {
 // Over an array, list, string or map.
 struct Walk : Stmt {
   const Expr* source;
-  Variable* key;
-  Variable* value;
+  const Variable* key;
+  const Variable* value;
   const Stmt* body;
 };
 struct Case {
@@ -316,7 +321,7 @@ struct Case {
   const Stmt* body;
 };
 struct Switch : Stmt {
-  std::span<Case> cases;
+  std::span<const Case> cases;
   const Stmt* otherwise;  // May be null.
   bool takes_break;       // There is no loop around it.
 };
@@ -335,7 +340,7 @@ struct Defer : Stmt {
 };
 // Runs only if the program reads none of the variables.
 struct UnlessRead : Stmt {
-  std::span<Variable*> variables;
+  Variables variables;
   const Stmt* body;
 };
 

@@ -12,7 +12,7 @@ using enum TypeKind;
 
 bool Widens(const Type* from, const Type* to) {
   if (from->Is(kChar)) return to->Is(kStr);
-  return to->IsNumber() && from->kind < to->kind && !(from->Is(kInt64) && to->Is(kDeci32));
+  return IsNarrower(from, to) && !(from->Is(kInt64) && to->Is(kDeci32));
 }
 
 // Records are checked from a work list, and a pair met again is taken to fit.
@@ -38,7 +38,7 @@ class Assignability {
     if (from == to) return true;
     if (to->Is(kDyn)) return FitsInDyn(from);
     if (from->Is(kDyn)) return FitsInDyn(to);
-    if (from->Is(kNull)) return to->Is(kRecord) || to->Is(kClass) || to->Is(kFunction);
+    if (from->Is(kNull)) return to->Has(kIsNullable);
     if (from->kind != to->kind) return Widens(from, to);
     switch (from->kind) {
       case kClass: return IsSubclass(from, to);
@@ -48,7 +48,10 @@ class Assignability {
       case kRecord:
         if (assumed_.emplace(from, to).second) records_.emplace_back(from, to);
         return true;
-      default: return SameType(from, to);
+      case kList:
+      case kMap:
+      case kFunction:
+      case FW_SIMPLE_KINDS: return SameType(from, to);
     }
   }
 
@@ -71,7 +74,11 @@ bool IsAssignable(const Type* from, const Type* to) {
   return Assignability().Check(from, to);
 }
 
-bool FitsInDyn(const Type* type) { return !type->Is(kNothing) && !IsInlineElement(type); }
+bool IsNarrower(const Type* a, const Type* b) {
+  constexpr TypeKind kByWidth[] = {kInt8, kInt, kInt64, kDeci32, kDeci};
+  return b->IsNumber() &&
+         std::ranges::find(kByWidth, a->kind) < std::ranges::find(kByWidth, b->kind);
+}
 
 const Type* Wider(const Type* a, const Type* b) {
   if (SameType(a, b)) return a;

@@ -42,8 +42,8 @@ struct Expr
 
 struct Stmt : Node<struct Block, struct VarDecl, struct ExprStmt, struct If, struct While,
                    struct For, struct ForIn, struct Switch, struct Break, struct Continue,
-                   struct Return, struct Spawn, struct Defer, struct FunDecl, struct TypeDecl,
-                   struct ClassDecl, struct Bring, struct ModuleDecl> {
+                   struct Return, struct Spawn, struct Defer, struct Show, struct FunDecl,
+                   struct TypeDecl, struct ClassDecl, struct Bring, struct ModuleDecl> {
   Span span;
 };
 
@@ -230,6 +230,10 @@ struct Spawn : Stmt {
 };
 struct Defer : Stmt {
   const Stmt* body;
+};
+// Prints each result of an expression, for a person to read. It has no syntax: tools make it.
+struct Show : Stmt {
+  const Expr* expr;
 };
 struct FunDecl : Stmt {
   Identifier name;

@@ -14,10 +14,10 @@
 #include "cmd/flowwing/commands.h"
 #include "runtime/bytecode/verifier.h"
 #include "runtime/codegen/codegen.h"
+#include "runtime/frontend/analyzer.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/jit/jit.h"
 #include "runtime/sched/scheduler.h"
-#include "runtime/sema/analyzer.h"
 #include "runtime/syntax/format.h"
 #include "runtime/vm/machine.h"
 #include "stdlib/modules.h"
@@ -45,13 +45,13 @@ void CompileSource(std::string_view text) {
   if (MayReachOutside(text)) return;
   const Source source("/nonexistent/input.fw", std::string(text));
   TypeTable types;
-  sema::Analyzer analyzer(types, stdlib::Modules());
+  frontend::Analyzer analyzer(types, stdlib::Modules(), frontend::StandardCode::kUsed);
   Diagnostics diagnostics;
-  const typed::Program typed = analyzer.Analyze(source, diagnostics, sema::StandardCode::kUsed);
+  const typed::Program typed = analyzer.Analyze(source, diagnostics);
   if (!diagnostics.Render(false).empty()) return;
   vm::Machine machine(types, {});
   jit::Jit jit({});
-  codegen::Generate(typed, machine.program(), {.hot_threshold = 1});
+  codegen::Linker(machine.program(), {.hot_threshold = 1}).Generate(typed);
   for (Function& function : machine.program().functions) {
     if (const std::optional<std::string> flaw = bytecode::Verify(function)) Found(*flaw);
     if (!function.source->is_standard()) jit.Describe(function);
@@ -99,12 +99,12 @@ void RunFromScript(Context& cx, Callback<void(Str)> target) {
   modules.push_back({"fuzz", [] { return std::string_view("module [fuzz]\n"); },
                      [](Module& m) { m.Def<RunFromScript>("run", {"target"}); }});
   TypeTable types;
-  sema::Analyzer analyzer(types, modules);
+  frontend::Analyzer analyzer(types, modules);
   vm::Machine machine(types, {});
   Diagnostics diagnostics;
   const typed::Program typed = analyzer.Analyze(ReadSource(path), diagnostics);
   if (diagnostics.count() > 0) Found(diagnostics.Render(false));
-  machine.Run(codegen::Generate(typed, machine.program(), {}));
+  machine.Run(codegen::Linker(machine.program(), {}).Generate(typed));
   Found("the script ended");
 }
 

@@ -25,7 +25,7 @@ class Coverage(unittest.TestCase):
         shown = "".join(path.read_text(errors="replace")
                         for path in Path("tests/golden").rglob("*.expect"))
         declared = "".join(Path(f"runtime/{stage}/errors.h").read_text()
-                           for stage in ["syntax", "sema", "foreign"])
+                           for stage in ["syntax", "sema", "frontend", "foreign"])
         diags = DIAG.findall(declared)
         self.assertEqual(len(diags), declared.count("constexpr Diag<"))
         missing = [name for name, code, message in diags

@@ -63,20 +63,21 @@ Bundle Bundle::Decode(std::string_view bytes) {
   return bundle;
 }
 
-sema::Location Bundle::Locate(std::string_view target, bool is_path, const fs::path& directory,
-                              std::span<const StandardModule> modules) {
+frontend::Location Bundle::Locate(std::string_view target, bool is_path, const fs::path& directory,
+                                  std::span<const StandardModule> modules) {
   const std::string& found = brings[KeyOfBring(target, is_path, directory)];
   if (!found.starts_with(kStandard)) return {found};
-  return {.standard = sema::FindStandardModule(found.substr(1), modules)};
+  return {.standard = frontend::FindStandardModule(found.substr(1), modules)};
 }
 
 const std::string& Recorder::NameOf(const fs::path& file) {
   return names_.emplace(Identify(file), file).first->second;
 }
 
-sema::Location Recorder::Locate(std::string_view target, bool is_path, const fs::path& directory,
-                                std::span<const StandardModule> modules) {
-  sema::Location location = Files::Locate(target, is_path, directory, modules);
+frontend::Location Recorder::Locate(std::string_view target, bool is_path,
+                                    const fs::path& directory,
+                                    std::span<const StandardModule> modules) {
+  frontend::Location location = Files::Locate(target, is_path, directory, modules);
   std::string& found = bundle_.brings[KeyOfBring(target, is_path, directory)];
   if (location.standard != nullptr) found = kStandard + std::string(location.standard->name);
   if (!location.file.empty()) location.file = found = NameOf(location.file);

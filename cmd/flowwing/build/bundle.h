@@ -9,19 +9,19 @@
 #include <string>
 #include <vector>
 
-#include "runtime/sema/locate.h"
+#include "runtime/frontend/locate.h"
 
 namespace fw::cmd {
 
-class Bundle final : public sema::Files {
+class Bundle final : public frontend::Files {
  public:
   // Throws UsageError.
   static Bundle Decode(std::string_view bytes);
   [[nodiscard]] std::string Encode() const;
 
-  sema::Location Locate(std::string_view target, bool is_path,
-                        const std::filesystem::path& directory,
-                        std::span<const StandardModule> modules) override;
+  frontend::Location Locate(std::string_view target, bool is_path,
+                            const std::filesystem::path& directory,
+                            std::span<const StandardModule> modules) override;
   std::string Identify(const std::filesystem::path& file) override { return file; }
   Source Read(const std::filesystem::path& file) override { return {file, texts[file]}; }
 
@@ -32,13 +32,13 @@ class Bundle final : public sema::Files {
 };
 
 // The file system, with all that is asked of it written into a Bundle.
-class Recorder final : public sema::Files {
+class Recorder final : public frontend::Files {
  public:
   explicit Recorder(Bundle& bundle) : bundle_(bundle) {}
 
-  sema::Location Locate(std::string_view target, bool is_path,
-                        const std::filesystem::path& directory,
-                        std::span<const StandardModule> modules) override;
+  frontend::Location Locate(std::string_view target, bool is_path,
+                            const std::filesystem::path& directory,
+                            std::span<const StandardModule> modules) override;
   Source Read(const std::filesystem::path& file) override;
 
   [[nodiscard]] bool HasRead(const std::filesystem::path& file) {

@@ -7,27 +7,16 @@
 namespace fw::cmd::lsp {
 namespace {
 
-using sema::Candidate;
+using frontend::Candidate;
 
 struct FrontEnd {
-  // What the name at the request's position stands for: one thing, or a function's overloads.
-  sema::Insight Meanings(const Source& source, const json::value& parameters) {
-    sema::Insight insight = analyzer.Inspect(source, OffsetOf(source, parameters.at("position")))
-                                .value_or(sema::Insight());
-    std::vector<Candidate>& all = insight.candidates;
-    std::erase_if(all,
-                  [&](const Candidate& each) { return each.name != source.Text(insight.span); });
-    if (all.empty()) return insight;
-    const Candidate first = all.front();
-    const bool is_overloaded =
-        first.kind == Candidate::Kind::kFunction || first.kind == Candidate::Kind::kMethod;
-    std::erase_if(all, [&](const Candidate& each) { return each.kind != first.kind; });
-    if (!is_overloaded) all.resize(1);
-    return insight;
+  frontend::Insight Inspect(const Source& source, const json::value& parameters) {
+    return frontend::Inspect(analyzer, source, OffsetOf(source, parameters.at("position")))
+        .value_or(frontend::Insight());
   }
 
   TypeTable types;
-  sema::Analyzer analyzer{types, stdlib::Modules()};
+  frontend::Analyzer analyzer{types, stdlib::Modules()};
 };
 
 // The protocol's CompletionItemKind.
@@ -67,11 +56,12 @@ json::value Diagnose(const Document& document) {
 
 json::value Hover(const Document& document, const json::value& parameters) {
   FrontEnd front_end;
-  const auto [span, meanings] = front_end.Meanings(document.source, parameters);
+  const auto [span, candidates, meanings] = front_end.Inspect(document.source, parameters);
   if (meanings.empty()) return nullptr;
   std::string text;
-  for (const Candidate& meaning : meanings) text += meaning.Declaration() + "\n";
-  if (const std::string comment = meanings[0].Comment(); !comment.empty()) text += "\n" + comment;
+  for (const Candidate& meaning : meanings) text += frontend::Declaration(meaning) + "\n";
+  if (const std::string comment = frontend::Comment(meanings[0]); !comment.empty())
+    text += "\n" + comment;
   text.pop_back();
   return {{"contents", {{"kind", "plaintext"}, {"value", text}}},
           {"range", RangeOf(document.source, span)}};
@@ -79,8 +69,7 @@ json::value Hover(const Document& document, const json::value& parameters) {
 
 json::value Definition(const Document& document, const json::value& parameters) {
   FrontEnd front_end;
-  const std::vector<Candidate> meanings =
-      front_end.Meanings(document.source, parameters).candidates;
+  const std::vector<Candidate> meanings = front_end.Inspect(document.source, parameters).meanings;
   const Source* home = meanings.empty() ? nullptr : meanings[0].source;
   if (home == nullptr || home->is_standard()) return nullptr;
   return {{"uri", home->name() == document.source.name() ? document.uri : UriOf(home->name())},
@@ -93,8 +82,9 @@ json::value Completion(const Document& document, const json::value& parameters) 
                                      OffsetOf(document.source, parameters.at("position")));
   json::array items;
   for (const Candidate& each : found.names) {
-    items.push_back(
-        {{"label", each.name}, {"kind", ItemKind(each.kind)}, {"detail", each.Declaration()}});
+    items.push_back({{"label", each.name},
+                     {"kind", ItemKind(each.kind)},
+                     {"detail", frontend::Declaration(each)}});
   }
   for (const std::string_view keyword : found.keywords) {
     items.push_back({{"label", keyword}, {"kind", kKeywordItem}});

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <random>
 
-#include "runtime/sema/analyzer.h"
+#include "runtime/frontend/entries.h"
+#include "runtime/frontend/insight.h"
 #include "stdlib/modules.h"
 
-namespace fw::sema {
+namespace fw::frontend {
 namespace {
 
 struct FrontEnd {
@@ -20,13 +21,13 @@ struct FrontEnd {
 
   std::string TypeOf(std::string text) {
     Diagnostics ignored;
-    return analyzer.TypeOf({"", std::move(text)}, ignored);
+    return Entries(analyzer).TypeOf({"", std::move(text)}, ignored);
   }
 
   // Of what `name` stands for where it last occurs.
   std::string Declaration(const std::string& text, std::string_view name) {
-    const Insight insight = analyzer.Inspect({"", text}, text.rfind(name)).value();
-    return std::ranges::find(insight.candidates, name, &Candidate::name)->Declaration();
+    return frontend::Declaration(
+        Inspect(analyzer, {"", text}, text.rfind(name)).value().meanings.at(0));
   }
 
   TypeTable types;
@@ -67,6 +68,29 @@ TEST(Checker, DescribesNames) {
       "up: int");
 }
 
+TEST(Index, LeadsFromEachUseToItsDeclaration) {
+  const std::string text = R"(type P = {x: int}
+    class A { var y: P  m(a: int) {}  m(a: str) {} }
+    var x := new A()
+    { var x := x  x.m("")  x.y.x })";
+  const std::pair<const char*, const char*> kUses[] = {{"x  x.m", "x := new"},
+                                                       {"x.m", "x := x"},
+                                                       {"m(\"", "m(a: str"},
+                                                       {"y.x", "y: P"},
+                                                       {"x }", "x: int"}};
+  FrontEnd front_end;
+  sema::Index index;
+  Diagnostics diagnostics;
+  front_end.analyzer.Check(front_end.analyzer.Parse({"", text}), diagnostics, &index);
+  for (const auto& [use, declaration] : kUses) {
+    const size_t at = text.find(use);
+    const auto found =
+        std::ranges::find(index.references, at, [](const auto& each) { return each.span.begin; });
+    ASSERT_NE(found, index.references.end()) << use;
+    EXPECT_EQ(found->declaration.begin, text.find(declaration)) << use;
+  }
+}
+
 // An editor asks about every half-written state of a program.
 TEST(Checker, SurvivesDamagedPrograms) {
   const std::string program = R"(bring text const N := 2 type P = {x: int, row: P[], a: int[N]}
@@ -83,12 +107,12 @@ TEST(Checker, SurvivesDamagedPrograms) {
     text.replace(at, random() % 12, program.substr(random() % program.size(), random() % 12));
     refused += !FrontEnd().Codes(text).empty();
     FrontEnd inspector;
-    const std::optional<Insight> insight = inspector.analyzer.Inspect({"", text}, at);
+    const std::optional<Insight> insight = Inspect(inspector.analyzer, {"", text}, at);
     for (const Candidate& each : insight.value_or(Insight()).candidates)
-      ASSERT_NE(each.Declaration(), "");
+      ASSERT_NE(frontend::Declaration(each), "");
   }
   EXPECT_GT(refused, 1000);
 }
 
 }  // namespace
-}  // namespace fw::sema
+}  // namespace fw::frontend

@@ -1,9 +1,12 @@
-// Hints that fit one mistake better than the hint of its whole kind does.
+#include "runtime/sema/advice.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
-#include "runtime/sema/checker.h"
+#include "runtime/sema/builder.h"
+#include "runtime/sema/candidates.h"
+#include "runtime/sema/type_rules.h"
 
 namespace fw::sema {
 namespace {
@@ -110,45 +113,25 @@ std::string AdviceOnTypes(const Type* found, const Type* wanted) {
   return "";
 }
 
-}  // namespace
-
-// Improves the hint of `error`, which says that `name` is not `among` those names.
-const Expr* Checker::Suggest(const Expr* error, const syntax::Identifier& name, Among among) {
-  Diagnostics& diagnostics = at_.unit->diagnostics;
-  if (diagnostics.count() <= Diagnostics::kMaxShown && !probe_ && !MayBeLost(name.text)) {
-    diagnostics.Advise(name.span, AdviceOnName(name, among));
-  }
-  return error;
-}
-
-std::string Checker::AdviceOnName(const syntax::Identifier& name, Among among) {
-  const std::vector<Candidate> candidates = Candidates(among);
-  std::string advice;
-  if (const auto* type = std::get_if<const Type*>(&among))
-    advice = AdviceOnMember(name.text, *type, candidates);
-  if (std::holds_alternative<std::monostate>(among)) advice = AdviceOnScope(name);
-  const Candidate* nearest = advice.empty() ? Nearest(name.text, candidates) : nullptr;
-  return nearest != nullptr ? fmt::format("did you mean '{}'?", nearest->name) : advice;
-}
-
-std::string Checker::AdviceOnScope(const syntax::Identifier& used) {
+std::string AdviceOnScope(const syntax::Identifier& used, const InScope& place,
+                          const Declarations& declarations) {
   const std::string_view name = used.text;
-  for (const syntax::Stmt* statement : at_.unit->tree.statements) {
+  for (const syntax::Stmt* statement : place.unit->tree.statements) {
     const auto* declaration = statement->As<syntax::VarDecl>();
     const auto is_it = [&](const syntax::Binding& binding) { return binding.name.text == name; };
     if (declaration != nullptr && std::ranges::any_of(declaration->bindings, is_it) &&
-        at_.scope->Find(name) == nullptr) {
-      if (at_.in_class != nullptr && statement->span.end <= used.span.begin) {
+        place.scope->Find(name) == nullptr) {
+      if (place.self != nullptr && statement->span.end <= used.span.begin) {
         return "code further up already needs this field's type, so write the type out";
       }
       return fmt::format("it is declared on line {}, and only code after that can use it",
-                         at_.unit->source.PositionOf(statement->span.begin).line);
+                         place.unit->source.PositionOf(statement->span.begin).line);
     }
   }
-  if (at_.unit->modules.contains(name))
+  if (place.unit->modules.contains(name))
     return fmt::format("it is a module: write '{}::name'", name);
-  for (const auto& [module, home] : at_.unit->modules) {
-    if (std::ranges::count(Candidates(module), name, &Candidate::name) > 0) {
+  for (const auto& [module, home] : place.unit->modules) {
+    if (std::ranges::count(Candidates(&home, declarations), name, &Candidate::name) > 0) {
       return fmt::format("write '{}::{}'", module, name);
     }
   }
@@ -158,25 +141,35 @@ std::string Checker::AdviceOnScope(const syntax::Identifier& used) {
   return "";
 }
 
-void Checker::AdviseOnMismatch(const Expr* value, const Type* wanted) {
-  const auto advise = [&](std::string hint) {
-    at_.unit->diagnostics.Advise(value->span, std::move(hint));
-  };
-  const auto* literal = value->As<typed::Literal>();
-  if (wanted->Is(kDyn) && (literal != nullptr || IsInlineElement(value->type))) {
-    return advise(
-        "what has no type is dyn, which holds no array or record: use ':=', or write a type");
-  }
-  if (literal == nullptr) return advise(AdviceOnTypes(value->type, wanted));
-  if (literal->shape != typed::Literal::Shape::kRecord) return;
-  if (wanted->Is(kMap)) return advise(R"(a map is written ["key": value], or [:] if it is empty)");
-  for (const std::string_view name : literal->names) {
-    if (!wanted->Is(kRecord) || FindRecordField(wanted, name) != nullptr) continue;
-    return advise(fmt::format("{} has no field '{}'", Spell(wanted), name));
-  }
+}  // namespace
+
+std::string AdviceOnName(const syntax::Identifier& name, const Among& among,
+                         const Declarations& declarations) {
+  const std::vector<Candidate> candidates = Candidates(among, declarations);
+  std::string advice;
+  if (const auto* type = std::get_if<const Type*>(&among))
+    advice = AdviceOnMember(name.text, *type, candidates);
+  if (const auto* place = std::get_if<InScope>(&among))
+    advice = AdviceOnScope(name, *place, declarations);
+  const Candidate* nearest = advice.empty() ? Nearest(name.text, candidates) : nullptr;
+  return nearest != nullptr ? fmt::format("did you mean '{}'?", nearest->name) : advice;
 }
 
-void Checker::AdviseOnOperands(Span span, const Type* left, const Type* right) {
+std::string AdviceOnMismatch(const typed::Expr* value, const Type* wanted) {
+  const auto* literal = value->As<typed::Literal>();
+  if (wanted->Is(kDyn) && (literal != nullptr || IsInlineElement(value->type)))
+    return "what has no type is dyn, which holds no array or record: use ':=', or write a type";
+  if (literal == nullptr) return AdviceOnTypes(value->type, wanted);
+  if (literal->shape != typed::Literal::Shape::kRecord) return "";
+  if (wanted->Is(kMap)) return R"(a map is written ["key": value], or [:] if it is empty)";
+  for (const std::string_view name : literal->names) {
+    if (wanted->Is(kRecord) && FindRecordField(wanted, name) == nullptr)
+      return fmt::format("{} has no field '{}'", Spell(wanted), name);
+  }
+  return "";
+}
+
+std::string AdviceOnOperands(const Type* left, const Type* right) {
   const auto are = [&](auto first, auto second) {
     return (first(left) && second(right)) || (first(right) && second(left));
   };
@@ -192,7 +185,7 @@ void Checker::AdviseOnOperands(Span span, const Type* left, const Type* right) {
   } else if (!IsPrimitiveOrDyn(left) || !IsPrimitiveOrDyn(right)) {
     hint = "apply it to elements or fields; '==' and '!=' compare two of the same kind";
   }
-  at_.unit->diagnostics.Advise(span, std::string(hint));
+  return std::string(hint);
 }
 
 }  // namespace fw::sema

@@ -9,7 +9,7 @@
 #include "runtime/base/source.h"
 #include "runtime/object/native.h"
 
-namespace fw::sema {
+namespace fw::frontend {
 
 // Both are empty if there is none.
 struct Location {
@@ -38,4 +38,4 @@ const StandardModule* FindStandardModule(std::string_view name,
 // The module that holds the methods of lists and maps. Scripts cannot bring it.
 inline constexpr std::string_view kCollectionsModule = "collections";
 
-}  // namespace fw::sema
+}  // namespace fw::frontend

@@ -1,11 +1,11 @@
-#include "runtime/sema/locate.h"
+#include "runtime/frontend/locate.h"
 
 #include <algorithm>
 #include <deque>
 #include <string>
 #include <vector>
 
-namespace fw::sema {
+namespace fw::frontend {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,4 +103,4 @@ Location Files::Locate(std::string_view target, bool is_path, const fs::path& di
   return LocatePath(target, directory);
 }
 
-}  // namespace fw::sema
+}  // namespace fw::frontend

@@ -1,8 +1,6 @@
-// All the names that could stand at a place. Completion, hover and "did you mean" choose from them.
+#include "runtime/sema/candidates.h"
 
 #include <algorithm>
-
-#include "runtime/sema/checker.h"
 
 namespace fw::sema {
 namespace {
@@ -41,7 +39,7 @@ void Add(const Symbol& symbol, std::vector<Candidate>& out) {
   const auto add = [&](Kind kind, const Type* type, std::string_view heading = {}) {
     out.push_back({kind, symbol.name, symbol.source, symbol.span, type, heading});
   };
-  if (const auto* variable = symbol.As<Variable>()) {
+  if (const auto* variable = symbol.As<typed::Variable>()) {
     add(variable->is_const ? Kind::kConstant : Kind::kVariable, variable->type);
   } else if (const auto* field = symbol.As<ClassField>()) {
     add(Kind::kField, field->field->type);
@@ -59,41 +57,31 @@ void Add(const Symbol& symbol, std::vector<Candidate>& out) {
   }
 }
 
-}  // namespace
-
-std::vector<Candidate> Checker::Candidates(Among among) {
+std::vector<Candidate> MethodsOfCollection(const Type* type, Importer& importer) {
   std::vector<Candidate> found;
-  if (const auto* type = std::get_if<const Type*>(&among)) {
-    found = MembersOf(*type);
-  } else if (const auto* name = std::get_if<std::string_view>(&among); name == nullptr) {
-    found = NamesInScope();
-  } else if (const auto module = at_.unit->modules.find(*name); module != at_.unit->modules.end()) {
-    for (const Symbol* symbol : module->second.scope->symbols()) {
-      if (symbol->source == &module->second.unit->source) Add(*symbol, found);
-    }
+  const bool is_map = type->Is(TypeKind::kMap);
+  using Table = std::span<const std::pair<std::string_view, std::string_view>>;
+  for (const auto& [name, heading] : is_map ? Table(kMapInstructions) : Table(kListInstructions)) {
+    found.push_back({.kind = Kind::kMethod, .name = name, .heading = heading});
+    if (type->Is(TypeKind::kArray)) return found;
   }
-  std::erase_if(found, [](const Candidate& each) {
-    return each.name.starts_with('_') && each.source != nullptr && each.source->is_standard();
-  });
-  return found;
-}
-
-std::vector<Candidate> Checker::NamesInScope() {
-  std::vector<Candidate> found;
-  for (const Scope* scope = at_.scope; scope != nullptr; scope = scope->parent()) {
-    for (const Symbol* symbol : scope->symbols()) Add(*symbol, found);
-  }
-  if (at_.self != nullptr) std::ranges::copy(MembersOf(at_.self->type), std::back_inserter(found));
-  for (const auto& [name, module] : at_.unit->modules) {
-    found.push_back({Kind::kModule, name, &module.unit->source});
+  const Unit& unit = importer.Collections();
+  const std::string_view prefix = is_map ? "map_" : "list_";
+  for (const syntax::Stmt* statement :
+       unit.tree.statements[0]->As<syntax::ModuleDecl>()->statements) {
+    const auto* method = statement->As<syntax::FunDecl>();
+    if (method == nullptr || !method->name.text.starts_with(prefix)) continue;
+    found.emplace_back(FromSyntax(Kind::kMethod, *method, unit.source))
+        .name.remove_prefix(prefix.size());
   }
   return found;
 }
 
-std::vector<Candidate> Checker::MembersOf(const Type* type) {
-  if (type->IsCollection() || type->Is(TypeKind::kArray)) return MethodsOfCollection(type);
+std::vector<Candidate> MembersOf(const Type* type, const Declarations& declarations) {
+  if (type->IsCollection() || type->Is(TypeKind::kArray))
+    return MethodsOfCollection(type, declarations.importer);
   std::vector<Candidate> found;
-  if (const auto record = records_by_type_.find(type); record != records_by_type_.end()) {
+  if (const auto record = declarations.records.find(type); record != declarations.records.end()) {
     for (const auto& [name, written] : record->second->syntax->fields) {
       found.push_back({Kind::kField, name.text, record->second->source, name.span,
                        FindRecordField(type, name.text)->type});
@@ -102,8 +90,7 @@ std::vector<Candidate> Checker::MembersOf(const Type* type) {
     for (const Field& field : type->fields)
       found.push_back({Kind::kField, field.name, nullptr, {}, field.type});
   }
-  for (Class* each = ClassOf(type); each != nullptr; each = each->parent) {
-    LayOut(*each);
+  for (const Class* each = declarations.ClassOf(type); each != nullptr; each = each->parent) {
     for (const Symbol* symbol : each->scope.symbols()) {
       if (symbol->As<ClassField>() != nullptr) Add(*symbol, found);
     }
@@ -116,44 +103,38 @@ std::vector<Candidate> Checker::MembersOf(const Type* type) {
   return found;
 }
 
-std::vector<Candidate> Checker::MethodsOfCollection(const Type* type) {
+std::vector<Candidate> NamesInScope(const InScope& place, const Declarations& declarations) {
   std::vector<Candidate> found;
-  const bool is_map = type->Is(TypeKind::kMap);
-  using Table = std::span<const std::pair<std::string_view, std::string_view>>;
-  for (const auto& [name, heading] : is_map ? Table(kMapInstructions) : Table(kListInstructions)) {
-    found.push_back({.kind = Kind::kMethod, .name = name, .heading = heading});
-    if (type->Is(TypeKind::kArray)) return found;
+  for (const Scope* scope = place.scope; scope != nullptr; scope = scope->parent()) {
+    for (const Symbol* symbol : scope->symbols()) {
+      const bool comes_later = symbol->As<typed::Variable>() != nullptr &&
+                               symbol->source == &place.unit->source &&
+                               symbol->span.begin > place.offset;
+      if (!comes_later) Add(*symbol, found);
+    }
   }
-  const Unit& unit = Collections();
-  const std::string_view prefix = is_map ? "map_" : "list_";
-  for (const syntax::Stmt* statement :
-       unit.tree.statements[0]->As<syntax::ModuleDecl>()->statements) {
-    const auto* method = statement->As<syntax::FunDecl>();
-    if (method == nullptr || !method->name.text.starts_with(prefix)) continue;
-    found.emplace_back(FromSyntax(Kind::kMethod, *method, unit.source))
-        .name.remove_prefix(prefix.size());
-  }
+  if (place.self != nullptr)
+    std::ranges::copy(MembersOf(place.self, declarations), std::back_inserter(found));
+  for (const auto& [name, module] : place.unit->modules)
+    found.push_back({Kind::kModule, name, &module.unit->source});
   return found;
 }
 
-bool Checker::IsProbed(Span span) const {
-  return probe_ && probe_->unit == at_.unit && span.begin <= probe_->offset &&
-         probe_->offset <= span.end;
-}
+}  // namespace
 
-void Checker::Offer(const syntax::Identifier& name, Among among) {
-  if (IsProbed(name.span) && !probe_->insight) probe_->insight = {name.span, Candidates(among)};
-}
-
-void Checker::Offer(const syntax::Bring& bring, const Unit* brought) {
-  if (!IsProbed(bring.target.span)) return;
-  std::vector<Candidate>& found = probe_->insight.emplace(Insight{bring.target.span}).candidates;
-  if (brought != nullptr) {
-    found.push_back({Kind::kModule, at_.unit->source.Text(bring.target.span), &brought->source});
+std::vector<Candidate> Candidates(const Among& among, const Declarations& declarations) {
+  std::vector<Candidate> found;
+  if (const auto* type = std::get_if<const Type*>(&among)) found = MembersOf(*type, declarations);
+  if (const auto* place = std::get_if<InScope>(&among)) found = NamesInScope(*place, declarations);
+  if (const auto* module = std::get_if<const ModuleScope*>(&among); module && *module != nullptr) {
+    for (const Symbol* symbol : (*module)->scope->symbols()) {
+      if (symbol->source == &(*module)->unit->source) Add(*symbol, found);
+    }
   }
-  for (const StandardModule& module : standard_modules_) {
-    if (module.name != kCollectionsModule) found.push_back({Kind::kModule, module.name});
-  }
+  std::erase_if(found, [](const Candidate& each) {
+    return each.name.starts_with('_') && each.source != nullptr && each.source->is_standard();
+  });
+  return found;
 }
 
 }  // namespace fw::sema
