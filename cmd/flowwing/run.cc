@@ -60,6 +60,8 @@ int Run(const RunOptions& options) {
   if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
   const std::optional<std::vector<Function*>> top_levels = session.Compile(std::move(source));
   if (!options.profile.empty()) StartProfile(options.profile, machine.arguments[0]);
+  machine.requires_jit = top_levels && IsSwitchedOn("FW_REQUIRE_JIT");
+  if (machine.requires_jit) unsetenv("FW_REQUIRE_JIT");  // Child processes need not compile.
   const int status = top_levels ? machine.Run(*top_levels) : kScriptError;
   if (options.has_finished != nullptr) *options.has_finished = true;
   machine.Exit(status);

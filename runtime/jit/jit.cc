@@ -7,6 +7,7 @@
 #include "runtime/jit/build.h"
 #include "runtime/jit/passes.h"
 #include "runtime/jit/runtime.h"
+#include "runtime/vm/state.h"
 
 namespace fw::jit {
 
@@ -41,9 +42,9 @@ void AddToPerfMap(const MachineCode& code, const Function& function, const HotSp
 
 }  // namespace
 
-Jit::Jit(Options options) : options_(options) { vm::SetCompiler(this); }
+Jit::Jit(Options options) : options_(options) { vm::state.compiler = this; }
 
-Jit::~Jit() { vm::SetCompiler(nullptr); }
+Jit::~Jit() { vm::state.compiler = nullptr; }
 
 Jit::State& Jit::state() {
   if (state_ == nullptr)

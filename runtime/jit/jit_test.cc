@@ -18,10 +18,6 @@ using testing::Not;
 
 class Optimizer : public testing::Test {
  protected:
-  void SetUp() override {
-    if (SsaOf("fun f() -> nthg {}").empty()) GTEST_SKIP() << "This machine has no backend.";
-  }
-
   // Of the function named `f`.
   static std::string SsaOf(const std::string& script) {
     TypeTable types;
@@ -35,7 +31,8 @@ class Optimizer : public testing::Test {
     const std::string listing =
         jit.Describe(*std::ranges::find(machine.program().functions, "f", &Function::name));
     const size_t end = listing.find("machine code:");
-    return end == std::string::npos ? "" : listing.substr(0, end);
+    EXPECT_NE(end, std::string::npos) << "Nothing was compiled.";
+    return listing.substr(0, end);
   }
 
   // From the header of its last loop on.

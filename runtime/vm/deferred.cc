@@ -7,23 +7,21 @@
 #include "runtime/bytecode/program.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/vm/fault_report.h"
+#include "runtime/vm/state.h"
 
 namespace fw::vm {
-namespace {
-
-using Closures = boost::container::small_vector<Slot, 2>;
 
 // A task is here only while it has something deferred.
-auto& ClosuresByTask() {
-  [[clang::no_destroy]] static boost::unordered_flat_map<const sched::Task*, Closures> by_task;
-  return by_task;
-}
+struct DeferredStacks
+    : boost::unordered_flat_map<const sched::Task*, boost::container::small_vector<Slot, 2>> {};
+
+namespace {
 
 Closure* Pop() {
-  const auto found = ClosuresByTask().find(sched::Current());
+  const auto found = state.deferred->find(sched::Current());
   auto* closure = std::bit_cast<Closure*>(found->second.back());
   found->second.pop_back();
-  if (found->second.empty()) ClosuresByTask().erase(found);
+  if (found->second.empty()) state.deferred->erase(found);
   return closure;
 }
 
@@ -49,7 +47,8 @@ FaultPtr RunAfter(FaultPtr fault, int32_t count) {
 
 // Without room to remember it, it runs now, since its block is about to be left by that error.
 Result<> Defer(Closure* closure) try {
-  ClosuresByTask()[sched::Current()].push_back(std::bit_cast<Slot>(closure));
+  if (state.deferred == nullptr) state.deferred = new DeferredStacks();
+  (*state.deferred)[sched::Current()].push_back(std::bit_cast<Slot>(closure));
   return {};
 } catch (const std::bad_alloc&) {
   FaultPtr fault = FaultFromException();
@@ -66,7 +65,8 @@ void LeaveFailedCall(Context& cx, CallSite site) {
 }
 
 void ReportDeferredClosures(gc::Tracer& tracer) {
-  for (const auto& [task, closures] : ClosuresByTask())
+  if (state.deferred == nullptr) return;
+  for (const auto& [task, closures] : *state.deferred)
     tracer.Scan({closures.data(), closures.size()});
 }
 

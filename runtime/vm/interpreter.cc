@@ -6,6 +6,7 @@
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/vm/executor.h"
+#include "runtime/vm/state.h"
 
 // Handlers keep nothing in callee-saved registers. Calls to such functions crash under clang 19's
 // AddressSanitizer.
@@ -26,8 +27,6 @@ using bytecode::Op;
 using Handler = Status(FW_HANDLER*)(Context&, Slot*, const Instruction*);
 
 extern const std::array<Handler, Instruction::kCodeCount> kHandlers;
-
-Compiler* compiler = nullptr;
 
 // What a frame that the interpreter was entered with returns to.
 constexpr Instruction kEntry[] = {
@@ -121,7 +120,7 @@ template <Op kOp>
   }
   Function* callee = kOp == Op::kCallMethod ? TypeOfCell(cell)->methods[pc->c]
                                             : static_cast<const Closure*>(cell)->function;
-  if (compiler != nullptr) pc->wide<CallProfile*>()->Note({cell->layout, callee});
+  if (state.compiler != nullptr) pc->wide<CallProfile*>()->Note({cell->layout, callee});
   __builtin_assume(callee != nullptr);
   return callee;
 }
@@ -161,7 +160,10 @@ FW_HANDLER Status Return(Context& cx, Slot* r, const Instruction* pc) {
 
 FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
   HotSpot& spot = *pc->wide<HotSpot*>();
-  if (spot.countdown > 0 && --spot.countdown == 0) compiler->Compile(FunctionOf(r), spot, r);
+  if (spot.countdown > 0 && --spot.countdown == 0) {
+    state.compiler->Compile(FunctionOf(r), spot, r);
+    if (spot.code != nullptr) ++state.compilations;
+  }
   if (spot.code == nullptr) FW_DISPATCH(pc + 1);
   MarkTop(r);
   const int32_t next = spot.code(r);
@@ -240,7 +242,5 @@ const Slot* CallerOf(const Slot* frame) {
 }
 
 Performer PerformerOf(const Instruction& instruction) { return kPerformers[instruction.code]; }
-
-void SetCompiler(Compiler* new_compiler) { compiler = new_compiler; }
 
 }  // namespace fw::vm

@@ -35,7 +35,4 @@ class Compiler {
   ~Compiler() = default;
 };
 
-// Must be set before code with hot spots runs.
-void SetCompiler(Compiler* compiler);
-
 }  // namespace fw::vm

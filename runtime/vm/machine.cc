@@ -13,6 +13,7 @@
 #include "runtime/vm/fault_report.h"
 #include "runtime/vm/interpreter.h"
 #include "runtime/vm/slow_paths.h"
+#include "runtime/vm/state.h"
 
 namespace fw::vm {
 namespace {
@@ -23,12 +24,10 @@ bool FlushWhileIdle() {
   return false;
 }
 
-constinit size_t max_heap_bytes = 0;  // 0 if none was given.
-
 // What waiting tasks may take beside the heap, and so may a text on its way there.
 size_t RoomOutsideHeap() {
   static const size_t half_of_memory = gc::AvailableMemory() / 2;
-  return max_heap_bytes > 0 ? std::min(max_heap_bytes, half_of_memory) : half_of_memory;
+  return state.max_heap_bytes > 0 ? std::min(state.max_heap_bytes, half_of_memory) : half_of_memory;
 }
 
 void NoteEntry(const Function& function) {
@@ -43,7 +42,7 @@ Machine::Machine(TypeTable& types, gc::Options heap_options) : Context(types), h
   sched::AddIdleHook(FlushWhileIdle);
   sched::SetMemoryLimit(heap_options.max_bytes > 0 ? heap_options.max_bytes : SIZE_MAX);
   sched::SetMemoryLimitLazily(RoomOutsideHeap);
-  max_heap_bytes = heap_options.max_bytes;
+  state.max_heap_bytes = heap_options.max_bytes;
   room_for_text = RoomOutsideHeap;
 }
 
@@ -138,9 +137,8 @@ void Machine::StopIfFatal() {
   if (!is_deadlocked_) return;
   if (std::string place = InnermostPlace(*fault); !place.empty())
     ++deadlocked_at_[std::move(place)];
-  [[clang::no_destroy]] static constinit sched::WaitList never;
   sched::ClearCancellation();
-  while (true) sched::Park(never);
+  while (true) sched::Park(state.deadlocked);
 }
 
 void Machine::ReportDeadlock() {
@@ -169,6 +167,10 @@ std::string Machine::StackOf(const Fault& raised) { return DescribeDetails(raise
 void Machine::Exit(int status) noexcept {
   if (!FlushAtExit() && status == 0) status = 1;
   if (status == 0 && exit_status == io::kOutputClosedStatus) status = exit_status;
+  if (requires_jit && state.compilations == 0) {
+    WriteAll(STDERR_FILENO, "flowwing: FW_REQUIRE_JIT is set, but nothing was compiled\n");
+    std::abort();
+  }
   if (at_exit != nullptr) at_exit();
   io::Exit(status);
 }

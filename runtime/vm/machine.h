@@ -32,6 +32,7 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
   // Called just before the process ends.
   void (*at_exit)() = nullptr;
   bool is_interactive = false;  // An error in a spawned task ends only that task.
+  bool requires_jit = false;    // Exit aborts if nothing was compiled.
 
  private:
   friend Result<> SpawnTask(std::span<const Slot> words);

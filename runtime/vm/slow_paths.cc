@@ -3,13 +3,12 @@
 #include "runtime/object/number_text.h"
 #include "runtime/object/print.h"
 #include "runtime/sched/interrupts.h"
+#include "runtime/vm/state.h"
 
 namespace fw::vm {
 
-void (*sampler)(const Slot*, const bytecode::Instruction&) = nullptr;
-
 Flow Interrupt(Context& cx, const Slot* frame, const bytecode::Instruction& poll) {
-  if (sampler != nullptr) sampler(frame, poll);
+  if (state.sampler != nullptr) state.sampler(frame, poll);
   return HandleInterrupts(cx);
 }
 

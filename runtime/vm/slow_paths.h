@@ -12,7 +12,6 @@
 namespace fw::vm {
 
 // What a Poll does once sched::is_poll_due is set. Only the interpreter's calls the sampler.
-extern void (*sampler)(const Slot* frame, const bytecode::Instruction& poll);
 [[gnu::cold]] Flow Interrupt(Context& cx, const Slot* frame, const bytecode::Instruction& poll);
 [[gnu::cold]] Flow HandleInterrupts(Context& cx);
 

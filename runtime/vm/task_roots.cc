@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/sched/scheduler.h"
+#include "runtime/vm/state.h"
 
 namespace fw::vm {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 constexpr size_t kWordsPerRequest = 16;
 
 bool CollectWhileIdle() {
-  static constinit uint64_t turns_seen = 0;
-  const bool program_ran = std::exchange(turns_seen, sched::TurnCount()) != sched::TurnCount();
+  const uint64_t switches = sched::TurnCount();
+  const bool program_ran = std::exchange(state.task_switches_when_idle, switches) != switches;
   const std::optional delay = gc::CollectWhileIdle(program_ran);
   if (!delay) return false;
   sched::RecallIdleHooksAfter(delay->count());

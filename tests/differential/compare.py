@@ -48,7 +48,12 @@ def check(flowwing: str, seed: int, shrinks: bool) -> tuple[str, str | None]:
     if not expected.has_run():
         return "did not run", "".join(f"/; {line}\n" for line in describe(expected)[-20:])
     for mode in modes_for(program, seed):
-        if run(flowwing, mode, program.source) != expected:
+        # An error may end a hot program before anything in it is hot.
+        must_compile = "--jit-eager" in mode.flags or expected.status == 0
+        outcome = run(flowwing, mode._replace(requires_jit=must_compile), program.source)
+        if b"FW_REQUIRE_JIT" in outcome.errors:
+            return "compiled nothing", f"/; {mode}\n"
+        if outcome != expected:
             return "differed", report(flowwing, mode, program.source) if shrinks else f"/; {mode}\n"
     return "ended in the same error" if expected.status else "agreed", None
 
@@ -77,7 +82,7 @@ def main() -> int:
                 args.save.mkdir(parents=True, exist_ok=True)
                 (args.save / f"{seed}.fw").write_text(fault)
     print(", ".join(f"{count} {ending}" for ending, count in tally.most_common()))
-    return 1 if tally["differed"] or tally["did not run"] else 0
+    return 1 if tally["differed"] or tally["did not run"] or tally["compiled nothing"] else 0
 
 
 if __name__ == "__main__":

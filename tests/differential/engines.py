@@ -8,9 +8,12 @@ from typing import NamedTuple
 class Mode(NamedTuple):
     flags: tuple[str, ...]
     is_stressed: bool = False
+    requires_jit: bool = False
 
     def environment(self) -> dict[str, str]:
-        return {"FW_GC_STRESS": "1", "FW_VERIFY": "1"} if self.is_stressed else {}
+        settings = {"FW_GC_STRESS": self.is_stressed, "FW_VERIFY": self.is_stressed,
+                    "FW_REQUIRE_JIT": self.requires_jit}
+        return {name: "1" for name, is_on in settings.items() if is_on}
 
     def __str__(self) -> str:
         settings = [f"{name}={value}" for name, value in self.environment().items()]

@@ -9,7 +9,8 @@
 #include "cmd/flowwing/run/recording.h"
 #include "runtime/io/loop.h"
 #include "runtime/sched/interrupts.h"
-#include "runtime/vm/slow_paths.h"
+#include "runtime/vm/interpreter.h"
+#include "runtime/vm/state.h"
 
 namespace fw::cmd {
 namespace {
@@ -84,7 +85,7 @@ void OnSignal(int signal) {
 
 void StartProfile(const std::string& path, std::string title) {
   profile = new Profile(path, std::move(title));
-  vm::sampler = Sample;
+  vm::state.sampler = Sample;
   sched::AddIdleHook(ExitIfAsked);
   for (const int signal : {SIGPROF, SIGINT, SIGTERM}) std::signal(signal, OnSignal);
   const itimerval timer{{0, kTickMicroseconds}, {0, kTickMicroseconds}};
