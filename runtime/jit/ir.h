@@ -113,8 +113,7 @@ struct Kernel {
   // order the terms are added, their total is within a quarter of the range of `rep`.
   static constexpr int BiasBit(Rep rep) { return 8 * BytesOf(rep) - 5; }
 
-  // A kCompare gives a mask, for a kSelect or a kBranch. A kBranch ends the kernel unless each lane
-  // is true, or if `number` is 0 false. A kPhi adds its left to the sum, decimals in their order.
+  // A kCompare gives a mask for a kSelect. A kPhi adds its left to the sum, which is an integer.
   // A kCheck ends the kernel if the step at `number` may have overflowed, or a kPhi is about to.
   struct Step {
     Opcode op;

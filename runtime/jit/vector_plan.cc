@@ -17,10 +17,9 @@ bool CanBeAStep(const Inst* inst) {
   switch (inst->op) {
     case kShiftLeft: return inst->inputs[1]->IsConstant();
     case kShiftRight: return inst->rep == Rep::kI32 && inst->inputs[1]->IsConstant();
-    case kConvert: return inst->rep == Rep::kF64 && inst->inputs[0]->rep == Rep::kI64;
+    case kMultiply: return inst->rep != Rep::kI64;
     case kAdd:
     case kSubtract:
-    case kMultiply:
     case kDivide:
     case kAnd:
     case kOr:
@@ -66,11 +65,11 @@ class Planner : VectorPlan {
   Planner(Graph& graph, Block* header) : graph_(graph), header_(header) {}
 
   std::optional<VectorPlan> Run() && {
-    if (!FindBody() || !FindCounter()) return std::nullopt;
+    if (!FindCounter()) return std::nullopt;
     for (Inst* phi : header_->phis) {
       if (phi != counter && std::exchange(sum, phi) != nullptr) return std::nullopt;
     }
-    for (Inst* inst : body_) Admit(inst);
+    for (Inst* inst : std::span(header_->insts).first(header_->insts.size() - 1)) Admit(inst);
     if (sum != nullptr) AdmitSum();
     kernel.steps.insert(kernel.steps.end(), stores_.begin(), stores_.end());
     if (!is_possible_ || streams.empty() || streams.size() > Kernel::kMaxStreams ||
@@ -82,38 +81,20 @@ class Planner : VectorPlan {
   }
 
  private:
-  // A test in each lane. Its mask may be of where it does not hold.
-  struct Mask {
-    int step;
-    bool is_negated;
-  };
-
-  // Blocks in a row, which are left only at the end or by a rare branch.
-  bool FindBody() {
-    constexpr size_t kMaxSize = 80;
-    latch_ = header_->predecessors[1];
-    for (const Block* block = header_; block != latch_;) {
-      if (block->is_cold || !block->last()->Is(kBranch)) return false;
-      body_.insert(body_.end(), block->insts.begin(), block->insts.end());
-      const Few<Block*, 2>& ways = block->successors;
-      block = std::ranges::count(ways, latch_) > 0 ? latch_ : ways[ways[0]->is_cold ? 1 : 0];
-      if (block->predecessors.size() != 1 || body_.size() > kMaxSize ||
-          (block != latch_ && !ways[0]->is_cold && !ways[1]->is_cold)) {
-        return false;
-      }
-    }
-    return !body_.empty();
-  }
-
   [[nodiscard]] bool IsInvariant(const Inst* value) const {
     return value->block == nullptr || value->block->index < header_->index;
   }
 
+  // The loop must be one block, and a latch that only steps the counter.
   bool FindCounter() {
-    const Inst* branch = body_.back();
-    body_.pop_back();
+    constexpr size_t kMaxSize = 80;
+    const Block* latch = header_->predecessors[1];
+    const Inst* branch = header_->last();
+    if (header_->is_cold || !branch->Is(kBranch) || header_->insts.size() > kMaxSize ||
+        std::ranges::count(header_->successors, latch) == 0)
+      return false;
     const Condition goes_on =
-        branch->block->successors[0] == latch_ ? branch->condition : branch->condition.Negated();
+        header_->successors[0] == latch ? branch->condition : branch->condition.Negated();
     Inst* tested = branch->inputs[0];
     bound = branch->inputs[1];
     counter = tested->Is(kAdd) ? tested->inputs[0] : tested;
@@ -123,7 +104,7 @@ class Planner : VectorPlan {
     const Inst* next = counter->inputs[1];
     const auto is_only_a_step = [&](const Inst* inst) { return inst->Is(kJump) || inst == next; };
     if (!next->Is(kAdd) || next->inputs[0] != counter || !next->inputs[1]->IsConstant(1) ||
-        !std::ranges::all_of(latch_->insts, is_only_a_step))
+        !std::ranges::all_of(latch->insts, is_only_a_step))
       return false;
     bound_slack = tested == next && goes_on == kLess ? 1 : 0;
     return tested == counter ? goes_on == kLess
@@ -165,10 +146,6 @@ class Planner : VectorPlan {
     if (inst->Is(kCheck)) {
       limits.push_back({OffsetFromCounter(inst->inputs[0]), inst->inputs[1]});
       Require(inst->condition == kBelow && IsInvariant(inst->inputs[1]));
-    } else if (inst->Is(kBranch)) {
-      const Mask mask = MaskOf(inst);
-      const bool goes_on_if = inst->block->successors[1]->is_cold != mask.is_negated;
-      Add({.op = kBranch, .rep = Rep::kNone, .mask = mask.step, .number = goes_on_if ? 1 : 0});
     } else if (inst->Is(kLoad) || inst->Is(kStore)) {
       AdmitAccess(inst);
     } else if (inst->IsChecked()) {
@@ -212,13 +189,11 @@ class Planner : VectorPlan {
     streams.push_back(stream);
   }
 
-  // Adding decimals in order is no quicker this way, so there must be more to the loop.
+  // Adding decimals in another order would round them differently.
   void AdmitSum() {
-    constexpr size_t kFewestStepsForDecimals = 6;
     const int term = TermOf(sum->inputs[1]);
     RequireRoom(sum->rep);
-    Require(!IsFloat(sum->rep) ||
-            (sum->rep == Rep::kF64 && kernel.steps.size() >= kFewestStepsForDecimals));
+    Require(!IsFloat(sum->rep));
     Inst* start = is_sum_checked
                       ? graph_.Constant(sum->rep, int64_t{1} << Kernel::BiasBit(sum->rep))
                       : sum->inputs[0];
@@ -240,35 +215,28 @@ class Planner : VectorPlan {
   int NewTerm(Inst* value) {
     if (value->Is(kAdd) && std::ranges::count(value->inputs, sum) == 1)
       return StepOf(value->inputs[value->inputs[0] == sum ? 1 : 0]);
-    Require(!IsFloat(value->rep) && (value == sum || (value->Is(kSelect) && !IsInvariant(value))));
+    Require(value == sum || (value->Is(kSelect) && !IsInvariant(value)));
     if (value == sum || !is_possible_) return StepOf(graph_.Constant(sum->rep, 0));
     return Choose(value->rep, value, {TermOf(value->inputs[2]), TermOf(value->inputs[3])});
   }
 
-  Mask MaskOf(const Inst* test) {
-    const Rep rep = test->inputs[0]->rep;
-    Require(!test->condition.is_unsigned);
-    RequireLanes(BytesOf(rep));
-    Comparison comparison = test->condition.comparison;
-    const bool is_negated =
-        !IsFloat(rep) && Holds(comparison, 0, 0) != (comparison <= Comparison::kNotEqual);
-    if (is_negated) comparison = Negated(comparison);
-    const int left = StepOf(test->inputs[0]);
-    const int right = StepOf(test->inputs[1]);
-    const auto [known, is_new] = masks_.try_emplace({comparison, left, right});
-    if (is_new) {
-      known->second =
-          Add({.op = kCompare, .rep = rep, .left = left, .right = right, .comparison = comparison});
-    }
-    return {known->second, is_negated};
-  }
-
+  // A select on the comparison that `test` makes. Selects on the same one share its mask.
   int Choose(Rep rep, const Inst* test, std::pair<int, int> if_true_and_if_false) {
     auto [if_set, if_clear] = if_true_and_if_false;
-    const Mask mask = MaskOf(test);
+    const Rep compared = test->inputs[0]->rep;
+    Require(!test->condition.is_unsigned);
+    RequireLanes(BytesOf(compared));
     RequireRoom(rep);
-    if (mask.is_negated) std::swap(if_set, if_clear);
-    return Add({kSelect, rep, if_set, if_clear, mask.step});
+    Comparison comparison = test->condition.comparison;
+    if (!IsFloat(compared) && Holds(comparison, 0, 0) != (comparison <= Comparison::kNotEqual)) {
+      comparison = Negated(comparison);
+      std::swap(if_set, if_clear);
+    }
+    const int left = StepOf(test->inputs[0]);
+    const int right = StepOf(test->inputs[1]);
+    const auto [mask, is_new] = masks_.try_emplace({comparison, left, right});
+    if (is_new) mask->second = Add({kCompare, compared, left, right, kNone, 0, comparison});
+    return Add({kSelect, rep, if_set, if_clear, mask->second});
   }
 
   int StepOf(Inst* value) {
@@ -286,7 +254,6 @@ class Planner : VectorPlan {
       return Choose(value->rep, test, {constant(1), constant(0)});
     }
     RequireLanes(BytesOf(value->rep));
-    if (value->Is(kBitcast)) return StepOf(value->inputs[0]);
     Require(CanBeAStep(value));
     if (!is_possible_) return kNone;
     const int left = StepOf(value->inputs[0]);
@@ -298,8 +265,6 @@ class Planner : VectorPlan {
 
   Graph& graph_;
   Block* header_;
-  const Block* latch_ = nullptr;
-  std::vector<Inst*> body_;
   std::vector<Step> stores_;
   std::map<const Inst*, int> steps_;
   std::map<const Inst*, int> terms_;

@@ -17,26 +17,13 @@ struct Typed {
   const std::byte* address;
 };
 
-// Comparing a list of so few primitives again costs less than remembering it.
-constexpr int64_t kShortList = 32;
-
+// Comparing such a value again costs less than remembering it.
 bool IsSmallAndFlat(Typed value) {
+  constexpr int64_t kShortList = 32;
   if (value.type->Is(TypeKind::kRecord))
     return std::ranges::all_of(value.type->fields, &Type::IsPrimitive, &Field::type);
   return value.type->Is(TypeKind::kList) && value.type->element->IsPrimitive() &&
          reinterpret_cast<const AnyList*>(value.address)->length <= kShortList;
-}
-
-// The size of an item, if `type` is a list whose items are equal when their bits are. Otherwise 0.
-size_t SizeOfExactItem(const Type* type) {
-  const bool is_exact = type->Is(TypeKind::kList) && KindOf(type->element) <= Kind::kI64 &&
-                        !type->element->Is(TypeKind::kChar);
-  return is_exact ? SizeOf(KindOf(type->element)) : 0;
-}
-
-bool SameItems(const AnyList* a, const AnyList* b, size_t item_size) {
-  return a->length == b->length &&
-         std::equal(a->elements.get(), a->elements + a->length * item_size, b->elements.get());
 }
 
 // Follows references with a work list. A pair met again is taken as equal, which ends cycles.
@@ -96,16 +83,13 @@ class ContentComparison {
       return Typed{list->element_type(), list->elements + index * SizeOf(list->element_kind())};
     };
     if (left->length != right->length) return false;
-    const bool are_alike = left->element_type() == right->element_type();
-    if (const size_t size = SizeOfExactItem(TypeOfCell(left)); are_alike && size > 0)
-      return SameItems(left, right, size);
-    const size_t size_in_row = are_alike ? SizeOfExactItem(left->element_type()) : 0;
+    // Integers and bools are equal when their bits are.
+    if (left->element_type() == right->element_type() && left->element_kind() <= Kind::kI64 &&
+        !left->element_type()->Is(TypeKind::kChar)) {
+      const size_t bytes = left->length * SizeOf(left->element_kind());
+      return std::equal(left->elements.get(), left->elements + bytes, right->elements.get());
+    }
     for (int64_t i = 0; i < left->length; ++i) {
-      if (size_in_row > 0) {
-        const AnyList* row = static_cast<const List<AnyList*>*>(left)->items()[i];
-        const AnyList* other = static_cast<const List<AnyList*>*>(right)->items()[i];
-        if (row->length <= kShortList && SameItems(row, other, size_in_row)) continue;
-      }
       if (!Values(element(left, i), element(right, i))) return false;
     }
     return true;

@@ -14,9 +14,6 @@ using Step = Kernel::Step;
 constexpr Gp kStreams[Kernel::kMaxStreams] = {rdi, rsi, rcx, r8, r9, r10, r11};
 constexpr Ymm kSpare = ymm15;
 
-// For KernelWriter::Convert: 2^52, 2^84 + 2^63, and their sum.
-constexpr uint64_t kBiases[] = {0x4330000000000000, 0x4530000080000000, 0x4530000080100000};
-
 InstId VectorInstruction(Opcode op, Rep rep) {
   using namespace Inst86;  // NOLINT(google-build-using-namespace): the instructions' names.
   const auto by_rep = [&](InstId i32, InstId i64, InstId f32, InstId f64) {
@@ -53,10 +50,6 @@ class KernelWriter {
     a_.xor_(eax, eax);
     a_.jmp(test);
     a_.align(asmjit::AlignMode::kCode, Kernel::kBytes);
-    a_.bind(biases_);
-    if (std::ranges::count(kernel_.steps, Opcode::kConvert, &Step::op) > 0) {
-      for (const uint64_t bias : kBiases) a_.embedUInt64(bias, Kernel::kBytes / sizeof(bias));
-    }
     a_.bind(turn);
     for (const Step& step : kernel_.steps) Emit(step, ymm(step.place));
     a_.add(rax, Kernel::kBytes);
@@ -100,24 +93,10 @@ class KernelWriter {
         a_.vpsllq(own, Of(step.left), 1);
         a_.vpsrlq(own, own, 1);
         break;
-      case Opcode::kConvert: Convert(own, Of(step.left)); break;
       case Opcode::kCompare: Compare(step, own); break;
       case Opcode::kSelect: a_.vblendvps(own, Of(step.right), Of(step.left), Of(step.mask)); break;
-      case Opcode::kBranch:
-        a_.vpcmpeqd(own, own, own);
-        a_.vtestps(Of(step.mask), own);
-        a_.j(step.number != 0 ? CondCode::kNC : CondCode::kNZ, done_);
-        break;
-      case Opcode::kPhi:
-        IsFloat(step.rep) ? AddInOrder(own.xmm(), Of(step.left))
-                          : static_cast<void>(a_.emit(id, own, own, Of(step.left)));
-        break;
-      default:
-        if (id == Inst86::kIdNone && !step.is_checked)
-          return MultiplyWords(own, Of(step.left), Of(step.right));
-        // Its check makes sure that the factors of a checked product fit in half a lane.
-        a_.emit(id == Inst86::kIdNone ? Inst86::kIdVpmuldq : id, own, Of(step.left),
-                Of(step.right));
+      case Opcode::kPhi: a_.emit(id, own, own, Of(step.left)); break;
+      default: a_.emit(id, own, Of(step.left), Of(step.right));
     }
   }
 
@@ -134,8 +113,7 @@ class KernelWriter {
               asmjit::Imm(Kernel::BiasBit(checked.rep) + 1));
       a_.vptest(own, own);
     } else if (checked.op == Opcode::kMultiply) {
-      is_wide ? TestFactors(own, left, Of(checked.right))
-              : TestProduct(own, left, Of(checked.right), result);
+      TestProduct(own, left, Of(checked.right), result);
     } else {
       // By the signs: the result's differs from the left's, although the right's did not oppose it.
       a_.vpxor(own, left, Of(checked.right));
@@ -144,17 +122,6 @@ class KernelWriter {
       a_.emit(is_wide ? Inst86::kIdVtestpd : Inst86::kIdVtestps, own, own);
     }
     a_.jnz(done_);
-  }
-
-  // A number fits in 32 bits if doubling it leaves its upper half as it was.
-  void TestFactors(const Ymm& own, const Ymm& left, const Ymm& right) {
-    for (const auto& [changes, factor] : {std::pair(own, left), std::pair(kSpare, right)}) {
-      a_.vpaddq(changes, factor, factor);
-      a_.vpxor(changes, changes, factor);
-    }
-    a_.vpor(own, own, kSpare);
-    a_.vpsrlq(own, own, 32);
-    a_.vptest(own, own);
   }
 
   // A product that wrapped is at least 2^32 from the one in floating point. So large a difference
@@ -187,58 +154,21 @@ class KernelWriter {
     }
   }
 
-  // AVX2 has no instruction for this. Each half becomes a decimal exactly, as the low digits of a
-  // bias, so only their sum is rounded.
-  void Convert(const Ymm& own, const Ymm& whole) {
-    const auto bias = [&](int32_t index) { return ptr(biases_, index * Kernel::kBytes); };
-    a_.vpblendd(kSpare, whole, bias(0), 0b10101010);
-    a_.vpsrlq(own, whole, 32);
-    a_.vpxor(own, own, bias(1));
-    a_.vsubpd(own, own, bias(2));
-    a_.vaddpd(own, own, kSpare);
-  }
-
-  // Nor for this, which is done by halves.
-  void MultiplyWords(const Ymm& own, const Ymm& left, const Ymm& right) {
-    a_.vpsrlq(own, left, 32);
-    a_.vpmuludq(own, own, right);
-    a_.vpsrlq(kSpare, right, 32);
-    a_.vpmuludq(kSpare, kSpare, left);
-    a_.vpaddq(own, own, kSpare);
-    a_.vpsllq(own, own, 32);
-    a_.vpmuludq(kSpare, left, right);
-    a_.vpaddq(own, own, kSpare);
-  }
-
-  void AddInOrder(const Xmm& sum, const Ymm& terms) {
-    const auto add_pair = [&](const Xmm& pair) {
-      a_.vaddsd(sum, sum, pair);
-      a_.vunpckhpd(kSpareFloat, pair, pair);
-      a_.vaddsd(sum, sum, kSpareFloat);
-    };
-    add_pair(terms.xmm());
-    a_.vextractf128(kSpareFloat, terms, 1);
-    add_pair(kSpareFloat);
-  }
-
-  // Each lane of an integer sum has a part of it.
+  // Each lane has a part of the sum.
   void Total(const Step& step, const Mem& result) {
     const Xmm sum = xmm(step.place);
-    if (!IsFloat(step.rep)) {
-      const InstId add = VectorInstruction(Opcode::kAdd, step.rep);
-      a_.vextracti128(kSpareFloat, sum.ymm(), 1);
+    const InstId add = VectorInstruction(Opcode::kAdd, step.rep);
+    a_.vextracti128(kSpareFloat, sum.ymm(), 1);
+    a_.emit(add, sum, sum, kSpareFloat);
+    for (int bytes = 8; bytes >= kernel_.lane_bytes; bytes /= 2) {
+      a_.vpsrldq(kSpareFloat, sum, bytes);
       a_.emit(add, sum, sum, kSpareFloat);
-      for (int bytes = 8; bytes >= kernel_.lane_bytes; bytes /= 2) {
-        a_.vpsrldq(kSpareFloat, sum, bytes);
-        a_.emit(add, sum, sum, kSpareFloat);
-      }
     }
     a_.vmovq(result, sum);
   }
 
   Assembler& a_;
   const Kernel& kernel_;
-  Label biases_ = a_.newLabel();
   Label done_ = a_.newLabel();
 };
 
