@@ -46,9 +46,10 @@ std::string Describe(const Instruction& instruction, size_t at) {
     const int32_t operand = instruction.operand(index);
     const Role role = instruction.OperandRole(index);
     if (role != info.operands[index].role) text += " " + DescribeBits(instruction);
-    if (role == Role::kTarget) text += fmt::format(" @{}", at + operand);
-    if (role == Role::kNumber || role == Role::kCount) text += fmt::format(" {}", operand);
-    if (role >= Role::kFirstOfMany) text += fmt::format(" r{}", operand);
+    if (role == Role::kUnused) continue;
+    const bool is_number = role == Role::kNumber || role == Role::kCount;
+    text += role == Role::kTarget ? fmt::format(" @{}", at + operand)
+                                  : fmt::format(" {}{}", is_number ? "" : "r", operand);
   }
   text += " " + DescribeWide(instruction);
   return text.substr(0, text.find_last_not_of(' ') + 1);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/object/arithmetic.h"
 #include "runtime/object/slot.h"
 
 // An instruction is an operation, the Kind that it works on, and one variant bit. Each row gives
@@ -70,7 +71,7 @@
   X(Reclaim, kStr, (kUnused, kIn), kNone, kPure)                                                   \
   X(StrInDyn, kStr, (kOut, kInDyn), kNone, kPure)                                                  \
   X(LoadByte, kStr, (kOutInt, kIn, kInIndex), kNone, kPure)                                        \
-  X(WithByte, kStr, (kOut, kIn, kInIndex, kInInt), kNone, kAllocates)                              \
+  X(WithByte, kStr, (kOut, kIn, kInIndex, kInInt), kNone, kAllocates | kWrites)                    \
   X(NextChar, kStr, (kOutInt, kIn, kInOutInt), kNone, kPure)  /* c is the offset */                \
   X(Length, kStr | kRef, (kOutInt, kIn), kNone, kPure | kHasVariant)  /* of a map, not a list */   \
   /* Memory. Load and Store use a field, with offset c and name hash d; their variant, any          \
@@ -107,17 +108,17 @@
   X(MapRemove, kRef, (kOutInt, kIn, kInKey), kNone, kAllocates | kWrites)                          \
   X(MapNext, kRef, (kOut, kIn, kInOutDyn), kNone, kPure)  /* an entry or null; c is the cursor */  \
   X(Print, kAll, (kUnused, kIn), kType, kAllocates)                                                \
-  /* Control. A call's arguments start at b, and its results go to a. */                           \
+  /* Control. A call's arguments start at b, and its results go to a: c slots for a native. */ \
   X(Jump, kRef, (kTarget), kNone, kEnds)                                                           \
   X(Step, kIntegers, (kTarget, kInOut, kIn, kNumber), kNone, kPure)  /* by d, while within c */    \
   X(Switch, kI32, (kUnused, kIn, kNumber, kNumber), kNone, kControl)  /* d + 1 Jumps follow */     \
-  X(Call, kRef, (kResults, kArguments), kFunction, kControl)                                       \
-  X(CallMethod, kRef, (kResults, kArguments, kNumber), kCallProfile, kControl)                     \
-  X(CallValue, kRef, (kResults, kArguments, kInRef), kCallProfile, kControl)                       \
-  X(CallNative, kRef, (kResults, kArguments, kNumber), kFunction, kControl)  /* c result slots */  \
+  X(Call, kRef, (kResults, kArguments), kFunction, kControl | kWrites)                             \
+  X(CallMethod, kRef, (kResults, kArguments, kNumber), kCallProfile, kControl | kWrites)           \
+  X(CallValue, kRef, (kResults, kArguments, kInRef), kCallProfile, kControl | kWrites)             \
+  X(CallNative, kRef, (kResults, kArguments, kNumber), kFunction, kControl | kWrites)              \
   X(CallForeign, kRef, (kResults, kArguments), kFunction, kAllocates | kWrites)                    \
   X(Spawn, kRef, (kUnused, kArguments, kInRef), kCallProfile, kAllocates)                          \
-  X(Defer, kRef, (kUnused, kIn), kNone, kAllocates)                                                \
+  X(Defer, kRef, (kUnused, kIn), kNone, kAllocates | kWrites)                                      \
   X(RunDeferred, kRef, (kUnused, kNumber), kNone, kAllocates | kWrites)  /* the last b */          \
   X(Return, kAll, (kUnused, kIn), kNone, kControl | kEnds)                                         \
   X(ReturnMany, kRef, (kUnused, kFirstOfMany, kCount), kNone, kControl | kEnds)                    \
@@ -177,7 +178,7 @@ enum class Wide : uint8_t {
 enum Traits : uint8_t {
   kPure = 0,
   kAllocates = 1,
-  kWrites = 2,
+  kWrites = 2,   // It may change memory that another instruction reads.
   kControl = 4,  // It has a handler of its own, since it leaves the frame or the sequence.
   kEnds = 8,     // The next instruction does not follow it.
   kHasVariant = 16,
@@ -192,7 +193,8 @@ struct OpInfo {
 
   [[nodiscard]] constexpr bool Takes(Kind kind, bool variant) const {
     bool varies = (traits & kHasVariant) != 0;
-    for (const Operand& operand : operands) varies |= operand.rule > KindRule::kOwn;
+    for (const Operand& operand : operands)
+      varies |= operand.rule != KindRule::kFixed && operand.rule != KindRule::kOwn;
     return (kinds >> static_cast<int>(kind) & 1) != 0 && (varies || !variant);
   }
 };
@@ -242,13 +244,9 @@ inline constexpr Operand kOutRef = Fixed(Role::kOut, Kind::kRef);
 inline constexpr Operand kOutStr = Fixed(Role::kOut, Kind::kStr);
 inline constexpr Operand kOutDyn = Fixed(Role::kOut, Kind::kDyn);
 
-#define FW_OPERANDS(...) \
-  {                      \
-    {                    \
-      __VA_ARGS__        \
-    }                    \
-  }
-#define FW_INFO(op, kinds, operands, wide, traits) {#op, kinds, FW_OPERANDS operands, wide, traits},
+#define FW_OPERANDS(...) __VA_ARGS__
+#define FW_INFO(op, kinds, operands, wide, traits) \
+  {#op, kinds, {FW_OPERANDS operands}, wide, traits},
 inline constexpr OpInfo kOps[] = {FW_OPS(FW_INFO)};
 #undef FW_INFO
 #undef FW_OPERANDS
@@ -269,5 +267,24 @@ template <class Enum>
 constexpr Enum Since(Op first, Op op) {
   return static_cast<Enum>(static_cast<int>(op) - static_cast<int>(first));
 }
+
+// Whether each enumerator is one more than the one before. A first of -1 pins the next to zero.
+constexpr bool InSequence(auto first, auto... rest) {
+  int expected = static_cast<int>(first);
+  return ((static_cast<int>(rest) == ++expected) && ...);
+}
+
+#define FW_BITWISE(k) k##And, k##Or, k##Xor, k##ShiftLeft, k##ShiftRight
+#define FW_OPERATORS(k) k##Add, k##Subtract, k##Multiply, k##Divide, k##Quotient, k##Remainder
+#define FW_ORDERINGS(k) k##Less, k##LessEqual, k##Greater, k##GreaterEqual
+#define FW_RELATIONS(k) k##Equal, k##NotEqual, k##Less, k##LessEqual, k##Greater, k##GreaterEqual
+static_assert(InSequence(-1, FW_OPERATORS(Arithmetic::k), FW_BITWISE(Arithmetic::k)));
+static_assert(InSequence(-1, FW_RELATIONS(Comparison::k)));
+static_assert(InSequence(FW_OPERATORS(Op::k), FW_BITWISE(Op::k), FW_RELATIONS(Op::k),
+                         FW_RELATIONS(Op::kJumpIf), FW_ORDERINGS(Op::kJumpUnless)));
+static_assert(InSequence(Op::kWrappingAdd, Op::kWrappingSubtract, Op::kWrappingMultiply));
+static_assert(InSequence(-1, Kind::kI8, Kind::kI32, Kind::kI64, Kind::kF32, Kind::kF64, Kind::kRef,
+                         Kind::kStr, Kind::kDyn, kKindCount));
+static_assert(InSequence(Op::kToInt8, Op::kToInt, Op::kToInt64, Op::kToDeci32, Op::kToDeci));
 
 }  // namespace fw::bytecode

@@ -15,14 +15,13 @@ namespace {
 constexpr double kSavingCost = 1.6;
 
 bool Destroys(const Inst* call, const RegisterClass& registers, int32_t number) {
-  return call->callee->way == Callee::Way::kScript || (registers.kept_by_c >> number & 1) == 0;
+  return call->callee->way == Callee::Way::kScript || (registers.callee_saved >> number & 1) == 0;
 }
 
 class Allocator {
  public:
-  Allocator(const Graph& graph, const RegisterFile& file)
+  explicit Allocator(const Graph& graph)
       : graph_(graph),
-        file_(file),
         lifetimes_(FindLifetimes(graph)),
         places_(lifetimes_.bundles.size()),
         wishes_(lifetimes_.bundles.size()) {}
@@ -48,7 +47,7 @@ class Allocator {
   };
 
   [[nodiscard]] const RegisterClass& ClassOf(Rep rep) const {
-    return IsFloat(rep) ? file_.floats : file_.integers;
+    return IsFloat(rep) ? graph_.target.floats : graph_.target.integers;
   }
 
   void WishTogether(const Inst* a, const Inst* b) {
@@ -80,7 +79,8 @@ class Allocator {
                                    .subspan(inst->Is(Opcode::kPhi) ? 0 : 2)) {
         WishTogether(inst, input);
       }
-    } else if (inst->IsPure() && !inst->Is(Opcode::kCompare)) {
+    } else if (inst->IsPure() && !inst->Is(Opcode::kCompare) &&
+               (graph_.target.is_two_address || inst->inputs.size() == 1)) {
       WishTogether(inst, inst->inputs[0]);
     }
   }
@@ -132,7 +132,7 @@ class Allocator {
     int32_t best = Location::kNone;
     double least = bundle.weight;
     for (const int32_t number : candidates) {
-      const double cost = costs[registers.kept_by_c >> number & 1];
+      const double cost = costs[registers.callee_saved >> number & 1];
       if (cost >= least || occupied_[IsFloat(rep) ? 1 : 0][number].Overlaps(bundle.lifetime))
         continue;
       best = number;
@@ -164,11 +164,10 @@ class Allocator {
   }
 
   const Graph& graph_;
-  const RegisterFile& file_;
   Lifetimes lifetimes_;
   std::vector<Location> places_;  // By bundle.
   std::vector<Wishes> wishes_;
-  std::array<std::array<Lifetime, 32>, 2> occupied_;
+  std::array<Lifetime, 8 * sizeof(RegisterClass::callee_saved)> occupied_[2];  // By class.
   std::vector<Lifetime> slots_;
   Allocation result_;
 };
@@ -197,9 +196,9 @@ bool CopyIntoLoops(Graph& graph, const Allocation& allocation) {
 
 }  // namespace
 
-Allocation AllocateRegisters(Graph& graph, const RegisterFile& file) {
-  Allocation first = Allocator(graph, file).Run();
-  return CopyIntoLoops(graph, first) ? Allocator(graph, file).Run() : std::move(first);
+Allocation AllocateRegisters(Graph& graph) {
+  Allocation first = Allocator(graph).Run();
+  return CopyIntoLoops(graph, first) ? Allocator(graph).Run() : std::move(first);
 }
 
 }  // namespace fw::jit

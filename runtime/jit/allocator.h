@@ -3,25 +3,12 @@
 
 #pragma once
 
-#include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "runtime/jit/ir.h"
 
 namespace fw::jit {
-
-// One class of a machine's registers, by their numbers.
-struct RegisterClass {
-  std::span<const uint8_t> usable;   // In the order to try them.
-  std::span<const uint8_t> passing;  // For compiled functions' arguments and results.
-  uint32_t kept_by_c;                // A bit for each. Compiled functions keep none.
-};
-
-struct RegisterFile {
-  RegisterClass integers;
-  RegisterClass floats;
-};
 
 struct Location {
   static constexpr int32_t kNone = -1;
@@ -39,6 +26,6 @@ struct Allocation {
 };
 
 // May add copies to the graph, so that a value can have a register just within a loop.
-Allocation AllocateRegisters(Graph& graph, const RegisterFile& file);
+Allocation AllocateRegisters(Graph& graph);
 
 }  // namespace fw::jit

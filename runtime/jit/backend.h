@@ -23,6 +23,7 @@ class Backend {
   // `perf` names only code in anonymous memory, so for it the pages are writable too.
   static std::unique_ptr<Backend> Create(bool is_for_perf);
   virtual ~Backend() = default;
+  [[nodiscard]] virtual const TargetInfo& target() const = 0;
 
   // `function` is null for a loop. Appends the assembly to `listing` unless that is null. Gives
   // nothing for a graph that is too large, or if memory is refused.

@@ -20,6 +20,7 @@ struct Unit {
 };
 
 struct BuildContext {
+  const TargetInfo& target;
   Arena& lasting;  // For what the machine code points to.
   EffectAnalysis& effects;
   int32_t unused_countdown;  // That of a function that has never run.

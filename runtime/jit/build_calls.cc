@@ -21,15 +21,15 @@ constexpr size_t kRecursionBudget = 110;
 constexpr int kMaxInliningDepth = 8;
 
 // Whether C takes and gives everything in registers, as scalars, strings or addresses of scalars.
-bool CanCallDirectly(const Function& function) {
+bool CanCallDirectly(const Function& function, const TargetInfo& target) {
   int integers = 0;
   int decimals = 0;
   for (const auto [type, is_inout] : function.type->parameters) {
     if (!(is_inout ? type->IsScalar() : type->IsPrimitive())) return false;
     ++(type->IsDecimal() && !is_inout ? decimals : integers);
   }
-  return function.foreign != nullptr && integers <= kForeignIntegers &&
-         decimals <= Passing::kRegisters &&
+  return function.foreign != nullptr && integers <= target.integers.c_arguments &&
+         decimals <= target.floats.c_arguments &&
          std::ranges::all_of(function.type->results, &Type::IsScalar);
 }
 
@@ -223,7 +223,7 @@ void Builder::CallNative(const Instruction& i) {
 
 void Builder::CallForeign(const Instruction& i) {
   Function* function = i.wide<Function*>();
-  if (!CanCallDirectly(*function)) return Perform(i);
+  if (!CanCallDirectly(*function, graph_.target)) return Perform(i);
   Label slow;
   Label done;
   Few<Inst*> arguments = Arguments(i);

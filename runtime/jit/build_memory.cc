@@ -41,9 +41,8 @@ void Builder::Store(Inst* value, const Place& place, uint8_t scale, Width width,
 
 // The index is not negative.
 Inst* Builder::Address(Inst* base, int64_t offset, Inst* index, int64_t stride) {
-  constexpr int kMaxScale = 3;
   if (index == nullptr && offset == 0) return base;
-  const int scale = std::min(kMaxScale, std::countr_zero<uint64_t>(stride));
+  const int scale = std::min(graph_.target.max_index_shift, std::countr_zero<uint64_t>(stride));
   if (index != nullptr) index = Binary(Opcode::kMultiply, index, stride >> scale);
   Inst* address = graph_.New(Opcode::kAddress, Rep::kI64, {base, index});
   address->number = offset;
@@ -238,7 +237,8 @@ void Builder::MapGet(const Instruction& i) {
 }
 
 void Builder::MapSet(const Instruction& i) {
-  const auto insert = i.variant() ? InsertInMap<Kind::kStr> : InsertInMap<Kind::kI64>;
+  const auto insert = i.variant() ? NullOnFailure<&AnyMap::Insert<Kind::kStr>, AnyMap*, Slot>
+                                  : NullOnFailure<&AnyMap::Insert<Kind::kI64>, AnyMap*, Slot>;
   EmitCall({.way = Callee::Way::kCOrFail,
             .address = reinterpret_cast<const void*>(insert),
             .changes = ChangedBy(Region::kMapShape)},

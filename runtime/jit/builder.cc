@@ -18,7 +18,7 @@ std::unique_ptr<Graph> Build(const Unit& unit, const BuildContext& context) {
   if (size > kMaxInstructions || size * unit.function.frame_size > kMaxSlotCopies) return nullptr;
   TagGuesses guesses;
   for (int attempt = 1;; ++attempt) {
-    auto graph = std::make_unique<Graph>();
+    auto graph = std::make_unique<Graph>(context.target);
     const Builder::Outcome outcome =
         Builder(unit, context, *graph, guesses).Run(attempt < kMaxGuesses);
     if (outcome == Builder::Outcome::kInfeasible) return nullptr;

@@ -75,6 +75,7 @@ const Regions& AllRegions() {
 }
 
 Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) {
+  if ((instruction.info().traits & bytecode::kWrites) == 0) return {};
   const Kind kind = instruction.kind();
   switch (instruction.op()) {
     case Op::kStore:
@@ -92,10 +93,7 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
     case Op::kWithByte: return ChangedBy(Region::kStringBytes);
     case Op::kAddCollections:
     case Op::kOverwrite: return HeapRegions() & ~Between(0, kFirstOfKinds);
-    case Op::kDefer:
-    case Op::kRunDeferred:
-    case Op::kCallMethod:
-    case Op::kCallValue: return AllRegions();
+    case Op::kCall: return {};
     case Op::kCallForeign:
       for (const auto [type, is_inout] : SignatureOf(instruction)->parameters) {
         if (is_inout || !type->IsPrimitive()) return AllRegions();
@@ -108,7 +106,7 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
         case NativeEffect::kWritesHeap: return HeapRegions();
         default: return AllRegions();
       }
-    default: return {};
+    default: return AllRegions();
   }
 }
 

@@ -47,7 +47,7 @@ class EffectAnalysis {
   };
 
   const Summary& Of(const Function& function);
-  // Not counting what a kCall calls.
+  // This leaves out what a kCall calls. An opcode with kWrites and no case may change anything.
   static Regions OfInstruction(const bytecode::Instruction& instruction);
 
  private:

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runtime/jit/effects.h"
+#include "runtime/jit/target.h"
 #include "runtime/object/arithmetic.h"
 #include "runtime/object/fault.h"
 
@@ -42,9 +43,20 @@ using Few = boost::container::small_vector<T, kInline>;
 enum class Opcode : uint8_t { FW_OPCODES(FW_ENUM) };
 #undef FW_ENUM
 
-// In a register, a kI32 has its upper half zero, so one that is not negative can index as it is.
+// Passes convert to and from Arithmetic, and test for a group by comparing with its ends.
+static_assert([] {
+  using enum Opcode;
+  using bytecode::InSequence;
+  return InSequence(-1, kConstant, kParameter, kResult, kPhi, kCell, FW_OPERATORS(k), FW_BITWISE(k),
+                    kShiftRightUnsigned) &&
+         InSequence(kExtendByte, kSignExtend, kZeroExtend, kTruncate, kConvert, kBitcast) &&
+         InSequence(kLoad, kAllocate, kStore, kCheck, kPoll, kCall, kJump, kBranch, kSwitch,
+                    kReturn);
+}());
+
+// A machine representation. A back end zero-extends a kI32, so that it can serve as an index.
 enum class Rep : uint8_t { kNone, kI32, kI64, kF32, kF64 };
-constexpr bool IsFloat(Rep rep) { return rep >= Rep::kF32; }
+constexpr bool IsFloat(Rep rep) { return rep == Rep::kF32 || rep == Rep::kF64; }
 constexpr int BytesOf(Rep rep) { return rep == Rep::kI32 || rep == Rep::kF32 ? 4 : 8; }
 
 // Of either half, for a dyn.
@@ -98,15 +110,10 @@ struct Site {
   Failure failure = Failure::kAlreadyRaised;
 };
 
-struct Inst;
-
 // A loop over whole vectors. Its inputs are the address of each stream, how many bytes of lanes to
 // go through, then the values of its kParameter and kPhi steps. Its results are how many it went
 // through, and the sum. Whatever may end it early comes before its kPhi and its stores.
 struct Kernel {
-  static constexpr int64_t kBytes = 32;
-  static constexpr size_t kMaxStreams = 7;
-  static constexpr int kRegisters = 15;
   static constexpr int kNone = -1;
 
   // Each lane of a checked sum starts at this bias, and stays below twice that. So in whatever
@@ -169,6 +176,7 @@ struct Inst {
 
   // Of a Load, Store or Address.
   [[nodiscard]] size_t base_position() const { return Is(Opcode::kStore) ? 1 : 0; }
+  [[nodiscard]] Rep access_rep() const { return Is(Opcode::kStore) ? inputs[0]->rep : rep; }
   [[nodiscard]] Inst* base() const { return inputs[base_position()]; }
   [[nodiscard]] Inst* index() const {
     return inputs.size() > base_position() + 1 ? inputs.back() : nullptr;
@@ -238,6 +246,8 @@ struct Block {
 
 class Graph {
  public:
+  explicit Graph(const TargetInfo& info) : target(info) {}
+
   Inst* New(Opcode op, Rep rep, std::initializer_list<Inst*> inputs = {});
   Inst* Constant(Rep rep, int64_t bits);
   Inst* Int(int64_t value) { return Constant(Rep::kI32, value); }
@@ -263,6 +273,7 @@ class Graph {
   [[nodiscard]] size_t value_count() const { return insts_.size(); }
   [[nodiscard]] std::string Describe() const;
 
+  const TargetInfo& target;
   std::vector<Block*> blocks;
 
  private:

@@ -11,10 +11,11 @@
 
 namespace fw::jit {
 
-struct Jit::State {
+struct Jit::Pipeline {
   std::optional<MachineCode> Translate(const Unit& unit, int32_t threshold, std::string* listing) {
     if (backend == nullptr) return std::nullopt;
-    const std::unique_ptr<Graph> graph = Build(unit, {lasting, effects, threshold});
+    const std::unique_ptr<Graph> graph =
+        Build(unit, {backend->target(), lasting, effects, threshold});
     if (graph == nullptr) return std::nullopt;
     Optimize(*graph);
     if (listing != nullptr) *listing += "SSA:\n" + graph->Describe() + "machine code:\n";
@@ -46,23 +47,23 @@ Jit::Jit(Options options) : options_(options) { vm::state.compiler = this; }
 
 Jit::~Jit() { vm::state.compiler = nullptr; }
 
-Jit::State& Jit::state() {
-  if (state_ == nullptr)
-    state_ = std::make_unique<State>(Backend::Create(options_.writes_perf_map));
-  return *state_;
+Jit::Pipeline& Jit::pipeline() {
+  if (pipeline_ == nullptr)
+    pipeline_ = std::make_unique<Pipeline>(Backend::Create(options_.writes_perf_map));
+  return *pipeline_;
 }
 
 void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
   // A script with much code that is only just hot must not spend its time compiling.
   constexpr auto kFreeTime = std::chrono::microseconds(1500);
   const Clock::time_point now = Clock::now();
-  if (!options_.is_eager && state().spent > kFreeTime + (now - state().start) / 4) {
+  if (!options_.is_eager && pipeline().spent > kFreeTime + (now - pipeline().start) / 4) {
     spot.countdown = options_.threshold() - 1;
     return;
   }
-  const std::optional<MachineCode> code = state().Translate(
+  const std::optional<MachineCode> code = pipeline().Translate(
       {function, spot.is_loop() ? &spot : nullptr, frame}, options_.threshold(), nullptr);
-  state().spent += Clock::now() - now;
+  pipeline().spent += Clock::now() - now;
   if (!code) return;
   spot.code = code->from_interpreter;
   if (!spot.is_loop()) function.machine_code = code->from_compiled;
@@ -72,7 +73,8 @@ void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
 
 std::string Jit::Describe(Function& function) {
   std::string listing;
-  return state().Translate({function, nullptr, nullptr}, 0, &listing) ? listing : "not compiled\n";
+  return pipeline().Translate({function, nullptr, nullptr}, 0, &listing) ? listing
+                                                                         : "not compiled\n";
 }
 
 }  // namespace fw::jit

@@ -33,14 +33,14 @@ class Jit final : private vm::Compiler {
   std::string Describe(Function& function);
 
  private:
-  struct State;
+  struct Pipeline;
   using Clock = std::chrono::steady_clock;
 
   void Compile(Function& function, HotSpot& spot, const Slot* frame) override;
-  State& state();
+  Pipeline& pipeline();
 
   Options options_;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Pipeline> pipeline_;
 };
 
 }  // namespace fw::jit

@@ -22,9 +22,6 @@ struct Known {
 };
 using Memory = std::vector<Known>;
 
-Rep RepOfAccess(const Inst* access) {
-  return access->Is(kStore) ? access->inputs[0]->rep : access->rep;
-}
 bool IsAtFixedOffset(const Inst* access) {
   return !access->Is(kCall) && access->index() == nullptr;
 }
@@ -36,7 +33,7 @@ bool SameAccess(const Inst* a, const Inst* b) {
   if (a->Is(kCall) || b->Is(kCall))
     return a->op == b->op && a->callee->address == b->callee->address && a->inputs == b->inputs;
   return a->number == b->number && a->base() == b->base() && a->index() == b->index() &&
-         a->scale == b->scale && a->width == b->width && RepOfAccess(a) == RepOfAccess(b);
+         a->scale == b->scale && a->width == b->width && a->access_rep() == b->access_rep();
 }
 
 // Of two accesses to one region, which are therefore of the same size.
@@ -124,7 +121,7 @@ class Numbering {
 
  private:
   Inst* Reload(Block* block, const Inst* access) {
-    Inst* load = graph_.New(kLoad, RepOfAccess(access), {access->base(), access->index()});
+    Inst* load = graph_.New(kLoad, access->access_rep(), {access->base(), access->index()});
     load->region = access->region;
     load->number = access->number;
     load->scale = access->scale;

@@ -2,7 +2,6 @@
 
 #include "runtime/sched/scheduler.h"
 #include "runtime/vm/deferred.h"
-#include "runtime/vm/slow_paths.h"
 
 namespace fw::jit {
 namespace {
@@ -13,13 +12,11 @@ void AddReps(Few<Rep, 8>& reps, Kind kind) {
 
 Slot& PlaceOf(SavedRegisters& registers, Passing& passing, Rep rep) {
   const int place = passing.Next(rep);
-  if (place >= Passing::kRegisters) return Passing::overflow[place - Passing::kRegisters];
+  if (place >= Passing::kRegisters) return state.overflow[place - Passing::kRegisters];
   return (IsFloat(rep) ? registers.floats : registers.integers)[place];
 }
 
 }  // namespace
-
-Slot Passing::overflow[kMaxValues];
 
 Few<Rep, 8> ParameterReps(const Function& function) {
   Few<Rep, 8> reps;
@@ -77,40 +74,20 @@ void FailWithStackOverflow() noexcept { vm::RaiseStackOverflow(Context::Current(
 
 vm::Flow HandleInterrupts() noexcept { return vm::HandleInterrupts(Context::Current()); }
 
-gc::Cell* AllocateCell(const CellRequest* request) noexcept {
-  try {
-    return gc::AllocateSlowly(request->layout, request->bytes);
-  } catch (...) {
-    vm::RaiseException(Context::Current());
-    return nullptr;
-  }
+void* AllocateCell(const CellRequest* request) noexcept {
+  return NullOnFailure<gc::AllocateSlowly>(request->layout, request->bytes);
 }
-
-template <Kind K>
-Slot* InsertInMap(AnyMap* map, Slot key) noexcept {
-  try {
-    return map->Insert<K>(key);
-  } catch (...) {
-    vm::RaiseException(Context::Current());
-    return nullptr;
-  }
-}
-
-template Slot* InsertInMap<Kind::kStr>(AnyMap*, Slot) noexcept;
-template Slot* InsertInMap<Kind::kI64>(AnyMap*, Slot) noexcept;
 
 const char* LendText(Str text, int32_t position) noexcept {
-  static char lent[kForeignIntegers][kMaxLentText + 1];
+  char* lent = state.lent_texts[position];
   if (text.size() < Str::kMaxPacked) {
     const __uint128_t packed = text.Packed();
-    std::memcpy(lent[position], &packed, sizeof packed);
+    std::memcpy(lent, &packed, sizeof packed);
   } else {
-    lent[position][text.view().copy(lent[position], kMaxLentText)] = '\0';
+    lent[text.view().copy(lent, kMaxLentText)] = '\0';
   }
-  return lent[position];
+  return lent;
 }
-
-void WillWrite(const void* slot) noexcept { gc::WillWrite(slot); }
 
 int32_t CompareStrings(Str a, Str b) noexcept { return a.Compare(b); }
 

@@ -4,11 +4,12 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 
 #include "runtime/jit/ir.h"
 #include "runtime/object/context.h"
 #include "runtime/object/map.h"
-#include "runtime/vm/interpreter.h"
+#include "runtime/vm/slow_paths.h"
 
 // Machine code reaches into classes that have bases, which clang lays out as C would.
 #pragma clang diagnostic ignored "-Winvalid-offsetof"
@@ -16,7 +17,7 @@
 namespace fw::jit {
 
 // Values go between compiled functions in registers, counted apart for integers and decimals, and
-// the rest through `overflow`. Results go back the same way.
+// the rest through `state.overflow`. Results go back the same way.
 struct Passing {
   static constexpr int kRegisters = 8;
   static constexpr int kMaxValues = 256;
@@ -28,13 +29,19 @@ struct Passing {
     return used < kRegisters ? used++ : kRegisters + others++;
   }
 
-  // The callee takes them out before anything else can run.
-  static Slot overflow[kMaxValues];
-
   int integers = 0;
   int floats = 0;
   int others = 0;
 };
+
+inline constexpr int kMaxLentText = 255;
+
+// All of this package's process-wide state.
+struct State {
+  Slot overflow[Passing::kMaxValues];  // The callee takes them out before anything else can run.
+  char lent_texts[Passing::kRegisters][kMaxLentText + 1];
+};
+inline constinit State state{};
 
 inline bool CanPass(const Type* signature) {
   return ParameterSlots(signature) < Passing::kMaxValues &&
@@ -61,10 +68,17 @@ struct CellRequest {
   const gc::Layout* layout;
   size_t bytes;
 };
-// These give null after raising a fault.
-gc::Cell* AllocateCell(const CellRequest* request) noexcept;
-template <Kind K>
-Slot* InsertInMap(AnyMap* map, Slot key) noexcept;
+
+// Calls `kFunction`, but gives null after raising a fault if that throws.
+template <auto kFunction, class... Arguments>
+void* NullOnFailure(Arguments... arguments) noexcept try {
+  return std::invoke(kFunction, arguments...);
+} catch (...) {
+  vm::RaiseException(Context::Current());
+  return nullptr;
+}
+
+void* AllocateCell(const CellRequest* request) noexcept;
 
 template <Kind K>
 Slot* FindInMap(AnyMap* map, Slot key) noexcept {
@@ -78,11 +92,7 @@ int64_t Saturate(Slot decimal) noexcept {
 
 // A short string, with a zero after it, for C to read until the next call that takes a string at
 // the same `position`.
-inline constexpr int kForeignIntegers = 6;
-inline constexpr int kMaxLentText = 255;
 const char* LendText(Str text, int32_t position) noexcept;
-
-void WillWrite(const void* slot) noexcept;
 
 int32_t CompareStrings(Str a, Str b) noexcept;
 int32_t StringsAreEqual(Str a, Str b) noexcept;

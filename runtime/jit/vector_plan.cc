@@ -13,27 +13,8 @@ using Step = Kernel::Step;
 
 constexpr int kNone = Kernel::kNone;
 
-bool CanBeAStep(const Inst* inst) {
-  switch (inst->op) {
-    case kShiftLeft: return inst->inputs[1]->IsConstant();
-    case kShiftRight: return inst->rep == Rep::kI32 && inst->inputs[1]->IsConstant();
-    case kMultiply: return inst->rep != Rep::kI64;
-    case kAdd:
-    case kSubtract:
-    case kDivide:
-    case kAnd:
-    case kOr:
-    case kXor:
-    case kMinimum:
-    case kMaximum:
-    case kSqrt:
-    case kAbs: return true;
-    default: return false;
-  }
-}
-
 // A step's register is none of its inputs'. False if there are too few.
-bool AssignRegisters(std::vector<Step>& steps) {
+bool AssignRegisters(std::vector<Step>& steps, int available) {
   const auto lasts = [](const Step& step) { return step.op == kParameter || step.op == kPhi; };
   std::vector<size_t> last_use(steps.size());
   for (size_t at = 0; at < steps.size(); ++at) {
@@ -47,7 +28,7 @@ bool AssignRegisters(std::vector<Step>& steps) {
   const auto take = [&](Step& step) {
     step.place = std::countr_one(taken);
     taken |= uint64_t{1} << step.place;
-    return step.place < Kernel::kRegisters;
+    return step.place < available;
   };
   if (!std::ranges::all_of(steps, [&](Step& step) { return !lasts(step) || take(step); }))
     return false;
@@ -72,8 +53,8 @@ class Planner : VectorPlan {
     for (Inst* inst : std::span(header_->insts).first(header_->insts.size() - 1)) Admit(inst);
     if (sum != nullptr) AdmitSum();
     kernel.steps.insert(kernel.steps.end(), stores_.begin(), stores_.end());
-    if (!is_possible_ || streams.empty() || streams.size() > Kernel::kMaxStreams ||
-        !AssignRegisters(kernel.steps)) {
+    if (!is_possible_ || streams.empty() || std::ssize(streams) > graph_.target.vector_streams ||
+        !AssignRegisters(kernel.steps, graph_.target.vector_registers)) {
       return std::nullopt;
     }
     kernel.stream_count = static_cast<int>(streams.size());
@@ -173,7 +154,7 @@ class Planner : VectorPlan {
 
   // A vector that ends early is done again by the loop itself, so its stores wait until its end.
   void AdmitAccess(Inst* access) {
-    const Rep rep = access->Is(kStore) ? access->inputs[0]->rep : access->rep;
+    const Rep rep = access->access_rep();
     const int bytes = access->width == Width::kFull ? BytesOf(rep) : 1;
     Require(IsInvariant(access->base()) && !access->needs_barrier && bytes == 1 << access->scale);
     RequireLanes(bytes);
@@ -254,7 +235,7 @@ class Planner : VectorPlan {
       return Choose(value->rep, test, {constant(1), constant(0)});
     }
     RequireLanes(BytesOf(value->rep));
-    Require(CanBeAStep(value));
+    Require(graph_.target.has_vector_form(value));
     if (!is_possible_) return kNone;
     const int left = StepOf(value->inputs[0]);
     if (value->Is(kShiftLeft) || value->Is(kShiftRight))

@@ -84,7 +84,7 @@ class Rewriter {
     const Rep rep = loop_.sum->rep;
     Inst* total = Result(1, rep);
     if (!loop_.is_sum_checked) return total;
-    const int64_t biases = Kernel::kBytes / loop_.kernel.lane_bytes << Kernel::BiasBit(rep);
+    const int64_t biases = vector_bytes_ / loop_.kernel.lane_bytes << Kernel::BiasBit(rep);
     return Emit(kAdd,
                 {Emit(kSubtract, {total, graph_.Constant(rep, biases)}, rep), loop_.sum->inputs[0]},
                 rep);
@@ -110,8 +110,8 @@ class Rewriter {
         const VectorPlan::Stream& b = loop_.streams[j];
         if (a.IsSame(b) || (!a.access->Is(kStore) && !b.access->Is(kStore))) continue;
         Inst* distance = Emit(kSubtract, {addresses[i], addresses[j]});
-        ReplaceTurnsIf(kBelow, Emit(kAdd, {distance, graph_.Word(Kernel::kBytes - 1)}),
-                       graph_.Word(2 * Kernel::kBytes - 1), graph_.Word(0));
+        ReplaceTurnsIf(kBelow, Emit(kAdd, {distance, graph_.Word(vector_bytes_ - 1)}),
+                       graph_.Word(2 * vector_bytes_ - 1), graph_.Word(0));
       }
     }
   }
@@ -134,7 +134,7 @@ class Rewriter {
       inputs.push_back(Emit(kAdd, {stream.access->base(), offset}));
     }
     GuardAgainstOverlap(inputs);
-    turns_ = Emit(kAnd, {turns_, graph_.Word(-Kernel::kBytes / loop_.kernel.lane_bytes)});
+    turns_ = Emit(kAnd, {turns_, graph_.Word(-vector_bytes_ / loop_.kernel.lane_bytes)});
     inputs.push_back(Emit(kMultiply, {turns_, lane_bytes}));
     inputs.insert(inputs.end(), loop_.invariants.begin(), loop_.invariants.end());
     Inst* call = Emit(kCall, {}, Rep::kNone);
@@ -145,6 +145,7 @@ class Rewriter {
 
   Graph& graph_;
   const VectorPlan& loop_;
+  const int64_t vector_bytes_ = graph_.target.vector_bytes;
   Inst* start_;
   Block* block_ = nullptr;
   Inst* turns_ = nullptr;  // For the kernel, as an int64.
@@ -155,7 +156,7 @@ class Rewriter {
 void Vectorize(Graph& graph) {
   std::vector<Block*> order;
   for (Block* block : graph.blocks) {
-    if (block->IsLoopHeader()) {
+    if (block->IsLoopHeader() && graph.target.vector_bytes > 0) {
       if (const std::optional<VectorPlan> plan = PlanVectors(graph, block))
         Rewriter(graph, *plan).Run(block, order);
     }

@@ -25,6 +25,11 @@
 
 namespace fw::vm {
 
+// Both engines test for a group of tags with one comparison, and the JIT keeps sets in 16 bits.
+static_assert(bytecode::InSequence(-1, Tag::kInt, Tag::kInt8, Tag::kInt64, Tag::kBool, Tag::kDeci,
+                                   Tag::kDeci32) &&
+              static_cast<int>(Tag::kFunction) < 16);
+
 template <Kind K>
 using ValueOf =
     std::tuple_element_t<static_cast<size_t>(K),

@@ -197,7 +197,7 @@ struct Entry {
     else if constexpr (!kIsControl) return Step<kOp, K, kVariant>;
     else if constexpr (kOp == Op::kSwitch) return Switch;
     else if constexpr (kOp == Op::kCallNative) return CallNative;
-    else if constexpr (kOp >= Op::kCall && kOp <= Op::kCallValue) return Call<kOp>;
+    else if constexpr (kOp == Op::kCall || kOp == Op::kCallMethod || kOp == Op::kCallValue) return Call<kOp>;
     else if constexpr (kOp == Op::kReturn || kOp == Op::kReturnMany) return Return<kOp, K>;
     else if constexpr (kOp == Op::kHot) return Hot;
     else if constexpr (kOp == Op::kLeave) return Leave;

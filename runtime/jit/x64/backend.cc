@@ -24,6 +24,8 @@ class X64Backend final : public Backend {
  public:
   explicit X64Backend(const asmjit::JitAllocator::CreateParams* memory) : runtime_(memory) {}
 
+  [[nodiscard]] const TargetInfo& target() const override { return kTarget; }
+
   bool MakeStubs() {
     stubs_ = {Assemble(EmitInterpretStub, nullptr).data(),
               Assemble(EmitKeepingStub, nullptr).data()};
@@ -32,7 +34,7 @@ class X64Backend final : public Backend {
 
   std::optional<MachineCode> Generate(Graph& graph, const Function* function,
                                       std::string* listing) override {
-    const Allocation allocation = AllocateRegisters(graph, kRegisterFile);
+    const Allocation allocation = AllocateRegisters(graph);
     const Frame frame(graph, allocation);
     if (!frame.fits) return std::nullopt;
     size_t body_offset = 0;

@@ -26,7 +26,7 @@ void Emitter::Pass(std::span<Inst* const> values, const Inst* function) {
     if (place < Passing::kRegisters) {
       moves.push_back({PassingRegister(place, value->rep), PlaceOf(value), value});
     } else {
-      Put(Absolute(&Passing::overflow[place - Passing::kRegisters], rdx), value);
+      Put(Absolute(&state.overflow[place - Passing::kRegisters], rdx), value);
     }
   }
   if (function != nullptr) Put(rax, function);
@@ -47,7 +47,7 @@ void Emitter::Receive(std::span<Inst* const> values, const Few<Rep, 8>& reps) {
   Shuffle(moves);
   for (const Inst* value : values) {
     const int place = places[value->number] - Passing::kRegisters;
-    if (place >= 0) Finish(value, Absolute(&Passing::overflow[place], rdx));
+    if (place >= 0) Finish(value, Absolute(&state.overflow[place], rdx));
   }
 }
 

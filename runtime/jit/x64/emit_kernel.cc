@@ -11,7 +11,6 @@ using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the regis
 using asmjit::InstId;
 using Step = Kernel::Step;
 
-constexpr Gp kStreams[Kernel::kMaxStreams] = {rdi, rsi, rcx, r8, r9, r10, r11};
 constexpr Ymm kSpare = ymm15;
 
 InstId VectorInstruction(Opcode op, Rep rep) {
@@ -20,17 +19,19 @@ InstId VectorInstruction(Opcode op, Rep rep) {
     return rep == Rep::kI32 ? i32 : rep == Rep::kI64 ? i64 : rep == Rep::kF32 ? f32 : f64;
   };
   switch (op) {
+    case Opcode::kAdd: return by_rep(kIdVpaddd, kIdVpaddq, kIdVaddps, kIdVaddpd);
     case Opcode::kSubtract: return by_rep(kIdVpsubd, kIdVpsubq, kIdVsubps, kIdVsubpd);
     case Opcode::kMultiply: return by_rep(kIdVpmulld, kIdNone, kIdVmulps, kIdVmulpd);
     case Opcode::kDivide: return by_rep(kIdNone, kIdNone, kIdVdivps, kIdVdivpd);
     case Opcode::kMinimum: return by_rep(kIdNone, kIdNone, kIdVminps, kIdVminpd);
     case Opcode::kMaximum: return by_rep(kIdNone, kIdNone, kIdVmaxps, kIdVmaxpd);
     case Opcode::kShiftLeft: return rep == Rep::kI32 ? kIdVpslld : kIdVpsllq;
-    case Opcode::kShiftRight: return kIdVpsrad;
+    case Opcode::kShiftRight: return rep == Rep::kI32 ? kIdVpsrad : kIdNone;
     case Opcode::kAnd: return kIdVpand;
     case Opcode::kOr: return kIdVpor;
     case Opcode::kXor: return kIdVpxor;
-    default: return by_rep(kIdVpaddd, kIdVpaddq, kIdVaddps, kIdVaddpd);
+    case Opcode::kSqrt: return kIdVsqrtpd;
+    default: return kIdNone;
   }
 }
 
@@ -49,10 +50,10 @@ class KernelWriter {
     const Label test = a_.newLabel();
     a_.xor_(eax, eax);
     a_.jmp(test);
-    a_.align(asmjit::AlignMode::kCode, Kernel::kBytes);
+    a_.align(asmjit::AlignMode::kCode, kTarget.vector_bytes);
     a_.bind(turn);
     for (const Step& step : kernel_.steps) Emit(step, ymm(step.place));
-    a_.add(rax, Kernel::kBytes);
+    a_.add(rax, kTarget.vector_bytes);
     a_.bind(test);
     a_.cmp(rax, rdx);
     a_.jb(turn);
@@ -88,14 +89,16 @@ class KernelWriter {
       case Opcode::kStore: a_.vmovdqu(ptr(kStreams[step.number], rax), Of(step.left)); break;
       case Opcode::kShiftLeft:
       case Opcode::kShiftRight: a_.emit(id, own, Of(step.left), step.number); break;
-      case Opcode::kSqrt: a_.vsqrtpd(own, Of(step.left)); break;
+      case Opcode::kSqrt: a_.emit(id, own, Of(step.left)); break;
       case Opcode::kAbs:
         a_.vpsllq(own, Of(step.left), 1);
         a_.vpsrlq(own, own, 1);
         break;
       case Opcode::kCompare: Compare(step, own); break;
       case Opcode::kSelect: a_.vblendvps(own, Of(step.right), Of(step.left), Of(step.mask)); break;
-      case Opcode::kPhi: a_.emit(id, own, own, Of(step.left)); break;
+      case Opcode::kPhi:
+        a_.emit(VectorInstruction(Opcode::kAdd, step.rep), own, own, Of(step.left));
+        break;
       default: a_.emit(id, own, Of(step.left), Of(step.right));
     }
   }
@@ -173,6 +176,12 @@ class KernelWriter {
 };
 
 }  // namespace
+
+bool HasVectorForm(const Inst* inst) {
+  const bool shifts = inst->Is(Opcode::kShiftLeft) || inst->Is(Opcode::kShiftRight);
+  if (shifts && !inst->inputs[1]->IsConstant()) return false;
+  return inst->Is(Opcode::kAbs) || VectorInstruction(inst->op, inst->rep) != Inst86::kIdNone;
+}
 
 void EmitKernel(Assembler& a, const Kernel& kernel) { KernelWriter(a, kernel).Run(); }
 

@@ -52,7 +52,7 @@ void Emitter::Store(const Inst* store) {
     const Label logged = a_.newLabel();
     a_.cmp(Bytes(Absolute(&gc::fast.marking, rax), 1), 0);
     a_.jne(OutOfLine([this, logged] {
-      CallKeepingRegisters(reinterpret_cast<const void*>(WillWrite));
+      CallKeepingRegisters(std::bit_cast<const void*, void (*)(const void*)>(gc::WillWrite));
       a_.jmp(logged);
     }));
     a_.bind(logged);

@@ -23,9 +23,20 @@ inline constexpr uint8_t kPassingIntegers[Passing::kRegisters] = {
 inline constexpr uint8_t kKeptByC[] = {Id::kIdBx, Id::kIdBp, 12, 13, 14, 15};
 inline constexpr uint8_t kUsableFloats[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
 
-inline constexpr RegisterFile kRegisterFile{
-    .integers = {kUsableIntegers, kPassingIntegers, 1 << Id::kIdBx | 1 << Id::kIdBp | 0xF000},
-    .floats = {kUsableFloats, std::span(kUsableFloats).first(Passing::kRegisters), 0}};
+inline constexpr x86::Gp kStreams[] = {x86::rdi, x86::rsi, x86::rcx, x86::r8,
+                                       x86::r9,  x86::r10, x86::r11};
+
+bool HasVectorForm(const Inst* inst);
+
+inline constexpr TargetInfo kTarget{
+    .integers = {kUsableIntegers, kPassingIntegers, 1 << Id::kIdBx | 1 << Id::kIdBp | 0xF000, 6},
+    .floats = {kUsableFloats, std::span(kUsableFloats).first(Passing::kRegisters), 0, 8},
+    .is_two_address = true,
+    .max_index_shift = 3,
+    .vector_bytes = 32,
+    .vector_registers = std::size(kUsableFloats),
+    .vector_streams = std::size(kStreams),
+    .has_vector_form = HasVectorForm};
 
 inline constexpr x86::Xmm kSpareFloat = x86::xmm15;
 

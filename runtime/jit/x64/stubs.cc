@@ -19,7 +19,7 @@ void Transfer(Assembler& a, const Few<Rep, 8>& reps, const Gp& frame, bool to_fr
     const Mem slot = ptr(frame, std::exchange(offset, offset + kWord));
     const int place = passing.Next(rep);
     if (place >= Passing::kRegisters) {
-      a.mov(rdx, &Passing::overflow[place - Passing::kRegisters]);
+      a.mov(rdx, &state.overflow[place - Passing::kRegisters]);
       a.mov(rax, to_frame ? ptr(rdx) : slot);
       a.mov(to_frame ? slot : ptr(rdx), rax);
     } else if (IsFloat(rep)) {
