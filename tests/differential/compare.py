@@ -16,11 +16,15 @@ from programs import Program, generate
 from reducer import reduce
 
 
-def modes_for(program: Program, seed: int) -> list[Mode]:
-    if program.is_hot:
-        # The default mode enters loops midway, and inlines what the interpreter saw being called.
-        return [Mode((), is_stressed=seed % 64 == 0), *[Mode(("--jit-eager",))] * (seed % 2)]
-    return [Mode(("--jit-eager",), is_stressed=seed % 16 == 0)]
+def modes_for(program: Program, seed: int, has_failed: bool) -> list[Mode]:
+    """At least one of them requires compiled code."""
+    eager = Mode(("--jit-eager",), is_stressed=seed % 16 == 0, requires_jit=True)
+    if not program.has_hot_loop:
+        return [eager]
+    # The default mode enters loops midway, and inlines what the interpreter saw being called.
+    # An error may come before the main loop is hot, and any other loop may never be reached.
+    default = Mode((), is_stressed=seed % 64 == 0, requires_jit=program.is_hot and not has_failed)
+    return [default] if default.requires_jit and seed % 2 == 0 else [default, eager]
 
 
 def describe(outcome: Outcome) -> list[str]:
@@ -30,6 +34,8 @@ def describe(outcome: Outcome) -> list[str]:
 
 def report(flowwing: str, mode: Mode, source: str) -> str:
     """The smallest form of the program that still differs, headed by how it does."""
+    mode = mode._replace(requires_jit=False)  # Shrinking may leave nothing hot.
+
     def differs(candidate: str) -> bool:
         expected = run(flowwing, INTERPRETED, candidate, cpu_seconds=1)
         return expected.has_run() and run(flowwing, mode, candidate, cpu_seconds=1) != expected
@@ -47,10 +53,8 @@ def check(flowwing: str, seed: int, shrinks: bool) -> tuple[str, str | None]:
     expected = run(flowwing, INTERPRETED, program.source)
     if not expected.has_run():
         return "did not run", "".join(f"/; {line}\n" for line in describe(expected)[-20:])
-    for mode in modes_for(program, seed):
-        # An error may end a hot program before anything in it is hot.
-        must_compile = "--jit-eager" in mode.flags or expected.status == 0
-        outcome = run(flowwing, mode._replace(requires_jit=must_compile), program.source)
+    for mode in modes_for(program, seed, expected.status != 0):
+        outcome = run(flowwing, mode, program.source)
         if b"FW_REQUIRE_JIT" in outcome.errors:
             return "compiled nothing", f"/; {mode}\n"
         if outcome != expected:

@@ -26,7 +26,8 @@ BASE_MEMBERS = ["var next: Base",
 
 class Program(NamedTuple):
     source: str
-    is_hot: bool  # It runs long enough to be compiled without --jit-eager.
+    is_hot: bool  # Its main loop runs long enough to be compiled without --jit-eager.
+    has_hot_loop: bool  # Some loop would, if it were reached.
 
 
 def spelled(results: list[Type]) -> str:
@@ -55,7 +56,7 @@ class Writer(Statements):
         lines += self.class_declarations()
         lines += self.main()
         prelude = [line for name, line in PRELUDE.items() if name in self.needs]
-        return Program("\n".join([*prelude, *lines, ""]), self.has_hot_loop)
+        return Program("\n".join([*prelude, *lines, ""]), self.is_hot, self.has_hot_loop)
 
     def choose_types(self) -> Lines:
         lines = []

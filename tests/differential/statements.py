@@ -201,6 +201,8 @@ class Statements(Expressions):
     def switch(self) -> Lines:
         kind = INT if self.chance(0.6) else self.pick([INT8, INT64, CHAR, STR, WHOLE])
         subject = self.element(kind, 1)
+        if kind is INT64:  # The cases may not be wider than the subject.
+            subject = f"Int64({subject})"
         labels = [self.literal(kind) for _ in range(6)]
         if kind is INT and self.chance(0.8):
             subject, low = f"{subject} % 6", self.between(-3, 1)
