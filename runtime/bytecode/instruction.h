@@ -11,9 +11,9 @@
 
 namespace fw::bytecode {
 
-// Kinds of value that the interpreter has met in an operand, as a set. They guide the JIT.
+// An operand's type profile: the kinds of value that the interpreter has seen in it, as a set.
 struct Seen {
-  static constexpr uint8_t kWhole = 1;
+  static constexpr uint8_t kInteger = 1;
   static constexpr uint8_t kDeci = 2;
   static constexpr uint8_t kDeci32 = 4;
   static constexpr uint8_t kOther = 8;

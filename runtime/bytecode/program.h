@@ -31,11 +31,11 @@ struct Global {
   bool is_declared = false;  // Its declaration has run.
 };
 
-// A function's start or a loop's, where running often leads to compiled code.
+// The counter at the start of a function or a loop, and its compiled code once it is hot.
 struct HotSpot {
   static constexpr int32_t kReturned = -1;  // With the results in the frame's first slots.
   static constexpr int32_t kFailed = -2;
-  static constexpr int32_t kMisfit = -3;  // Nothing ran: the code was made for other tags of dyn.
+  static constexpr int32_t kGuardFailed = -3;  // Nothing ran: a dyn had another tag on entry.
 
   [[nodiscard]] bool is_loop() const { return end > 0; }
 
@@ -43,8 +43,8 @@ struct HotSpot {
   int32_t (*code)(Slot* frame) = nullptr;  // Gives the instruction to go on from, or one of those.
   int32_t start = 0;
   int32_t end = 0;          // Of a loop: the instruction after it.
-  int32_t outer_slots = 0;  // Those from here up are not carried from turn to turn.
-  bool has_misfit = false;
+  int32_t outer_slots = 0;  // Those from here up are not carried between iterations.
+  bool has_failed_guard = false;
 };
 
 // The C function behind a `decl`.
@@ -79,7 +79,7 @@ struct Function {
   intptr_t machine_code = 0;  // What compiled callers call, counted from the stub that interprets.
 };
 
-// A call whose target is found when it runs, and the first few that it has had.
+// The first few targets of an indirect call, from which the JIT builds an inline cache.
 struct CallProfile {
   // The header of the receiver or the closure, which decides the function.
   struct Target {
@@ -101,8 +101,7 @@ struct CallProfile {
 struct TypePair {
   const Type* to;
   const Type* from;
-  const Function* passed_to =
-      nullptr;  // Of a copy that is made just before this is called with it.
+  const Function* passed_to = nullptr;  // The function that the copy is about to be passed to.
 };
 
 struct Program {

@@ -11,11 +11,12 @@
 namespace fw::jit {
 namespace {
 
-// A save and a restore, beside one read or write of a value that lives in the frame.
+// The cost of a save and a restore, where one access to a spilled value costs 1.
 constexpr double kSavingCost = 1.6;
 
-bool Destroys(const Inst* call, const RegisterClass& registers, int32_t number) {
-  return call->callee->way == Callee::Way::kScript || (registers.callee_saved >> number & 1) == 0;
+bool Clobbers(const Inst* call, const RegisterClass& registers, int32_t number) {
+  return call->callee->convention == Callee::Convention::kScript ||
+         (registers.callee_saved >> number & 1) == 0;
 }
 
 class Allocator {
@@ -24,11 +25,11 @@ class Allocator {
       : graph_(graph),
         lifetimes_(FindLifetimes(graph)),
         places_(lifetimes_.bundles.size()),
-        wishes_(lifetimes_.bundles.size()) {}
+        hints_(lifetimes_.bundles.size()) {}
 
   Allocation Run() && {
     for (const Block* block : graph_.blocks)
-      block->ForEachInst([&](const Inst* inst) { NoteWishes(inst); });
+      block->ForEachInst([&](const Inst* inst) { CollectHints(inst); });
     for (const int32_t bundle : ByDensity()) Place(bundle);
     result_.locations.resize(graph_.value_count());
     for (size_t id = 0; id < graph_.value_count(); ++id) {
@@ -40,8 +41,8 @@ class Allocator {
   }
 
  private:
-  // What would spare a move.
-  struct Wishes {
+  // The bundles and registers that a bundle would share a register with, to save a move.
+  struct Hints {
     Few<int32_t> bundles;
     Few<int32_t> registers;
   };
@@ -50,38 +51,39 @@ class Allocator {
     return IsFloat(rep) ? graph_.target.floats : graph_.target.integers;
   }
 
-  void WishTogether(const Inst* a, const Inst* b) {
+  void HintSameRegister(const Inst* a, const Inst* b) {
     const int32_t first = lifetimes_.bundle_of[a->id];
     const int32_t second = lifetimes_.bundle_of[b->id];
     if (first < 0 || second < 0 || first == second || IsFloat(a->rep) != IsFloat(b->rep)) return;
-    wishes_[first].bundles.push_back(second);
-    wishes_[second].bundles.push_back(first);
+    hints_[first].bundles.push_back(second);
+    hints_[second].bundles.push_back(first);
   }
 
-  void WishPassed(const Inst* value, Passing& passing) {
+  void HintPassingRegister(const Inst* value, Passing& passing) {
     const int place = passing.Next(value->rep);
     const int32_t bundle = lifetimes_.bundle_of[value->id];
     if (bundle >= 0 && place < Passing::kRegisters)
-      wishes_[bundle].registers.push_back(ClassOf(value->rep).passing[place]);
+      hints_[bundle].registers.push_back(ClassOf(value->rep).passing[place]);
   }
 
-  void NoteWishes(const Inst* inst) {
+  void CollectHints(const Inst* inst) {
     Passing passing;
     if (inst->Is(Opcode::kParameter) || inst->Is(Opcode::kResult)) {
-      // Right unless both classes are passed, and only a wish.
+      // This is wrong if both classes are passed, but it is only a hint.
       passing.integers = passing.floats = static_cast<int>(inst->number);
-      WishPassed(inst, passing);
+      HintPassingRegister(inst, passing);
     } else if (inst->Is(Opcode::kReturn) ||
-               (inst->Is(Opcode::kCall) && inst->callee->way != Callee::Way::kSlots)) {
-      for (const Inst* input : inst->inputs) WishPassed(input, passing);
+               (inst->Is(Opcode::kCall) &&
+                inst->callee->convention != Callee::Convention::kSlots)) {
+      for (const Inst* input : inst->inputs) HintPassingRegister(input, passing);
     } else if (inst->Is(Opcode::kPhi) || inst->Is(Opcode::kSelect)) {
       for (const Inst* input : std::span(inst->inputs.data(), inst->inputs.size())
                                    .subspan(inst->Is(Opcode::kPhi) ? 0 : 2)) {
-        WishTogether(inst, input);
+        HintSameRegister(inst, input);
       }
     } else if (inst->IsPure() && !inst->Is(Opcode::kCompare) &&
                (graph_.target.is_two_address || inst->inputs.size() == 1)) {
-      WishTogether(inst, inst->inputs[0]);
+      HintSameRegister(inst, inst->inputs[0]);
     }
   }
 
@@ -92,8 +94,9 @@ class Allocator {
       const Bundle& bundle = lifetimes_.bundles[index];
       if (bundle.values.empty()) continue;
       double length = 0;
-      for (const Lifetime::Run& run : bundle.lifetime.runs()) length += run.end - run.start;
-      // The root keeps a short value in a rare block from going before a loop's own variables.
+      for (const Lifetime::Interval& interval : bundle.lifetime.intervals())
+        length += interval.end - interval.start;
+      // The root keeps a short value in a cold block from going before a loop's own variables.
       density[order.emplace_back(index)] = bundle.weight / std::sqrt(length);
     }
     std::ranges::stable_sort(order, [&](int32_t a, int32_t b) { return density[a] > density[b]; });
@@ -102,32 +105,32 @@ class Allocator {
 
   [[nodiscard]] Few<const Inst*> CallsWithin(const Lifetime& lifetime) const {
     Few<const Inst*> calls;
-    for (const Lifetime::Run& run : lifetime.runs()) {
-      auto each = std::ranges::lower_bound(lifetimes_.calls, run.start, {},
+    for (const Lifetime::Interval& interval : lifetime.intervals()) {
+      auto each = std::ranges::lower_bound(lifetimes_.calls, interval.start, {},
                                            &Lifetimes::CallPosition::position);
-      for (; each != lifetimes_.calls.end() && each->position + 1 < run.end; ++each)
+      for (; each != lifetimes_.calls.end() && each->position + 1 < interval.end; ++each)
         calls.push_back(each->call);
     }
     return calls;
   }
 
-  // The free register that costs least, if that is less than living in the frame.
+  // The free register that costs least, if that is less than spilling.
   int32_t ChooseRegister(int32_t index, const Few<const Inst*>& calls) {
     const Bundle& bundle = lifetimes_.bundles[index];
     const Rep rep = bundle.values[0]->rep;
     const RegisterClass& registers = ClassOf(rep);
-    double costs[2] = {};  // If C destroys it, and if C keeps it.
+    double costs[2] = {};  // For a caller-saved register, and for a callee-saved one.
     for (const Inst* call : calls) {
       costs[0] += kSavingCost * call->block->frequency;
-      if (call->callee->way == Callee::Way::kScript)
+      if (call->callee->convention == Callee::Convention::kScript)
         costs[1] += kSavingCost * call->block->frequency;
     }
     Few<int32_t, 24> candidates;
-    for (const int32_t other : wishes_[index].bundles) {
+    for (const int32_t other : hints_[index].bundles) {
       if (places_[other].is_register()) candidates.push_back(places_[other].number);
     }
-    candidates.insert(candidates.end(), wishes_[index].registers.begin(),
-                      wishes_[index].registers.end());
+    candidates.insert(candidates.end(), hints_[index].registers.begin(),
+                      hints_[index].registers.end());
     candidates.insert(candidates.end(), registers.usable.begin(), registers.usable.end());
     int32_t best = Location::kNone;
     double least = bundle.weight;
@@ -151,7 +154,7 @@ class Allocator {
     if (place.is_register()) {
       occupied_[IsFloat(value->rep) ? 1 : 0][place.number].Add(bundle.lifetime);
       for (const Inst* call : calls) {
-        if (!Destroys(call, ClassOf(value->rep), place.number)) continue;
+        if (!Clobbers(call, ClassOf(value->rep), place.number)) continue;
         result_.to_save[call].push_back(value);
         needs_slot = true;
       }
@@ -166,13 +169,13 @@ class Allocator {
   const Graph& graph_;
   Lifetimes lifetimes_;
   std::vector<Location> places_;  // By bundle.
-  std::vector<Wishes> wishes_;
+  std::vector<Hints> hints_;
   std::array<Lifetime, 8 * sizeof(RegisterClass::callee_saved)> occupied_[2];  // By class.
   std::vector<Lifetime> slots_;
   Allocation result_;
 };
 
-// Gives each loop its own copy of the values from outside that were left in the frame.
+// Gives each loop its own copy of the spilled values that it uses from outside.
 bool CopyIntoLoops(Graph& graph, const Allocation& allocation) {
   std::map<std::pair<const Block*, const Inst*>, Inst*> copies;
   for (const Block* block : graph.blocks) {

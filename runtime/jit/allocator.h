@@ -1,5 +1,10 @@
-// Gives every value one place for its whole life: a register, or a slot in the machine's frame.
-// The most densely used choose first. A register that a call would destroy is saved around it.
+// Priority-based register allocation. Each bundle (lifetimes.h) gets one register or one spill slot
+// for life, the most densely used first. A register that a call clobbers is saved around it.
+//
+// It cannot split a live range. Instead a spilled value is copied before each loop that uses it,
+// and allocation runs once more, so that the copy can win a register:
+//
+//     v1 = Parameter;  ...;  loop { Add v1 v2 }   =>   ...;  v9 = Copy v1;  loop { Add v9 v2 }
 
 #pragma once
 
@@ -10,13 +15,14 @@
 
 namespace fw::jit {
 
+// A value's register, its spill slot, or both if it is saved around a call.
 struct Location {
   static constexpr int32_t kNone = -1;
 
   [[nodiscard]] bool is_register() const { return number != kNone; }
 
-  int32_t number = kNone;  // Of the register.
-  int32_t slot = kNone;    // Where it lives, or where its register is saved.
+  int32_t number = kNone;
+  int32_t slot = kNone;
 };
 
 struct Allocation {
@@ -25,7 +31,6 @@ struct Allocation {
   int32_t slot_count = 0;
 };
 
-// May add copies to the graph, so that a value can have a register just within a loop.
 Allocation AllocateRegisters(Graph& graph);
 
 }  // namespace fw::jit

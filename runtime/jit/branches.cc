@@ -1,8 +1,15 @@
-// The passes that reshape branches.
+// Jump threading: where a block only branches on its phi, and some input of the phi is constant,
+// each predecessor gets a copy of the branch. After `f` is inlined in `if f(x)`, its `return true`
+// then jumps straight to the body. A block that does anything else is not copied.
+//
+// If-conversion: a branch whose sides are a few pure instructions becomes a select.
+//
+//     if a < b { m = a } else { m = b }   =>   m = Select < a b a b
+//
+// It does not speculate loads, divisions or arithmetic on decimals, and leaves a cold side alone.
 
 #include <algorithm>
 
-#include "runtime/jit/fold.h"
 #include "runtime/jit/passes.h"
 
 namespace fw::jit {
@@ -41,9 +48,8 @@ void CopyBranchUpwards(Graph& graph, Block* join, std::vector<Block*>& order) {
     branch->inputs = {join->phis[0]->inputs[i], join->last()->inputs[1]};
     from->successors.clear();
     for (Block* target : targets) {
-      Block* edge = order.emplace_back(graph.NewBlock());
+      Block* edge = graph.NewJumpBlock(order);
       edge->is_cold = from->is_cold || target->is_cold;
-      edge->insts.emplace_back(graph.New(kJump, Rep::kNone))->block = edge;
       Graph::Link(from, edge);
       Graph::Link(edge, target);
     }
@@ -81,15 +87,15 @@ Inst* NewChoice(Graph& graph, const Inst* branch, Inst* a, Inst* b) {
 
 // Lets checked arithmetic from one side of `branch` run on both, by giving it a right input of zero
 // on the other. So `if (c) n += 1` becomes `n += c ? 1 : 0`, and needs no further choice.
-void NeutralizeOffItsSide(Graph& graph, Block* block, Inst* checked, bool is_true_side) {
+void Predicate(Graph& graph, Block* block, Inst* checked, bool is_true_side) {
   Inst* zero = graph.Constant(checked->rep, 0);
   Inst*& right = checked->inputs[1];
   right = NewChoice(graph, block->last(), is_true_side ? right : zero, is_true_side ? zero : right);
   Graph::Append(block, right);
 }
 
-// Whether `value` is `other` once NeutralizeOffItsSide has made it add or subtract zero.
-bool BecomesOffItsSide(const Inst* value, const Block* side, const Inst* other) {
+// Whether `value` is `other` once Predicate has made it add or subtract zero.
+bool IsPredicatedTo(const Inst* value, const Block* side, const Inst* other) {
   return value->IsChecked() && value->block == side && !value->Is(kMultiply) &&
          value->inputs[0] == other;
 }
@@ -108,15 +114,15 @@ void ConvertBranch(Graph& graph, Block* block) {
     Inst* a = phi->inputs[true_position];
     Inst* b = phi->inputs[false_position];
     if (a == b) continue;
-    choices.emplace_back(phi, BecomesOffItsSide(a, if_true, b) ? a
-                              : BecomesOffItsSide(b, if_false, a)
+    choices.emplace_back(phi, IsPredicatedTo(a, if_true, b) ? a
+                              : IsPredicatedTo(b, if_false, a)
                                   ? b
                                   : NewChoice(graph, block->last(), a, b));
     if (choices.back().second == nullptr || choices.size() > kMaxChoices) return;
   }
   for (Block* side : block->successors) {
     for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1)) {
-      if (inst->IsChecked()) NeutralizeOffItsSide(graph, block, inst, side == if_true);
+      if (inst->IsChecked()) Predicate(graph, block, inst, side == if_true);
       Graph::Append(block, inst);
     }
     side->insts.erase(side->insts.begin(), side->insts.end() - 1);

@@ -53,20 +53,20 @@ void Builder::CopyAggregate(const Instruction& i) {
     const auto bytes = static_cast<int64_t>(sizeof(gc::Cell) + ElementSize(types.to));
     Set(i.a, Address(Allocate(&types.to->layout, bytes), sizeof(gc::Cell)));
   }
-  const auto spare = static_cast<int32_t>(slots_.size());
-  slots_.resize(spare + SlotCount(Kind::kDyn));
+  const auto scratch = static_cast<int32_t>(slots_.size());
+  slots_.resize(scratch + SlotCount(Kind::kDyn));
   for (const Field& field : types.to->fields) {
     const Kind kind = KindOf(field.type);
     if (const Field* source = FindRecordField(types.from, field.name)) {
-      LoadSlot(spare, kind, FieldOf(from, *source));
+      LoadSlot(scratch, kind, FieldOf(from, *source));
       if (kind >= Kind::kStr)
-        Share({.code = Instruction::Code(Op::kShare, kind, false), .b = spare});
+        Share({.code = Instruction::Code(Op::kShare, kind, false), .b = scratch});
     } else {
-      std::fill(slots_.begin() + spare, slots_.end(), graph_.Constant(RepOf(kind), 0));
+      std::fill(slots_.begin() + scratch, slots_.end(), graph_.Constant(RepOf(kind), 0));
     }
-    StoreSlot(spare, kind, FieldOf(slots_[i.a], field));
+    StoreSlot(scratch, kind, FieldOf(slots_[i.a], field));
   }
-  slots_.resize(spare);
+  slots_.resize(scratch);
   PerformAt(slow, done, i);
 }
 

@@ -10,7 +10,7 @@
 namespace fw::jit {
 namespace {
 
-using Way = Callee::Way;
+using Convention = Callee::Convention;
 
 // Sizes are in bytecode instructions.
 constexpr size_t kTinyFunction = 12;
@@ -39,7 +39,7 @@ Inst* Builder::EmitCall(const Callee& callee, const Few<Inst*>& inputs) {
   Inst* call = graph_.New(Opcode::kCall, Rep::kNone);
   call->inputs = inputs;
   call->callee = graph_.Keep(callee);
-  if (callee.way != Way::kC) call->site = Here();
+  if (callee.convention != Convention::kC) call->site = Here();
   return Emit(call);
 }
 
@@ -60,13 +60,14 @@ void Builder::SetResults(const Instruction& i) {
 // A function that only reads.
 Inst* Builder::CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs,
                      Region reads) {
-  EmitCall({.way = Way::kC, .address = address, .is_removable = true}, inputs)->region = reads;
+  EmitCall({.convention = Convention::kC, .address = address, .is_removable = true}, inputs)
+      ->region = reads;
   return EmitResult(result, 0);
 }
 
 // Has the interpreter do a copy of the instruction, on slots that hold just its operands.
 void Builder::Perform(const Instruction& i) {
-  auto* copy = context_.lasting.New<Instruction>(i);
+  auto* copy = context_.code_arena.New<Instruction>(i);
   Few<Inst*> inputs;
   Few<bytecode::Access> outputs;
   int32_t next = 0;
@@ -82,7 +83,7 @@ void Builder::Perform(const Instruction& i) {
     next += SlotCount(access.kind);
   });
   if (i.OperandRole(1) == bytecode::Role::kArguments) copy->b = 0;
-  const Callee callee{.way = Way::kSlots,
+  const Callee callee{.convention = Convention::kSlots,
                       .address = reinterpret_cast<const void*>(vm::PerformerOf(i)),
                       .instruction = copy,
                       .changes = EffectAnalysis::OfInstruction(i)};
@@ -148,7 +149,7 @@ void Builder::Inline(const Instruction& i, Function& callee, const Few<Inst*>& a
 // A null `callee` is the last argument.
 void Builder::CallScript(const Instruction& i, Function* callee, const Few<Inst*>& arguments) {
   is_feasible_ &= CanPass(SignatureOf(i));
-  EmitCall({.way = Way::kScript,
+  EmitCall({.convention = Convention::kScript,
             .function = callee,
             .signature = SignatureOf(i),
             .changes = callee != nullptr ? context_.effects.Of(*callee).changes : AllRegions()},
@@ -161,7 +162,8 @@ void Builder::CallKnown(const Instruction& i, Function& callee, Few<Inst*> argum
   ShouldInline(callee) ? Inline(i, callee, arguments) : CallScript(i, &callee, arguments);
 }
 
-// Tries the targets seen so far, each known by the header of the receiver or the closure.
+// A polymorphic inline cache: inlines each profiled target behind a guard on the header of the
+// receiver or the closure. Any other target gets an indirect call.
 void Builder::CallDynamic(const Instruction& i) {
   const bool is_method = i.op() == Op::kCallMethod;
   Inst* cell = slots_[is_method ? i.b : i.c];
@@ -213,7 +215,7 @@ void Builder::CallNative(const Instruction& i) {
     case Intrinsic::kStrLength: return Set(i.a, StringLength(argument));
     case Intrinsic::kNone: break;
   }
-  const Callee callee{.way = Way::kSlots,
+  const Callee callee{.convention = Convention::kSlots,
                       .function = function,
                       .address = reinterpret_cast<const void*>(function->native->call),
                       .changes = EffectAnalysis::OfInstruction(i)};
@@ -231,11 +233,11 @@ void Builder::CallForeign(const Instruction& i) {
     if (!function->type->parameters[at].type->Is(TypeKind::kStr)) continue;
     GotoUnless(kLessEqual, StringLength(arguments[at]), graph_.Int(kMaxLentText), slow);
     if (!reachable()) return PerformAt(slow, done, i);
-    EmitCall({.way = Way::kC, .address = reinterpret_cast<const void*>(LendText)},
+    EmitCall({.convention = Convention::kC, .address = reinterpret_cast<const void*>(LendText)},
              {arguments[at], graph_.Int(texts++)});
     arguments[at] = EmitResult(Rep::kI64, 0);
   }
-  EmitCall({.way = Way::kForeign,
+  EmitCall({.convention = Convention::kForeign,
             .function = function,
             .address = function->foreign->address,
             .changes = EffectAnalysis::OfInstruction(i)},

@@ -26,14 +26,15 @@ void Builder::BuildFunction() {
   Translate(0, static_cast<int32_t>(function.code.size()));
 }
 
+// On-stack replacement: loads the interpreter's slots, and writes them back at each exit.
 void Builder::BuildLoop() {
   const HotSpot& loop = *unit_.loop;
   interpreter_frame_ = Emit(Opcode::kParameter, Rep::kI64, {});
-  Label misfit;
+  Label guard_failed;
   for (const auto [slot, kind] : OuterSlots(loop, false)) {
     LoadSlot(slot, kind == Kind::kI8 ? Kind::kI32 : kind,
              {Region::kConstant, interpreter_frame_, OffsetOfSlot(slot)});
-    if (kind == Kind::kDyn && !loop.has_misfit) AssumeTag(slot, misfit);
+    if (kind == Kind::kDyn && !loop.has_failed_guard) GuardOnEntry(slot, guard_failed);
   }
   TranslateLoop(loop);
   const auto leave = [&](int32_t next) {
@@ -51,15 +52,15 @@ void Builder::BuildLoop() {
     }
     leave(next);
   }
-  Bind(misfit);
-  if (reachable()) leave(HotSpot::kMisfit);
+  Bind(guard_failed);
+  if (reachable()) leave(HotSpot::kGuardFailed);
 }
 
-// Makes the loop only for a dyn that is a whole number, or a decimal, as it is now.
-void Builder::AssumeTag(int32_t slot, Label& misfit) {
+// Specialises the loop for the tag that the dyn has in the running frame, behind an entry guard.
+void Builder::GuardOnEntry(int32_t slot, Label& guard_failed) {
   const auto now = static_cast<Tag>(unit_.frame[slot]);
-  if (now == Tag::kDeci || now == Tag::kStr) Narrow(slot, TagBit(now), misfit);
-  if (now <= Tag::kBool) Narrow(slot, kWholeTags, misfit);
+  if (now == Tag::kDeci || now == Tag::kStr) GuardTags(slot, TagBit(now), guard_failed);
+  if (now <= Tag::kBool) GuardTags(slot, kIntegerTags, guard_failed);
 }
 
 void Builder::Translate(int32_t begin, int32_t end) {

@@ -1,11 +1,71 @@
-// Operations on dyn. Each tag carries the set of tags that it may be, so only the cases that can
-// occur are built: whole numbers and decimals in line, and the rest by the interpreter's code.
+// Operations on dyn, and speculation on its tags. Each tag records the set that it may be in, so
+// only possible cases are built: integers and decimals inline, and the rest by a call.
 
+#include <algorithm>
+#include <bit>
 #include <cfloat>
 
 #include "runtime/jit/builder.h"
 
 namespace fw::jit {
+namespace {
+
+constexpr uint16_t kNumberTags = kIntegerTags | kDecimalTags;
+
+uint16_t TagsOf(uint8_t seen) {
+  switch (seen & ~Seen::kNegativeDividend) {
+    case 0:  // It has not run.
+    case Seen::kInteger: return kIntegerTags;
+    case Seen::kDeci: return TagBit(Tag::kDeci);
+    case Seen::kDeci32: return TagBit(Tag::kDeci32);
+    default: return (seen & Seen::kOther) != 0 ? kAnyTag : kNumberTags;
+  }
+}
+
+}  // namespace
+
+uint16_t Builder::SeenTags(const Instruction& i) {
+  return TagsOf(i.seen_left()) | TagsOf(i.seen_right());
+}
+
+// Guards that the tag in `slot` is in `tags`, which is one tag or all those up to one.
+void Builder::GuardTags(int32_t slot, uint16_t tags, Label& otherwise) {
+  Inst* tag = slots_[slot];
+  if (!MayBe(tag, ~tags)) return;
+  const bool is_one = std::has_single_bit(tags);
+  Inst* narrowed = graph_.Word(std::bit_width(tags) - 1);
+  GotoUnless(is_one ? kEqual : kLessEqual, tag, narrowed, otherwise, Likely::kTrue);
+  if (!is_one) {
+    narrowed = Emit(Opcode::kCopy, Rep::kI64, {tag});
+    narrowed->tags = tag->tags & tags;
+  }
+  std::ranges::replace(slots_, tag, narrowed);
+}
+
+// In a speculative iteration, guards that the operands match their profile, and gives the side exit
+// as the place for other rare cases. Otherwise gives `slow`.
+Builder::Label& Builder::Speculate(const Instruction& i, bool takes_decimals, Label& slow) {
+  const uint16_t left = TagsOf(i.seen_left());
+  const uint16_t right = TagsOf(i.seen_right());
+  if (frame_->side_exits == nullptr ||
+      (left | right) > (takes_decimals ? kNumberTags : kIntegerTags) || !MayBe(slots_[i.b], left) ||
+      !MayBe(RightDyn(i).tag, right)) {
+    return slow;
+  }
+  Label& exit = (*frame_->side_exits)[frame_->at];
+  GuardTags(i.b, left, exit);
+  if (!i.variant()) GuardTags(i.c, right, exit);
+  return exit;
+}
+
+// A sum that starts as an integer stays a decimal once it is one, and so can keep its register.
+void Builder::GuardDecimalSum(const Instruction& i, Label& otherwise) {
+  if (i.kind() != Kind::kDyn || i.op() < Op::kAdd || i.op() > Op::kDivide) return;
+  const uint16_t seen = SeenTags(i);
+  const Inst* tag = slots_[i.a];
+  if (seen == kIntegerTags || seen == kAnyTag || tag == nullptr || tag->rep != Rep::kI64) return;
+  if (MayBe(tag, TagBit(Tag::kDeci))) GuardTags(i.a, TagBit(Tag::kDeci), otherwise);
+}
 
 Inst* Builder::BitsOf(Inst* value) {
   return value->rep == Rep::kF64 ? Emit(Opcode::kBitcast, Rep::kI64, {value}) : value;
@@ -34,14 +94,14 @@ void Builder::UnlessBothAtMost(DynValue a, DynValue b, Tag highest, Label& other
   UnlessTagAtMost(b.tag, highest, otherwise, likely);
 }
 
-// Of a value that is a whole number or a decimal.
+// The value is an integer or a decimal.
 Inst* Builder::AsDecimal(DynValue value) {
   const auto test = [&](Label& is_decimal) {
     UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
   };
   const auto of_decimal = [&] { return Emit(Opcode::kBitcast, Rep::kF64, {value.bits}); };
-  const auto of_whole = [&] { return Convert(value.bits, Rep::kF64); };
-  return MayBe(value.tag, kDecimalTags) ? Choose(test, of_decimal, of_whole) : of_whole();
+  const auto of_integer = [&] { return Convert(value.bits, Rep::kF64); };
+  return MayBe(value.tag, kDecimalTags) ? Choose(test, of_decimal, of_integer) : of_integer();
 }
 
 // Stays here only if converting the int64 in `bits` to `rep` is sure to keep its value.
@@ -55,7 +115,7 @@ void Builder::UnlessIntegerFits(Inst* bits, Rep rep, Label& otherwise) {
              Likely::kTrue);
 }
 
-// Converting a larger whole number may round it onto the number that it is compared with.
+// Converting a larger integer may round it onto the number that it is compared with.
 void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
   Label is_decimal;
   UnlessTagAtMost(value.tag, Tag::kBool, is_decimal, Likely::kEither);
@@ -65,18 +125,19 @@ void Builder::UnlessExactAsDecimal(DynValue value, Label& otherwise) {
 
 void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
   const bool takes_decimals = operation <= Arithmetic::kDivide;
-  Label not_whole;
+  Label not_integers;
   Label performed;
   Label done;
   Label& slow = Speculate(i, takes_decimals, performed);
   const DynValue a = GetDyn(i.b);
   const DynValue b = RightDyn(i);
   if (operation != Arithmetic::kDivide) {
-    UnlessBothAtMost(a, b, Tag::kBool, takes_decimals ? not_whole : slow,
-                     takes_decimals && SeenTags(i) != kWholeTags ? Likely::kEither : Likely::kTrue);
+    UnlessBothAtMost(
+        a, b, Tag::kBool, takes_decimals ? not_integers : slow,
+        takes_decimals && SeenTags(i) != kIntegerTags ? Likely::kEither : Likely::kTrue);
     SetDyn(i.a, Tag::kInt64, Calculate(i, operation, a.bits, b.bits));
     Goto(done);
-    Bind(not_whole);
+    Bind(not_integers);
   }
   if (reachable()) {
     UnlessBothAtMost(a, b, Tag::kDeci32, slow, Likely::kTrue);
@@ -100,7 +161,7 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
 }
 
 void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse& use) {
-  Label not_whole;
+  Label not_integers;
   Label not_numbers;
   Label performed;
   Label done;
@@ -111,11 +172,11 @@ void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse
     if (reachable()) use(condition, left, right);
     Goto(done);
   };
-  UnlessBothAtMost(a, b, Tag::kBool, not_whole,
-                   SeenTags(i) == kWholeTags ? Likely::kTrue : Likely::kEither);
+  UnlessBothAtMost(a, b, Tag::kBool, not_integers,
+                   SeenTags(i) == kIntegerTags ? Likely::kTrue : Likely::kEither);
   decide({comparison}, a.bits, b.bits);
 
-  Bind(not_whole);
+  Bind(not_integers);
   UnlessBothAtMost(a, b, Tag::kDeci32, not_numbers, Likely::kEither);
   if (reachable()) {
     UnlessExactAsDecimal(a, slow);

@@ -1,4 +1,4 @@
-// Loops: which copies of a turn are made, and what is carried from one turn to the next.
+// Loops: peeling, unrolling, and the phis for loop-carried values.
 
 #include <algorithm>
 #include <bit>
@@ -23,8 +23,7 @@ std::span<const Instruction> Builder::CodeOf(const HotSpot& loop) const {
   return std::span(frame_->function->code).subspan(loop.start, loop.end - loop.start);
 }
 
-// With its first turn apart, whatever a loop checks or loads that does not change is known before
-// the loop proper, and value numbering removes it there.
+// A peeled iteration does the loop's invariant loads and checks, so later ones can skip them.
 bool Builder::IsWorthPeeling(const HotSpot& loop) {
   constexpr int64_t kMaxSize = 160;
   constexpr size_t kMaxTranslated = 2500;
@@ -36,9 +35,9 @@ bool Builder::IsWorthPeeling(const HotSpot& loop) {
   return SizeWithCallees(loop) <= kMaxSize && translated_ < kMaxTranslated && !block_->is_cold;
 }
 
-// All of them, for a small loop that counts a few steps between constants. Otherwise none.
-int64_t Builder::TurnsToUnroll(const HotSpot& loop) {
-  constexpr int64_t kMaxTurns = 9;
+// Only a small loop with a constant trip count is unrolled, and then fully.
+int64_t Builder::IterationsToUnroll(const HotSpot& loop) {
+  constexpr int64_t kMaxIterations = 9;
   constexpr int64_t kMaxSize = 128;
   constexpr size_t kMaxTranslated = 1200;
   const Instruction& last = frame_->function->code[loop.end - 1];
@@ -46,9 +45,10 @@ int64_t Builder::TurnsToUnroll(const HotSpot& loop) {
   const Inst* first = slots_[last.b];
   const Inst* bound = slots_[last.c];
   if (!first->IsConstant() || !bound->IsConstant()) return 0;
-  const __int128_t turns = (__int128_t{bound->number} - first->number) / last.d + 1;
-  return turns > 0 && turns <= kMaxTurns && turns * SizeWithCallees(loop) <= kMaxSize
-             ? static_cast<int64_t>(turns)
+  const __int128_t iterations = (__int128_t{bound->number} - first->number) / last.d + 1;
+  return iterations > 0 && iterations <= kMaxIterations &&
+                 iterations * SizeWithCallees(loop) <= kMaxSize
+             ? static_cast<int64_t>(iterations)
              : 0;
 }
 
@@ -60,8 +60,8 @@ int64_t Builder::SizeWithCallees(const HotSpot& loop) const {
   return size;
 }
 
-// Ends at the jump back, if there is a way to it.
-void Builder::TranslateTurn(const HotSpot& loop) {
+// Ends at the back edge, if that is reachable.
+void Builder::TranslateIteration(const HotSpot& loop) {
   Translate(loop.start + 1, loop.end);
   Goto(frame_->labels[loop.end]);
   if (auto again = frame_->labels.extract(loop.start)) Bind(again.mapped());
@@ -69,45 +69,46 @@ void Builder::TranslateTurn(const HotSpot& loop) {
 
 void Builder::TranslateLoop(const HotSpot& loop) {
   ++loop_depth_;
-  const int64_t unrolled = TurnsToUnroll(loop);
-  for (int64_t turn = 0; turn < unrolled && reachable(); ++turn) TranslateTurn(loop);
+  const int64_t unrolled = IterationsToUnroll(loop);
+  for (int64_t iteration = 0; iteration < unrolled && reachable(); ++iteration)
+    TranslateIteration(loop);
   const bool peels = reachable() && IsWorthPeeling(loop);
   if (peels && std::ranges::count(CodeOf(loop), Kind::kDyn, &Instruction::kind) > 0) {
-    Repeat(loop, [&] { SpeculateThenTurn(loop); });
+    Repeat(loop, [&] { TranslateSpeculatively(loop); });
   } else {
-    if (peels) TranslateTurn(loop);
-    Repeat(loop, [&] { TranslateTurn(loop); });
+    if (peels) TranslateIteration(loop);
+    Repeat(loop, [&] { TranslateIteration(loop); });
   }
   --loop_depth_;
 }
 
-// Goes round for as long as each dyn is the kind of number that it has been. An instruction that
-// meets another kind leaves for its twin in a general turn, after which this starts again.
-void Builder::SpeculateThenTurn(const HotSpot& loop) {
+// Loops for as long as each dyn has the tags in its profile. A failed guard takes a side exit to
+// the same instruction in a generic iteration, after which the speculative loop starts again.
+void Builder::TranslateSpeculatively(const HotSpot& loop) {
   std::map<int32_t, Label> side_exits;
   Label again;
   frame_->side_exits = &side_exits;
-  TranslateTurn(loop);
+  TranslateIteration(loop);
   for (const Instruction& each : CodeOf(loop)) {
-    if (reachable() && each.a < loop.outer_slots) AwaitDecimal(each, again);
+    if (reachable() && each.a < loop.outer_slots) GuardDecimalSum(each, again);
   }
-  Repeat(loop, [&] { TranslateTurn(loop); });
+  Repeat(loop, [&] { TranslateIteration(loop); });
   frame_->side_exits = nullptr;
   frame_->labels.merge(side_exits);
-  TranslateTurn(loop);
+  TranslateIteration(loop);
   Bind(again);
 }
 
-void Builder::Repeat(const HotSpot& loop, const std::function<void()>& turn) {
+void Builder::Repeat(const HotSpot& loop, const std::function<void()>& iteration) {
   if (!reachable()) return;
   const std::vector<Carried> carried = OpenLoop(loop);
   Block* header = block_;
   PollAfter(loop.start);
-  turn();
+  iteration();
   if (reachable()) CloseLoop(header, carried);
 }
 
-// Starts the header, with a phi for each slot that the loop changes. A dyn is guessed to keep the
+// Starts the header, with a phi for each slot that the loop changes. A dyn is assumed to keep the
 // tags that it has.
 std::vector<Builder::Carried> Builder::OpenLoop(const HotSpot& loop) {
   Block* header = graph_.NewBlock();
@@ -126,16 +127,17 @@ std::vector<Builder::Carried> Builder::OpenLoop(const HotSpot& loop) {
     if (!holds(slot) || !holds(slot + SlotCount(kind) - 1)) continue;
     Inst* first = carry(slot, RepOf(kind));
     if (kind != Kind::kDyn) continue;
-    uint16_t& guess = guesses_[{frame_->path, loop.start, frame_->side_exits != nullptr, slot}];
-    first->tags = guess |= may_guess_ ? slots_[slot]->tags : kAnyTag;
-    carried.back().guess = &guess;
-    carry(slot + 1, (guess & ~kDecimalTags) == 0 ? Rep::kF64 : Rep::kI64);
+    uint16_t& assumed =
+        assumptions_[{frame_->path, loop.start, frame_->side_exits != nullptr, slot}];
+    first->tags = assumed |= may_assume_ ? slots_[slot]->tags : kAnyTag;
+    carried.back().assumed = &assumed;
+    carry(slot + 1, (assumed & ~kDecimalTags) == 0 ? Rep::kF64 : Rep::kI64);
   }
   Graph::Link(block_, header);
   Terminate(graph_.New(Opcode::kJump, Rep::kNone));
   Start(header);
   std::fill(slots_.begin() + loop.outer_slots, slots_.end(), nullptr);
-  for (const auto& [slot, phi, guess] : carried) {
+  for (const auto& [slot, phi, assumed] : carried) {
     slots_[slot] = std::has_single_bit(phi->tags)  ? graph_.Word(std::countr_zero(phi->tags))
                    : phi->rep != slots_[slot]->rep ? Emit(Opcode::kBitcast, Rep::kI64, {phi})
                                                    : phi;
@@ -144,19 +146,19 @@ std::vector<Builder::Carried> Builder::OpenLoop(const HotSpot& loop) {
 }
 
 void Builder::CloseLoop(Block* header, const std::vector<Carried>& carried) {
-  for (const auto& [slot, phi, guess] : carried) {
+  for (const auto& [slot, phi, assumed] : carried) {
     Inst* value = slots_[slot] != nullptr ? slots_[slot] : phi;
     phi->inputs.push_back(value->rep == phi->rep ? value
                                                  : Emit(Opcode::kBitcast, phi->rep, {value}));
-    if (guess == nullptr || (value->tags & ~phi->tags) == 0) continue;
-    *guess |= value->tags;
-    guesses_held_ = false;
+    if (assumed == nullptr || (value->tags & ~phi->tags) == 0) continue;
+    *assumed |= value->tags;
+    assumptions_held_ = false;
   }
   Graph::Link(block_, header);
   Terminate(graph_.New(Opcode::kJump, Rep::kNone));
 }
 
-// Tests before it adds, so that on the way round the sum is known not to wrap.
+// Tests before it adds, so that on the back edge the sum is known not to wrap.
 void Builder::Step(const Instruction& i) {
   Inst* counter = slots_[i.b];
   Inst* bound = slots_[i.c];

@@ -21,22 +21,14 @@ uint8_t ScaleOf(Kind kind) { return std::countr_zero(SizeOf(kind)); }
 
 Inst* Builder::Load(Rep rep, const Place& place, uint8_t scale, Width width) {
   Inst* load = graph_.New(Opcode::kLoad, rep, {place.base, place.index});
-  load->region = place.region;
-  load->number = place.offset;
-  load->scale = scale;
-  load->width = width;
-  return Emit(load);
+  return Emit(load->SetAccess(place.region, place.offset, scale, width));
 }
 
 void Builder::Store(Inst* value, const Place& place, uint8_t scale, Width width,
                     bool needs_barrier) {
   Inst* store = graph_.New(Opcode::kStore, Rep::kNone, {value, place.base, place.index});
-  store->region = place.region;
-  store->number = place.offset;
-  store->scale = scale;
-  store->width = width;
   store->needs_barrier = needs_barrier;
-  Emit(store);
+  Emit(store->SetAccess(place.region, place.offset, scale, width));
 }
 
 // The index is not negative.
@@ -159,7 +151,7 @@ void Builder::New(const Instruction& i) {
 }
 
 // The elements come first, so that the list is filled in with no barrier. An empty one that is
-// pushed to nearby gets its first room now, which spares a call.
+// pushed to nearby gets its first storage now, which saves a call.
 void Builder::NewList(const Instruction& i) {
   constexpr size_t kNearby = 32;
   const Type* type = i.wide<const Type*>();
@@ -239,7 +231,7 @@ void Builder::MapGet(const Instruction& i) {
 void Builder::MapSet(const Instruction& i) {
   const auto insert = i.variant() ? NullOnFailure<&AnyMap::Insert<Kind::kStr>, AnyMap*, Slot>
                                   : NullOnFailure<&AnyMap::Insert<Kind::kI64>, AnyMap*, Slot>;
-  EmitCall({.way = Callee::Way::kCOrFail,
+  EmitCall({.convention = Callee::Convention::kCOrFail,
             .address = reinterpret_cast<const void*>(insert),
             .changes = ChangedBy(Region::kMapShape)},
            {slots_[i.b], slots_[i.c]});

@@ -55,25 +55,17 @@ void Builder::Invert(const Instruction& i) {
   PerformAt(slow, done, i);
 }
 
-// What decides a comparison of two static values: a condition, and the values to apply it to.
-std::tuple<Condition, Inst*, Inst*> Builder::TestOf(const Instruction& i, Comparison comparison) {
+void Builder::Test(const Instruction& i, Comparison comparison, const TestUse& use) {
+  if (i.kind() == Kind::kDyn) return TestDyn(i, comparison, use);
   Inst* left = slots_[i.b];
   Inst* right = Right(i);
   const auto is_short = [](const Inst* text) { return text->IsConstant() && text->number <= 0; };
-  if (i.kind() != Kind::kStr ||
-      (comparison <= Comparison::kNotEqual && (is_short(left) || is_short(right)))) {
-    return {{comparison}, left, right};
-  }
-  if (comparison <= Comparison::kNotEqual)
-    return {{Negated(comparison)}, StringsAreEqual(left, right), graph_.Int(0)};
+  const bool is_equality = comparison <= Comparison::kNotEqual;
+  if (i.kind() != Kind::kStr || (is_equality && (is_short(left) || is_short(right))))
+    return use({comparison}, left, right);
+  if (is_equality) return use({Negated(comparison)}, StringsAreEqual(left, right), graph_.Int(0));
   const auto* compare = reinterpret_cast<const void*>(CompareStrings);
-  return {
-      {comparison}, CallC(compare, Rep::kI32, {left, right}, Region::kStringBytes), graph_.Int(0)};
-}
-
-void Builder::Test(const Instruction& i, Comparison comparison, const TestUse& use) {
-  if (i.kind() == Kind::kDyn) return TestDyn(i, comparison, use);
-  std::apply(use, TestOf(i, comparison));
+  use({comparison}, CallC(compare, Rep::kI32, {left, right}, Region::kStringBytes), graph_.Int(0));
 }
 
 void Builder::JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target) {

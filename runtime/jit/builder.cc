@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/jit/fold.h"
+#include "runtime/jit/passes.h"
 #include "runtime/jit/runtime.h"
 
 namespace fw::jit {
@@ -12,25 +12,22 @@ namespace fw::jit {
 std::unique_ptr<Graph> Build(const Unit& unit, const BuildContext& context) {
   constexpr size_t kMaxInstructions = 8000;
   constexpr size_t kMaxSlotCopies = 20'000'000;
-  constexpr int kMaxGuesses = 6;
+  constexpr int kMaxAttempts = 6;
   const size_t size =
       unit.loop != nullptr ? unit.loop->end - unit.loop->start : unit.function.code.size();
   if (size > kMaxInstructions || size * unit.function.frame_size > kMaxSlotCopies) return nullptr;
-  TagGuesses guesses;
+  TagAssumptions assumptions;
   for (int attempt = 1;; ++attempt) {
     auto graph = std::make_unique<Graph>(context.target);
     const Builder::Outcome outcome =
-        Builder(unit, context, *graph, guesses).Run(attempt < kMaxGuesses);
+        Builder(unit, context, *graph, assumptions).Run(attempt < kMaxAttempts);
     if (outcome == Builder::Outcome::kInfeasible) return nullptr;
     if (outcome == Builder::Outcome::kBuilt) return graph;
   }
 }
 
-Builder::Builder(const Unit& unit, const BuildContext& context, Graph& graph, TagGuesses& guesses)
-    : unit_(unit), context_(context), graph_(graph), guesses_(guesses) {}
-
-Builder::Outcome Builder::Run(bool may_guess) {
-  may_guess_ = may_guess;
+Builder::Outcome Builder::Run(bool may_assume) {
+  may_assume_ = may_assume;
   Frame frame{.function = &unit_.function};
   frame_ = &frame;
   slots_.assign(unit_.function.frame_size, nullptr);
@@ -38,7 +35,7 @@ Builder::Outcome Builder::Run(bool may_guess) {
   unit_.loop != nullptr ? BuildLoop() : BuildFunction();
   frame_ = nullptr;
   if (!is_feasible_ || !CanPass(unit_.function.type)) return Outcome::kInfeasible;
-  return guesses_held_ ? Outcome::kBuilt : Outcome::kGuessesWidened;
+  return assumptions_held_ ? Outcome::kBuilt : Outcome::kAssumptionsWidened;
 }
 
 // Where control cannot reach, an instruction is made but goes nowhere.
@@ -73,8 +70,8 @@ void Builder::Check(Condition condition, Inst* left, Inst* right, Failure failur
 }
 
 const Site* Builder::Here(Failure failure) {
-  return context_.lasting.New<Site>(CallSite{frame_->function, static_cast<uint32_t>(frame_->at)},
-                                    frame_->call, failure);
+  return context_.code_arena.New<Site>(
+      CallSite{frame_->function, static_cast<uint32_t>(frame_->at)}, frame_->call, failure);
 }
 
 void Builder::Start(Block* block) {
@@ -93,15 +90,6 @@ void Builder::Goto(Label& label) {
   Terminate(graph_.New(Opcode::kJump, Rep::kNone));
 }
 
-void Builder::GotoIf(Condition condition, Inst* left, Inst* right, Label& label, Likely likely) {
-  Fork(condition, left, right, true, label, likely);
-}
-
-void Builder::GotoUnless(Condition condition, Inst* left, Inst* right, Label& label,
-                         Likely likely) {
-  Fork(condition, left, right, false, label, likely);
-}
-
 // `likely` is about the condition.
 void Builder::Fork(Condition condition, Inst* left, Inst* right, bool when, Label& label,
                    Likely likely) {
@@ -116,10 +104,10 @@ void Builder::Fork(Condition condition, Inst* left, Inst* right, bool when, Labe
   }
   Block* from = block_;
   Terminate(branch);
-  for (const Likely way : {Likely::kTrue, Likely::kFalse}) {
+  for (const Likely side : {Likely::kTrue, Likely::kFalse}) {
     Graph::Link(from, graph_.NewBlock());
     from->successors.back()->is_cold =
-        from->is_cold || (likely != Likely::kEither && likely != way);
+        from->is_cold || (likely != Likely::kEither && likely != side);
   }
   Start(from->successors[when ? 0 : 1]);
   Goto(label);

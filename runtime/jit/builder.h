@@ -1,17 +1,23 @@
-// The graph builder's own interface. It runs through the bytecode in order, keeping the SSA value
-// of each slot. Each build_*.cc translates one family of instructions.
+// Translates bytecode to SSA in one forward pass that tracks the SSA value of each slot. On the way
+// it inlines calls, folds constants, unrolls short loops and peels an iteration off inner loops.
 //
-// Invariant: whatever is not translated in line is done by the interpreter's own code for it.
+//     Add.i32 r2 r0 r1            v2 = Add.i32 v0 v1 checked
+//     Move.i32 r3 r2        =>    (r3 now names v2 too)
+//     Return.i32 r3               Return v2
+//
+// It needs structured loops, each marked by a Hot instruction, and gives up on a very large unit.
+// An instruction that no build_*.cc translates becomes a call of the interpreter's code for it.
 
 #pragma once
 
 #include <functional>
 #include <map>
-#include <optional>
+#include <memory>
 #include <span>
 #include <tuple>
 
-#include "runtime/jit/build.h"
+#include "runtime/base/arena.h"
+#include "runtime/jit/ir.h"
 #include "runtime/object/dyn.h"
 
 namespace fw::jit {
@@ -20,21 +26,40 @@ using bytecode::Instruction;
 using bytecode::Op;
 using bytecode::Seen;
 
-// The tags that a loop's dyn variables have been found to take, by inlining path, loop, whether it
-// is the speculative copy, and slot.
-using TagGuesses = std::map<std::tuple<uint64_t, int32_t, bool, int32_t>, uint16_t>;
+// What to compile: a function, or one of its loops for on-stack replacement. A loop takes the
+// interpreter's frame, and returns what HotSpot::code does.
+struct Unit {
+  Function& function;
+  const HotSpot* loop;  // Null for the whole function.
+  const Slot* frame;    // The loop's, as it is now.
+};
+
+struct BuildContext {
+  const TargetInfo& target;
+  Arena& code_arena;  // For what the machine code points to.
+  EffectAnalysis& effects;
+  int32_t unused_countdown;  // The countdown of a function that has never run.
+};
+
+// Null if the unit is too large to be worth it.
+std::unique_ptr<Graph> Build(const Unit& unit, const BuildContext& context);
+
+// The tags that each loop-carried dyn is assumed to have, by inlining path, loop, whether it is the
+// speculative copy, and slot. If a back edge brings another, the set widens and the build restarts.
+using TagAssumptions = std::map<std::tuple<uint64_t, int32_t, bool, int32_t>, uint16_t>;
 
 class Builder {
  public:
-  Builder(const Unit& unit, const BuildContext& context, Graph& graph, TagGuesses& guesses);
+  Builder(const Unit& unit, const BuildContext& context, Graph& graph, TagAssumptions& assumptions)
+      : unit_(unit), context_(context), graph_(graph), assumptions_(assumptions) {}
 
-  enum class Outcome : uint8_t { kBuilt, kGuessesWidened, kInfeasible };
-  Outcome Run(bool may_guess);
+  enum class Outcome : uint8_t { kBuilt, kAssumptionsWidened, kInfeasible };
+  Outcome Run(bool may_assume);
 
  private:
   using Slots = std::vector<Inst*>;  // Null for one that holds nothing.
 
-  // The ways into a point that has not been reached yet.
+  // A forward jump target: the edges into it, each with the slots' values at its source.
   struct Label {
     struct Edge {
       Block* from;
@@ -52,16 +77,16 @@ class Builder {
     int depth = 0;
     int32_t at = 0;
     std::map<int32_t, Label> labels;
-    std::map<int32_t, Label>* side_exits = nullptr;  // During a speculative turn.
+    std::map<int32_t, Label>* side_exits = nullptr;  // Where failed guards go, while speculating.
     std::map<int32_t, Inst*> cells;
     Label returned;
   };
 
-  // A slot that a loop changes.
+  // A loop-carried slot, and its phi in the header.
   struct Carried {
     int32_t slot;
     Inst* phi;
-    uint16_t* guess = nullptr;  // If it is a tag.
+    uint16_t* assumed = nullptr;  // If it is a tag.
   };
 
   struct DynValue {
@@ -100,9 +125,13 @@ class Builder {
   void Terminate(Inst* last);
   void Goto(Label& label);
   void GotoIf(Condition condition, Inst* left, Inst* right, Label& label,
-              Likely likely = Likely::kEither);
+              Likely likely = Likely::kEither) {
+    Fork(condition, left, right, true, label, likely);
+  }
   void GotoUnless(Condition condition, Inst* left, Inst* right, Label& label,
-                  Likely likely = Likely::kEither);
+                  Likely likely = Likely::kEither) {
+    Fork(condition, left, right, false, label, likely);
+  }
   void Fork(Condition condition, Inst* left, Inst* right, bool when, Label& label, Likely likely);
   void Bind(Label& label);
   Inst* Merge(const Label& label, size_t slot);
@@ -113,7 +142,7 @@ class Builder {
   // build_control.cc
   void BuildFunction();
   void BuildLoop();
-  void AssumeTag(int32_t slot, Label& misfit);
+  void GuardOnEntry(int32_t slot, Label& guard_failed);
   void Translate(int32_t begin, int32_t end);
   void Translate(const Instruction& i);
   Label& Target(const Instruction& i) { return frame_->labels[frame_->at + i.a]; }
@@ -126,12 +155,12 @@ class Builder {
   std::map<int32_t, Kind> OuterSlots(const HotSpot& loop, bool only_written);
   [[nodiscard]] std::span<const Instruction> CodeOf(const HotSpot& loop) const;
   bool IsWorthPeeling(const HotSpot& loop);
-  int64_t TurnsToUnroll(const HotSpot& loop);
+  int64_t IterationsToUnroll(const HotSpot& loop);
   [[nodiscard]] int64_t SizeWithCallees(const HotSpot& loop) const;
-  void TranslateTurn(const HotSpot& loop);
+  void TranslateIteration(const HotSpot& loop);
   void TranslateLoop(const HotSpot& loop);
-  void SpeculateThenTurn(const HotSpot& loop);
-  void Repeat(const HotSpot& loop, const std::function<void()>& turn);
+  void TranslateSpeculatively(const HotSpot& loop);
+  void Repeat(const HotSpot& loop, const std::function<void()>& iteration);
   std::vector<Carried> OpenLoop(const HotSpot& loop);
   void CloseLoop(Block* header, const std::vector<Carried>& carried);
   void Step(const Instruction& i);
@@ -157,7 +186,6 @@ class Builder {
   Inst* Calculate(const Instruction& i, Arithmetic operation, Inst* left, Inst* right);
   void Calculate(const Instruction& i, Arithmetic operation);
   void Invert(const Instruction& i);
-  std::tuple<Condition, Inst*, Inst*> TestOf(const Instruction& i, Comparison comparison);
   void Test(const Instruction& i, Comparison comparison, const TestUse& use);
   void JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target);
   void Materialize(const Instruction& i);
@@ -165,13 +193,11 @@ class Builder {
   void ConvertNumber(const Instruction& i);
   void ToChar(const Instruction& i);
 
-  // build_speculation.cc
-  static uint16_t SeenTags(const Instruction& i);
-  void Narrow(int32_t slot, uint16_t tags, Label& otherwise);
-  Label& Speculate(const Instruction& i, bool takes_decimals, Label& slow);
-  void AwaitDecimal(const Instruction& i, Label& otherwise);
-
   // build_dyn.cc
+  static uint16_t SeenTags(const Instruction& i);
+  void GuardTags(int32_t slot, uint16_t tags, Label& otherwise);
+  Label& Speculate(const Instruction& i, bool takes_decimals, Label& slow);
+  void GuardDecimalSum(const Instruction& i, Label& otherwise);
   DynValue GetDyn(int32_t slot) { return {slots_[slot], slots_[slot + 1]}; }
   Inst* TagValue(Tag tag) { return graph_.Word(static_cast<int64_t>(tag)); }
   Inst* BitsOf(Inst* value);
@@ -232,14 +258,14 @@ class Builder {
   const Unit& unit_;
   const BuildContext& context_;
   Graph& graph_;
-  TagGuesses& guesses_;
-  bool may_guess_ = true;
-  bool guesses_held_ = true;
+  TagAssumptions& assumptions_;
+  bool may_assume_ = true;
+  bool assumptions_held_ = true;
   bool is_feasible_ = true;
   Block* block_ = nullptr;  // Null where control cannot reach.
   Slots slots_;
   Frame* frame_ = nullptr;
-  Inst* interpreter_frame_ = nullptr;  // For a loop.
+  Inst* interpreter_frame_ = nullptr;  // For on-stack replacement.
   int loop_depth_ = 0;
   size_t translated_ = 0;  // Instructions so far, which bounds inlining and peeling.
 };
@@ -249,7 +275,7 @@ constexpr Width WidthOf(Kind kind) { return kind == Kind::kI8 ? Width::kSignedBy
 // Sets of tags.
 constexpr uint16_t TagBit(Tag tag) { return 1 << static_cast<int>(tag); }
 constexpr uint16_t TagsUpTo(Tag highest) { return 2 * TagBit(highest) - 1; }
-inline constexpr uint16_t kWholeTags = TagsUpTo(Tag::kBool);
+inline constexpr uint16_t kIntegerTags = TagsUpTo(Tag::kBool);
 inline constexpr uint16_t kDecimalTags = TagBit(Tag::kDeci) | TagBit(Tag::kDeci32);
 inline constexpr uint16_t kAnyTag = UINT16_MAX;
 

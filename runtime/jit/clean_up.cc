@@ -1,6 +1,13 @@
+// Dead-code elimination and simplification of the control-flow graph. It folds constant branches,
+// drops unreachable blocks and trivial phis, merges chains of blocks, and removes unused values.
+//
+//     v1 = Allocate;  Store x v1 [8];  Return x   =>   Return x
+//
+// So an object goes once value numbering has forwarded all its loads. This is not escape analysis:
+// any other use, even a phi or a cold call, keeps it. Checked arithmetic stays, as it may fail.
+
 #include <algorithm>
 
-#include "runtime/jit/fold.h"
 #include "runtime/jit/passes.h"
 
 namespace fw::jit {

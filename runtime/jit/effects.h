@@ -1,4 +1,4 @@
-// What a store or a call may change, as a set of regions of memory.
+// Type-based alias analysis: what a store or a call may change, as a set of regions of memory.
 //
 // Invariant: two accesses to the same bytes either share a region, or one is through an address
 // (an `inout` parameter or a captured variable), whose region every such store includes.

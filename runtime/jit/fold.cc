@@ -1,10 +1,16 @@
-#include "runtime/jit/fold.h"
+// Constant folding and peephole simplification of one instruction, from its inputs alone:
+//
+//     Subtract x 1  =>  Add x -1          Multiply x 8  =>  ShiftLeft x 3, unless it is checked
+//
+// It knows nothing of memory or of the branches that led here. It does not reassociate decimals,
+// and it leaves a checked operation on constants that overflows, which must fail at run time.
 
 #include <bit>
 #include <cmath>
 #include <utility>
 
 #include "runtime/base/utf8.h"
+#include "runtime/jit/passes.h"
 
 namespace fw::jit {
 namespace {

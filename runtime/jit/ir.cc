@@ -7,7 +7,7 @@
 namespace fw::jit {
 namespace {
 
-constexpr double kTurnsPerLoop = 8;
+constexpr double kIterationsPerLoop = 8;
 constexpr double kColdShare = 1.0 / 1024;
 
 void FindDominators(const std::vector<Block*>& blocks) {
@@ -53,14 +53,14 @@ void FindLoops(const std::vector<Block*>& blocks) {
 // How likely `from` is to go to `to`, beside its other successors.
 double Weight(const Block* from, const Block* to) {
   if (to->is_cold && !from->is_cold) return kColdShare;
-  return to->loop != from->loop ? 1 / (kTurnsPerLoop - 1) : 1;
+  return to->loop != from->loop ? 1 / (kIterationsPerLoop - 1) : 1;
 }
 
 void EstimateFrequencies(const std::vector<Block*>& blocks) {
   for (Block* block : blocks) block->frequency = 0;
   blocks[0]->frequency = 1;
   for (Block* block : blocks) {
-    if (block->IsLoopHeader()) block->frequency *= kTurnsPerLoop;
+    if (block->IsLoopHeader()) block->frequency *= kIterationsPerLoop;
     double total = 0;
     for (const Block* next : block->successors) total += Weight(block, next);
     for (Block* next : block->successors) {
@@ -111,6 +111,12 @@ Inst* Graph::Float(Rep rep, double value) {
 double FloatValue(const Inst* constant) {
   return constant->rep == Rep::kF32 ? std::bit_cast<float>(static_cast<int32_t>(constant->number))
                                     : std::bit_cast<double>(constant->number);
+}
+
+Block* Graph::NewJumpBlock(std::vector<Block*>& order) {
+  Block* block = order.emplace_back(NewBlock());
+  block->insts.emplace_back(New(Opcode::kJump, Rep::kNone))->block = block;
+  return block;
 }
 
 Inst* Graph::NewPhi(Block* block, Rep rep) {

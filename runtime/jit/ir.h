@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <deque>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -139,18 +140,18 @@ struct Kernel {
   int stream_count = 0;
 };
 
-// A Call's results are the Result instructions right after it.
+// What a Call calls, and how. Its results are the Result instructions right after it.
 struct Callee {
-  enum class Way : uint8_t {
+  enum class Convention : uint8_t {
     kScript,   // `function`, or if that is null the Function that the last input points to.
     kSlots,    // `address(context, slots, instruction)`, with the inputs in the first slots.
     kForeign,  // The C function of a `decl`, whose inputs all fit in registers.
     kC,        // `address(inputs...)`, which gives one word and cannot fail.
     kCOrFail,  // The same, but null is failure.
-    kKernel,   // `kernel`, in line, with its inputs and result in slots.
+    kKernel,   // `kernel`, inline, with its inputs and result in slots.
   };
 
-  Way way;
+  Convention convention;
   Function* function = nullptr;
   const Type* signature = nullptr;
   const void* address = nullptr;
@@ -162,9 +163,9 @@ struct Callee {
 
 struct Block;
 
-// Inputs: Load and Address (base, index?), Store (value, base, index?), Select (left,
-// right, if true, if false), Check and Branch (left, right). Constants and Cells, which are
-// addresses in the machine's frame, belong to no block.
+// An instruction, and the value that it defines. The inputs are: Load and Address (base, index?),
+// Store (value, base, index?), Select (left, right, if true, if false), Check and Branch (left,
+// right). Constants and Cells, which are addresses in the native frame, belong to no block.
 struct Inst {
   [[nodiscard]] bool Is(Opcode other) const { return op == other; }
   [[nodiscard]] bool IsConstant() const { return op == Opcode::kConstant; }
@@ -180,6 +181,10 @@ struct Inst {
   [[nodiscard]] Inst* base() const { return inputs[base_position()]; }
   [[nodiscard]] Inst* index() const {
     return inputs.size() > base_position() + 1 ? inputs.back() : nullptr;
+  }
+  Inst* SetAccess(Region in, int64_t offset, uint8_t shift, Width size) {
+    std::tie(region, number, scale, width) = std::tuple(in, offset, shift, size);
+    return this;
   }
 
   Opcode op;
@@ -215,6 +220,7 @@ inline void UpdateInputs(Inst* inst) {
   for (Inst*& input : inst->inputs) input = Current(input);
 }
 
+// A basic block: its phis, then instructions of which only the last transfers control.
 struct Block {
   [[nodiscard]] Inst* last() const { return insts.back(); }
   [[nodiscard]] bool IsLoopHeader() const {
@@ -224,7 +230,7 @@ struct Block {
   [[nodiscard]] bool Dominates(const Block* other) const;
 
   uint32_t index = 0;
-  bool is_cold = false;
+  bool is_cold = false;  // It is expected to run rarely.
   std::vector<Inst*> phis;
   std::vector<Inst*> insts;
   Few<Block*, 2> predecessors;
@@ -244,6 +250,7 @@ struct Block {
   double frequency = 0;
 };
 
+// Owns one unit's instructions and blocks. Constants are interned, so equal ones are one pointer.
 class Graph {
  public:
   explicit Graph(const TargetInfo& info) : target(info) {}
@@ -258,6 +265,8 @@ class Graph {
 
   // The caller puts it in `blocks`.
   Block* NewBlock() { return &all_blocks_.emplace_back(); }
+  // Appends to `order` a block that holds only a Jump.
+  Block* NewJumpBlock(std::vector<Block*>& order);
   Inst* NewPhi(Block* block, Rep rep);
   static void Link(Block* from, Block* to);
   // Drops the phis' inputs too.

@@ -4,18 +4,22 @@
 #include <unistd.h>
 
 #include "runtime/jit/backend.h"
-#include "runtime/jit/build.h"
+#include "runtime/jit/builder.h"
 #include "runtime/jit/passes.h"
 #include "runtime/jit/runtime.h"
 #include "runtime/vm/state.h"
 
 namespace fw::jit {
 
+#ifndef __x86_64__
+std::unique_ptr<Backend> Backend::Create(bool /*is_for_perf*/) { return nullptr; }
+#endif
+
 struct Jit::Pipeline {
   std::optional<MachineCode> Translate(const Unit& unit, int32_t threshold, std::string* listing) {
     if (backend == nullptr) return std::nullopt;
     const std::unique_ptr<Graph> graph =
-        Build(unit, {backend->target(), lasting, effects, threshold});
+        Build(unit, {backend->target(), code_arena, effects, threshold});
     if (graph == nullptr) return std::nullopt;
     Optimize(*graph);
     if (listing != nullptr) *listing += "SSA:\n" + graph->Describe() + "machine code:\n";
@@ -25,7 +29,7 @@ struct Jit::Pipeline {
   std::unique_ptr<Backend> backend;
   Clock::time_point start = Clock::now();
   Clock::duration spent{};
-  Arena lasting;
+  Arena code_arena;
   EffectAnalysis effects;
 };
 

@@ -1,5 +1,5 @@
-// Compiles what the interpreter finds hot. Static types mean that compiled code is never thrown
-// away; where none can be made, the interpreter goes on.
+// Compiles what the interpreter finds hot. Types are static, so there is no deoptimisation.
+// Where no code can be made, the interpreter goes on.
 
 #pragma once
 
@@ -16,7 +16,7 @@ struct Options {
   bool is_eager = false;
   bool writes_perf_map = false;  // /tmp/perf-PID.map, where `perf` looks for names.
 
-  // How many calls of a function, or turns of a loop, make it hot.
+  // How many calls of a function, or iterations of a loop, make it hot.
   [[nodiscard]] int32_t threshold() const { return is_eager ? 1 : 1500; }
 };
 

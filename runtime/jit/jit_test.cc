@@ -42,7 +42,7 @@ class Optimizer : public testing::Test {
   }
 };
 
-TEST_F(Optimizer, DropsChecksThatTheLoopBoundSettles) {
+TEST_F(Optimizer, DropsChecksThatTheLoopBoundProves) {
   EXPECT_THAT(
       LoopOf("fun f(xs: int[]) -> nthg { for var i := 0 to xs.length() - 1 { xs[i] = i } }"),
       Not(HasSubstr("Check")));
@@ -55,7 +55,7 @@ TEST_F(Optimizer, KeepsACheckThatCanFail) {
               HasSubstr("Check"));
 }
 
-TEST_F(Optimizer, KeepsAGlobalInARegisterRoundALoop) {
+TEST_F(Optimizer, KeepsAGlobalInARegisterThroughALoop) {
   EXPECT_THAT(LoopOf("var g := 0 fun f(n: int) -> nthg { for var i := 0 to n { g = g * 3 + i } }"),
               Not(HasSubstr("Load")));
 }

@@ -22,7 +22,8 @@ bool DoesNothing(const Block* block, const Allocation& allocation) {
 }  // namespace
 
 Layout::Layout(const Graph& graph, const Allocation& allocation)
-    : destinations_(graph.blocks.begin(), graph.blocks.end()), starts_turn_(graph.blocks.size()) {
+    : destinations_(graph.blocks.begin(), graph.blocks.end()),
+      starts_iteration_(graph.blocks.size()) {
   for (const Block* block : std::views::reverse(graph.blocks)) {
     if (DoesNothing(block, allocation))
       destinations_[block->index] = Destination(block->successors[0]);
@@ -32,7 +33,7 @@ Layout::Layout(const Graph& graph, const Allocation& allocation)
                         [](const Block* block) { return !block->is_cold; });
 }
 
-// Places the blocks that lie within `loop` and the loops among them, but not the ways out of it.
+// Places the blocks that lie within `loop` and the loops among them, but not its exits.
 void Layout::PlaceWithin(const Block* loop, std::span<Block* const> blocks) {
   const auto place = [&](const Block* block) {
     if (Destination(block) == block) order_.push_back(block);
@@ -42,7 +43,7 @@ void Layout::PlaceWithin(const Block* loop, std::span<Block* const> blocks) {
     const Block* latch = loop->predecessors[1];
     if (latch->predecessors.size() == 1 && Destination(latch) == latch && !latch->is_cold)
       place(first = latch);
-    starts_turn_[first->index] = !loop->is_cold;
+    starts_iteration_[first->index] = !loop->is_cold;
   }
   for (size_t i = 0; i < blocks.size(); ++i) {
     const Block* block = blocks[i];

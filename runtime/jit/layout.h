@@ -1,4 +1,10 @@
-// The order in which blocks are laid out in machine code.
+// Block layout. Cold blocks go last, and empty ones are left out. A loop is rotated, so that an
+// iteration takes one jump:
+//
+//     header: ...; exit unless c;  latch: i += 1; jump header
+//     =>   jump header;  latch: i += 1;  header: ...; jump to latch if c
+//
+// It has no branch profile, so other blocks keep the order in which they were built.
 
 #pragma once
 
@@ -13,8 +19,6 @@ class Layout {
  public:
   Layout(const Graph& graph, const Allocation& allocation);
 
-  // Rare blocks go last, and the block that ends a turn just before its header, so that a turn
-  // takes only the jump that decides it. Blocks that do nothing are left out.
   [[nodiscard]] const std::vector<const Block*>& order() const { return order_; }
 
   // Where a jump to `block` really leads.
@@ -22,15 +26,17 @@ class Layout {
     return destinations_[block->index];
   }
 
-  // Whether a turn of a loop starts here, so that it is worth aligning.
-  [[nodiscard]] bool StartsTurn(const Block* block) const { return starts_turn_[block->index]; }
+  // Whether an iteration of a loop starts here, so that it is worth aligning.
+  [[nodiscard]] bool StartsIteration(const Block* block) const {
+    return starts_iteration_[block->index];
+  }
 
  private:
   void PlaceWithin(const Block* loop, std::span<Block* const> blocks);
 
   std::vector<const Block*> order_;
   std::vector<const Block*> destinations_;
-  std::vector<bool> starts_turn_;
+  std::vector<bool> starts_iteration_;
 };
 
 }  // namespace fw::jit

@@ -7,34 +7,37 @@
 namespace fw::jit {
 
 bool Lifetime::Overlaps(const Lifetime& other) const {
-  if (runs_.size() > other.runs_.size()) return other.Overlaps(*this);
-  auto next = other.runs_.begin();
-  for (const Run& run : runs_) {
-    next = std::ranges::upper_bound(next, other.runs_.end(), run.start, {}, &Run::end);
-    if (next == other.runs_.end()) return false;
-    if (next->start < run.end) return true;
+  if (intervals_.size() > other.intervals_.size()) return other.Overlaps(*this);
+  auto next = other.intervals_.begin();
+  for (const Interval& interval : intervals_) {
+    next =
+        std::ranges::upper_bound(next, other.intervals_.end(), interval.start, {}, &Interval::end);
+    if (next == other.intervals_.end()) return false;
+    if (next->start < interval.end) return true;
   }
   return false;
 }
 
 void Lifetime::Add(const Lifetime& other) {
-  for (const Run& run : other.runs_)
-    runs_.insert(std::ranges::upper_bound(runs_, run.start, {}, &Run::start), run);
+  for (const Interval& interval : other.intervals_)
+    intervals_.insert(std::ranges::upper_bound(intervals_, interval.start, {}, &Interval::start),
+                      interval);
 }
 
-void Lifetime::Prepend(Run run) {
-  if (runs_.empty() || run.end < runs_.back().start) return runs_.push_back(run);
-  runs_.back().start = std::min(runs_.back().start, run.start);
+void Lifetime::Prepend(Interval interval) {
+  if (intervals_.empty() || interval.end < intervals_.back().start)
+    return intervals_.push_back(interval);
+  intervals_.back().start = std::min(intervals_.back().start, interval.start);
 }
 
 // A value that nothing reads is still written.
 void Lifetime::StartAt(uint32_t position) {
-  if (runs_.empty() || runs_.back().start > position)
-    return runs_.push_back({position, position + 1});
-  runs_.back().start = position;
+  if (intervals_.empty() || intervals_.back().start > position)
+    return intervals_.push_back({position, position + 1});
+  intervals_.back().start = position;
 }
 
-void Lifetime::Finish() { std::ranges::reverse(runs_); }
+void Lifetime::Finish() { std::ranges::reverse(intervals_); }
 
 namespace {
 
@@ -51,7 +54,7 @@ class Analysis {
       changed = false;
       for (const Block* block : std::views::reverse(graph_.blocks)) changed |= UpdateLiveIn(block);
     }
-    for (const Block* block : std::views::reverse(graph_.blocks)) AddRuns(block);
+    for (const Block* block : std::views::reverse(graph_.blocks)) AddIntervals(block);
     for (Bundle& bundle : result_.bundles) bundle.lifetime.Finish();
     MergePhis();
     return std::move(result_);
@@ -106,7 +109,7 @@ class Analysis {
     return live != live_in_[block->index];
   }
 
-  void AddRuns(const Block* block) {
+  void AddIntervals(const Block* block) {
     const uint32_t start = starts_[block->index];
     const Set live = LiveOut(block);
     for (size_t each = live.find_first(); each != Set::npos; each = live.find_next(each)) {
@@ -125,7 +128,7 @@ class Analysis {
     }
   }
 
-  // The most frequent moves are spared first.
+  // The most frequent moves are coalesced first.
   void MergePhis() {
     struct Move {
       const Inst* phi;

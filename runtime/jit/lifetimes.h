@@ -1,7 +1,7 @@
-// Where each value is live, and which values can share a place.
+// Liveness analysis, and the coalescing of phis with their inputs.
 //
 // Invariant: instructions take positions in block order, reading at an even one and writing at the
-// next. So a result may take the place of an input that is not needed again.
+// next. So a result may take the register of an input that is not needed again.
 
 #pragma once
 
@@ -11,28 +11,28 @@
 
 namespace fw::jit {
 
-// Positions, in sorted runs that neither overlap nor touch.
+// A live range: sorted intervals of positions that neither overlap nor touch.
 class Lifetime {
  public:
-  struct Run {
+  struct Interval {
     uint32_t start;
     uint32_t end;
   };
 
-  [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
+  [[nodiscard]] const std::vector<Interval>& intervals() const { return intervals_; }
   [[nodiscard]] bool Overlaps(const Lifetime& other) const;
   void Add(const Lifetime& other);
 
   // For building from the last position to the first, then Finish.
-  void Prepend(Run run);
+  void Prepend(Interval interval);
   void StartAt(uint32_t position);
   void Finish();
 
  private:
-  std::vector<Run> runs_;
+  std::vector<Interval> intervals_;
 };
 
-// A value, with any phis and phi inputs that it shares a place with.
+// A value, with the phis and phi inputs that are coalesced with it.
 struct Bundle {
   Lifetime lifetime;
   std::vector<const Inst*> values;  // Empty once merged into another.

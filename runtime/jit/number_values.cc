@@ -1,11 +1,18 @@
-// Value numbering, of pure instructions by dominance, and of memory by what is known along each
-// path.
+// Global value numbering, with redundant-load elimination and store-to-load forwarding. A pure
+// instruction is replaced by an equal one that dominates it. A load is replaced by the value last
+// loaded from or stored to its address, unless a store or call in between may alias it (effects.h).
+//
+//     Store v1 p [8]                      Store v1 p [8]
+//     v2 = Load p [8]               =>    v3 = Add v1 1
+//     v3 = Add v2 1
+//
+// A peeled iteration dominates its loop, so this also hoists loop invariants, and a field that the
+// loop changes is carried in a phi. It never removes or moves a store.
 
 #include <algorithm>
 #include <span>
 #include <unordered_map>
 
-#include "runtime/jit/fold.h"
 #include "runtime/jit/passes.h"
 
 namespace fw::jit {
@@ -15,7 +22,7 @@ using enum Opcode;
 
 constexpr size_t kMaxKnown = 48;
 
-// That `access`, a Load, a Store or a removable Call, would now give `value`.
+// Records that `value` is now at the address of a Load or a Store, or is a removable Call's result.
 struct Known {
   const Inst* access;
   Inst* value;
@@ -36,8 +43,8 @@ bool SameAccess(const Inst* a, const Inst* b) {
          a->scale == b->scale && a->width == b->width && a->access_rep() == b->access_rep();
 }
 
-// Of two accesses to one region, which are therefore of the same size.
-bool AreApart(const Inst* a, const Inst* b) {
+// The two accesses are to one region, and so are of the same size.
+bool CannotAlias(const Inst* a, const Inst* b) {
   if (a->Is(kCall)) return false;
   const Inst* x = a->base();
   const Inst* y = b->base();
@@ -71,12 +78,13 @@ void Remember(Memory& memory, Known known) {
   memory.push_back(known);
 }
 
+// What a loop may change anywhere, and outside its cold blocks.
 struct LoopSummary {
   Regions changes;
   Regions frequent_changes;
   std::vector<const Inst*> stores;
   std::vector<const Inst*> global_loads;
-  bool is_simple = true;  // It has no inner loop, and makes calls only rarely.
+  bool is_simple = true;  // It has no inner loop, and no call in its header.
 };
 
 LoopSummary Summarize(const Graph& graph, const Block* header) {
@@ -109,7 +117,7 @@ class Numbering {
     for (Block* block : graph_.blocks) {
       for (Inst* phi : block->phis) UpdateInputs(phi);
       memory_ = block->IsLoopHeader() ? EnterLoop(block) : Join(block);
-      std::erase_if(block->insts, [&](Inst* inst) { return !Keeps(inst); });
+      std::erase_if(block->insts, [&](Inst* inst) { return !Simplify(inst); });
       at_end_[block->index] = std::move(memory_);
     }
     for (const auto& [access, phi] : carried_) {
@@ -122,33 +130,31 @@ class Numbering {
  private:
   Inst* Reload(Block* block, const Inst* access) {
     Inst* load = graph_.New(kLoad, access->access_rep(), {access->base(), access->index()});
-    load->region = access->region;
-    load->number = access->number;
-    load->scale = access->scale;
-    load->width = access->width;
-    Graph::Append(block, load);
+    Graph::Append(block,
+                  load->SetAccess(access->region, access->number, access->scale, access->width));
     return load;
   }
 
-  // What a rare way in has lost is loaded there again, so that the usual ways keep it.
+  // What a cold predecessor has lost is reloaded there, so that the hot ones keep it.
   Memory Join(Block* block) {
-    const auto& ways = block->predecessors;
-    if (ways.size() <= 1) return ways.empty() ? Memory() : at_end_[ways[0]->index];
-    const Block* usual = *std::ranges::min_element(ways, {}, &Block::is_cold);
+    const auto& predecessors = block->predecessors;
+    if (predecessors.size() <= 1)
+      return predecessors.empty() ? Memory() : at_end_[predecessors[0]->index];
+    const Block* hot = *std::ranges::min_element(predecessors, {}, &Block::is_cold);
     Memory joined;
-    for (const auto [access, value] : at_end_[usual->index]) {
+    for (const auto [access, value] : at_end_[hot->index]) {
       Few<Inst*> values;
-      for (const Block* way : ways) {
-        values.push_back(way == usual ? value : Find(at_end_[way->index], access));
-        const bool can_reload = way->is_cold && !usual->is_cold && !access->Is(kCall) &&
+      for (const Block* from : predecessors) {
+        values.push_back(from == hot ? value : Find(at_end_[from->index], access));
+        const bool can_reload = from->is_cold && !hot->is_cold && !access->Is(kCall) &&
                                 IsAvailable(access->base(), block) &&
                                 IsAvailable(access->index(), block);
         if (values.back() == nullptr && !can_reload) values.clear();
         if (values.empty()) break;
       }
       if (values.empty()) continue;
-      for (size_t i = 0; i < ways.size(); ++i) {
-        if (values[i] == nullptr) values[i] = Reload(ways[i], access);
+      for (size_t i = 0; i < predecessors.size(); ++i) {
+        if (values[i] == nullptr) values[i] = Reload(predecessors[i], access);
       }
       const bool are_same = std::ranges::count(values, value) == std::ssize(values);
       joined.push_back({access, are_same ? value : graph_.NewPhi(block, value->rep)});
@@ -161,7 +167,7 @@ class Numbering {
     return value == nullptr || value->block == nullptr || value->block->Dominates(block);
   }
 
-  // What the loop changes only rarely, or by storing to it, is carried round in a phi.
+  // An address that the loop changes only in cold blocks, or by storing to it, gets a phi.
   Memory EnterLoop(Block* header) {
     const LoopSummary loop = Summarize(graph_, header);
     Block* entry = header->predecessors[0];
@@ -191,7 +197,8 @@ class Numbering {
     return inside;
   }
 
-  bool Keeps(Inst* inst) {
+  // Gives false if `inst` is redundant.
+  bool Simplify(Inst* inst) {
     UpdateInputs(inst);
     Inst* same = inst->Is(kCopy) ? inst->inputs[0] : Fold(graph_, inst);
     if (same == inst && inst->IsPure()) same = Number(inst);
@@ -215,7 +222,8 @@ class Numbering {
     const Regions changes = ChangesOf(writer);
     if (changes.none()) return;
     std::erase_if(memory_, [&](const Known& known) {
-      return IsIn(known.access, changes) && !(writer->Is(kStore) && AreApart(known.access, writer));
+      return IsIn(known.access, changes) &&
+             !(writer->Is(kStore) && CannotAlias(known.access, writer));
     });
   }
 

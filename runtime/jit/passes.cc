@@ -2,16 +2,8 @@
 
 namespace fw::jit {
 
-void Optimize(Graph& graph) {
-  CleanUp(graph);
-  for (const auto pass : {ThreadJumps, NumberValues, PropagateRanges, ConvertBranches, Vectorize}) {
-    pass(graph);
-    CleanUp(graph);
-  }
-  ElideBarriers(graph);
-}
-
-void ElideBarriers(Graph& graph) {
+// A store into the most recently allocated object needs no write barrier.
+static void ElideBarriers(Graph& graph) {
   std::vector<const Inst*> newest_at_end(graph.blocks.size());
   for (const Block* block : graph.blocks) {
     const Inst* newest =
@@ -23,6 +15,15 @@ void ElideBarriers(Graph& graph) {
     }
     newest_at_end[block->index] = newest;
   }
+}
+
+void Optimize(Graph& graph) {
+  CleanUp(graph);
+  for (const auto pass : {ThreadJumps, NumberValues, PropagateRanges, ConvertBranches, Vectorize}) {
+    pass(graph);
+    CleanUp(graph);
+  }
+  ElideBarriers(graph);
 }
 
 }  // namespace fw::jit

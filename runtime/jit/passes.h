@@ -1,34 +1,28 @@
-// The optimiser. Each pass expects a graph that has been cleaned up, and leaves one that needs it.
+// The optimiser. Each pass is described at the top of its file.
+//
+// Invariant: a pass is given a graph that CleanUp has analysed, and may leave dead code behind.
 
 #pragma once
+
+#include <optional>
 
 #include "runtime/jit/ir.h"
 
 namespace fw::jit {
 
-// All the passes, in order.
+// Runs all the passes, in order.
 void Optimize(Graph& graph);
 
-// Folds known branches, drops what is unreachable or unused (objects that nothing reads too), joins
-// straight runs of blocks, and analyses the graph anew.
-void CleanUp(Graph& graph);
+void CleanUp(Graph& graph);          // clean_up.cc
+void ThreadJumps(Graph& graph);      // branches.cc
+void NumberValues(Graph& graph);     // number_values.cc
+void PropagateRanges(Graph& graph);  // ranges.cc
+void ConvertBranches(Graph& graph);  // branches.cc
+void Vectorize(Graph& graph);        // vectorize.cc
 
-// Where a join only tests a value that some ways in have made constant, each way tests for itself.
-void ThreadJumps(Graph& graph);
-
-// Reuses values already computed, loaded or stored, carrying them round loops in phis.
-void NumberValues(Graph& graph);
-
-// Removes the checks and decides the branches that ranges and earlier tests settle.
-void PropagateRanges(Graph& graph);
-
-// Turns small branches that only choose a value into selects.
-void ConvertBranches(Graph& graph);
-
-// Does most turns of simple counting loops a vector at a time.
-void Vectorize(Graph& graph);
-
-// A store into the cell that was allocated last needs no barrier.
-void ElideBarriers(Graph& graph);
+// Gives a constant or an earlier value that `inst` equals, or else `inst`, perhaps rewritten.
+Inst* Fold(Graph& graph, Inst* inst);
+// The outcome of a comparison, if the two values alone decide it.
+std::optional<bool> Decide(Condition condition, const Inst* left, const Inst* right);
 
 }  // namespace fw::jit

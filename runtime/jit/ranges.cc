@@ -1,10 +1,19 @@
-// Integer ranges, narrowed by the tests and checks that dominate each use.
+// Range analysis. It removes the bounds, null and overflow checks that cannot fail, and decides
+// branches. It visits each block once, keeping an interval for each integer, and the facts that
+// dominating branches and checks establish.
+//
+//     for var i := 0 to xs.length() - 1 { xs[i] = i + 1 }
+//
+// Here `i` starts at 0 and rises only while `i < length - 1`, so it lies in [0, length - 1]. Then
+// `xs[i]` needs no bounds check, and `i + 1` no overflow check.
+//
+// It does not chain facts, so `a < b` and `b < c` do not prove `a < c`. It does not iterate to a
+// fixed point, so of a loop's phis it bounds only list lengths and counters with a constant step.
 
 #include <algorithm>
 #include <bit>
 #include <optional>
 
-#include "runtime/jit/fold.h"
 #include "runtime/jit/passes.h"
 
 namespace fw::jit {
@@ -13,6 +22,7 @@ namespace {
 using enum Opcode;
 using Wide = __int128_t;  // So that no bound of an int64 overflows.
 
+// The signed values that an integer may have, with both ends included.
 struct Range {
   Wide low;
   Wide high;
@@ -39,7 +49,7 @@ Range Product(Range a, Range b) {
 
 bool NeverWraps(const Inst* inst) { return inst->never_wraps || inst->IsChecked(); }
 
-// Before wrapping. Empty where nothing useful is known.
+// The range before any wrapping, or nothing if no useful one is known.
 std::optional<Range> RangeOfOperation(Opcode op, Rep rep, Range a, Range b) {
   const bool is_shift_known = b.low == b.high && b.low >= 0 && b.low < (rep == Rep::kI32 ? 32 : 64);
   switch (op) {
@@ -83,7 +93,7 @@ class Ranges {
         if (!IsFloat(phi->rep))
           ranges_[phi->id] = block->IsLoopHeader() ? OfLoopPhi(phi) : OfJoin(phi);
       }
-      std::erase_if(block->insts, [&](Inst* inst) { return !Keeps(inst); });
+      std::erase_if(block->insts, [&](Inst* inst) { return !Simplify(inst); });
     }
   }
 
@@ -94,7 +104,7 @@ class Ranges {
     Inst* right;
   };
 
-  // That a value stands in `condition` to `other`, wherever `block` dominates.
+  // Records that `value condition other` holds wherever `block` dominates.
   struct Fact {
     Condition condition;
     const Inst* other;
@@ -135,15 +145,15 @@ class Ranges {
     }
   }
 
-  [[nodiscard]] Range Anywhere(const Inst* value) const {
+  [[nodiscard]] Range GlobalRange(const Inst* value) const {
     return value->IsConstant() ? Range{value->number, value->number}
                                : ranges_[value->id].value_or(Limits(value->rep));
   }
 
-  [[nodiscard]] Range Here(const Inst* value) const {
-    Range range = Anywhere(value);
+  [[nodiscard]] Range RangeHere(const Inst* value) const {
+    Range range = GlobalRange(value);
     ForEachFact(value, [&](const Fact& fact) {
-      const Range other = Anywhere(fact.other);
+      const Range other = GlobalRange(fact.other);
       const Comparison comparison = fact.condition.comparison;
       const bool is_below = comparison == Comparison::kLess || comparison == Comparison::kLessEqual;
       // An unsigned test means the same as a signed one if its larger side is not negative.
@@ -157,13 +167,13 @@ class Ranges {
       if (!Holds(comparison, 1, 0)) range.high = std::min(range.high, other.high - gap);
       if (!Holds(comparison, 0, 1)) range.low = std::max(range.low, other.low + gap);
     });
-    return range.low <= range.high ? range : Anywhere(value);
+    return range.low <= range.high ? range : GlobalRange(value);
   }
 
   [[nodiscard]] Sum AsSum(const Inst* value) const {
     if (!value->Is(kAdd) || !value->inputs[1]->IsConstant()) return {value, 0};
     const Wide offset = value->inputs[1]->number;
-    const Range range = Here(value->inputs[0]);
+    const Range range = RangeHere(value->inputs[0]);
     const bool is_exact =
         NeverWraps(value) || Fits({range.low + offset, range.high + offset}, value->rep);
     return is_exact ? Sum{value->inputs[0], offset} : Sum{value, 0};
@@ -171,13 +181,14 @@ class Ranges {
 
   // The most that `a - b` can be.
   [[nodiscard]] Wide MaxDifference(const Inst* a, const Inst* b) const {
-    Wide most = Here(a).high - Here(b).low;
+    Wide most = RangeHere(a).high - RangeHere(b).low;
     const Sum right = AsSum(b);
     for (const Sum left : {Sum{a, 0}, AsSum(a)}) {
       if (left.value == right.value) most = std::min(most, left.offset - right.offset);
       ForEachFact(left.value, [&](const Fact& fact) {
         const Comparison comparison = fact.condition.comparison;
-        if (Holds(comparison, 1, 0) || (fact.condition.is_unsigned && Anywhere(fact.other).low < 0))
+        if (Holds(comparison, 1, 0) ||
+            (fact.condition.is_unsigned && GlobalRange(fact.other).low < 0))
           return;
         const Wide above_other = left.offset - (comparison == Comparison::kLess ? 1 : 0);
         if (fact.other == b) most = std::min(most, above_other);
@@ -194,7 +205,8 @@ class Ranges {
     ForEachFact(left, [&](const Fact& fact) {
       is_known |= fact.other == right && fact.condition == condition;
     });
-    if (is_known || (condition.is_unsigned && (Here(left).low < 0 || Here(right).low < 0)))
+    if (is_known ||
+        (condition.is_unsigned && (RangeHere(left).low < 0 || RangeHere(right).low < 0)))
       return is_known;
     switch (condition.comparison) {
       case Comparison::kLess: return MaxDifference(left, right) < 0;
@@ -208,13 +220,13 @@ class Ranges {
   }
 
   [[nodiscard]] Range OfJoin(const Inst* phi) const {
-    Range range = Anywhere(phi->inputs[0]);
-    for (const Inst* input : phi->inputs) range = Hull(range, Anywhere(input));
+    Range range = GlobalRange(phi->inputs[0]);
+    for (const Inst* input : phi->inputs) range = Hull(range, GlobalRange(input));
     return range;
   }
 
-  // A counter that steps one way, and is tested against a bound on the way round, stays between
-  // its start and that bound.
+  // An induction variable that is tested against a bound before the back edge stays between its
+  // start and that bound.
   Range OfLoopPhi(Inst* phi) {
     Range range = Limits(phi->rep);
     const Inst* start = phi->inputs[0];
@@ -223,9 +235,9 @@ class Ranges {
     if (!next->Is(kAdd) || next->inputs[0] != phi || !next->inputs[1]->IsConstant()) return range;
     const Wide step = next->inputs[1]->number;
     const bool rises = step > 0;
-    const Range first = Here(start);
+    const Range first = RangeHere(start);
     if (const std::optional<Test> bound = BoundOf(phi, next, rises)) {
-      const Range limit = Here(bound->right);
+      const Range limit = RangeHere(bound->right);
       const Wide gap = Holds(bound->condition.comparison, 0, 0) ? 0 : 1;
       rises ? range.high = std::max(first.high, limit.high - gap)
             : range.low = std::min(first.low, limit.low + gap);
@@ -239,18 +251,18 @@ class Ranges {
     return range;
   }
 
-  // A test that the counter passes whenever it comes round again.
+  // A test that the counter passes whenever the back edge is taken.
   static std::optional<Test> BoundOf(Inst* phi, const Inst* next, bool rises) {
     const Condition strict = rises ? kLess : kGreater;
-    const Condition loose = rises ? kLessEqual : kGreaterEqual;
+    const Condition inclusive = rises ? kLessEqual : kGreaterEqual;
     const Block* block = phi->block->predecessors[1];
     for (std::optional<Test> test; (test = TestLeadingTo(block)); block = block->predecessors[0]) {
       if (test->right == next) test = {test->condition.Mirrored(), test->right, test->left};
-      if (test->left == next && (test->condition == strict || test->condition == loose))
+      if (test->left == next && (test->condition == strict || test->condition == inclusive))
         return Test{test->condition, phi, test->right};
       const bool steps_by_one = next->inputs[1]->IsConstant(rises ? 1 : -1);
       if (test->left == phi && test->condition == strict && steps_by_one)
-        return Test{loose, phi, test->right};
+        return Test{inclusive, phi, test->right};
     }
     return std::nullopt;
   }
@@ -259,18 +271,20 @@ class Ranges {
     switch (inst->op) {
       case kCompare: return Range{0, 1};
       case kExtendByte: return Range{INT8_MIN, INT8_MAX};
-      case kSelect: return Hull(Here(inst->inputs[2]), Here(inst->inputs[3]));
+      case kSelect: return Hull(RangeHere(inst->inputs[2]), RangeHere(inst->inputs[3]));
       case kSignExtend:
-      case kTruncate: return Here(inst->inputs[0]);
+      case kTruncate: return RangeHere(inst->inputs[0]);
       case kZeroExtend:
-        return Here(inst->inputs[0]).low >= 0 ? Here(inst->inputs[0]) : Range{0, UINT32_MAX};
+        return RangeHere(inst->inputs[0]).low >= 0 ? RangeHere(inst->inputs[0])
+                                                   : Range{0, UINT32_MAX};
       case kLoad:
         if (inst->region == Region::kListLength) return Range{0, INT32_MAX};
         if (inst->width == Width::kFull) return std::nullopt;
         return inst->width == Width::kSignedByte ? Range{INT8_MIN, INT8_MAX} : Range{0, UINT8_MAX};
       default:
         if (inst->op < kAdd || inst->op > kShiftRight) return std::nullopt;
-        return RangeOfOperation(inst->op, inst->rep, Here(inst->inputs[0]), Here(inst->inputs[1]));
+        return RangeOfOperation(inst->op, inst->rep, RangeHere(inst->inputs[0]),
+                                RangeHere(inst->inputs[1]));
     }
   }
 
@@ -281,7 +295,8 @@ class Ranges {
     Fold(graph_, inst);
   }
 
-  bool Keeps(Inst* inst) {
+  // Gives false for a check that cannot fail.
+  bool Simplify(Inst* inst) {
     if (inst->Is(kCheck)) {
       if (Proves(inst->condition, inst->inputs[0], inst->inputs[1])) return false;
       Learn({inst->condition, inst->inputs[0], inst->inputs[1]});
@@ -298,11 +313,11 @@ class Ranges {
         if (inst->IsChecked()) RemoveOverflowCheck(inst);
       } else if (range && inst->IsChecked()) {
         ranges_[inst->id] = Clamp(*range, Limits(inst->rep));
-      } else if (inst->IsChecked() && Here(inst->inputs[0]).low > Limits(inst->rep).low) {
+      } else if (inst->IsChecked() && RangeHere(inst->inputs[0]).low > Limits(inst->rep).low) {
         RemoveOverflowCheck(inst);  // Of a quotient.
       }
       const bool uses_sign = inst->Is(kQuotient) || inst->Is(kRemainder) || inst->Is(kSignExtend);
-      if (uses_sign && Here(inst->inputs[0]).low >= 0) inst->sign = Inst::Sign::kNeverNegative;
+      if (uses_sign && RangeHere(inst->inputs[0]).low >= 0) inst->sign = Inst::Sign::kNeverNegative;
     }
     return true;
   }

@@ -1,5 +1,4 @@
-// What the builder, the passes and the register allocator know of a machine. A back end fills it
-// in.
+// All that the builder, the passes and the allocator know of a machine. A back end fills it in.
 
 #pragma once
 
@@ -10,7 +9,7 @@ namespace fw::jit {
 
 struct Inst;
 
-// Registers are given by their numbers, which are below 32 as in a mask.
+// Registers are given by their numbers, which are below 32.
 struct RegisterClass {
   std::span<const uint8_t> usable;   // In the order to try them.
   std::span<const uint8_t> passing;  // Passing::kRegisters of them, for arguments and results.

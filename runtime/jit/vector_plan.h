@@ -1,4 +1,9 @@
-// Finds out whether a counting loop does the same to each element of some arrays, and what.
+// Decides whether a loop can be vectorised, and translates its body into a Kernel's steps. In
+// `sum += a[i + k]`, `a` is a stream with the offset `k`, its bounds check is a limit, and `sum` is
+// the reduction.
+//
+// The body must be one block with no calls, an int counter that steps by 1, elements of one size,
+// and at most one reduction, which is an integer sum. It cannot gather, or store references.
 
 #pragma once
 
@@ -28,7 +33,7 @@ struct VectorPlan {
 
   Inst* counter = nullptr;
   Inst* bound = nullptr;
-  int64_t bound_slack = 0;  // The last turn's counter is the bound less this.
+  int64_t bound_slack = 0;  // The last iteration's counter is the bound less this.
   Inst* sum = nullptr;
   bool is_sum_checked = false;
   Few<Limit> limits;

@@ -1,9 +1,14 @@
-// Puts a Kernel before each simple counting loop. It does the turns that fill whole vectors and
-// neither fail nor leave; the loop itself then does the rest, and so still raises any error.
+// Loop vectorisation. It puts a Kernel, planned by vector_plan.cc, before each simple counting
+// loop. The kernel runs the iterations that fill whole vectors and cannot fail. The scalar loop
+// runs the rest, and so raises any error at the right iteration.
+//
+//     for var i := 0 to 99 { a[i] = b[i] + 1 }
+//
+// With 8 lanes the kernel does 0 to 95, and the loop 96 to 99. The kernel does fewer if a list is
+// too short or a lane may overflow, and none if `a` and `b` lie less than a vector apart.
 
 #include <bit>
 
-#include "runtime/jit/fold.h"
 #include "runtime/jit/passes.h"
 #include "runtime/jit/vector_plan.h"
 
@@ -12,10 +17,10 @@ namespace {
 
 using enum Opcode;
 
-// Fewer turns than this do not repay the setting up.
-constexpr int64_t kMinTurns = 24;
+// Fewer iterations than this do not repay the setting up.
+constexpr int64_t kMinIterations = 24;
 
-// Turns `entry -> header` into a test of the number of turns, the kernel on one side, and a join.
+// Turns `entry -> header` into a test of the trip count, the kernel on one side, and a join.
 class Rewriter {
  public:
   Rewriter(Graph& graph, const VectorPlan& loop)
@@ -23,15 +28,15 @@ class Rewriter {
 
   void Run(Block* header, std::vector<Block*>& order) {
     Block* entry = block_ = header->predecessors[0];
-    turns_ = Emit(kAdd, {Emit(kSubtract, {Wide(loop_.bound), Wide(start_)}),
-                         graph_.Word(-loop_.bound_slack)});
+    trip_count_ = Emit(kAdd, {Emit(kSubtract, {Wide(loop_.bound), Wide(start_)}),
+                              graph_.Word(-loop_.bound_slack)});
     Inst* branch = entry->last();
     branch->op = kBranch;
     branch->condition = kGreaterEqual;
-    branch->inputs = {turns_, graph_.Word(kMinTurns)};
+    branch->inputs = {trip_count_, graph_.Word(kMinIterations)};
     entry->successors.clear();
-    Block* sides[] = {NewBlock(order), NewBlock(order)};
-    Block* join = header->predecessors[0] = NewBlock(order);
+    Block* sides[] = {graph_.NewJumpBlock(order), graph_.NewJumpBlock(order)};
+    Block* join = header->predecessors[0] = graph_.NewJumpBlock(order);
     join->successors = {header};
     for (Block* side : sides) {
       Graph::Link(entry, side);
@@ -46,18 +51,13 @@ class Rewriter {
       phi->inputs[0] = joined;
     };
     if (loop_.sum != nullptr) start_at(loop_.sum, Sum());
-    Inst* turns = Emit(kShiftRight,
-                       {bytes, graph_.Word(std::countr_zero<uint32_t>(loop_.kernel.lane_bytes))});
-    start_at(loop_.counter, Emit(kAdd, {start_, Emit(kTruncate, {turns}, Rep::kI32)}, Rep::kI32));
+    Inst* iterations = Emit(
+        kShiftRight, {bytes, graph_.Word(std::countr_zero<uint32_t>(loop_.kernel.lane_bytes))});
+    start_at(loop_.counter,
+             Emit(kAdd, {start_, Emit(kTruncate, {iterations}, Rep::kI32)}, Rep::kI32));
   }
 
  private:
-  Block* NewBlock(std::vector<Block*>& order) {
-    Block* block = order.emplace_back(graph_.NewBlock());
-    block->insts.emplace_back(graph_.New(kJump, Rep::kNone))->block = block;
-    return block;
-  }
-
   Inst* Emit(Opcode op, std::initializer_list<Inst*> inputs, Rep rep = Rep::kI64,
              Condition condition = {}) {
     Inst* inst = graph_.New(op, rep, inputs);
@@ -95,11 +95,11 @@ class Rewriter {
     Inst* sum = loop_.sum->inputs[0];
     const int64_t quarter = int64_t{1} << (8 * BytesOf(sum->rep) - 2);
     Inst* shifted = Emit(kAdd, {sum, graph_.Constant(sum->rep, quarter)}, sum->rep);
-    ReplaceTurnsIf(kLess, shifted, graph_.Constant(sum->rep, 0), graph_.Word(0));
+    SetTripCountIf(kLess, shifted, graph_.Constant(sum->rep, 0), graph_.Word(0));
   }
 
-  void ReplaceTurnsIf(Condition condition, Inst* left, Inst* right, Inst* replacement) {
-    turns_ = Emit(kSelect, {left, right, replacement, turns_}, Rep::kI64, condition);
+  void SetTripCountIf(Condition condition, Inst* left, Inst* right, Inst* replacement) {
+    trip_count_ = Emit(kSelect, {left, right, replacement, trip_count_}, Rep::kI64, condition);
   }
 
   // A store must be to the very element that another access is to, or a whole vector away.
@@ -110,7 +110,7 @@ class Rewriter {
         const VectorPlan::Stream& b = loop_.streams[j];
         if (a.IsSame(b) || (!a.access->Is(kStore) && !b.access->Is(kStore))) continue;
         Inst* distance = Emit(kSubtract, {addresses[i], addresses[j]});
-        ReplaceTurnsIf(kBelow, Emit(kAdd, {distance, graph_.Word(vector_bytes_ - 1)}),
+        SetTripCountIf(kBelow, Emit(kAdd, {distance, graph_.Word(vector_bytes_ - 1)}),
                        graph_.Word(2 * vector_bytes_ - 1), graph_.Word(0));
       }
     }
@@ -121,10 +121,10 @@ class Rewriter {
     for (const auto [offset, end] : loop_.limits) {
       Inst* first = FirstIndex(offset);
       Inst* room = Emit(kSubtract, {Wide(end), first});
-      ReplaceTurnsIf(kLess, room, turns_, room);
-      ReplaceTurnsIf(kLess, first, zero, zero);
+      SetTripCountIf(kLess, room, trip_count_, room);
+      SetTripCountIf(kLess, first, zero, zero);
     }
-    ReplaceTurnsIf(kLess, turns_, zero, zero);
+    SetTripCountIf(kLess, trip_count_, zero, zero);
     if (loop_.is_sum_checked) GuardAgainstOverflow();
     Inst* lane_bytes = graph_.Word(loop_.kernel.lane_bytes);
     Few<Inst*> inputs;
@@ -134,13 +134,13 @@ class Rewriter {
       inputs.push_back(Emit(kAdd, {stream.access->base(), offset}));
     }
     GuardAgainstOverlap(inputs);
-    turns_ = Emit(kAnd, {turns_, graph_.Word(-vector_bytes_ / loop_.kernel.lane_bytes)});
-    inputs.push_back(Emit(kMultiply, {turns_, lane_bytes}));
+    trip_count_ = Emit(kAnd, {trip_count_, graph_.Word(-vector_bytes_ / loop_.kernel.lane_bytes)});
+    inputs.push_back(Emit(kMultiply, {trip_count_, lane_bytes}));
     inputs.insert(inputs.end(), loop_.invariants.begin(), loop_.invariants.end());
     Inst* call = Emit(kCall, {}, Rep::kNone);
     call->inputs = inputs;
     call->number = std::ssize(inputs);
-    call->callee = graph_.Keep({.way = Callee::Way::kKernel, .kernel = loop_.kernel});
+    call->callee = graph_.Keep({.convention = Callee::Convention::kKernel, .kernel = loop_.kernel});
   }
 
   Graph& graph_;
@@ -148,7 +148,7 @@ class Rewriter {
   const int64_t vector_bytes_ = graph_.target.vector_bytes;
   Inst* start_;
   Block* block_ = nullptr;
-  Inst* turns_ = nullptr;  // For the kernel, as an int64.
+  Inst* trip_count_ = nullptr;  // For the kernel, as an int64.
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "gc/collector.h"
 #include "runtime/bytecode/program.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/vm/fault_report.h"

@@ -5,11 +5,8 @@
 
 #pragma once
 
+#include "gc/collector.h"
 #include "runtime/object/context.h"
-
-namespace fw::gc {
-class Tracer;
-}  // namespace fw::gc
 
 namespace fw::vm {
 

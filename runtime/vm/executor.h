@@ -1,5 +1,5 @@
 // What each instruction does, written once. The interpreter wraps these in handlers, and compiled
-// code calls them for whatever it does not do in line.
+// code calls them for whatever it does not do inline.
 //
 // Invariant: an instruction reads all its operands before it writes its result, which may be one of
 // them. One that throws has `kAllocates` in the table.
@@ -107,9 +107,9 @@ struct Executor {
     const T b = Right();
     if constexpr (kDivides && !std::is_floating_point_v<T>) NoteSign(a);
     if constexpr (kIsDyn) {
-      if (kOperation != Arithmetic::kDivide && AreWhole(a, b) && (!kDivides || b.bits != 0))
+      if (kOperation != Arithmetic::kDivide && AreIntegers(a, b) && (!kDivides || b.bits != 0))
           [[likely]] {
-        i.NoteSeen(Seen::kWhole, Seen::kWhole);
+        i.NoteSeen(Seen::kInteger, Seen::kInteger);
         if (!kWraps && Overflows(kOperation, a.integer(), b.integer())) [[unlikely]]
           return RaiseOverflow(cx, i, a.integer(), b.integer());
         return Set(Dyn::Of(fw::Calculate(kOperation, a.integer(), b.integer())));
@@ -135,12 +135,12 @@ struct Executor {
     const T a = Get(i.b);
     const T b = Right();
     if constexpr (kIsDyn) {
-      if (AreWhole(a, b)) [[likely]] {
-        i.NoteSeen(Seen::kWhole, Seen::kWhole);
+      if (AreIntegers(a, b)) [[likely]] {
+        i.NoteSeen(Seen::kInteger, Seen::kInteger);
         return Holds(kComparison, a.integer(), b.integer()) ? kJump : kNext;
       }
       i.NoteSeen(SeenIn(a), SeenIn(b));
-      // Rounding a whole number may make it equal to a decimal, but never takes it past one.
+      // Rounding an integer may make it equal to a decimal, but never takes it past one.
       if (AreNumbers(a, b) && AsDecimal(a) != AsDecimal(b))
         return Holds(kComparison, AsDecimal(a), AsDecimal(b)) ? kJump : kNext;
       return CompareSlowly(cx, a, b, kComparison);
@@ -425,13 +425,13 @@ struct Executor {
     if (dividend < 0) i.NoteSeen(Seen::kNegativeDividend, 0);
   }
   static uint8_t SeenIn(Dyn value) {
-    if (value.tag <= Tag::kBool) return Seen::kWhole;
+    if (value.tag <= Tag::kBool) return Seen::kInteger;
     return value.tag == Tag::kDeci     ? Seen::kDeci
            : value.tag == Tag::kDeci32 ? Seen::kDeci32
                                        : Seen::kOther;
   }
 
-  static bool AreWhole(Dyn a, Dyn b) {
+  static bool AreIntegers(Dyn a, Dyn b) {
     return (static_cast<Slot>(a.tag) | static_cast<Slot>(b.tag)) <= static_cast<Slot>(Tag::kBool);
   }
   static bool AreNumbers(Dyn a, Dyn b) { return a.tag <= Tag::kDeci32 && b.tag <= Tag::kDeci32; }

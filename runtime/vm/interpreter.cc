@@ -38,9 +38,8 @@ void MarkTop(Slot* r) { sched::stack.slots_top = r + FunctionOf(r).frame_size; }
 
 // Makes `r` the frame of a call, if there is room for it.
 bool Open(Slot* r, const Instruction* call, Function* function) {
-  if (r + function->frame_size > sched::stack.slots_limit) [[unlikely]] {
+  if (r + function->frame_size > sched::stack.slots_limit) [[unlikely]]
     return false;
-  }
   Write(r - 2, call);
   Write(r - 1, function);
   return true;
@@ -167,8 +166,8 @@ FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
   if (spot.code == nullptr) FW_DISPATCH(pc + 1);
   MarkTop(r);
   const int32_t next = spot.code(r);
-  if (next == HotSpot::kMisfit) {
-    spot.has_misfit = true;
+  if (next == HotSpot::kGuardFailed) {
+    spot.has_failed_guard = true;
     spot.code = nullptr;
     spot.countdown = 1;
     FW_DISPATCH(pc + 1);

@@ -1,6 +1,6 @@
 """What is known at the point where a program is being written.
 
-Invariant: every program ends soon. Each loop has a known most turns, and each function a known
+Invariant: every program ends soon. Each loop has a known trip count, and each function a known
 cost, so nothing is written that the budget cannot pay for. That also rules out unplanned recursion.
 """
 
@@ -43,7 +43,7 @@ class Frame:
     budget: int
     is_driver: bool = False  # It has the main loop, which an early return would keep cold.
     spent: int = 0
-    turns: int = 1  # How often the current statement may run for each call.
+    trips: int = 1  # How often the current statement may run for each call.
     loops: int = 0
     variables: list[Variable] = field(default_factory=list)
 
@@ -53,7 +53,7 @@ class Context:
         self.random = random.Random(seed).random
         self.is_hot = self.chance(0.15)
         self.has_hot_loop = self.is_hot
-        self.turns = 1600 if self.is_hot else 3  # Of the main loop.
+        self.trips = 1600 if self.is_hot else 3  # Of the main loop.
         self.risk = 0.04 if self.chance(0.3) else 0.0  # That an operation is left unguarded.
         self.types: list[Type] = [INT]
         self.primitives: list[Type] = [INT]
@@ -79,8 +79,8 @@ class Context:
         return self.random() < self.risk
 
     def late(self) -> int:
-        """A turn of the main loop by which hot code has been compiled."""
-        return self.turns - 1 - self.between(0, self.turns // 20)
+        """An iteration of the main loop by which hot code has been compiled."""
+        return self.trips - 1 - self.between(0, self.trips // 20)
 
     def fresh(self, prefix: str) -> str:
         self.names += 1
@@ -91,22 +91,22 @@ class Context:
         return name
 
     def affords(self, cost: int) -> bool:
-        return self.frame.spent + cost * self.frame.turns <= self.frame.budget
+        return self.frame.spent + cost * self.frame.trips <= self.frame.budget
 
     def spend(self, cost: int) -> None:
-        self.frame.spent += cost * self.frame.turns
+        self.frame.spent += cost * self.frame.trips
 
     @contextmanager
-    def scope(self, *variables: Variable, turns: int = 0) -> Iterator[None]:
-        """A block, which with `turns` is the body of a loop."""
+    def scope(self, *variables: Variable, trips: int = 0) -> Iterator[None]:
+        """A block, which with `trips` is the body of a loop."""
         frame = self.frame
         outer = replace(frame)
         frame.variables = [*frame.variables, *variables]
-        if turns:
-            frame.turns *= turns
+        if trips:
+            frame.trips *= trips
             frame.loops += 1
         yield
-        frame.variables, frame.turns, frame.loops = outer.variables, outer.turns, outer.loops
+        frame.variables, frame.trips, frame.loops = outer.variables, outer.trips, outer.loops
 
     @contextmanager
     def inside(self, parameters: Sequence[Variable], results: Sequence[Type],

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from context import VALUE_COST, Context, Function, Variable
 from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, DYNS, INT, INT8, INT64, INTEGERS, NUMBER,
-                   NUMBERS, STR, WHOLE, Shape, Type)
+                   NUMBERS, STR, DYN_INTEGER, Shape, Type)
 
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 OVERFLOWING = ["+", "+", "+", "-", "-", "*", "*"]
@@ -22,7 +22,7 @@ CONVERSIONS = {INT8: "Int8", INT: "Int32", INT64: "Int64", DECI32: "Decimal32", 
 def at_run_time(integer: str) -> str:
     """The same value, but no constant, whose overflow would stop the program from compiling."""
     has_variable = re.search(r"\b(?!Int|Decimal|true|false)[a-zA-Z]\w", integer)
-    return integer if has_variable else f"({integer} | turn & 0)"
+    return integer if has_variable else f"({integer} | iteration & 0)"
 
 
 class Expressions(Context, ABC):
@@ -114,7 +114,7 @@ class Expressions(Context, ABC):
         if at.shape is Shape.LIST:
             return f"{text}[{self.list_index(text, depth)}]", at.parts[0]
         if at.shape is Shape.INSTANCE and self.is_reckless():
-            text += self.pick([".next", f".nullIf(turn >= {self.late()})"])
+            text += self.pick([".next", f".nullIf(iteration >= {self.late()})"])
         number = self.pick([i for i, part in enumerate(at.parts) if wanted in part.holds])
         return f"{text}.f{number}", at.parts[number]
 
@@ -128,17 +128,18 @@ class Expressions(Context, ABC):
                               f"{length - 1} - {counter.name}"])
         if roll < 0.6 or depth < -1:
             return str(self.between(0, length - 1))
-        value = self.value(self.pick([INT, INT, INT64, WHOLE]), depth)
+        value = self.value(self.pick([INT, INT, INT64, DYN_INTEGER]), depth)
         if roll < 0.8:
             return f"{value} & {length - 1}"
         return f"({value} % {length} + {length}) % {length}"
 
     def wild_index(self, length: int) -> str:
         counter = self.variable(lambda each: each.below > 0)
-        nearly = f"{counter.name if counter else 'turn'} + {self.between(-1, length)}"
+        nearly = f"{counter.name if counter else 'iteration'} + {self.between(-1, length)}"
         value = self.value(self.pick([INT, INT64]), -2)
-        return self.pick([f"turn * {length} // {self.late()}", f"({self.late()} - turn) >> 31",
-                          f"turn // {self.late()} * 4294967296", nearly, f"{value} % {length}",
+        return self.pick([f"iteration * {length} // {self.late()}",
+                          f"({self.late()} - iteration) >> 31",
+                          f"iteration // {self.late()} * 4294967296", nearly, f"{value} % {length}",
                           f"{value} & {length}"])
 
     def list_index(self, items: str, depth: int) -> str:
@@ -198,7 +199,7 @@ class Expressions(Context, ABC):
 
     def divisor(self, wanted: Type, depth: int) -> str:
         if self.is_reckless():
-            return self.pick([self.value(wanted, depth), f"(turn - {self.late()})"])
+            return self.pick([self.value(wanted, depth), f"(iteration - {self.late()})"])
         if self.chance(0.3):
             return f"({self.value(wanted, depth)} | 1)"
         literal = self.literal(wanted)
@@ -221,7 +222,8 @@ class Expressions(Context, ABC):
             return f"({at_run_time(left)} {operator} {right})"
         if operator in OVERFLOWING and self.chance(0.4):
             return f"({self.small(left)} {operator} {self.small(right)})"
-        more = f" {self.pick('+-*')} {self.literal(wanted)}" * (operator == "*" and self.chance(0.5))
+        more = f" {self.pick('+-*')} {self.literal(wanted)}"
+        more *= operator == "*" and self.chance(0.5)
         return self.wrapped(wanted, f"{at_run_time(left)} {operator} {right}{more}")
 
     def inverse(self, wanted: Type, depth: int) -> str:
@@ -244,7 +246,7 @@ class Expressions(Context, ABC):
             return self.wrapped(wanted, quotient) if self.chance(0.2) else f"({quotient})"
         if roll < 0.78:
             return self.inverse(wanted, depth)
-        if wanted is WHOLE:
+        if wanted is DYN_INTEGER:
             return self.value(self.pick(INTEGERS), depth)
         if roll < 0.82:
             return self.arithmetic_call(wanted, depth)
@@ -282,14 +284,15 @@ class Expressions(Context, ABC):
 
     def number(self, wanted: Type, depth: int) -> str:
         if self.chance(0.35):
-            return self.value(self.pick([*NUMBERS, WHOLE]), depth)
+            return self.value(self.pick([*NUMBERS, DYN_INTEGER]), depth)
         left = f"{self.helper('box')}({self.value(wanted, depth)})"
         if self.is_reckless():
             operator = self.pick([*OPERATORS, "/", "//", "%"])
             return f"({left} {operator} {self.value(self.pick([ANYTHING, NUMBER]), 0)})"
         if self.chance(0.15):
             return self.pick([f"({left} / {self.divisor(INT, depth)})", f"(-({left}))"])
-        left, right = (f"{self.helper('tame')}({each})" for each in (left, self.value(wanted, depth)))
+        left, right = (f"{self.helper('tame')}({each})"
+                       for each in (left, self.value(wanted, depth)))
         return f"({left} {self.pick('+-*')} {right})"
 
     def anything(self, _: Type, depth: int) -> str:
@@ -304,7 +307,8 @@ class Expressions(Context, ABC):
             operator = self.pick(["&&", "||"])
             return f"({self.value(BOOL, depth)} {operator} {self.value(BOOL, depth)})"
         if roll < 0.83:
-            return self.pick([f"(turn > {self.late()})", f"(turn % {self.between(2, 5)} == 0)"])
+            return self.pick([f"(iteration > {self.late()})",
+                              f"(iteration % {self.between(2, 5)} == 0)"])
         if roll < 0.88 and (table := self.variable(lambda v: v.type.shape is Shape.MAP)):
             return f"{table.name}.has({self.key(table.type)})"
         return f"({self.pick(['', '!'])}Bool({self.value(self.pick(self.primitives), depth)}))"
@@ -352,6 +356,6 @@ SIZED = (Shape.ARRAY, Shape.LIST, Shape.MAP)
 OPERATIONS: dict[Type, Callable[[Expressions, Type, int], str]] = {
     INT8: Expressions.byte, INT: Expressions.integer, INT64: Expressions.integer,
     DECI32: Expressions.decimal, DECI: Expressions.decimal, BOOL: Expressions.truth,
-    CHAR: Expressions.character, STR: Expressions.string, WHOLE: Expressions.integer,
+    CHAR: Expressions.character, STR: Expressions.string, DYN_INTEGER: Expressions.integer,
     NUMBER: Expressions.number, ANYTHING: Expressions.anything,
 }

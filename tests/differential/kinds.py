@@ -68,11 +68,11 @@ STR = Type("str", literals=['""', '"a"', '"b"', '"ab"', '"12"', '"wing"', '"é"'
                             '"eight ch"', '"longer than sixteen bytes"'])
 
 # Three uses of dyn. What one may hold decides which operations on it cannot fail.
-WHOLE = Type("dyn", literals=SMALL + LARGE + HUGE)
+DYN_INTEGER = Type("dyn", literals=SMALL + LARGE + HUGE)
 NUMBER = Type("dyn", literals=SMALL + HUGE + FRACTIONS + ["1.5f"])
 ANYTHING = Type("dyn", literals=["true", "'c'", '""', '"a"', "0", "300", "2.5"])
 
 INTEGERS = [INT8, INT, INT64]
 NUMBERS = [*INTEGERS, DECI32, DECI]
-DYNS = [WHOLE, NUMBER, ANYTHING]
+DYNS = [DYN_INTEGER, NUMBER, ANYTHING]
 PRIMITIVES = [*NUMBERS, BOOL, CHAR, STR, *DYNS]

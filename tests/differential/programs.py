@@ -37,7 +37,7 @@ def spelled(results: list[Type]) -> str:
 class Writer(Statements):
     def __init__(self, seed: int):
         super().__init__(seed)
-        self.budget = 60 if self.is_hot else 600  # For one turn of the main loop.
+        self.budget = 60 if self.is_hot else 600  # For one iteration of the main loop.
         self.primitives += [INT, *self.some(PRIMITIVES, self.pick([0.1, 0.25, 0.5]))]
         self.types = list(self.primitives)
         self.instance: Type | None = None
@@ -46,8 +46,8 @@ class Writer(Statements):
     def write(self) -> Program:
         if self.chance(0.06):
             self.needs |= {"sys", "task"}
-        lines = [*self.choose_types(), "var trace: int64 = 0", "var turn: int = 0"]
-        self.frame.variables.append(Variable("turn", INT, is_writable=False))
+        lines = [*self.choose_types(), "var trace: int64 = 0", "var iteration: int = 0"]
+        self.frame.variables.append(Variable("iteration", INT, is_writable=False))
         for kind in [*dict.fromkeys(self.types), *self.some(self.primitives, 0.3)]:
             if kind.shape is not Shape.PRIMITIVE or self.chance(0.6):
                 lines += self.declare(kind)
@@ -172,11 +172,11 @@ class Writer(Statements):
             lines += ["var other := task::start(side)", *self.driver("side", "step", [])]
         if self.chance(0.35):
             self.frame.budget = self.budget
-            lines += self.main_loop("turn")
+            lines += self.main_loop("iteration")
         else:
             results = [Variable(self.fresh("v"), self.pick(self.types))
                        for _ in range(self.between(0, 2))]
-            lines += self.driver("run", "turn", [each.type for each in results])
+            lines += self.driver("run", "iteration", [each.type for each in results])
             lines.append(self.receive(results, "run()"))
         if "task" in self.needs:
             lines.append("println(other.join().message)")
@@ -200,13 +200,13 @@ class Writer(Statements):
             body += [*self.invoke(), *self.pause(), *self.observe_since(known)]
             if self.chance(0.15):
                 way_out = self.finish() if self.frame.is_driver else "break"
-                body.append(f"if turn == {self.late()} {{ {way_out} }}")
+                body.append(f"if iteration == {self.late()} {{ {way_out} }}")
             body += [line for each in self.some(self.frame.variables[:known], 0.2)
                      for line in self.observe(each)]
-        if counter == "turn" and self.chance(0.5):
-            return lines + braces(f"while turn < {self.turns}", [*body, "turn += 1"])
-        start = ["turn = step"] if counter == "turn" else []
-        return lines + braces(f"for var step: int = 0 to {self.turns - 1}", start + body)
+        if counter == "iteration" and self.chance(0.5):
+            return lines + braces(f"while iteration < {self.trips}", [*body, "iteration += 1"])
+        start = ["iteration = step"] if counter == "iteration" else []
+        return lines + braces(f"for var step: int = 0 to {self.trips - 1}", start + body)
 
     def print_since(self, known: int) -> Lines:
         lines = []

@@ -6,7 +6,7 @@ from dataclasses import replace
 from context import VALUE_COST, Variable
 from expressions import COMPARISONS, CONVERSIONS, OPERATORS, OVERFLOWING, Expressions, at_run_time
 from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, INT, INT8, INT64, INTEGERS, NUMBER, NUMBERS,
-                   STR, WHOLE, Shape, Type)
+                   STR, DYN_INTEGER, Shape, Type)
 
 Lines = list[str]
 
@@ -42,10 +42,10 @@ class Statements(Expressions):
         self.nesting -= 1
         return lines
 
-    def block(self, head: str, *variables: Variable, turns: int = 0,
+    def block(self, head: str, *variables: Variable, trips: int = 0,
               start: Sequence[str] = ()) -> Lines:
         known = len(self.frame.variables)
-        with self.scope(*variables, turns=turns):
+        with self.scope(*variables, trips=trips):
             body = self.statements(self.between(1, 3))
             return braces(head, [*start, *body, *self.observe_since(known)])
 
@@ -99,7 +99,7 @@ class Statements(Expressions):
 
     def update(self) -> Lines:
         kind = self.pick(self.primitives)
-        is_integer = kind in (INT, INT64, WHOLE)
+        is_integer = kind in (INT, INT64, DYN_INTEGER)
         target = self.place(kind, 1, to_write=True, to_lend=True)
         if not target or not (is_integer or kind in (DECI32, DECI, NUMBER)):
             return []
@@ -113,7 +113,7 @@ class Statements(Expressions):
     def narrow(self) -> Lines:
         """Takes a number out of a dyn, which fails if it does not fit."""
         kind = self.pick(NUMBERS)
-        held = self.value(self.pick([WHOLE, NUMBER]) if self.is_reckless() else INT8, 1)
+        held = self.value(self.pick([DYN_INTEGER, NUMBER]) if self.is_reckless() else INT8, 1)
         return [self.receive([Variable(self.fresh("v"), kind)], f"{self.helper('box')}({held})")]
 
     def rotate(self) -> Lines:
@@ -139,7 +139,8 @@ class Statements(Expressions):
             return []
         held = found.name
         if self.is_reckless():
-            held = f"turn < {self.late()} ? {self.helper('box')}({held}) : {self.literal(ANYTHING)}"
+            held = (f"iteration < {self.late()} ? {self.helper('box')}({held}) "
+                    f": {self.literal(ANYTHING)}")
         return [self.receive([Variable(self.fresh("v"), found.type)],
                              f"{self.helper('box')}({held})")]
 
@@ -199,7 +200,7 @@ class Statements(Expressions):
         return lines + self.block("else") if self.chance(0.4) else lines
 
     def switch(self) -> Lines:
-        kind = INT if self.chance(0.6) else self.pick([INT8, INT64, CHAR, STR, WHOLE])
+        kind = INT if self.chance(0.6) else self.pick([INT8, INT64, CHAR, STR, DYN_INTEGER])
         subject = self.element(kind, 1)
         if kind is INT64:  # The cases may not be wider than the subject.
             subject = f"Int64({subject})"
@@ -234,12 +235,12 @@ class Statements(Expressions):
     def count(self) -> Lines:
         """A loop whose counter can index arrays."""
         lengths = [t.length for t in self.types if t.length and self.affords(t.length * 4)]
-        turns = self.pick([*lengths, self.between(1, 4)])
-        counter = Variable(self.fresh("i"), INT, is_writable=False, below=turns)
-        last = self.pick([str(turns - 1)] * 2 + [f"{self.value(INT, 0)} % {turns}"])
+        trips = self.pick([*lengths, self.between(1, 4)])
+        counter = Variable(self.fresh("i"), INT, is_writable=False, below=trips)
+        last = self.pick([str(trips - 1)] * 2 + [f"{self.value(INT, 0)} % {trips}"])
         span = self.pick([f"0 to {last}"] * 4 + [f"{last} to 0 : -1", f"0 to {last} : 2",
-                                                 f"{turns - 1} to 1 : -3"])
-        return self.block(f"for var {declared(counter)} = {span}", counter, turns=turns)
+                                                 f"{trips - 1} to 1 : -3"])
+        return self.block(f"for var {declared(counter)} = {span}", counter, trips=trips)
 
     def count_to_limit(self) -> Lines:
         kind = self.pick([INT8, INT, INT, INT64])
@@ -248,10 +249,10 @@ class Statements(Expressions):
         edge = LIMITS[kind] - 1 if step > 0 else -LIMITS[kind]
         start, bound = edge - step * self.between(1, 3), edge - step * self.between(0, 1)
         head = f"for var {declared(counter)} = {start} to {bound} : {step}"
-        return self.block(head, counter, turns=4) if step == 1 else self.fuelled(head, counter)
+        return self.block(head, counter, trips=4) if step == 1 else self.fuelled(head, counter)
 
     def count_wildly(self) -> Lines:
-        counter = Variable(self.fresh("i"), self.pick([INT, INT, INT64, WHOLE]))
+        counter = Variable(self.fresh("i"), self.pick([INT, INT, INT64, DYN_INTEGER]))
         start, bound, step = (self.value(counter.type, 1) for _ in range(3))
         step = self.pick(["", "", " : -1", f" : {step}"])
         return self.fuelled(f"for var {declared(counter)} = {start} to {bound}{step}", counter)
@@ -262,7 +263,7 @@ class Statements(Expressions):
         counter = Variable(self.fresh("i"), INT, is_writable=False, below=4)
         name = counter.name
         return [f"var {declared(counter)} = {self.value(INT, 0)} % 5",
-                *self.block(f"while {name} > 0", counter, turns=4, start=[f"{name} -= 1"])]
+                *self.block(f"while {name} > 0", counter, trips=4, start=[f"{name} -= 1"])]
 
     def walk(self) -> Lines:
         found = self.variable(lambda each: each.type is STR or each.type.shape in WALKABLE)
@@ -274,8 +275,8 @@ class Statements(Expressions):
             key = Variable(self.fresh("k"), kind.other, is_writable=False)
             return self.fuelled(f"for var {key.name}, {item.name} in {found.name}", key, item)
         head = f"for var {item.name} in {found.name}"
-        turns = kind.length or LONGEST_LIST
-        if kind is STR or not self.affords(turns * 4):
+        trips = kind.length or LONGEST_LIST
+        if kind is STR or not self.affords(trips * 4):
             return self.fuelled(head, item)
         if kind.shape is Shape.LIST and self.chance(0.5):
             at = self.fresh("i")
@@ -283,12 +284,12 @@ class Statements(Expressions):
             start = [f"var {declared(item)} = {found.name}[{at}]"]
             if self.chance(0.5):
                 start.append(f"{found.name}[{at}] = {self.value(item.type, 0)}")
-            return self.block(head, item, turns=turns, start=start)
-        return self.block(head, item, turns=turns)
+            return self.block(head, item, trips=trips, start=start)
+        return self.block(head, item, trips=trips)
 
     def sweep(self) -> Lines:
         """Does the same to each element of long arrays that may overlap, as vector code would."""
-        if self.frame.turns > 4:
+        if self.frame.trips > 4:
             return []
         self.spend(VALUE_COST)
         kind = self.pick([each for each in self.primitives if each in NUMBERS])
@@ -324,7 +325,7 @@ class Statements(Expressions):
 
     def sweep_dyns(self) -> Lines:
         """Sums over a list of dyn until that is compiled, and then puts another kind in it."""
-        if self.frame.turns > 1:
+        if self.frame.trips > 1:
             return []
         self.spend(VALUE_COST)
         self.has_hot_loop = True
@@ -366,9 +367,9 @@ class Statements(Expressions):
 
     def fuelled(self, head: str, *variables: Variable) -> Lines:
         """A loop that might not end by itself."""
-        fuel, turns = self.fresh("fuel"), self.between(2, 5)
+        fuel, trips = self.fresh("fuel"), self.between(2, 5)
         start = [f"if {fuel} == 0 {{ break }}", f"{fuel} -= 1"]
-        return [f"var {fuel} := {turns}", *self.block(head, *variables, turns=turns, start=start)]
+        return [f"var {fuel} := {trips}", *self.block(head, *variables, trips=trips, start=start)]
 
 
 Writer = Callable[[Statements], Lines]

@@ -28,8 +28,8 @@ class X64Backend final : public Backend {
 
   bool MakeStubs() {
     stubs_ = {Assemble(EmitInterpretStub, nullptr).data(),
-              Assemble(EmitKeepingStub, nullptr).data()};
-    return stubs_.interpret != nullptr && stubs_.call_keeping_registers != nullptr;
+              Assemble(EmitPreservingStub, nullptr).data()};
+    return stubs_.interpret != nullptr && stubs_.call_preserving_registers != nullptr;
   }
 
   std::optional<MachineCode> Generate(Graph& graph, const Function* function,
@@ -44,7 +44,7 @@ class X64Backend final : public Backend {
           EmitEntry(a, body, function);
           a.align(asmjit::AlignMode::kCode, 32);
           body_offset = a.offset();
-          Emitter(a, {graph, allocation, frame, stubs_, function, body}, lasting_).Run();
+          Emitter(a, {graph, allocation, frame, stubs_, function, body}, code_arena_).Run();
         },
         listing);
     if (bytes.empty()) return std::nullopt;
@@ -75,7 +75,7 @@ class X64Backend final : public Backend {
 
   asmjit::JitRuntime runtime_;
   Stubs stubs_{};
-  Arena lasting_;
+  Arena code_arena_;
 };
 
 }  // namespace

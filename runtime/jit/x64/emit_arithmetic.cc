@@ -281,10 +281,10 @@ void Emitter::ToInteger(const Inst* inst) {
   a_.emit(from_single ? Inst86::kIdVcvttss2si : Inst86::kIdVcvttsd2si, target, value);
   a_.cmp(target, 1);
   a_.jo(OutOfLine([=, this] {
-    if (from_single) a_.vcvtss2sd(kSpareFloat, value, value);
-    a_.vmovq(rdx, from_single ? kSpareFloat : value);
-    CallKeepingRegisters(reinterpret_cast<const void*>(inst->rep == Rep::kI32 ? Saturate<int32_t>
-                                                                              : Saturate<int64_t>));
+    if (from_single) a_.vcvtss2sd(kScratchFloat, value, value);
+    a_.vmovq(rdx, from_single ? kScratchFloat : value);
+    CallPreservingRegisters(reinterpret_cast<const void*>(
+        inst->rep == Rep::kI32 ? Saturate<int32_t> : Saturate<int64_t>));
     a_.mov(target, Sized(rax, inst->rep));
     a_.jmp(done);
   }));

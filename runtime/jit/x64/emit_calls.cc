@@ -9,8 +9,6 @@ namespace {
 
 using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
 
-Mem ScratchSlot(int64_t index) { return ptr(rsp, static_cast<int32_t>(index * sizeof(Slot))); }
-
 Operand PassingRegister(int place, Rep rep) {
   return IsFloat(rep) ? Operand(xmm(place)) : Operand(gpq(kPassingIntegers[place]));
 }
@@ -30,7 +28,7 @@ void Emitter::Pass(std::span<Inst* const> values, const Inst* function) {
     }
   }
   if (function != nullptr) Put(rax, function);
-  Shuffle(moves);
+  ParallelMove(moves);
 }
 
 // `values` are those of all the `reps` that are used.
@@ -44,7 +42,7 @@ void Emitter::Receive(std::span<Inst* const> values, const Few<Rep, 8>& reps) {
     if (place < Passing::kRegisters)
       moves.push_back({PlaceOf(value), PassingRegister(place, value->rep), value});
   }
-  Shuffle(moves);
+  ParallelMove(moves);
   for (const Inst* value : values) {
     const int place = places[value->number] - Passing::kRegisters;
     if (place >= 0) Finish(value, Absolute(&state.overflow[place], rdx));
@@ -64,11 +62,11 @@ void Emitter::SaveOrRestore(const Inst* call, bool saves) {
 
 void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
   SaveOrRestore(call, true);
-  switch (call->callee->way) {
-    case Callee::Way::kScript: CallScript(call, results); break;
-    case Callee::Way::kKernel:
-    case Callee::Way::kSlots: CallOnSlots(call, results); break;
-    case Callee::Way::kForeign: CallForeign(call, results); break;
+  switch (call->callee->convention) {
+    case Callee::Convention::kScript: CallScript(call, results); break;
+    case Callee::Convention::kKernel:
+    case Callee::Convention::kSlots: CallOnSlots(call, results); break;
+    case Callee::Convention::kForeign: CallForeign(call, results); break;
     default: CallC(call, results);
   }
   SaveOrRestore(call, false);
@@ -101,13 +99,14 @@ void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
         ? static_cast<void>(a_.mov(ScratchSlot(i), InRegister(input, rax).r64()))
         : Put(ScratchSlot(i), input);
   }
-  if (call->callee->way == Callee::Way::kKernel) {
+  if (call->callee->convention == Callee::Convention::kKernel) {
     EmitKernel(a_, call->callee->kernel);
   } else {
     a_.mov(rdi, &Context::Current());
     a_.mov(rsi, rsp);
     if (call->callee->instruction != nullptr) a_.mov(rdx, call->callee->instruction);
-    CallFar(call->callee->address);
+    a_.mov(rax, call->callee->address);
+    a_.call(rax);
     a_.test(al, al);
     a_.jnz(Failing(call->site));
   }
@@ -117,7 +116,8 @@ void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
 // C takes its first two arguments where compiled code does.
 void Emitter::CallC(const Inst* call, std::span<Inst* const> results) {
   Pass({call->inputs.data(), call->inputs.size()}, nullptr);
-  CallFar(call->callee->address);
+  a_.mov(rax, call->callee->address);
+  a_.call(rax);
   if (call->site != nullptr) {
     a_.test(rax, rax);
     a_.jz(Failing(call->site));
@@ -138,15 +138,10 @@ void Emitter::CallForeign(const Inst* call, std::span<Inst* const> results) {
     Finish(result, IsFloat(result->rep) ? Operand(xmm0) : Operand(rax));
 }
 
-void Emitter::CallFar(const void* function) {
-  a_.mov(rax, function);
-  a_.call(rax);
-}
-
 // With its argument in rdx.
-void Emitter::CallKeepingRegisters(const void* function) {
+void Emitter::CallPreservingRegisters(const void* function) {
   a_.mov(rax, function);
-  a_.call(job_.stubs.call_keeping_registers);
+  a_.call(job_.stubs.call_preserving_registers);
 }
 
 }  // namespace fw::jit::x64

@@ -26,10 +26,10 @@ std::span<Inst* const> Leading(std::span<Inst* const> insts) {
 
 }  // namespace
 
-Emitter::Emitter(Assembler& assembler, const Job& job, Arena& lasting)
+Emitter::Emitter(Assembler& assembler, const Job& job, Arena& code_arena)
     : a_(assembler),
       job_(job),
-      lasting_(lasting),
+      code_arena_(code_arena),
       layout_(job.graph, job.allocation),
       failed_(a_.newLabel()) {
   labels_.resize(job.graph.blocks.size());
@@ -73,7 +73,7 @@ void Emitter::Run() {
 }
 
 void Emitter::Emit(const Block* block, const Block* next) {
-  if (layout_.StartsTurn(block)) a_.align(asmjit::AlignMode::kCode, 32);
+  if (layout_.StartsIteration(block)) a_.align(asmjit::AlignMode::kCode, 32);
   a_.bind(labels_[block->index]);
   saved_ = block->predecessors.size() == 1 ? saved_at_end_[block->predecessors[0]] : 0;
   const std::span<Inst* const> insts = block->insts;
@@ -101,7 +101,7 @@ void Emitter::Emit(const Block* block, const Block* next) {
     const Inst* input = phi->inputs[target->PositionOf(block)];
     if (PlaceOf(phi) != PlaceOf(input)) moves.push_back({PlaceOf(phi), PlaceOf(input), input});
   }
-  Shuffle(moves);
+  ParallelMove(moves);
   JumpTo(target, next);
 }
 
@@ -131,9 +131,9 @@ CondCode Emitter::Compare(const Inst* inst) {
             RegisterOrMemory(right, rax));
     return Holds(comparison, 0, 0) ? CondCode::kAE : CondCode::kA;
   }
-  a_.emit(is_single ? Inst86::kIdVcmpss : Inst86::kIdVcmpsd, kSpareFloat, first,
+  a_.emit(is_single ? Inst86::kIdVcmpss : Inst86::kIdVcmpsd, kScratchFloat, first,
           RegisterOrMemory(right, rax), asmjit::Imm(CmpImm::kEQ));
-  a_.vmovd(eax, kSpareFloat);
+  a_.vmovd(eax, kScratchFloat);
   a_.test(eax, eax);
   return comparison == Comparison::kEqual ? CondCode::kNZ : CondCode::kZ;
 }
@@ -169,11 +169,10 @@ void Emitter::Check(const Inst* check) {
 // It changes no register, so it costs the code around it nothing.
 void Emitter::Poll(const Inst* poll) {
   const Label done = a_.newLabel();
-  Mem flag = Absolute(const_cast<const std::sig_atomic_t*>(&sched::is_poll_due), rax);
-  flag.setSize(sizeof(std::sig_atomic_t));
-  a_.cmp(flag, 0);
+  const Mem flag = Absolute(const_cast<const std::sig_atomic_t*>(&sched::is_poll_due), rax);
+  a_.cmp(Bytes(flag, sizeof(std::sig_atomic_t)), 0);
   a_.jne(OutOfLine([=, this] {
-    CallKeepingRegisters(reinterpret_cast<const void*>(HandleInterrupts));
+    CallPreservingRegisters(reinterpret_cast<const void*>(HandleInterrupts));
     a_.test(al, al);
     a_.jnz(Failing(poll->site));
     a_.jmp(done);

@@ -11,7 +11,7 @@ using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the regis
 using asmjit::InstId;
 using Step = Kernel::Step;
 
-constexpr Ymm kSpare = ymm15;
+constexpr Ymm kScratch = ymm15;
 
 InstId VectorInstruction(Opcode op, Rep rep) {
   using namespace Inst86;  // NOLINT(google-build-using-namespace): the instructions' names.
@@ -35,32 +35,30 @@ InstId VectorInstruction(Opcode op, Rep rep) {
   }
 }
 
-Mem Input(int64_t index) { return ptr(rsp, static_cast<int32_t>(index * sizeof(Slot))); }
-
 class KernelWriter {
  public:
   KernelWriter(Assembler& a, const Kernel& kernel) : a_(a), kernel_(kernel) {}
 
   void Run() {
     for (int stream = 0; stream < kernel_.stream_count; ++stream)
-      a_.mov(kStreams[stream], Input(stream));
-    a_.mov(rdx, Input(kernel_.stream_count));
+      a_.mov(kStreams[stream], ScratchSlot(stream));
+    a_.mov(rdx, ScratchSlot(kernel_.stream_count));
     for (const Step& step : kernel_.steps) Prepare(step);
-    const Label turn = a_.newLabel();
+    const Label iteration = a_.newLabel();
     const Label test = a_.newLabel();
     a_.xor_(eax, eax);
     a_.jmp(test);
     a_.align(asmjit::AlignMode::kCode, kTarget.vector_bytes);
-    a_.bind(turn);
+    a_.bind(iteration);
     for (const Step& step : kernel_.steps) Emit(step, ymm(step.place));
     a_.add(rax, kTarget.vector_bytes);
     a_.bind(test);
     a_.cmp(rax, rdx);
-    a_.jb(turn);
+    a_.jb(iteration);
     a_.bind(done_);
-    a_.mov(Input(0), rax);
+    a_.mov(ScratchSlot(0), rax);
     for (const Step& step : kernel_.steps) {
-      if (step.op == Opcode::kPhi) Total(step, Input(1));
+      if (step.op == Opcode::kPhi) Total(step, ScratchSlot(1));
     }
     a_.vzeroupper();
   }
@@ -69,7 +67,7 @@ class KernelWriter {
   [[nodiscard]] Ymm Of(int step) const { return ymm(kernel_.steps[step].place); }
 
   void Prepare(const Step& step) {
-    const Mem value = Input(kernel_.stream_count + 1 + step.number);
+    const Mem value = ScratchSlot(kernel_.stream_count + 1 + step.number);
     if (step.op == Opcode::kPhi && !step.is_checked) {
       a_.emit(step.rep == Rep::kI32 ? Inst86::kIdVmovd : Inst86::kIdVmovq, xmm(step.place), value);
     } else if (step.op == Opcode::kParameter || step.op == Opcode::kPhi) {
@@ -120,8 +118,9 @@ class KernelWriter {
     } else {
       // By the signs: the result's differs from the left's, although the right's did not oppose it.
       a_.vpxor(own, left, Of(checked.right));
-      a_.vpxor(kSpare, left, result);
-      a_.emit(checked.op == Opcode::kAdd ? Inst86::kIdVpandn : Inst86::kIdVpand, own, own, kSpare);
+      a_.vpxor(kScratch, left, result);
+      a_.emit(checked.op == Opcode::kAdd ? Inst86::kIdVpandn : Inst86::kIdVpand, own, own,
+              kScratch);
       a_.emit(is_wide ? Inst86::kIdVtestpd : Inst86::kIdVtestps, own, own);
     }
     a_.jnz(done_);
@@ -131,10 +130,10 @@ class KernelWriter {
   // converts to the least integer, which alone stays negative when its sign is removed.
   void TestProduct(const Ymm& own, const Ymm& left, const Ymm& right, const Ymm& product) {
     a_.vcvtdq2ps(own, left);
-    a_.vcvtdq2ps(kSpare, right);
-    a_.vmulps(own, own, kSpare);
-    a_.vcvtdq2ps(kSpare, product);
-    a_.vsubps(own, own, kSpare);
+    a_.vcvtdq2ps(kScratch, right);
+    a_.vmulps(own, own, kScratch);
+    a_.vcvtdq2ps(kScratch, product);
+    a_.vsubps(own, own, kScratch);
     a_.vcvttps2dq(own, own);
     a_.vpabsd(own, own);
     a_.vtestps(own, own);
@@ -161,11 +160,11 @@ class KernelWriter {
   void Total(const Step& step, const Mem& result) {
     const Xmm sum = xmm(step.place);
     const InstId add = VectorInstruction(Opcode::kAdd, step.rep);
-    a_.vextracti128(kSpareFloat, sum.ymm(), 1);
-    a_.emit(add, sum, sum, kSpareFloat);
+    a_.vextracti128(kScratchFloat, sum.ymm(), 1);
+    a_.emit(add, sum, sum, kScratchFloat);
     for (int bytes = 8; bytes >= kernel_.lane_bytes; bytes /= 2) {
-      a_.vpsrldq(kSpareFloat, sum, bytes);
-      a_.emit(add, sum, sum, kSpareFloat);
+      a_.vpsrldq(kScratchFloat, sum, bytes);
+      a_.emit(add, sum, sum, kScratchFloat);
     }
     a_.vmovq(result, sum);
   }

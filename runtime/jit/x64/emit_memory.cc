@@ -3,16 +3,8 @@
 #include "runtime/jit/x64/emitter.h"
 
 namespace fw::jit::x64 {
-namespace {
 
 using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
-
-Mem Bytes(Mem memory, uint32_t size) {
-  memory.setSize(size);
-  return memory;
-}
-
-}  // namespace
 
 // It may use rax and rdx.
 Mem Emitter::AddressOf(const Inst* access) {
@@ -39,7 +31,7 @@ void Emitter::Load(const Inst* load) {
   Finish(load, Target(load));
 }
 
-// The barrier is gc::WillWrite's, in line.
+// The barrier is gc::WillWrite's, inline.
 void Emitter::Store(const Inst* store) {
   const Inst* value = store->inputs[0];
   Mem memory = AddressOf(store);
@@ -52,7 +44,7 @@ void Emitter::Store(const Inst* store) {
     const Label logged = a_.newLabel();
     a_.cmp(Bytes(Absolute(&gc::fast.marking, rax), 1), 0);
     a_.jne(OutOfLine([this, logged] {
-      CallKeepingRegisters(std::bit_cast<const void*, void (*)(const void*)>(gc::WillWrite));
+      CallPreservingRegisters(std::bit_cast<const void*, void (*)(const void*)>(gc::WillWrite));
       a_.jmp(logged);
     }));
     a_.bind(logged);
@@ -70,7 +62,7 @@ void Emitter::Store(const Inst* store) {
   a_.mov(byte_ptr(rax, rdx), 1);
 }
 
-// This is gc::Allocate, in line.
+// This is gc::Allocate, inline.
 void Emitter::Allocate(const Inst* inst) {
   const auto bytes = static_cast<size_t>(inst->number);
   const size_t granules = (bytes + gc::kGranule - 1) / gc::kGranule;
@@ -80,8 +72,8 @@ void Emitter::Allocate(const Inst* inst) {
   a_.mov(cell, Absolute(static_cast<const void*>(&run.next), rdx));
   a_.cmp(cell, Absolute(static_cast<const void*>(&run.end), rdx));
   a_.je(OutOfLine([=, this] {
-    a_.mov(rdx, lasting_.New<CellRequest>(inst->layout, bytes));
-    CallKeepingRegisters(reinterpret_cast<const void*>(AllocateCell));
+    a_.mov(rdx, code_arena_.New<CellRequest>(inst->layout, bytes));
+    CallPreservingRegisters(reinterpret_cast<const void*>(AllocateCell));
     a_.test(rax, rax);
     a_.jz(Failing(inst->site));
     a_.mov(cell, rax);

@@ -8,8 +8,6 @@
 namespace fw::jit::x64 {
 namespace {
 
-constexpr int32_t kWord = sizeof(Slot);
-
 bool IsFloatRegister(const Operand& operand) { return x86::Reg::isXmm(operand); }
 
 bool SamePlace(const Operand& a, const Operand& b) {
@@ -26,7 +24,8 @@ Frame::Frame(const Graph& graph, const Allocation& allocation) {
   for (const Block* block : graph.blocks) {
     for (const Inst* inst : block->insts) {
       if (inst->Is(Opcode::kCall)) scratch = std::max(scratch, inst->number);
-      calls_scripts |= inst->Is(Opcode::kCall) && inst->callee->way == Callee::Way::kScript;
+      calls_scripts |=
+          inst->Is(Opcode::kCall) && inst->callee->convention == Callee::Convention::kScript;
     }
   }
   size = static_cast<int32_t>(scratch) * kWord;
@@ -65,38 +64,38 @@ x86::Mem Emitter::Pooled(uint64_t bits) {
   return x86::ptr(entry->second);
 }
 
-x86::Mem Emitter::Absolute(const void* address, const x86::Gp& spare) {
+x86::Mem Emitter::Absolute(const void* address, const x86::Gp& scratch) {
   const auto number = reinterpret_cast<uint64_t>(address);
   if (number <= INT32_MAX) return x86::ptr_abs(number);
-  a_.mov(spare.r64(), number);
-  return x86::ptr(spare.r64());
+  a_.mov(scratch.r64(), number);
+  return x86::ptr(scratch.r64());
 }
 
 // None of these four changes the flags.
-Operand Emitter::RegisterOrMemory(const Inst* value, const x86::Gp& spare) {
+Operand Emitter::RegisterOrMemory(const Inst* value, const x86::Gp& scratch) {
   if (value->block != nullptr) return PlaceOf(value);
   if (IsFloat(value->rep)) return Pooled(value->number);
-  return InRegister(value, spare);
+  return InRegister(value, scratch);
 }
 
-Operand Emitter::AnyOperand(const Inst* value, const x86::Gp& spare) {
+Operand Emitter::AnyOperand(const Inst* value, const x86::Gp& scratch) {
   if (value->IsConstant() && !IsFloat(value->rep) && std::in_range<int32_t>(value->number))
     return asmjit::Imm(value->number);
-  return RegisterOrMemory(value, spare);
+  return RegisterOrMemory(value, scratch);
 }
 
-x86::Gp Emitter::InRegister(const Inst* value, const x86::Gp& spare) {
+x86::Gp Emitter::InRegister(const Inst* value, const x86::Gp& scratch) {
   const Operand place = PlaceOf(value);
   if (place.isReg()) return place.as<x86::Gp>();
-  Put(spare, value);
-  return Sized(spare, value->rep);
+  Put(scratch, value);
+  return Sized(scratch, value->rep);
 }
 
 x86::Xmm Emitter::InFloatRegister(const Inst* value) {
   const Operand place = PlaceOf(value);
   if (place.isReg()) return place.as<x86::Xmm>();
-  Put(kSpareFloat, value);
-  return kSpareFloat;
+  Put(kScratchFloat, value);
+  return kScratchFloat;
 }
 
 // Where to compute a result, before Finish.
@@ -107,7 +106,7 @@ x86::Gp Emitter::Target(const Inst* inst) const {
 
 x86::Xmm Emitter::FloatTarget(const Inst* inst) const {
   const Operand place = PlaceOf(inst);
-  return place.isReg() ? place.as<x86::Xmm>() : kSpareFloat;
+  return place.isReg() ? place.as<x86::Xmm>() : kScratchFloat;
 }
 
 void Emitter::Finish(const Inst* inst, const Operand& result) {
@@ -125,10 +124,9 @@ void Emitter::Copy(const Operand& to, const Operand& from, Rep rep) {
     return;
   }
   const Rep width = BytesOf(rep) == 4 ? Rep::kI32 : Rep::kI64;
-  const auto sized = [&](Operand operand) -> Operand {
+  const auto sized = [&](const Operand& operand) -> Operand {
     if (operand.isReg()) return Sized(operand.as<x86::Gp>(), width);
-    operand.as<x86::Mem>().setSize(BytesOf(rep));
-    return operand;
+    return Bytes(operand.as<x86::Mem>(), BytesOf(rep));
   };
   const bool is_direct = to.isReg() || from.isReg();
   if (!is_direct) a_.emit(Inst86::kIdMov, sized(x86::rax), sized(from));
@@ -144,9 +142,7 @@ void Emitter::Put(const Operand& to, const Inst* value) {
     return;
   }
   if (to.isMem() && value->IsConstant() && std::in_range<int32_t>(value->number)) {
-    x86::Mem memory = to.as<x86::Mem>();
-    memory.setSize(BytesOf(value->rep));
-    a_.mov(memory, value->number);
+    a_.mov(Bytes(to.as<x86::Mem>(), BytesOf(value->rep)), value->number);
     return;
   }
   const x86::Gp reg = to.isReg() ? to.as<x86::Gp>() : x86::rax;
@@ -160,8 +156,8 @@ void Emitter::Put(const Operand& to, const Inst* value) {
   Copy(to, reg, value->rep);
 }
 
-// Makes all the moves as if at once. A cycle is broken through rdx or the spare float.
-void Emitter::Shuffle(Moves moves) {
+// A cycle of moves is broken through rdx or the scratch float register.
+void Emitter::ParallelMove(Moves moves) {
   const auto is_read = [&](const Move& move) {
     return std::ranges::any_of(moves, [&](const Move& other) {
       return &other != &move && SamePlace(other.from, move.to);
@@ -178,8 +174,8 @@ void Emitter::Shuffle(Moves moves) {
     const Operand blocked = moves[0].to;
     for (Move& move : moves) {
       if (!SamePlace(move.from, blocked)) continue;
-      const Operand spare = IsFloat(move.value->rep) ? Operand(kSpareFloat) : Operand(x86::rdx);
-      Copy(spare, std::exchange(move.from, spare), move.value->rep);
+      const Operand scratch = IsFloat(move.value->rep) ? Operand(kScratchFloat) : Operand(x86::rdx);
+      Copy(scratch, std::exchange(move.from, scratch), move.value->rep);
     }
   }
 }

@@ -16,7 +16,7 @@ namespace fw::jit::x64 {
 using asmjit::Label;
 using asmjit::Operand;
 
-// From the stack pointer up: slots for the interpreter's code and natives, cells, then values.
+// From the stack pointer up: slots for the interpreter's code and natives, cells, then spill slots.
 struct Frame {
   Frame(const Graph& graph, const Allocation& allocation);
 
@@ -36,12 +36,21 @@ struct Job {
   Label body;
 };
 
-// With its inputs in the first slots of the frame. It destroys what a C function would.
+inline x86::Mem ScratchSlot(int64_t index) {
+  return x86::ptr(x86::rsp, static_cast<int32_t>(index * kWord));
+}
+
+inline x86::Mem Bytes(x86::Mem memory, uint32_t size) {
+  memory.setSize(size);
+  return memory;
+}
+
+// With its inputs in the first slots of the frame. It clobbers what a C function would.
 void EmitKernel(x86::Assembler& a, const Kernel& kernel);
 
 class Emitter {
  public:
-  Emitter(x86::Assembler& assembler, const Job& job, Arena& lasting);
+  Emitter(x86::Assembler& assembler, const Job& job, Arena& code_arena);
   void Run();
 
  private:
@@ -62,17 +71,17 @@ class Emitter {
   [[nodiscard]] Operand PlaceOf(const Inst* value) const;
   [[nodiscard]] x86::Mem SlotOf(const Inst* value) const;
   x86::Mem Pooled(uint64_t bits);
-  x86::Mem Absolute(const void* address, const x86::Gp& spare);
-  Operand RegisterOrMemory(const Inst* value, const x86::Gp& spare);
-  Operand AnyOperand(const Inst* value, const x86::Gp& spare);
-  x86::Gp InRegister(const Inst* value, const x86::Gp& spare);
+  x86::Mem Absolute(const void* address, const x86::Gp& scratch);
+  Operand RegisterOrMemory(const Inst* value, const x86::Gp& scratch);
+  Operand AnyOperand(const Inst* value, const x86::Gp& scratch);
+  x86::Gp InRegister(const Inst* value, const x86::Gp& scratch);
   x86::Xmm InFloatRegister(const Inst* value);
   x86::Gp Target(const Inst* inst) const;
   x86::Xmm FloatTarget(const Inst* inst) const;
   void Finish(const Inst* inst, const Operand& result);
   void Copy(const Operand& to, const Operand& from, Rep rep);
   void Put(const Operand& to, const Inst* value);
-  void Shuffle(Moves moves);
+  void ParallelMove(Moves moves);
   Label OutOfLine(std::function<void()> emit);
 
   // emit_control.cc
@@ -97,8 +106,7 @@ class Emitter {
   void CallOnSlots(const Inst* call, std::span<Inst* const> results);
   void CallC(const Inst* call, std::span<Inst* const> results);
   void CallForeign(const Inst* call, std::span<Inst* const> results);
-  void CallFar(const void* function);
-  void CallKeepingRegisters(const void* function);
+  void CallPreservingRegisters(const void* function);
 
   // emit_arithmetic.cc
   void IntegerOperation(const Inst* inst, asmjit::InstId id);
@@ -128,7 +136,7 @@ class Emitter {
 
   x86::Assembler& a_;
   Job job_;
-  Arena& lasting_;
+  Arena& code_arena_;
   Layout layout_;
   std::vector<Label> labels_;
   std::vector<std::pair<Label, std::function<void()>>> out_of_line_;

@@ -1,7 +1,7 @@
 // How compiled code uses the registers of x86-64.
 //
 // Invariant: rax, rdx and xmm15 hold nothing from one SSA instruction to the next. A compiled
-// function keeps no register for its caller, and returns with the carry flag set if it failed.
+// function saves no register for its caller, and returns with the carry flag set if it failed.
 
 #pragma once
 
@@ -20,7 +20,7 @@ inline constexpr uint8_t kUsableIntegers[] = {Id::kIdCx, Id::kIdSi, Id::kIdDi, 8
                                               Id::kIdBx, Id::kIdBp, 12,        13, 14, 15};
 inline constexpr uint8_t kPassingIntegers[Passing::kRegisters] = {
     Id::kIdDi, Id::kIdSi, Id::kIdCx, 8, 9, 10, 11, Id::kIdBx};
-inline constexpr uint8_t kKeptByC[] = {Id::kIdBx, Id::kIdBp, 12, 13, 14, 15};
+inline constexpr uint8_t kCalleeSaved[] = {Id::kIdBx, Id::kIdBp, 12, 13, 14, 15};
 inline constexpr uint8_t kUsableFloats[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14};
 
 inline constexpr x86::Gp kStreams[] = {x86::rdi, x86::rsi, x86::rcx, x86::r8,
@@ -38,18 +38,19 @@ inline constexpr TargetInfo kTarget{
     .vector_streams = std::size(kStreams),
     .has_vector_form = HasVectorForm};
 
-inline constexpr x86::Xmm kSpareFloat = x86::xmm15;
+inline constexpr x86::Xmm kScratchFloat = x86::xmm15;
+inline constexpr int32_t kWord = sizeof(Slot);
 
 // Code shared by all compiled functions.
 struct Stubs {
   // Is called as the Function in rax would be, and has the interpreter run it.
   const std::byte* interpret;
   // Calls the C function in rax with the argument in rdx. Only rax changes, to the result.
-  const std::byte* call_keeping_registers;
+  const std::byte* call_preserving_registers;
 };
 
 void EmitInterpretStub(x86::Assembler& a);
-void EmitKeepingStub(x86::Assembler& a);
+void EmitPreservingStub(x86::Assembler& a);
 // The C function that HotSpot::code points to. `function` is null for a loop.
 void EmitEntry(x86::Assembler& a, const asmjit::Label& body, const Function* function);
 

@@ -9,8 +9,6 @@ namespace {
 
 using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
 
-constexpr int kWord = sizeof(Slot);
-
 // Moves values between a frame at `frame` and where they are passed.
 void Transfer(Assembler& a, const Few<Rep, 8>& reps, const Gp& frame, bool to_frame) {
   Passing passing;
@@ -54,24 +52,24 @@ void EmitInterpretStub(Assembler& a) {
 }
 
 // The collector finds the references in the registers here, on the stack.
-void EmitKeepingStub(Assembler& a) {
-  static constexpr Gp kChangedByC[] = {rcx, rdx, rsi, rdi, r8, r9, r10, r11};
+void EmitPreservingStub(Assembler& a) {
+  static constexpr Gp kCallerSaved[] = {rcx, rdx, rsi, rdi, r8, r9, r10, r11};
   constexpr int kFloatBytes = std::size(kUsableFloats) * kWord;
-  static_assert((kFloatBytes + (std::size(kChangedByC) + 1) * kWord) % 16 == 0);
-  for (const Gp& each : kChangedByC) a.push(each);
+  static_assert((kFloatBytes + (std::size(kCallerSaved) + 1) * kWord) % 16 == 0);
+  for (const Gp& each : kCallerSaved) a.push(each);
   a.sub(rsp, kFloatBytes);
   for (const int each : kUsableFloats) a.vmovsd(ptr(rsp, each * kWord), xmm(each));
   a.mov(rdi, rdx);
   a.call(rax);
   for (const int each : kUsableFloats) a.vmovsd(xmm(each), ptr(rsp, each * kWord));
   a.add(rsp, kFloatBytes);
-  for (const Gp& each : std::views::reverse(kChangedByC)) a.pop(each);
+  for (const Gp& each : std::views::reverse(kCallerSaved)) a.pop(each);
   a.ret();
 }
 
 void EmitEntry(Assembler& a, const asmjit::Label& body, const Function* function) {
   const asmjit::Label done = a.newLabel();
-  for (const uint8_t id : kKeptByC) a.push(gpq(id));
+  for (const uint8_t id : kCalleeSaved) a.push(gpq(id));
   a.push(rdi);
   a.mov(rbp, rdi);
   if (function != nullptr) Transfer(a, ParameterReps(*function), rbp, false);
@@ -82,7 +80,7 @@ void EmitEntry(Assembler& a, const asmjit::Label& body, const Function* function
   if (function != nullptr) Transfer(a, ResultReps(function->type), rbp, true);
   function != nullptr ? a.mov(eax, HotSpot::kReturned) : a.mov(eax, gpd(kPassingIntegers[0]));
   a.bind(done);
-  for (const uint8_t id : std::views::reverse(kKeptByC)) a.pop(gpq(id));
+  for (const uint8_t id : std::views::reverse(kCalleeSaved)) a.pop(gpq(id));
   a.ret();
 }
 
