@@ -60,14 +60,15 @@ Jit::Pipeline& Jit::pipeline() {
 void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
   // A script with much code that is only just hot must not spend its time compiling.
   constexpr auto kFreeTime = std::chrono::microseconds(1500);
+  Pipeline& stages = pipeline();  // Before reading the clock, which must not precede its start.
   const Clock::time_point now = Clock::now();
-  if (!options_.is_eager && pipeline().spent > kFreeTime + (now - pipeline().start) / 4) {
+  if (!options_.is_eager && stages.spent > kFreeTime + (now - stages.start) / 4) {
     spot.countdown = options_.threshold() - 1;
     return;
   }
-  const std::optional<MachineCode> code = pipeline().Translate(
+  const std::optional<MachineCode> code = stages.Translate(
       {function, spot.is_loop() ? &spot : nullptr, frame}, options_.threshold(), nullptr);
-  pipeline().spent += Clock::now() - now;
+  stages.spent += Clock::now() - now;
   if (!code) return;
   spot.code = code->from_interpreter;
   if (!spot.is_loop()) function.machine_code = code->from_compiled;
