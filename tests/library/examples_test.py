@@ -32,6 +32,14 @@ class Examples(ScriptTest):
                     self.check(example[1], example[2])
         self.assertGreater(count, 0)
 
+    def test_the_walkthrough_shows_what_disasm_prints(self) -> None:
+        text = Path("docs/walkthrough.md").read_text()
+        self.write("total.fw", EXAMPLE.findall(text)[0][0])
+        output = self.finish(self.start(FLOWWING, "disasm", "total.fw")).output
+        bytecode, ssa, body = re.findall(r"```disasm\n(.*?)```", text, re.DOTALL)
+        self.assertIn(f" slots\n{bytecode}SSA:\n{ssa}machine code:\n", output)
+        self.assertIn(body, output)
+
     def test_contributing_quotes_the_source_as_it_is(self) -> None:
         sources = "".join(path.read_text() for folder in ["runtime", "stdlib"]
                           for path in Path(folder).rglob("*") if path.suffix in (".cc", ".h"))
