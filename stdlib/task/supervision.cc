@@ -20,6 +20,7 @@ struct Supervision {
   Members* group = nullptr;
   int64_t deadline = sched::kNever;
   int64_t duration = sched::kNever;
+  bool has_expired = false;
 };
 
 auto& SupervisionsByWaiter() {
@@ -56,8 +57,9 @@ bool HasExpired(const Supervision& supervision, int64_t now) {
 bool CancelOverdue() {
   const int64_t now = sched::Now();
   std::vector<Task*> pending;
-  for (const auto& [waiter, supervision] : SupervisionsByWaiter()) {
-    if (HasExpired(supervision, now)) AddSupervised(supervision, pending);
+  for (auto& [waiter, supervision] : SupervisionsByWaiter()) {
+    supervision.has_expired |= HasExpired(supervision, now);
+    if (supervision.has_expired) AddSupervised(supervision, pending);
   }
   boost::unordered_flat_set<sched::Task*> overdue;
   while (!pending.empty()) {
@@ -81,18 +83,20 @@ Result<> StopIfOverdue() {
   return Cancelled();
 }
 
-// Cancels `child` when the time is up, and waits for its end either way.
-Result<> AwaitWithin(Context& cx, Task& child, int64_t milliseconds) {
+// Cancels `child` when the time is up, and waits for its end either way. Gives whether it was up.
+Result<bool> AwaitWithin(Context& cx, Task& child, int64_t milliseconds) {
   if (!sched::WatchForBusyTasks()) return Fail("There is no timer to spare for a timeout.");
   cx.AddInterruptHandler(StopIfOverdue);
   const int64_t duration = sched::FromMilliseconds(milliseconds);
   const int64_t deadline = sched::DeadlineAfter(duration);
   const Supervising supervising({.child = &child, .deadline = deadline, .duration = duration});
-  if (!*child.Await(deadline)) {
+  const bool is_late = !*child.Await(deadline);
+  if (is_late) {
     child.Cancel();
     static_cast<void>(child.Await(sched::kNever));
   }
-  return child.is_cancelled && sched::IsCancelled() ? Cancelled() : nullptr;
+  if (child.is_cancelled && sched::IsCancelled()) return Cancelled();
+  return is_late || SupervisionsByWaiter().at(sched::Current()).has_expired;
 }
 
 Result<bool> AwaitMember(Context& /*cx*/, Task& member, Members* group) {
