@@ -73,6 +73,9 @@ class Piped(ScriptTest):
             "class A { name() -> str { return \"new\" } }", "new A().name() + a.name()"),
             Outcome(0, '[ 2 ]\n"text"\n[ 2 ]\n"old"\n"heir"\n"newold"\n'))
 
+    def test_a_variable_declared_again_without_a_value_has_its_default(self) -> None:
+        self.assertEqual(self.enter("var x := 5", "var x: int", "x"), Outcome(0, "0\n"))
+
     def test_a_failed_declaration_leaves_its_name_as_it_was(self) -> None:
         outcome = self.enter("var a: int = 1 % 0", "a", "var a: int = 1", 'var a: str = "" + 1 % 0',
                              "var b := 2 var c := 1 % 0", "fun a() { missing }", "a + b")
