@@ -146,10 +146,26 @@ TEST(BlankInstance, NeverCrashesAnyPublicFunctionOrMethod) {
 }
 
 TEST(BlankInstance, ErrorSaysWhatToWrite) {
-  EXPECT_THAT(ExpectNoCrash("bring task\n"
-                            "class Inbox extends task::Channel { init() -> nthg {} }\n"
-                            "new Inbox().close()\n"),
-              testing::HasSubstr("call super()"));
+  const std::string brings =
+      "bring csv\nbring file\nbring net\nbring process\nbring regex\nbring sqlite\nbring task\n"
+      "bring vortex\nclass Inbox extends task::Channel { init() -> nthg {} }\n";
+  const std::pair<const char*, const char*> cases[] = {
+      {"new Inbox().close()",
+       "This Inbox was never set up.\n"
+       "Get one from new task::Channel(), and call super(...) in the init of a subclass."},
+      {"task::select([new Inbox()])", "Get one from new task::Channel()"},
+      {"new csv::Reader().close()", "Get one from csv::open."},
+      {"var made := new file::File\nmade.close()", "Get one from new file::File(path)"},
+      {"new net::Socket().close()",
+       "This net::Socket was never set up.\nGet one from net::connect"},
+      {"new process::Process().kill()", "Get one from process::start."},
+      {"new regex::Match().group(\"a\")", "Get one from Regex.find."},
+      {"new sqlite::Rows().close()", "Get one from Database.query."},
+      {"new vortex::WebSocket().send(\"a\")", "Get one from vortex::upgrade."},
+  };
+  for (const auto& [statement, advice] : cases) {
+    EXPECT_THAT(ExpectNoCrash(brings + statement + "\n"), testing::HasSubstr(advice));
+  }
 }
 
 }  // namespace

@@ -17,9 +17,7 @@ namespace fw::stdlib {
 inline std::vector<std::string> Declarations(const StandardModule& module) {
   Module natives;
   module.define(natives);
-  std::stringstream source;
-  source << module.source();
-  for (const Native& native : natives.natives()) source << native.declaration << '\n';
+  std::stringstream source(natives.Complete(module.source()));
 
   std::vector<std::string> found;
   std::string owner;

@@ -257,7 +257,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   const bool is_virtual = call.dispatch == Dispatch::kMethod &&
                           (callee->is_overridden || linker_.options_.is_interactive);
   const bool is_known_script = callee != nullptr && !is_native && !is_virtual;
-  PassArguments(call.arguments, is_native ? Lending::kAll : Lending::kLocals,
+  PassArguments(call.arguments, is_native && !is_virtual ? Lending::kAll : Lending::kLocals,
                 is_known_script ? linker_.Require(call.function) : nullptr, &loans);
   if (place_self) place_self(first);
   const int32_t results = ResultSlots(call.signature());

@@ -49,16 +49,12 @@ Analyzer::File& Analyzer::Add(Source source, Module natives) {
   return file;
 }
 
-// Its natives' declarations follow its source, so that they are checked like any other.
+// Its natives' declarations are added to its source, so that they are checked like any other.
 Analyzer::File& Analyzer::Add(const StandardModule& module) {
   Module natives;
   module.define(natives);
-  std::string text(module.source());
-  for (const Native& native : natives.natives()) text.append(native.declaration).append("\n");
-  File& file =
-      Add(Source(fmt::format("<{}>", module.name), std::move(text), true), std::move(natives));
-  file.scope.Add(arena_.New<sema::Symbol>(kHandleType.name, &kHandleType));
-  return file;
+  Source source(fmt::format("<{}>", module.name), natives.Complete(module.source()), true);
+  return Add(std::move(source), std::move(natives));
 }
 
 sema::Unit& Analyzer::Collections() {

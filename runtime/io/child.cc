@@ -31,6 +31,8 @@ struct Child::Record {
 
 namespace {
 
+constexpr Status kNotStarted(ECHILD, "it was not started");
+
 [[clang::no_destroy]] constinit std::vector<std::shared_ptr<Child::Record>> running;
 
 // Signals merge, so each one has every child looked at.
@@ -95,9 +97,10 @@ Expected<std::unique_ptr<Child>> Child::Start(const Command& command) {
   return child;
 }
 
-int Child::pid() const { return record_->pid; }
+int Child::pid() const { return record_ != nullptr ? record_->pid : -1; }
 
 Expected<Outcome> Child::Finish(Stream* in, Stream* out, Stream* err) {
+  if (record_ == nullptr) return kNotStarted;
   if (in != nullptr) in->Close();
   if (err != nullptr)
     err->ReadAhead();  // The child may fill either pipe while we wait on the other.
@@ -113,6 +116,7 @@ Expected<Outcome> Child::Finish(Stream* in, Stream* out, Stream* err) {
 
 // Until it is reaped, its pid cannot belong to another process.
 Status Child::Kill(int signal) {
+  if (record_ == nullptr) return kNotStarted;
   return record_->termination || kill(record_->pid, signal) == 0 ? kOk : Status::FromErrno();
 }
 

@@ -56,7 +56,7 @@ class Child {
   struct Record;
 
  private:
-  std::shared_ptr<Record> record_;
+  std::shared_ptr<Record> record_;  // Null if it was not started.
   ProcessTree tree_;
 };
 

@@ -173,7 +173,7 @@ Status Listener::AwaitSpareDescriptor(int& retries) {
 
 Expected<std::unique_ptr<Stream>> Listener::Accept() {
   // Serving between accepts lets the other workers take their share of a burst.
-  Status status = IsWorker() ? readiness_.Await() : kOk;
+  Status status = IsWorker() && socket_.is_open() ? readiness_.Await() : kOk;
   for (int retries = 0; status.ok();) {
     if (!socket_.is_open()) return kClosed;
     const bool may_accept = Stream::count() < stream_limit_;
@@ -215,6 +215,7 @@ Expected<std::unique_ptr<DatagramSocket>> DatagramSocket::Open(std::string_view 
 }
 
 Status DatagramSocket::Send(std::string bytes, std::string_view host, int64_t port) {
+  if (!socket_.is_open()) return kClosed;
   auto addresses = Resolve(host, port);
   if (!addresses.ok()) return addresses.status();
   const auto target = std::ranges::find(addresses.value(), address_.family(), &Address::family);

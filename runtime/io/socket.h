@@ -24,6 +24,7 @@ Expected<Descriptor> BindAndListen(const Address& address);
 
 class Listener {
  public:
+  Listener() = default;  // A closed one.
   // In a worker, every process gets the same socket, and SIGTERM closes it.
   static Expected<std::unique_ptr<Listener>> Open(const Address& address);
   static Expected<std::unique_ptr<Listener>> Open(std::string_view host, int64_t port);
@@ -39,8 +40,8 @@ class Listener {
 
   Descriptor socket_;
   Address address_;
-  Readiness readiness_;
-  int stream_limit_;
+  Readiness readiness_{-1, Readiness::To::kRead};
+  int stream_limit_ = 0;
   int64_t next_reclaim_ = 0;
   bool has_warned_ = false;
 };
@@ -52,6 +53,7 @@ struct Datagram {
 
 class DatagramSocket {
  public:
+  DatagramSocket() = default;  // A closed one.
   static Expected<std::unique_ptr<DatagramSocket>> Open(std::string_view host, int64_t port);
 
   const Address& address() const { return address_; }
@@ -64,7 +66,7 @@ class DatagramSocket {
 
   Descriptor socket_;
   Address address_;
-  Readiness readiness_;
+  Readiness readiness_{-1, Readiness::To::kRead};
 };
 
 }  // namespace fw::io

@@ -20,10 +20,11 @@ bool IsLossOfPeer(Status status) {
 }  // namespace
 
 Expected<std::unique_ptr<Stream>> Stream::Open(Descriptor descriptor) {
-  std::unique_ptr<Stream> stream(new Stream);
+  auto stream = std::make_unique<Stream>();
   auto link = Link::Open(std::move(descriptor), stream.get());
   if (!link.ok()) return link.status();
   stream->link_ = link.value();
+  stream->input_status_ = kOk;
   return stream;
 }
 

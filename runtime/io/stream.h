@@ -34,6 +34,7 @@ class Stream final : public Reader {
  public:
   class Link;
 
+  Stream() = default;  // A closed one.
   static Expected<std::unique_ptr<Stream>> Open(Descriptor descriptor);
   ~Stream() override { Close(); }
 
@@ -98,7 +99,6 @@ class Stream final : public Reader {
   Status AwaitEstablished();
 
  private:
-  Stream() = default;
   int64_t Deadline() const {
     return timeout_ == sched::kNever ? timeout_ : sched::DeadlineAfter(timeout_);
   }
@@ -116,7 +116,7 @@ class Stream final : public Reader {
   bool reads_ahead_ = false;
   bool is_accepted_ = false;
   bool had_lost_peer_ = false;  // When it was closed.
-  Status input_status_;
+  Status input_status_ = kClosed;
   Waiters readers_;
   Waiters writers_;
 };

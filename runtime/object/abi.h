@@ -2,16 +2,13 @@
 
 #pragma once
 
-#include <concepts>
-#include <cstdlib>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "gc/collector.h"
 #include "runtime/object/context.h"
+#include "runtime/object/instance.h"
 #include "runtime/object/list.h"
 #include "runtime/object/map.h"
 
@@ -19,25 +16,6 @@ namespace fw {
 
 template <class T>
 struct Abi;
-
-// The C++ twin of a standard module's class: the same fields in the same order, with references as
-// Traced, and `static constexpr std::string_view kClassName = "module::Class"`.
-template <class T>
-concept ScriptClass = std::derived_from<T, gc::Cell> && requires { T::kClassName; };
-
-// A C++ object that a script object owns, in a field of type `_Handle`. It is deleted once the
-// collector finds it dead, so its destructor touches neither the heap nor scripts.
-template <class T>
-struct Handle : gc::Cell {
-  static Handle* Adopt(std::unique_ptr<T> owned) {
-    auto* handle = static_cast<Handle*>(gc::Allocate(&kHandleType.layout, sizeof(Handle)));
-    gc::AddFinalizer(handle, [](void* object) { delete static_cast<T*>(object); }, owned.get());
-    handle->object = owned.release();
-    return handle;
-  }
-
-  T* object;
-};
 
 // A function value. `Callback<bool(int32_t)>` is `[(int) -> bool]`.
 template <class Signature>
@@ -98,8 +76,6 @@ template <> struct Abi<double> : PrimitiveAbi<double, &kDeciType> {};
 template <> struct Abi<char32_t> : PrimitiveAbi<char32_t, &kCharType> {};
 template <> struct Abi<Str> : PrimitiveAbi<Str, &kStrType> {};
 template <> struct Abi<Dyn> : PrimitiveAbi<Dyn, &kDynType> {};
-template <class T> struct Abi<Handle<T>*> : PrimitiveAbi<Handle<T>*, &kHandleType> {};
-template <> struct Abi<void*> : PrimitiveAbi<void*, &kHandleType> {};
 // clang-format on
 
 // A string that is only lent. Its bytes may be on the task's stack, and while the task waits
@@ -131,24 +107,21 @@ struct Abi<const std::string&> : Abi<std::string> {};
 template <ScriptClass T>
 struct Abi<T*> : SlotAbi<T*> {
   static std::string Spelling() { return std::string(T::kClassName); }
-  static const Type* Resolve(TypeTable& types) {
-    const Type* type = types.Published(T::kClassName);
-    if (sizeof(gc::Cell) + type->layout.element_size != sizeof(T)) std::abort();  // Twins differ.
-    return type;
+  static const Type* Resolve(TypeTable& types) { return types.Published(T::kClassName); }
+  static T* Load(const Slot* slots) {
+    static_assert(!HandleClass<T>, "Take a handle by reference, so that it is checked.");
+    return Read<T*>(slots);
   }
 };
 
-// As a parameter, an instance that may not be null.
 template <ScriptClass T>
 struct Abi<T&> : Abi<T*> {
-  static T& Load(const Slot* slots) {
-    if (*slots == 0) RefuseNull();
-    return *Read<T*>(slots);
-  }
+  static T& Load(const Slot* slots) { return Checked(Read<T*>(slots)); }
+};
 
-  [[noreturn, gnu::noinline]] static void RefuseNull() {
-    throw std::invalid_argument(fmt::format("Expected a {}, but got null.", T::kClassName));
-  }
+template <ScriptClass T>
+struct Abi<Blank<T>> : Abi<T*> {
+  static Blank<T> Load(const Slot* slots) { return {*Read<T*>(slots)}; }
 };
 
 template <class T>
@@ -216,6 +189,13 @@ const Type* TypeOf(Context& cx) {
 template <ScriptClass T>
 T* NewInstance(Context& cx) {
   return static_cast<T*>(gc::Allocate(&TypeOf<T*>(cx)->layout, sizeof(T)));
+}
+
+template <HandleClass T>
+T* NewHandle(Context& cx, std::unique_ptr<typename T::Object> object) {
+  T* handle = NewInstance<T>(cx);
+  handle->Own(std::move(object));
+  return handle;
 }
 
 template <class T>

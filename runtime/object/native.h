@@ -1,11 +1,13 @@
-// Binds C++ functions for scripts. A native's FlowWing type is derived from its C++ signature, so
-// the two cannot drift.
+// Binds C++ functions and structs for scripts. Their FlowWing declarations are derived from their
+// C++ definitions, so the two cannot drift.
 //
 // Invariant: no C++ exception gets past a binding; it becomes a run-time error.
 
 #pragma once
 
 #include <array>
+#include <bit>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,6 +39,7 @@ struct Native {
   // Reads its arguments from `slots`, then writes its results there.
   Status (*call)(Context&, Slot* slots) = nullptr;
   std::string declaration;  // As in "fun isEmpty(text: str) -> bool decl".
+  std::string owner;        // The class of a method, as in "net::Socket".
   NativeEffect effect = NativeEffect::kAnything;
   Intrinsic intrinsic = Intrinsic::kNone;
   bool takes_rest = false;
@@ -123,7 +126,7 @@ class BindingOf {
     if constexpr (kTakesContext) {
       return Fn(cx, Abi<A>::Load(slots + Offset(I))...);
     } else {
-      return Fn(Abi<A>::Load(slots + Offset(I))...);
+      return std::invoke(Fn, Abi<A>::Load(slots + Offset(I))...);
     }
   }
 };
@@ -134,26 +137,95 @@ template <auto Fn, class R, class... A>
 struct Binding<Fn, R (*)(A...)> : BindingOf<Fn, false, R, A...> {};
 template <auto Fn, class R, class... A>
 struct Binding<Fn, R (*)(Context&, A...)> : BindingOf<Fn, true, R, A...> {};
+template <auto Fn, class R, class T, class... A>
+struct Binding<Fn, R (T::*)(A...)> : BindingOf<Fn, false, R, T&, A...> {};
 
-// Collects the natives of one standard module.
+struct NativeField {
+  std::string_view name;
+  std::string type;
+  size_t offset;
+  size_t size;
+};
+
+// A member of T, and the name that FlowWing has for it.
+template <class T>
+struct FieldOf : NativeField {
+  // In the Itanium ABI, a pointer to a data member is its offset.
+  template <class F, class Base>
+  FieldOf(std::string_view name, F Base::* member)
+      : NativeField{name, Spelling<F>(), std::bit_cast<size_t, F T::*>(member), sizeof(F)} {}
+
+  template <class F>
+  static std::string Spelling() {
+    if constexpr (std::is_arithmetic_v<F>) {
+      return Abi<F>::Spelling();
+    } else if constexpr (std::is_enum_v<F>) {
+      return Abi<std::underlying_type_t<F>>::Spelling();
+    } else if constexpr (requires { typename F::Value; }) {
+      return Abi<typename F::Value>::Spelling();
+    } else {
+      static_assert(!requires { Abi<F>::kSlots; }, "A reference must be Traced.");
+      return fmt::format("int64[{}]", sizeof(F) / sizeof(Slot));  // Opaque to FlowWing.
+    }
+  }
+};
+
+// Collects the natives and the native classes of one standard module.
 class Module {
  public:
+  template <size_t N>
+  using Names = std::array<std::string_view, N>;
+
   // A parameter is its name, or "name = default". Functions may share a name, as overloads.
   template <auto Fn>
-  Native& Def(std::string_view name,
-              const std::array<std::string_view, Binding<Fn>::kArity>& parameters = {}) {
-    using B = Binding<Fn>;
+  Native& Def(std::string_view name, const Names<Binding<Fn>::kArity>& parameters = {}) {
+    return Bind<Binding<Fn>>(name, parameters);
+  }
+
+  // `Fn` is a member function, or takes the instance before its other parameters.
+  template <auto Fn>
+  Native& Method(std::string_view name, const Names<Binding<Fn>::kArity - 1>& parameters = {}) {
+    return Bind<Binding<Fn>>(name, parameters);
+  }
+
+  // `fields` are all of T's own, in order.
+  template <ScriptClass T, class Parent = void>
+  void Class(std::initializer_list<FieldOf<T>> fields = {}) {
+    const std::vector<NativeField> all(fields.begin(), fields.end());
+    if constexpr (!std::is_void_v<Parent>) {
+      AddClass({T::kClassName, Parent::kClassName}, sizeof(Parent), sizeof(T), all);
+    } else if constexpr (HandleClass<T>) {
+      AddClass({T::kClassName, "", "\n  var _object: int64"}, 2 * sizeof(Slot), sizeof(T), all);
+    } else {
+      AddClass({T::kClassName}, sizeof(gc::Cell), sizeof(T), all);
+    }
+  }
+
+  // The module's source with these declarations added. Where it has a `class Name {` for a native
+  // class, that holds the methods that are written in FlowWing.
+  [[nodiscard]] std::string Complete(std::string_view source) const;
+
+  // The native that a declaration in that text names. `owner` is empty for a function.
+  [[nodiscard]] const Native* Find(std::string_view owner, std::string_view declaration) const;
+
+ private:
+  struct NativeClass {
+    std::string_view name;
+    std::string_view parent;
+    std::string fields;
+  };
+
+  template <class B>
+  Native& Bind(std::string_view name, std::span<const std::string_view> parameters) {
     return Add({.call = &B::Call, .effect = B::kEffect, .takes_rest = B::kTakesRest}, name,
                parameters, B::ParameterTypes(), B::ResultTypes());
   }
-
-  [[nodiscard]] const std::vector<Native>& natives() const { return natives_; }
-
- private:
   Native& Add(Native native, std::string_view name, std::span<const std::string_view> parameters,
-              const std::vector<std::string>& types, std::string_view results);
+              std::span<const std::string> types, std::string_view results);
+  void AddClass(NativeClass added, size_t offset, size_t size, std::span<const NativeField> fields);
 
   std::vector<Native> natives_;
+  std::vector<NativeClass> classes_;
 };
 
 // A module embedded in the binary. Nothing of it runs until a script brings it.

@@ -23,6 +23,8 @@ void StoreValue(T* place, std::type_identity_t<T> value) {
 template <class T>
 class Traced {
  public:
+  using Value = T;
+
   Traced(const Traced&) = delete;
   Traced& operator=(const Traced& other) { return *this = other.value_; }  // NOLINT(cert-oop54-cpp)
   Traced& operator=(T value) {

@@ -140,8 +140,6 @@ inline constexpr Type kDynType{.kind = TypeKind::kDyn, .name = "dyn"};
 inline constexpr Type kNullType{.kind = TypeKind::kNull, .name = "null"};
 inline constexpr Type kNothingType{.kind = TypeKind::kNothing, .name = "nthg"};
 inline constexpr Type kErrorType{.kind = TypeKind::kError, .name = "?"};
-// A C++ object that a standard module's class owns.
-inline constexpr Type kHandleType{.kind = TypeKind::kClass, .name = "_Handle"};
 
 constexpr Kind KindOf(const Type* type) {
   switch (type->kind) {

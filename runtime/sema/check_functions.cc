@@ -16,8 +16,8 @@ Callable* Checker::NewCallable(const syntax::FunDecl& declaration, Class* owner)
   auto* callable = arena_.New<Callable>(&declaration, at_.unit, at_.scope, owner,
                                         NewFunction(arena_.CopyText(qualified), span, nullptr));
   if (declaration.function.body == nullptr && at_.unit->source.is_standard()) {
-    const std::vector<Native>& natives = at_.unit->natives.natives();
-    callable->function->native = &natives[at_.unit->natives_bound++ % natives.size()];
+    callable->function->native = at_.unit->natives.Find(owner != nullptr ? owner->type->name : "",
+                                                        at_.unit->source.Text(declaration.span));
   }
   hoisted_[&declaration] = callable;
   return callable;

@@ -126,7 +126,6 @@ struct Unit {
   Source source;
   Scope scope;
   Module natives;
-  size_t natives_bound = 0;
   syntax::File tree;
   Diagnostics diagnostics;
 

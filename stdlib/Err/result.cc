@@ -50,6 +50,10 @@ std::string Excerpt(std::string_view text) {
 }
 
 void DefineErr(Module& m) {
+  m.Class<ErrResult>({{"message", &ErrResult::message},
+                      {"code", &ErrResult::code},
+                      {"details", &ErrResult::details},
+                      {"_isHarmless", &ErrResult::is_harmless}});
   m.Def<FailWith>("_fail", {"message"});
   m.Def<RaiseUnchecked>("_raiseUnchecked", {"result"});
   m.Def<ExitWith>("_exitWith", {"message"});

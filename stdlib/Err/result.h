@@ -12,9 +12,7 @@
 
 namespace fw::stdlib {
 
-struct ErrResult : gc::Cell {
-  static constexpr std::string_view kClassName = "Err::Result";
-
+struct ErrResult : Instance<"Err::Result"> {
   enum class Code : int8_t { kOk, kNotFound, kFailed, kInvalidArgument };
 
   static ErrResult* Ok(Context& cx) {

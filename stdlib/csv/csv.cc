@@ -15,16 +15,19 @@ using Step = CsvParser::Step;
 
 struct Source {
   Source(std::string path, io::Descriptor descriptor, char separator)
-      : path(std::move(path)), file(std::move(descriptor)), parser(separator) {}
+      : path(std::move(path)),
+        has_opened(descriptor.is_open()),
+        file(std::move(descriptor)),
+        parser(separator) {}
 
   std::string path;
+  bool has_opened;
   io::FileReader file;
   CsvParser parser;
   int64_t last_width = 0;
 };
 
-// Null if the file did not open.
-using SourceHandle = Handle<Source>;
+using Reader = Handle<Source, "csv::Reader", "csv::open">;
 
 std::string BadSeparator(string_view separator) {
   return "A CSV separator is one byte, and not a quote or a line end: " + Excerpt(separator);
@@ -43,17 +46,15 @@ std::tuple<List<Row*>*, ErrResult*> Parse(Context& cx, string_view text, string_
   return {NewList<Row*>(cx), ErrResult::Invalid(cx, "Invalid CSV at " + parser.problem())};
 }
 
-Giving<SourceHandle*> Open(Context& cx, const std::string& path, string_view separator) {
-  if (!IsCsvSeparator(separator)) {
-    return Give<SourceHandle*>(nullptr, ErrResult::Invalid(cx, BadSeparator(separator)));
-  }
+Giving<Reader*> Open(Context& cx, const std::string& path, string_view separator) {
+  const auto reader = [&](io::Descriptor file, char byte) {
+    return NewHandle<Reader>(cx, std::make_unique<Source>(path, std::move(file), byte));
+  };
+  if (!IsCsvSeparator(separator))
+    return Give(reader({}, ','), ErrResult::Invalid(cx, BadSeparator(separator)));
   io::Expected<io::Descriptor> opened = OpenToRead(path);
-  SourceHandle* handle = nullptr;
-  if (opened.ok()) {
-    handle = SourceHandle::Adopt(
-        std::make_unique<Source>(path, std::move(opened.value()), separator[0]));
-  }
-  return Give(handle, LookupOutcome(cx, opened.status(), "Failed to open file", path));
+  return Give(reader(std::move(opened.value()), separator[0]),
+              LookupOutcome(cx, opened.status(), "Failed to open file", path));
 }
 
 // A long row is parsed again from its start, so the text doubles between tries.
@@ -68,10 +69,10 @@ io::Status ReadMore(io::FileReader& file) {
   return status;
 }
 
-Giving<Row*> ReadRow(Context& cx, SourceHandle* handle) {
-  Row* row = NewList<Str>(cx, handle == nullptr ? 0 : handle->object->last_width);
-  if (handle == nullptr) return Give(row, ErrResult::Failed(cx, "Cannot read. File is not open."));
-  Source& source = *handle->object;
+Giving<Row*> ReadRow(Context& cx, Reader& self) {
+  Source& source = *self;
+  Row* row = NewList<Str>(cx, source.last_width);
+  if (!source.has_opened) return Give(row, ErrResult::Failed(cx, "Cannot read. File is not open."));
   io::Status status = io::kOk;
   for (; status.ok() || status == io::kEndOfInput; status = ReadMore(source.file)) {
     string_view text = source.file.input().view();
@@ -88,30 +89,26 @@ Giving<Row*> ReadRow(Context& cx, SourceHandle* handle) {
   return Give(row, Outcome(cx, status, "Failed to read file", source.path));
 }
 
-int32_t Line(SourceHandle* handle) {
-  return handle == nullptr ? 0 : handle->object->parser.row_line();
-}
+int32_t Line(Reader& self) { return self->parser.row_line(); }
 
-void Close(SourceHandle* handle) {
-  if (handle != nullptr) handle->object->file.Close();
-}
+void Close(Reader& self) { self->file.Close(); }
 
 constexpr string_view kTitleAdvice =
     "If there is a title above the header, skip each of its rows with next() before records().";
 
-Result<> TooManyFields(SourceHandle* handle, int32_t fields, int32_t columns) {
+Result<> TooManyFields(Reader& self, int32_t fields, int32_t columns) {
   return Fail("Invalid CSV in {} at line {}: the row has {} fields, but the header has {}.\n{}\n{}",
-              handle->object->path, Line(handle), fields, columns,
+              self->path, Line(self), fields, columns,
               columns == 1 ? R"(If the separator is another, give it, as in csv::open(path, ";").)"
                            : "Put a field that contains the separator in double quotes.",
               kTitleAdvice);
 }
 
-Result<> EqualNames(SourceHandle* handle, int32_t first, int32_t second, string_view name) {
+Result<> EqualNames(Reader& self, int32_t first, int32_t second, string_view name) {
   FaultPtr failure = Fail(
       "Columns {} and {} of {} are both named {}, so one would hide the other.\n"
       "Rename one in the file, or before the loop with records.columns[{}] = \"other\".",
-      first + 1, second + 1, handle->object->path, Excerpt(name), second);
+      first + 1, second + 1, self->path, Excerpt(name), second);
   if (name.empty()) failure->message += fmt::format("\n{}", kTitleAdvice);
   return failure;
 }
@@ -172,12 +169,13 @@ void DefineCsv(Module& m) {
   m.Def<Format>("format", {"rows", "separator = \",\""});
   m.Def<FormatRow>("formatRow", {"row", "separator = \",\""});
   m.Def<AsText>("asText", {"field"});
-  m.Def<Open>("_open", {"path", "separator"});
-  m.Def<ReadRow>("_readRow", {"source"});
-  m.Def<Line>("_line", {"source"});
-  m.Def<Close>("_close", {"source"});
-  m.Def<EqualNames>("_equalNames", {"source", "first", "second", "name"});
-  m.Def<TooManyFields>("_tooManyFields", {"source", "fields", "columns"});
+  m.Def<Open>("open", {"path", "separator = \",\""});
+  m.Class<Reader>();
+  m.Method<ReadRow>("next");
+  m.Method<Line>("line");
+  m.Method<Close>("close");
+  m.Method<EqualNames>("_equalNames", {"first", "second", "name"});
+  m.Method<TooManyFields>("_tooManyFields", {"fields", "columns"});
 }
 
 }  // namespace fw::stdlib

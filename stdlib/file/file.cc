@@ -37,9 +37,7 @@ namespace {
 using enum io::FileClaim::Length;
 using enum io::FileClaim::Use;
 
-struct Info : gc::Cell {
-  static constexpr std::string_view kClassName = "file::Info";
-
+struct Info : Instance<"file::Info"> {
   int64_t size;
   int64_t modified;
   int32_t mode;
@@ -122,6 +120,11 @@ std::string_view ScriptDir(Context& cx) { return cx.script_directory; }
 void DefineFile(Module& m) {
   m.Def<Exists>("exists", {"path"});
   m.Def<IsDir>("isDir", {"path"});
+  m.Class<Info>({{"size", &Info::size},
+                 {"modified", &Info::modified},
+                 {"mode", &Info::mode},
+                 {"isFile", &Info::is_file},
+                 {"isDir", &Info::is_dir}});
   m.Def<Stat>("stat", {"path"});
   m.Def<ReadText>("readText", {"path"});
   m.Def<WriteWhole<FileWriter::Mode::kTruncate>>("writeText", {"path", "content"});

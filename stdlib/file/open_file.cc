@@ -1,10 +1,8 @@
-// The natives behind `file::File`. Each gets the handle as an argument, which keeps the file alive
-// even if another task closes it meanwhile.
+// `file::File`.
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "gc/collector.h"
 #include "runtime/io/file.h"
 #include "stdlib/file/file.h"
 #include "stdlib/file/reading.h"
@@ -23,8 +21,34 @@ struct OpenFile {
   gc::ExternalMemory buffer_memory;
 };
 
-// Null while the File is closed.
-using FileHandle = Handle<OpenFile>;
+using FileHandle = Handle<OpenFile, "file::_OpenFile">;
+
+struct File : Instance<"file::File", "new file::File(path)"> {
+  bool is_blank() const { return !has_path; }
+
+  Traced<Str> path;
+  Traced<FileHandle*> open;  // Null while it is closed.
+  bool has_path;
+};
+
+// Keeps an open file alive during a call, even if another task closes the File meanwhile.
+class Held {
+ public:
+  explicit Held(const File& file) : handle_(file.open) {}
+  ~Held() { asm volatile("" : : "r"(handle_) : "memory"); }  // So the collector sees it until now.
+
+  explicit operator bool() const { return handle_ != nullptr; }
+  OpenFile& operator*() const { return **handle_; }
+  OpenFile* operator->() const { return &**handle_; }
+
+ private:
+  FileHandle* handle_;
+};
+
+void Init(Blank<File> self, Str path) {
+  self.instance.path = path;
+  self.instance.has_path = true;
+}
 
 io::Status OpenInMode(OpenFile& file, char mode) {
   if (mode != 'r') {
@@ -45,15 +69,14 @@ io::Status OpenInMode(OpenFile& file, char mode) {
   return io::kOk;
 }
 
-Giving<FileHandle*> Open(Context& cx, const std::string& path, std::string_view mode) {
-  if (mode != "r" && mode != "w" && mode != "a") {
-    return Give<FileHandle*>(nullptr,
-                             ErrResult::Invalid(cx, "Invalid mode. Use 'r', 'w', or 'a'."));
-  }
-  auto file = std::make_unique<OpenFile>(path);
+Result<ErrResult*> Open(Context& cx, File& self, std::string_view mode) {
+  if (self.open != nullptr) return ErrResult::Invalid(cx, "File is already open.");
+  if (mode != "r" && mode != "w" && mode != "a")
+    return ErrResult::Invalid(cx, "Invalid mode. Use 'r', 'w', or 'a'.");
+  auto file = std::make_unique<OpenFile>(std::string(self.path->view()));
   const io::Status status = OpenInMode(*file, mode[0]);
-  FileHandle* handle = status.ok() ? FileHandle::Adopt(std::move(file)) : nullptr;
-  return Give(handle, Outcome(cx, status, "Failed to open file", path));
+  if (status.ok()) self.open = NewHandle<FileHandle>(cx, std::move(file));
+  return Outcome(cx, status, "Failed to open file", self.path->view());
 }
 
 Result<ErrResult*> Written(Context& cx, const OpenFile& file, io::Status status) {
@@ -72,96 +95,99 @@ io::Status WithWriter(OpenFile& file, auto work,
   return claim.ok() ? work(*file.writer) : claim.status();
 }
 
-Result<ErrResult*> Close(Context& cx, FileHandle* handle) {
-  if (handle == nullptr) return ErrResult::Ok(cx);
-  OpenFile& file = *handle->object;
-  if (file.reader != nullptr) file.reader->Close();
-  const io::Status status = WithWriter(file, [](FileWriter& writer) { return writer.Close(); });
-  file.buffer_memory.ShrinkTo(0);
-  return Written(cx, file, status);
+Result<ErrResult*> Close(Context& cx, File& self) {
+  const Held file(self);
+  if (!file) return ErrResult::Ok(cx);
+  self.open = nullptr;
+  if (file->reader != nullptr) file->reader->Close();
+  const io::Status status = WithWriter(*file, [](FileWriter& writer) { return writer.Close(); });
+  file->buffer_memory.ShrinkTo(0);
+  return Written(cx, *file, status);
 }
 
-Giving<Str> ReadWith(Context& cx, FileHandle* handle, auto read) {
-  if (handle == nullptr)
-    return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open."));
-  OpenFile& file = *handle->object;
-  if (file.reader == nullptr) {
+Giving<Str> ReadWith(Context& cx, File& self, auto read) {
+  const Held file(self);
+  if (!file) return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open."));
+  if (file->reader == nullptr) {
     return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open for reading.",
                                          "close it, and open it with mode \"r\""));
   }
   io::Expected<std::string_view> bytes = read(file);
   const Str text = Str::From(bytes.value());
-  file.buffer_memory.Resize(file.reader->input().capacity());
+  file->buffer_memory.Resize(file->reader->input().capacity());
   if (bytes.status() == io::kEndOfInput) return Give(text, ErrResult::EndOfInput(cx));
   using enum ErrResult::Code;
-  return Give(text, Outcome(cx, bytes.status(), "Failed to read file", file.path,
+  return Give(text, Outcome(cx, bytes.status(), "Failed to read file", file->path,
                             bytes.status() == kIsUtf16 ? kInvalidArgument : kFailed));
 }
 
-Giving<Str> ReadLine(Context& cx, FileHandle* handle) {
-  return ReadWith(cx, handle,
-                  [](OpenFile& file) { return ReadTextLine(*file.reader, file.is_at_start); });
+Giving<Str> ReadLine(Context& cx, File& self) {
+  return ReadWith(cx, self,
+                  [](const Held& file) { return ReadTextLine(*file->reader, file->is_at_start); });
 }
 
 // A regular file gives fewer than `max` bytes only at its end; a pipe gives what has arrived.
-Giving<Str> Read(Context& cx, FileHandle* handle, int32_t max) {
+Giving<Str> Read(Context& cx, File& self, int32_t max) {
   if (max < 0)
     return Give(Str(), ErrResult::Invalid(cx, fmt::format("Cannot read {} bytes.", max)));
-  return ReadWith(cx, handle, [&](OpenFile& file) {
-    file.is_at_start = false;
+  return ReadWith(cx, self, [&](const Held& file) {
+    file->is_at_start = false;
     io::Expected<std::string_view> whole =
-        file.is_regular ? file.reader->ReadExactly(max) : io::kEndOfInput;
-    return whole.status() == io::kEndOfInput ? file.reader->Read(max) : whole;
+        file->is_regular ? file->reader->ReadExactly(max) : io::kEndOfInput;
+    return whole.status() == io::kEndOfInput ? file->reader->Read(max) : whole;
   });
 }
 
-Result<std::tuple<Str, bool>> NextLine(Context& /*cx*/, FileHandle* handle, std::string_view path) {
-  if (handle == nullptr || handle->object->reader == nullptr) {
-    return Fail("Cannot read {}: it is not open for reading.", path);
+Result<std::tuple<Str, bool>> NextLine(Context& /*cx*/, File& self) {
+  const Held file(self);
+  if (!file || file->reader == nullptr) {
+    return Fail("Cannot read {}: it is not open for reading.", self.path->view());
   }
-  OpenFile& file = *handle->object;
-  file.buffer_memory.Resize(file.reader->input().capacity());
-  return AsTurn(ReadTextLine(*file.reader, file.is_at_start), file.path);
+  file->buffer_memory.Resize(file->reader->input().capacity());
+  return AsTurn(ReadTextLine(*file->reader, file->is_at_start), file->path);
 }
 
-Result<ErrResult*> Write(Context& cx, FileHandle* handle, std::string_view data) {
-  if (handle == nullptr || handle->object->writer == nullptr) {
+Result<ErrResult*> Write(Context& cx, File& self, std::string_view data) {
+  const Held file(self);
+  if (!file || file->writer == nullptr) {
     return ErrResult::Failed(cx, "Cannot write. File is not open for writing.");
   }
-  OpenFile& file = *handle->object;
-  file.buffer_memory.Resize(file.writer->buffer_capacity());
+  file->buffer_memory.Resize(file->writer->buffer_capacity());
   const auto write = [data](FileWriter& writer) { return writer.Write(data); };
-  return Written(cx, file, WithWriter(file, write, FileWriter::LengthOf(data)));
+  return Written(cx, *file, WithWriter(*file, write, FileWriter::LengthOf(data)));
 }
 
-Result<ErrResult*> Flush(Context& cx, FileHandle* handle) {
-  if (handle == nullptr) return ErrResult::Failed(cx, "Cannot flush. File is not open.");
-  OpenFile& file = *handle->object;
-  return Written(cx, file, WithWriter(file, [](FileWriter& writer) { return writer.Flush(); }));
+Result<ErrResult*> Flush(Context& cx, File& self) {
+  const Held file(self);
+  if (!file) return ErrResult::Failed(cx, "Cannot flush. File is not open.");
+  return Written(cx, *file, WithWriter(*file, [](FileWriter& writer) { return writer.Flush(); }));
 }
 
-Result<ErrResult*> Seek(Context& cx, FileHandle* handle, int64_t position) {
-  if (handle == nullptr) return ErrResult::Failed(cx, "Cannot seek. File is not open.");
-  OpenFile& file = *handle->object;
+Result<ErrResult*> Seek(Context& cx, File& self, int64_t position) {
+  const Held file(self);
+  if (!file) return ErrResult::Failed(cx, "Cannot seek. File is not open.");
   const io::Status status =
-      file.writer != nullptr
-          ? WithWriter(file, [=](FileWriter& writer) { return writer.Seek(position); })
-          : file.reader->Seek(position, SEEK_SET).status();
-  if (status.ok()) file.is_at_start = position == 0;
-  return Outcome(cx, status, "Failed to seek in file", file.path);
+      file->writer != nullptr
+          ? WithWriter(*file, [=](FileWriter& writer) { return writer.Seek(position); })
+          : file->reader->Seek(position, SEEK_SET).status();
+  if (status.ok()) file->is_at_start = position == 0;
+  return Outcome(cx, status, "Failed to seek in file", file->path);
 }
 
 }  // namespace
 
 void DefineOpenFiles(Module& m) {
-  m.Def<Open>("_openFile", {"path", "mode"});
-  m.Def<Close>("_close", {"file"});
-  m.Def<ReadLine>("_readLine", {"file"});
-  m.Def<Read>("_read", {"file", "max"});
-  m.Def<NextLine>("_nextLine", {"file", "path"});
-  m.Def<Write>("_write", {"file", "data"});
-  m.Def<Flush>("_flush", {"file"});
-  m.Def<Seek>("_seek", {"file", "position"});
+  m.Class<FileHandle>();
+  m.Class<File>({{"_path", &File::path}, {"_open", &File::open}, {"_hasPath", &File::has_path}});
+  m.Method<Init>("init", {"path"});
+  m.Method<Open>("open", {"mode"});
+  m.Method<Close>("close");
+  m.Method<ReadLine>("readLine");
+  m.Method<Read>("read", {"max = 65536"});
+  m.Method<NextLine>("_next");
+  m.Method<Write>("write", {"data"});
+  m.Method<Flush>("flush");
+  m.Method<Seek>("seek", {"position"});
 }
 
 }  // namespace fw::stdlib

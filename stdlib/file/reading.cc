@@ -39,10 +39,9 @@ io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start) {
   return io::kOk;
 }
 
-void CountDescriptor() {
-  constexpr size_t kUsualBuffer = size_t{64} << 10;
+void CountDescriptor(size_t bytes) {
   io::reclaim_descriptors = gc::Collect;
-  gc::AddPressure(kUsualBuffer);
+  gc::AddPressure(bytes);
 }
 
 }  // namespace fw::stdlib

@@ -16,7 +16,8 @@ namespace fw::stdlib {
 io::Expected<io::Descriptor> OpenToRead(std::string_view path);
 
 // Counts an object that owns a descriptor towards the next collection, which closes dropped ones.
-void CountDescriptor();
+// `bytes` is the memory that it holds outside the heap; the default is a file's usual buffer.
+void CountDescriptor(size_t bytes = size_t{64} << 10);
 
 inline constexpr io::Status kIsUtf16(
     EILSEQ,

@@ -9,42 +9,39 @@ namespace {
 
 struct Watch {
   std::string path;
-  std::unique_ptr<io::FileWatch> changes;
+  std::unique_ptr<io::FileWatch> changes;  // Null if the watch could not start.
 };
 
-// Null if the watch could not start.
-using WatchHandle = Handle<Watch>;
+using Watcher = Handle<Watch, "file::Watcher", "file::watch">;
 
-Giving<WatchHandle*> Start(Context& cx, const std::string& path) {
+Giving<Watcher*> Start(Context& cx, const std::string& path) {
   CountDescriptor();
   auto started = io::FileWatch::Start(path);
-  WatchHandle* handle = nullptr;
-  if (started.ok()) {
-    handle = WatchHandle::Adopt(std::make_unique<Watch>(Watch{path, std::move(started.value())}));
-  }
-  return Give(handle, LookupOutcome(cx, started.status(), "Failed to watch", path));
+  return Give(NewHandle<Watcher>(cx, std::make_unique<Watch>(path, std::move(started.value()))),
+              LookupOutcome(cx, started.status(), "Failed to watch", path));
 }
 
-Giving<Str> NextChange(Context& cx, WatchHandle* handle, int64_t timeout_ms) {
-  if (handle == nullptr) return Give(Str(), ErrResult::Failed(cx, "Nothing is being watched."));
+Giving<Str> NextChange(Context& cx, Watcher& self, int64_t timeout_ms) {
+  if (self->changes == nullptr)
+    return Give(Str(), ErrResult::Failed(cx, "Nothing is being watched."));
   cx.output.FlushQuietly();
-  const Watch& watch = *handle->object;
-  io::Expected<std::string> name = watch.changes->Next(
+  io::Expected<std::string> name = self->changes->Next(
       timeout_ms < 0 ? sched::kNever : sched::DeadlineAfter(sched::FromMilliseconds(timeout_ms)));
   if (name.status() == io::kClosed) return Give(Str(), ErrResult::EndOfInput(cx));
-  return Give(Str::From(name.value()), Outcome(cx, name.status(), "No change in", watch.path));
+  return Give(Str::From(name.value()), Outcome(cx, name.status(), "No change in", self->path));
 }
 
-void Stop(WatchHandle* handle) {
-  if (handle != nullptr) handle->object->changes->Close();
+void Stop(Watcher& self) {
+  if (self->changes != nullptr) self->changes->Close();
 }
 
 }  // namespace
 
 void DefineWatching(Module& m) {
-  m.Def<Start>("_startWatching", {"path"});
-  m.Def<NextChange>("_nextChange", {"watch", "timeoutMs"});
-  m.Def<Stop>("_stopWatching", {"watch"});
+  m.Def<Start>("watch", {"path"});
+  m.Class<Watcher>();
+  m.Method<NextChange>("next", {"timeoutMs = -1"});
+  m.Method<Stop>("close");
 }
 
 }  // namespace fw::stdlib

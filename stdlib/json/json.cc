@@ -17,53 +17,45 @@ JsonNode* NewNode(Context& cx) {
   return node;
 }
 
-void SetInteger(JsonNode* node, int64_t value) {
-  node->SetInteger(value);
-  node->digits = Str();
+void SetInteger(JsonNode& node, int64_t value) {
+  node.SetInteger(value);
+  node.digits = Str();
 }
 
-void SetDecimal(JsonNode* node, double value) {
-  node->SetDecimal(value, value);
-  node->digits = Str();
+void SetDecimal(JsonNode& node, double value) {
+  node.SetDecimal(value, value);
+  node.digits = Str();
 }
 
-void SetText(JsonNode* node, Str value) { node->text = value; }
+void SetText(JsonNode& node, Str value) { node.text = value; }
 
-void SetBool(JsonNode* node, bool value) { node->bool_value = value; }
+void SetBool(JsonNode& node, bool value) { node.bool_value = value; }
 
-template <Kind kKind, class T, void (*kSet)(JsonNode*, T)>
+template <Kind kKind, class T, void (*kSet)(JsonNode&, T)>
 JsonNode* NewValue(Context& cx, T value) {
   JsonNode* node = NewNode<kKind>(cx);
-  kSet(node, value);
+  kSet(*node, value);
   return node;
 }
 
-Result<> DoesNotFit(JsonNode* node, std::string_view type) {
+Result<> DoesNotFit(JsonNode& node, std::string_view type) {
   constexpr size_t kLongest = 40;
   const std::string number =
-      node->digits->empty() ? fmt::format("{}", node->number) : std::string(node->digits->view());
+      node.digits->empty() ? fmt::format("{}", node.number) : std::string(node.digits->view());
   return Fail("The JSON number {}{} does not fit {}.\nRead {}its digits with json::compact(node).",
               number.substr(0, kLongest), number.size() > kLongest ? "..." : "", type,
-              node->form == JsonNode::Form::kDigitsOnly ? "" : "it as a deci with numVal, or ");
+              node.form == JsonNode::Form::kDigitsOnly ? "" : "it as a deci with numVal, or ");
 }
 
-void WillSetKey(JsonNode* node, Str key) { node->WillSetKey(key); }
+void WillSetFirstChild(JsonNode& node, JsonNode* /*value*/) { node.WillSetFirstChild(); }
 
-void WillSetFirstChild(JsonNode* node) { node->WillSetFirstChild(); }
+void WillSetNextSibling(JsonNode& node, JsonNode* /*value*/) { node.WillSetNextSibling(); }
 
-void WillSetNextSibling(JsonNode* node) { node->WillSetNextSibling(); }
-
-JsonNode* Get(JsonNode* node, Str key) { return node->Get(key); }
-
-JsonNode* GetAt(JsonNode* node, int32_t index) { return node->At(index); }
-
-int32_t Size(JsonNode* node) { return node->Size(); }
-
-List<Str>* Keys(Context& cx, JsonNode* node) {
+List<Str>* Keys(Context& cx, JsonNode& node) {
   List<Str>* keys = NewList<Str>(cx);
-  if (node->kind != Kind::kObject) return keys;
+  if (node.kind != Kind::kObject) return keys;
   SiblingWalk walk;
-  for (JsonNode* child = node->first_child; child != nullptr; child = walk.After(child)) {
+  for (JsonNode* child = node.first_child; child != nullptr; child = walk.After(child)) {
     child->key->Share();
     keys->Push(child->key);
   }
@@ -175,18 +167,36 @@ void DefineJson(Module& m) {
   m.Def<NewValue<Kind::kNumber, double, SetDecimal>>("newNumber", {"v"});
   m.Def<NewValue<Kind::kNumber, int64_t, SetInteger>>("newInt", {"v"});
   m.Def<NewValue<Kind::kBool, bool, SetBool>>("newBool", {"v"});
-  m.Def<Get>("_get", {"node", "k"});
-  m.Def<GetAt>("_getAt", {"node", "index"});
-  m.Def<Size>("_size", {"node"});
-  m.Def<Keys>("_keys", {"node"});
-  m.Def<Put>("_put", {"node", "k", "val"});
-  m.Def<Push>("_push", {"node", "val"});
-  m.Def<DoesNotFit>("_doesNotFit", {"node", "what"});
-  m.Def<SetInteger>("_setInteger", {"node", "value"});
-  m.Def<SetDecimal>("_setDecimal", {"node", "value"});
-  m.Def<WillSetKey>("_willSetKey", {"node", "key"});
-  m.Def<WillSetFirstChild>("_willSetFirstChild", {"node"});
-  m.Def<WillSetNextSibling>("_willSetNextSibling", {"node"});
+  using Index = JsonNode::Index;
+  m.Class<Index>({{"children", &Index::children},
+                  {"positions", &Index::positions},
+                  {"isStale", &Index::is_stale}});
+  m.Class<JsonNode>({{"json_type", &JsonNode::kind},
+                     {"boolVal", &JsonNode::bool_value},
+                     {"_hasParent", &JsonNode::has_parent},
+                     {"_form", &JsonNode::form},
+                     {"numVal", &JsonNode::number},
+                     {"intVal", &JsonNode::integer},
+                     {"strVal", &JsonNode::text},
+                     {"key", &JsonNode::key},
+                     {"firstChild", &JsonNode::first_child},
+                     {"lastChild", &JsonNode::last_child},
+                     {"nextSibling", &JsonNode::next_sibling},
+                     {"_digits", &JsonNode::digits},
+                     {"_index", &JsonNode::index},
+                     {"_listedIn", &JsonNode::listed_in}});
+  m.Method<&JsonNode::Size>("size");
+  m.Method<&JsonNode::Get>("get", {"k"});
+  m.Method<&JsonNode::At>("getAt", {"index"});
+  m.Method<Keys>("keys");
+  m.Method<Put>("put", {"k", "val"});
+  m.Method<Push>("push", {"val"});
+  m.Method<DoesNotFit>("_doesNotFit", {"what"});
+  m.Method<SetInteger>("_willSet_intVal", {"value"});
+  m.Method<SetDecimal>("_willSet_numVal", {"value"});
+  m.Method<&JsonNode::WillSetKey>("_willSet_key", {"value"});
+  m.Method<WillSetFirstChild>("_willSet_firstChild", {"value"});
+  m.Method<WillSetNextSibling>("_willSet_nextSibling", {"value"});
 }
 
 }  // namespace fw::stdlib

@@ -1,5 +1,5 @@
 // A JSON value, as a node in a tree. Scripts read and assign its public fields directly, and
-// json.fw reports the assignments that affect a private one.
+// field observers report the assignments that affect a private one.
 //
 // Invariant: the links and keys are the truth. A large container caches them in an index, which
 // an assignment to one of its own links or its children's makes stale.
@@ -18,8 +18,7 @@ namespace fw::stdlib {
 // Reading, writing and copying recurse, within the room that every native has on the stack.
 inline constexpr int kMaxJsonDepth = 1000;
 
-struct JsonNode : gc::Cell {
-  static constexpr std::string_view kClassName = "json::JsonNode";
+struct JsonNode : Instance<"json::JsonNode"> {
   // An object with fewer members is searched along its links.
   static constexpr int32_t kManyMembers = 64;
 
@@ -33,9 +32,7 @@ struct JsonNode : gc::Cell {
     kDigitsOnly,    // It is too large for a double as well.
   };
 
-  struct Index : gc::Cell {
-    static constexpr std::string_view kClassName = "json::_Index";
-
+  struct Index : Instance<"json::_Index"> {
     Traced<List<JsonNode*>*> children;
     Traced<Map<Str, int32_t>*> positions;  // Of the first child with each key. Null until needed.
     bool is_stale;

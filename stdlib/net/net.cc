@@ -10,30 +10,20 @@
 namespace fw::stdlib {
 namespace {
 
-struct Socket : NetStream {
-  static constexpr std::string_view kClassName = "net::Socket";
-};
-
 struct Acceptor {
   std::unique_ptr<io::Listener> listener;
   io::TlsIdentity identity;
 };
 
-struct Listener : gc::Cell {
-  static constexpr std::string_view kClassName = "net::Listener";
-  Traced<Handle<Acceptor>*> handle;
-};
+using Listener = Handle<Acceptor, "net::Listener", "net::listen">;
 
-struct Datagram : gc::Cell {
-  static constexpr std::string_view kClassName = "net::Datagram";
+struct Datagram : Instance<"net::Datagram"> {
   Traced<Str> data;
   Traced<Str> host;
   int32_t port;
 };
 
-struct UdpSocket : gc::Cell {
-  static constexpr std::string_view kClassName = "net::UdpSocket";
-  Traced<Handle<io::DatagramSocket>*> handle;
+struct UdpSocket : Handle<io::DatagramSocket, "net::UdpSocket", "net::bindUdp"> {
   int64_t timeout_ms;
 };
 
@@ -83,13 +73,11 @@ Giving<List<Str>*> Resolve(Context& cx, const std::string& host) {
 // ---- Listening ----
 
 Giving<Listener*> Listening(Context& cx, ListenerOrFailure opened, std::string_view address,
-                            io::TlsIdentity identity = {}) {
-  auto* listener = NewInstance<Listener>(cx);
-  if (opened.ok()) {
-    listener->handle =
-        AdoptResource(std::make_unique<Acceptor>(std::move(opened.value()), std::move(identity)));
-  }
-  return Give(listener, ResultOf(cx, opened.status(), "Cannot listen on", address));
+                            io::TlsIdentity identity = {},
+                            std::string_view action = "Cannot listen on") {
+  auto acceptor = std::make_unique<Acceptor>(OrClosed(opened.value()), std::move(identity));
+  return Give(NewResource<Listener>(cx, std::move(acceptor)),
+              ResultOf(cx, opened.status(), action, address));
 }
 
 Giving<Listener*> Listen(Context& cx, int32_t port, const std::string& host) {
@@ -101,10 +89,9 @@ Giving<Listener*> ListenTls(Context& cx, int32_t port, const std::string& certif
                             const std::string& key_file, const std::string& host) {
   sched::ReleaseTasks();
   auto identity = io::TlsIdentity::Load(certificate_file, key_file);
-  if (!identity.ok()) {
-    return Give(NewInstance<Listener>(cx), Explain(cx, identity.status(), "Cannot load",
-                                                   certificate_file + " and " + key_file));
-  }
+  if (!identity.ok())
+    return Listening(cx, identity.status(), certificate_file + " and " + key_file, {},
+                     "Cannot load");
   return Listening(cx, io::Listener::Open(host, port), io::JoinHostAndPort(host, port),
                    identity.value());
 }
@@ -116,68 +103,51 @@ Giving<Listener*> ListenUnix(Context& cx, const std::string& path) {
 }
 
 Giving<Socket*> Accept(Context& cx, Listener& self) {
-  const Acceptor* acceptor = ResourceOf<Acceptor>(self.handle);
-  StreamOrFailure stream = acceptor != nullptr ? acceptor->listener->Accept() : io::kClosed;
+  StreamOrFailure stream = self->listener->Accept();
   if (!stream.ok()) {
-    const std::string address =
-        acceptor != nullptr ? acceptor->listener->address().ToString() : "a listener";
+    const io::Address& bound = self->listener->address();
+    const std::string address = bound.family() != AF_UNSPEC ? bound.ToString() : "a listener";
     return Give(NetStream::New<Socket>(cx, nullptr, address),
                 Explain(cx, stream.status(), "Cannot accept on", address));
   }
-  if (acceptor->identity) acceptor->identity.Secure(*stream.value());
+  if (self->identity) self->identity.Secure(*stream.value());
   return Connected(cx, std::move(stream), "a client");
 }
 
-int32_t ListenerPort(Listener& self) {
-  const Acceptor* acceptor = ResourceOf<Acceptor>(self.handle);
-  return acceptor != nullptr ? acceptor->listener->address().port() : 0;
-}
-
-void CloseListener(Listener& self) {
-  if (const Acceptor* acceptor = ResourceOf<Acceptor>(self.handle)) acceptor->listener->Close();
-}
+int32_t ListenerPort(Listener& self) { return self->listener->address().port(); }
+void CloseListener(Listener& self) { self->listener->Close(); }
 
 // ---- Datagrams ----
 
 Giving<UdpSocket*> BindUdp(Context& cx, int32_t port, const std::string& host) {
   sched::ReleaseTasks();
   auto opened = io::DatagramSocket::Open(host, port);
-  auto* socket = NewInstance<UdpSocket>(cx);
-  if (opened.ok()) socket->handle = AdoptResource(std::move(opened.value()));
-  return Give(socket,
+  return Give(NewResource<UdpSocket>(cx, OrClosed(opened.value())),
               ResultOf(cx, opened.status(), "Cannot bind", io::JoinHostAndPort(host, port)));
 }
 
 Result<ErrResult*> SendTo(Context& cx, UdpSocket& self, std::string data, const std::string& host,
                           int32_t port) {
-  io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle);
-  const io::Status status =
-      socket != nullptr ? socket->Send(std::move(data), host, port) : io::kClosed;
+  const io::Status status = self->Send(std::move(data), host, port);
   if (status.ok()) return ErrResult::Ok(cx);
   return Explain(cx, status, "Cannot send to", io::JoinHostAndPort(host, port));
 }
 
-int32_t UdpPort(UdpSocket& self) {
-  const io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle);
-  return socket != nullptr ? socket->address().port() : 0;
-}
+int32_t UdpPort(UdpSocket& self) { return self->address().port(); }
+void SetUdpTimeout(UdpSocket& self, int64_t milliseconds) { self.timeout_ms = milliseconds; }
+void CloseUdp(UdpSocket& self) { self->Close(); }
 
 Giving<Datagram*> ReceiveFrom(Context& cx, UdpSocket& self) {
-  io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle);
   const int64_t deadline = self.timeout_ms > 0
                                ? sched::DeadlineAfter(sched::FromMilliseconds(self.timeout_ms))
                                : sched::kNever;
-  auto received = socket != nullptr ? socket->Receive(deadline) : io::kClosed;
+  auto received = self->Receive(deadline);
   auto* datagram = NewInstance<Datagram>(cx);
   datagram->data = Str::From(received.value().bytes);
   datagram->host = Str::From(received.value().sender.host());
   datagram->port = received.value().sender.port();
   return Give(datagram, ResultOf(cx, received.status(), "Cannot receive on port",
                                  std::to_string(UdpPort(self))));
-}
-
-void CloseUdp(UdpSocket& self) {
-  if (io::DatagramSocket* socket = ResourceOf<io::DatagramSocket>(self.handle)) socket->Close();
 }
 
 }  // namespace
@@ -191,14 +161,19 @@ void DefineNet(Module& module) {
   module.Def<Listen>("listen", {"port", kLoopback});
   module.Def<ListenTls>("listenTls", {"port", "certificateFile", "keyFile", kLoopback});
   module.Def<ListenUnix>("listenUnix", {"path"});
-  module.Def<Accept>("_accept", {"listener"});
-  module.Def<ListenerPort>("_listenerPort", {"listener"});
-  module.Def<CloseListener>("_closeListener", {"listener"});
   module.Def<BindUdp>("bindUdp", {"port", kLoopback});
-  module.Def<SendTo>("_sendTo", {"socket", "data", "host", "port"});
-  module.Def<ReceiveFrom>("_receiveFrom", {"socket"});
-  module.Def<UdpPort>("_udpPort", {"socket"});
-  module.Def<CloseUdp>("_closeUdp", {"socket"});
+  module.Class<Listener>();
+  module.Method<Accept>("accept");
+  module.Method<ListenerPort>("port");
+  module.Method<CloseListener>("close");
+  module.Class<Datagram>(
+      {{"data", &Datagram::data}, {"host", &Datagram::host}, {"port", &Datagram::port}});
+  module.Class<UdpSocket>({{"_timeoutMs", &UdpSocket::timeout_ms}});
+  module.Method<SendTo>("send", {"data", "host", "port"});
+  module.Method<ReceiveFrom>("receive");
+  module.Method<SetUdpTimeout>("setTimeout", {"ms"});
+  module.Method<UdpPort>("port");
+  module.Method<CloseUdp>("close");
   DefineStreams(module);
 }
 

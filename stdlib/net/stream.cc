@@ -1,18 +1,9 @@
 #include "stdlib/net/stream.h"
 
-#include "stdlib/file/reading.h"
-
 namespace fw::stdlib {
 namespace {
 
 constexpr io::Status kNegativeCount(EINVAL, "the count is negative");
-
-// Gives what `call` does, or kClosed if there is no stream.
-auto WithStream(const NetStream& self, auto call) {
-  io::Stream* stream = ResourceOf<io::Stream>(self.handle);
-  using Outcome = decltype(call(*stream));
-  return stream != nullptr ? call(*stream) : Outcome(io::kClosed);
-}
 
 Giving<Str> Deliver(Context& cx, NetStream& self, io::Expected<std::string_view> bytes) {
   if (!bytes.value().empty()) self.is_at_start = false;
@@ -23,66 +14,41 @@ Giving<Str> Deliver(Context& cx, NetStream& self, io::Expected<std::string_view>
 
 template <io::Expected<std::string_view> (io::Reader::*kRead)(size_t)>
 Giving<Str> ReadCounted(Context& cx, NetStream& self, int32_t count) {
-  if (count < 0) return Deliver(cx, self, kNegativeCount);
-  return Deliver(cx, self,
-                 WithStream(self, [&](io::Stream& stream) { return (stream.*kRead)(count); }));
+  return Deliver(cx, self, count < 0 ? kNegativeCount : ((*self).*kRead)(count));
 }
 
 Giving<Str> ReadLine(Context& cx, NetStream& self, int32_t limit) {
-  if (self.is_at_start) {
-    const io::Status status = WithStream(
-        self, [&](io::Stream& stream) { return SkipByteOrderMark(stream, self.is_at_start); });
-    if (!status.ok()) return Deliver(cx, self, status);
-  }
+  const io::Status status = self.is_at_start ? SkipByteOrderMark(*self, self.is_at_start) : io::kOk;
+  if (!status.ok()) return Deliver(cx, self, status);
   return ReadCounted<&io::Reader::ReadLine>(cx, self, limit);
 }
 
-Giving<Str> ReadAll(Context& cx, NetStream& self) {
-  return Deliver(cx, self, WithStream(self, [](io::Stream& stream) { return stream.ReadAll(); }));
-}
+Giving<Str> ReadAll(Context& cx, NetStream& self) { return Deliver(cx, self, self->ReadAll()); }
 
-int32_t Available(NetStream& self) {
-  io::Stream* stream = ResourceOf<io::Stream>(self.handle);
-  return stream != nullptr ? std::min(stream->input().size(), Str::kMaxSize) : 0;
-}
+int32_t Available(NetStream& self) { return std::min(self->input().size(), Str::kMaxSize); }
 
 Result<ErrResult*> Sent(Context& cx, const NetStream& self, io::Status status,
                         std::string_view action) {
   if (status.ok()) return ErrResult::Ok(cx);
-  const io::Stream* stream = ResourceOf<io::Stream>(self.handle);
-  return HarmlessIf(stream != nullptr && stream->has_lost_peer(),
-                    Explain(cx, status, action, self.name->view()));
+  return HarmlessIf(self->has_lost_peer(), Explain(cx, status, action, self.name->view()));
 }
 
 Result<ErrResult*> Write(Context& cx, NetStream& self, std::string_view data) {
-  const io::Status status =
-      WithStream(self, [&](io::Stream& stream) { return stream.Write(data); });
-  return Sent(cx, self, status, "Cannot write to");
+  return Sent(cx, self, self->Write(data), "Cannot write to");
 }
 
-Result<ErrResult*> Shutdown(Context& cx, NetStream& self) {
-  const io::Status status = WithStream(self, [](io::Stream& stream) { return stream.Shutdown(); });
-  return Sent(cx, self, status, "Cannot shut down");
+Result<ErrResult*> Shutdown(Context& cx, Socket& self) {
+  return Sent(cx, self, self->Shutdown(), "Cannot shut down");
 }
 
 void SetTimeout(NetStream& self, int64_t milliseconds) {
-  if (io::Stream* stream = ResourceOf<io::Stream>(self.handle)) {
-    stream->set_timeout(milliseconds > 0 ? sched::FromMilliseconds(milliseconds) : sched::kNever);
-  }
+  self->set_timeout(milliseconds > 0 ? sched::FromMilliseconds(milliseconds) : sched::kNever);
 }
 
-Result<> DropWhenBehind(NetStream& self, int32_t bytes) {
-  return LimitUnsent(ResourceOf<io::Stream>(self.handle), bytes);
-}
-
-bool IsClosed(NetStream& self) {
-  const io::Stream* stream = ResourceOf<io::Stream>(self.handle);
-  return stream == nullptr || stream->input_status() == io::kClosed;
-}
-
-void Close(NetStream& self) {
-  if (io::Stream* stream = ResourceOf<io::Stream>(self.handle)) stream->Close();
-}
+Result<> DropWhenBehind(NetStream& self, int32_t bytes) { return LimitUnsent(&*self, bytes); }
+bool IsClosed(NetStream& self) { return self->input_status() == io::kClosed; }
+void Close(NetStream& self) { self->Close(); }
+Str Peer(Socket& self) { return self.name; }
 
 }  // namespace
 
@@ -110,17 +76,20 @@ Result<> LimitUnsent(io::Stream* stream, int32_t bytes) {
 }
 
 void DefineStreams(Module& module) {
-  module.Def<ReadCounted<&io::Reader::Read>>("_read", {"stream", "max"});
-  module.Def<ReadLine>("_readLine", {"stream", "limit"});
-  module.Def<ReadCounted<&io::Reader::ReadExactly>>("_readExactly", {"stream", "n"});
-  module.Def<ReadAll>("_readAll", {"stream"});
-  module.Def<Available>("_available", {"stream"});
-  module.Def<Write>("_write", {"stream", "data"});
-  module.Def<Shutdown>("_shutdown", {"stream"});
-  module.Def<SetTimeout>("_setTimeout", {"stream", "ms"});
-  module.Def<DropWhenBehind>("_dropWhenBehind", {"stream", "bytes"});
-  module.Def<IsClosed>("_isClosed", {"stream"});
-  module.Def<Close>("_close", {"stream"});
+  module.Class<NetStream>({{"_name", &NetStream::name}, {"_isAtStart", &NetStream::is_at_start}});
+  module.Method<ReadCounted<&io::Reader::Read>>("read", {"max = 65536"});
+  module.Method<ReadLine>("readLine", {"limit = 16777216"});
+  module.Method<ReadCounted<&io::Reader::ReadExactly>>("readExactly", {"n"});
+  module.Method<ReadAll>("readAll");
+  module.Method<Available>("available");
+  module.Method<Write>("write", {"data"});
+  module.Method<SetTimeout>("setTimeout", {"ms"});
+  module.Method<DropWhenBehind>("dropWhenBehind", {"bytes = 8388608"});
+  module.Method<IsClosed>("_isClosed");
+  module.Method<Close>("close");
+  module.Class<Socket, NetStream>();
+  module.Method<Shutdown>("shutdown");
+  module.Method<Peer>("peer");
 }
 
 }  // namespace fw::stdlib

@@ -10,39 +10,38 @@
 #include "runtime/io/stream.h"
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/file/reading.h"
 
 namespace fw::stdlib {
 
 // For an object whose memory and descriptor the collector cannot see.
-template <class T>
-Handle<T>* AdoptResource(std::unique_ptr<T> resource) {
-  gc::AddPressure(sizeof(T));
-  io::reclaim_descriptors = gc::Collect;
-  return Handle<T>::Adopt(std::move(resource));
+template <HandleClass T>
+T* NewResource(Context& cx, std::unique_ptr<typename T::Object> resource) {
+  CountDescriptor(sizeof *resource);
+  return NewHandle<T>(cx, std::move(resource));
 }
 
-// What a field of type `_Handle` owns. A script that makes the instance with `new` leaves it null.
+// Takes what was opened, or else makes a closed one.
 template <class T>
-T* ResourceOf(Handle<T>* handle) {
-  return handle != nullptr ? handle->object : nullptr;
+std::unique_ptr<T> OrClosed(std::unique_ptr<T>& opened) {
+  return opened != nullptr ? std::move(opened) : std::make_unique<T>();
 }
 
-struct NetStream : gc::Cell {
-  static constexpr std::string_view kClassName = "net::Stream";
-
-  // A null stream acts as a closed one.
+struct NetStream : Handle<io::Stream, "net::Stream", "net::connect or Listener.accept"> {
   template <class Class = NetStream>
   static Class* New(Context& cx, std::unique_ptr<io::Stream> stream, std::string_view name) {
-    auto* instance = NewInstance<Class>(cx);
-    if (stream != nullptr) instance->handle = AdoptResource(std::move(stream));
+    auto* instance = NewResource<Class>(cx, OrClosed(stream));
     instance->name = Str::From(name);
     instance->is_at_start = true;
     return instance;
   }
 
-  Traced<Handle<io::Stream>*> handle;
   Traced<Str> name;  // For messages.
   bool is_at_start;
+};
+
+struct Socket : NetStream {
+  static constexpr std::string_view kClassName = "net::Socket";
 };
 
 // The result for a failure: "`action` `subject`", with the system's reason as its details.

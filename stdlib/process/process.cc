@@ -10,23 +10,18 @@
 namespace fw::stdlib {
 namespace {
 
-struct Output : gc::Cell {
-  static constexpr std::string_view kClassName = "process::Output";
+struct Output : Instance<"process::Output"> {
   int32_t status;
   int32_t signal;
   Traced<Str> output;
   Traced<Str> errors;
 };
 
-struct Process : gc::Cell {
-  static constexpr std::string_view kClassName = "process::Process";
+struct Process : Handle<io::Child, "process::Process", "process::start"> {
   Traced<NetStream*> input;
   Traced<NetStream*> output;
   Traced<NetStream*> errors;
-  Traced<Handle<io::Child>*> child;
 };
-
-constexpr io::Status kNotStarted(ECHILD, "it was not started");
 
 io::Command CommandOf(const List<Str>* argv, std::string_view directory) {
   io::Command command{.directory = std::string(directory),
@@ -62,37 +57,27 @@ Giving<Process*> Start(Context& cx, List<Str>* argv, std::string_view directory)
   const io::Command command = CommandOf(argv, directory);
   const std::string name = NameOf(command);
   auto started = io::Child::Start(command);
-  io::Child unstarted;
-  io::Child& child = started.ok() ? *started.value() : unstarted;
-  auto* process = NewInstance<Process>(cx);
+  auto* process = NewResource<Process>(cx, OrClosed(started.value()));
+  io::Child& child = **process;
   process->input = NetStream::New(cx, std::move(child.input), name);
   process->output = NetStream::New(cx, std::move(child.output), name);
   process->errors = NetStream::New(cx, std::move(child.errors), name);
-  if (started.ok()) process->child = AdoptResource(std::move(started.value()));
   return Give(process, ResultOf(cx, started.status(), "Cannot run", name));
 }
 
-int32_t Pid(Process& self) {
-  const io::Child* child = ResourceOf<io::Child>(self.child);
-  return child != nullptr ? child->pid() : -1;
-}
+int32_t Pid(Process& self) { return self->pid(); }
 
 Result<ErrResult*> Kill(Context& cx, Process& self, std::string_view signal) {
-  io::Child* child = ResourceOf<io::Child>(self.child);
   const auto number = io::SignalNumber(signal);
-  io::Status status = number ? kNotStarted : io::kUnknownSignal;
-  if (child != nullptr && number) status = child->Kill(*number);
+  const io::Status status = number ? self->Kill(*number) : io::kUnknownSignal;
   return ResultOf(cx, status, "Cannot send", fmt::format("{} to process {}", signal, Pid(self)));
 }
 
 Giving<Output*> Wait(Context& cx, Process& self) {
   // Scripts may assign to the fields meanwhile, so the streams are held here.
   NetStream* volatile const pipes[] = {self.input, self.output, self.errors};
-  const auto stream = [&](int i) {
-    return pipes[i] ? ResourceOf<io::Stream>(pipes[i]->handle) : nullptr;
-  };
-  io::Child* child = ResourceOf<io::Child>(self.child);
-  auto outcome = child != nullptr ? child->Finish(stream(0), stream(1), stream(2)) : kNotStarted;
+  const auto stream = [&](int i) { return pipes[i] ? &*Checked(pipes[i]) : nullptr; };
+  auto outcome = self->Finish(stream(0), stream(1), stream(2));
   return Give(OutputOf(cx, outcome),
               ResultOf(cx, outcome.status(), "Cannot wait for process", std::to_string(Pid(self))));
 }
@@ -102,9 +87,15 @@ Giving<Output*> Wait(Context& cx, Process& self) {
 void DefineProcess(Module& module) {
   module.Def<Run>("run", {"argv", R"(input = "")", R"(directory = "")"});
   module.Def<Start>("start", {"argv", R"(directory = "")"});
-  module.Def<Pid>("_pid", {"child"});
-  module.Def<Kill>("_kill", {"child", "signal"});
-  module.Def<Wait>("_wait", {"child"});
+  module.Class<Output>({{"status", &Output::status},
+                        {"signal", &Output::signal},
+                        {"stdout", &Output::output},
+                        {"stderr", &Output::errors}});
+  module.Class<Process>(
+      {{"stdin", &Process::input}, {"stdout", &Process::output}, {"stderr", &Process::errors}});
+  module.Method<Pid>("pid");
+  module.Method<Kill>("kill", {R"(signal = "SIGTERM")"});
+  module.Method<Wait>("wait");
 }
 
 }  // namespace fw::stdlib

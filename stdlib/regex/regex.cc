@@ -4,7 +4,6 @@
 #include <boost/container/small_vector.hpp>
 #include <charconv>
 #include <map>
-#include <stdexcept>
 
 #include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
@@ -18,9 +17,9 @@ namespace {
 
 using std::string_view;
 
-class Regex : public RE2 {
+class Pattern : public RE2 {
  public:
-  explicit Regex(string_view pattern)
+  explicit Pattern(string_view pattern)
       : RE2(KeepAlternativesApart(pattern), RE2::Quiet),
         written_(pattern),
         shortcut_(ok() ? pattern : "") {
@@ -48,10 +47,17 @@ class Regex : public RE2 {
   Shortcut shortcut_;
   std::map<string_view, int32_t> numbers_;  // Unlike RE2's, it needs no copy of a name.
 };
-using Program = Handle<Regex>;
+using Program = Handle<Pattern, "regex::_Program">;
 
-struct Match : gc::Cell {
-  static constexpr std::string_view kClassName = "regex::Match";
+struct Regex : Instance<"regex::Regex", "new regex::Regex(pattern)"> {
+  bool is_blank() const { return program == nullptr; }
+  const Pattern& pattern() const { return **program; }
+
+  Traced<Program*> program;
+};
+
+struct Match : Instance<"regex::Match", "Regex.find"> {
+  bool is_blank() const { return program == nullptr; }
 
   Traced<Str> text;
   int32_t start;
@@ -63,7 +69,7 @@ struct Match : gc::Cell {
 // Goes from match to match. An empty one that touches the last is skipped.
 class Search {
  public:
-  Search(const Regex& regex, string_view text, int groups, size_t start = 0)
+  Search(const Pattern& regex, string_view text, int groups, size_t start = 0)
       : regex_(regex), text_(text), groups_(groups + 1), position_(start) {}
 
   bool Next() {
@@ -86,36 +92,30 @@ class Search {
   }
 
  private:
-  const Regex& regex_;
+  const Pattern& regex_;
   string_view text_;
   boost::container::small_vector<re2::StringPiece, 10> groups_;
   size_t position_;
   size_t last_end_ = string_view::npos;
 };
 
-// A subclass whose `init` does not call Regex's has no program.
-const Regex& RegexOf(Program* program) {
-  if (program == nullptr) throw std::invalid_argument("The Regex has no pattern.");
-  return *program->object;
-}
-
 std::tuple<Program*, ErrResult*> Compile(Context& cx, string_view pattern) {
   constexpr size_t kUsualFootprint = size_t{16} << 10;
-  auto regex = std::make_unique<Regex>(pattern);
+  auto regex = std::make_unique<Pattern>(pattern);
   if (!regex->ok()) {
     return {nullptr, ErrResult::Invalid(cx, "Invalid regular expression: " + Excerpt(pattern),
                                         RE2(regex->written(), RE2::Quiet).error())};
   }
   gc::AddPressure(kUsualFootprint + 64 * static_cast<size_t>(regex->ProgramSize()));
-  return {Program::Adopt(std::move(regex)), ErrResult::Ok(cx)};
+  return {NewHandle<Program>(cx, std::move(regex)), ErrResult::Ok(cx)};
 }
 
 std::string Escape(string_view text) { return RE2::QuoteMeta({text.data(), text.size()}); }
 
-bool Matches(Program* program, string_view text) { return RegexOf(program).Find(text, 0, {}); }
+bool Matches(Regex& self, string_view text) { return self.pattern().Find(text, 0, {}); }
 
-Match* NewMatch(Context& cx, Program* program, const Search& search) {
-  const int last = RegexOf(program).NumberOfCapturingGroups();
+Match* NewMatch(Context& cx, const Regex& self, const Search& search) {
+  const int last = self.pattern().NumberOfCapturingGroups();
   List<Str>* groups = NewList<Str>(cx, last + 1);
   for (int i = 0; i <= last; ++i) groups->Push(Str::From(search.group(i)));
   auto* match = NewInstance<Match>(cx);
@@ -123,28 +123,28 @@ Match* NewMatch(Context& cx, Program* program, const Search& search) {
   match->start = static_cast<int32_t>(search.start());
   match->end = static_cast<int32_t>(search.end());
   match->groups.Initialize(groups);
-  match->program.Initialize(program);
+  match->program.Initialize(self.program);
   return match;
 }
 
-Match* Find(Context& cx, Program* program, string_view text, int32_t start) {
-  const Regex& regex = RegexOf(program);
+Match* Find(Context& cx, Regex& self, string_view text, int32_t start) {
+  const Pattern& regex = self.pattern();
   Search search(regex, text, regex.NumberOfCapturingGroups(), std::max(start, 0));
-  return search.Next() ? NewMatch(cx, program, search) : nullptr;
+  return search.Next() ? NewMatch(cx, self, search) : nullptr;
 }
 
-List<Match*>* FindAll(Context& cx, Program* program, string_view text) {
-  const Regex& regex = RegexOf(program);
+List<Match*>* FindAll(Context& cx, Regex& self, string_view text) {
+  const Pattern& regex = self.pattern();
   List<Match*>* matches = NewList<Match*>(cx);
   Search search(regex, text, regex.NumberOfCapturingGroups());
-  while (search.Next()) matches->Push(NewMatch(cx, program, search));
+  while (search.Next()) matches->Push(NewMatch(cx, self, search));
   return matches;
 }
 
-List<Str>* Split(Context& cx, Program* program, string_view text) {
+List<Str>* Split(Context& cx, Regex& self, string_view text) {
   List<Str>* pieces = NewList<Str>(cx);
   size_t done = 0;
-  for (Search search(RegexOf(program), text, 0); search.Next();) {
+  for (Search search(self.pattern(), text, 0); search.Next();) {
     if (search.end() == 0 || search.start() == text.size()) continue;  // Empty, and at an end.
     pieces->Push(Str::From(text.substr(done, search.start() - done)));
     done = search.end();
@@ -154,14 +154,17 @@ List<Str>* Split(Context& cx, Program* program, string_view text) {
 }
 
 // `name` may be a number.
-Result<int32_t> GroupNumber(Program* program, string_view name) {
-  const Regex& regex = RegexOf(program);
+Result<int32_t> GroupNumber(const Pattern& regex, string_view name) {
   int32_t number = -1;
   if (std::from_chars(name.begin(), name.end(), number).ptr != name.end())
     number = regex.NumberOf(name);
   if (number >= 0 && number <= regex.NumberOfCapturingGroups()) return number;
   return Fail("The regular expression {} has no group {}.", Excerpt(regex.written()),
               Excerpt(name));
+}
+
+Result<int32_t> GroupOfMatch(Match& self, string_view name) {
+  return GroupNumber(**self.program, name);
 }
 
 // A replacement is a run of these.
@@ -172,7 +175,7 @@ struct Piece {
 using Pieces = boost::container::small_vector<Piece, 8>;
 
 // `$1` and `${name}` stand for groups, `$$` for a dollar, and any other dollar for itself.
-Result<Pieces> ParseReplacement(Program* program, string_view text) {
+Result<Pieces> ParseReplacement(const Pattern& regex, string_view text) {
   Pieces pieces;
   for (size_t at; (at = text.find('$')) != string_view::npos && at + 1 < text.size();) {
     const char next = text[at + 1];
@@ -183,7 +186,7 @@ Result<Pieces> ParseReplacement(Program* program, string_view text) {
       continue;
     }
     Result<int32_t> group = GroupNumber(
-        program, next == '{' ? text.substr(at + 2, close - at - 2) : text.substr(at + 1, 1));
+        regex, next == '{' ? text.substr(at + 2, close - at - 2) : text.substr(at + 1, 1));
     if (!group.ok()) return group.TakeFault();
     pieces.push_back({text.substr(0, at), *group});
     text.remove_prefix(next == '{' ? close + 1 : at + 2);
@@ -192,13 +195,13 @@ Result<Pieces> ParseReplacement(Program* program, string_view text) {
   return pieces;
 }
 
-Result<Str> Replace(Program* program, string_view text, string_view replacement) {
-  Result<Pieces> pieces = ParseReplacement(program, replacement);
+Result<Str> Replace(Regex& self, string_view text, string_view replacement) {
+  Result<Pieces> pieces = ParseReplacement(self.pattern(), replacement);
   if (!pieces.ok()) return pieces.TakeFault();
   const int groups = std::max(std::ranges::max(*pieces, {}, &Piece::group).group, 0);
   std::string changed;
   size_t done = 0;
-  for (Search search(RegexOf(program), text, groups); search.Next(); done = search.end()) {
+  for (Search search(self.pattern(), text, groups); search.Next(); done = search.end()) {
     changed += text.substr(done, search.start() - done);
     for (const Piece& piece : *pieces) {
       changed += piece.literal;
@@ -214,12 +217,19 @@ Result<Str> Replace(Program* program, string_view text, string_view replacement)
 void DefineRegex(Module& m) {
   m.Def<Escape>("escape", {"s"});
   m.Def<Compile>("_compile", {"pattern"});
-  m.Def<Matches>("_matches", {"program", "s"});
-  m.Def<Find>("_find", {"program", "s", "start"});
-  m.Def<FindAll>("_findAll", {"program", "s"});
-  m.Def<Split>("_split", {"program", "s"});
-  m.Def<Replace>("_replace", {"program", "s", "replacement"});
-  m.Def<GroupNumber>("_groupNumber", {"program", "name"});
+  m.Class<Program>();
+  m.Class<Regex>({{"_program", &Regex::program}});
+  m.Method<Matches>("matches", {"s"});
+  m.Method<Find>("find", {"s", "start = 0"});
+  m.Method<FindAll>("findAll", {"s"});
+  m.Method<Split>("split", {"s"});
+  m.Method<Replace>("replace", {"s", "replacement"});
+  m.Class<Match>({{"text", &Match::text},
+                  {"start", &Match::start},
+                  {"end", &Match::end},
+                  {"groups", &Match::groups},
+                  {"_program", &Match::program}});
+  m.Method<GroupOfMatch>("_groupNumber", {"name"});
 }
 
 }  // namespace fw::stdlib

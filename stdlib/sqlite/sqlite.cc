@@ -11,7 +11,7 @@ namespace fw::stdlib {
 namespace sqlite {
 namespace {
 
-using Database = Handle<std::shared_ptr<Connection>>;
+using Database = Handle<std::shared_ptr<Connection>, "sqlite::Database", "sqlite::open">;
 using Outcome = Result<ErrResult*>;
 
 struct Cursor {
@@ -45,12 +45,9 @@ struct Cursor {
   bool was_left = false;  // A loop closed it before its end.
 };
 
-// `new Database()` and `new Rows()` have no handle.
-template <class T>
-T& Owned(Handle<T>* handle) {
-  if (handle == nullptr) throw std::invalid_argument("This did not come from sqlite::open.");
-  return *handle->object;
-}
+struct Rows : Handle<Cursor, "sqlite::Rows", "Database.query"> {
+  Traced<List<Str>*> columns;
+};
 
 ErrResult* ResultOf(Context& cx, const Connection& connection, const Trouble& trouble) {
   if (!trouble) return ErrResult::Ok(cx);
@@ -109,45 +106,44 @@ Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
 Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
   io::reclaim_descriptors = gc::Collect;
   const auto connection = std::make_shared<Connection>(std::move(path));
-  Database* database = Database::Adopt(std::make_unique<std::shared_ptr<Connection>>(connection));
+  auto* database =
+      NewHandle<Database>(cx, std::make_unique<std::shared_ptr<Connection>>(connection));
   return Give(database, PerformInTurn(cx, *connection,
                                       [=](Connection& held) { return held.Open(is_read_only); }));
 }
 
-Outcome Close(Context& cx, Database* database) {
-  return PerformInTurn(cx, *Owned(database), [](Connection& held) {
-    held.worker.WillBlock();
-    held.Close();
-    return Trouble();
-  });
+Result<> Close(Context& cx, Database& database) {
+  return PerformInTurn(cx, **database,
+                       [](Connection& held) {
+                         held.worker.WillBlock();
+                         held.Close();
+                         return Trouble();
+                       })
+      .TakeFault();
 }
 
-[[gnu::always_inline]] inline Outcome Execute(Context& cx, Database* database, Str sql,
+[[gnu::always_inline]] inline Outcome Execute(Context& cx, Database& database, Str sql,
                                               List<Dyn>* values) {
-  Connection& connection = *Owned(database);
+  Connection& connection = **database;
   const Connection::Turn turn(connection);
   if (!turn.is_held()) return Cancelled();
   return Start(cx, connection, connection.command, sql.view(), values->items());
 }
 
-Outcome ExecuteScript(Context& cx, Database* database, std::string sql) {
-  return RunScript(cx, *Owned(database), std::move(sql));
+Outcome ExecuteScript(Context& cx, Database& database, std::string sql) {
+  return RunScript(cx, **database, std::move(sql));
 }
 
-Giving<Handle<Cursor>*> StartQuery(Context& cx, Database* database, Str sql, List<Dyn>* values) {
-  auto* handle = Handle<Cursor>::Adopt(std::make_unique<Cursor>(Owned(database)));
-  Cursor& cursor = *handle->object;
+Giving<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* values) {
+  Rows* rows = NewHandle<Rows>(cx, std::make_unique<Cursor>(*database));
+  Cursor& cursor = **rows;
   const Connection::Turn turn(*cursor.connection);
   if (!turn.is_held()) return Cancelled();
   Outcome outcome = Start(cx, *cursor.connection, cursor.query, sql.view(), values->items());
   cursor.NoteBatch();
-  return Give(handle, std::move(outcome));
-}
-
-List<Str>* Columns(Context& cx, Handle<Cursor>* rows) {
-  List<Str>* names = NewList<Str>(cx);
-  for (const std::string& name : Owned(rows).query.columns) names->Push(Str::From(name));
-  return names;
+  rows->columns = NewList<Str>(cx);
+  for (const std::string& name : cursor.query.columns) rows->columns->Push(Str::From(name));
+  return Give(rows, std::move(outcome));
 }
 
 // Another task that reads the same rows may have fetched more by the time that our Turn comes.
@@ -175,8 +171,8 @@ Result<> FetchMore(Context& cx, Cursor& cursor) {
   return outcome.TakeFault();
 }
 
-Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Handle<Cursor>* rows) {
-  Cursor& cursor = Owned(rows);
+Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Rows& rows) {
+  Cursor& cursor = *rows;
   if (cursor.taken == cursor.fetched) {
     if (Result<> more = FetchMore(cx, cursor); !more.ok()) return more.TakeFault();
   }
@@ -188,17 +184,17 @@ Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Handle<Cursor>* rows) 
   return std::tuple(row, width > 0);
 }
 
-ErrResult* Ending(Context& cx, Handle<Cursor>* rows) {
-  const Cursor& cursor = Owned(rows);
+ErrResult* Ending(Context& cx, Rows& rows) {
+  const Cursor& cursor = *rows;
   return cursor.trouble ? ResultOf(cx, *cursor.connection, cursor.trouble)
                         : ErrResult::EndOfInput(cx);
 }
 
-void CloseRows(Handle<Cursor>* rows) { Owned(rows).Close(); }
+void CloseRows(Rows& rows) { rows->Close(); }
 
-void LeaveRows(Handle<Cursor>* rows) {
-  if (rows == nullptr || rows->object->is_closed) return;
-  Cursor& cursor = *rows->object;
+void LeaveRows(Rows& rows) {
+  Cursor& cursor = *rows;
+  if (cursor.is_closed) return;
   cursor.was_left = cursor.is_fetching || cursor.has_more();
   cursor.Close();
 }
@@ -208,8 +204,8 @@ bool HasSucceeded(Outcome& outcome) {
 }
 
 // The outermost takes the write lock at once: taking it later can fail without waiting.
-Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
-  Connection& connection = *Owned(database);
+Outcome Transact(Context& cx, Database& database, Callback<ErrResult*()> body) {
+  Connection& connection = **database;
   const Connection::Turn turn(connection);
   if (!turn.is_held()) return Cancelled();
   const bool is_inner = connection.is_in_transaction();
@@ -229,26 +225,27 @@ Outcome Transact(Context& cx, Database* database, Callback<ErrResult*()> body) {
   return undone.ok() ? std::move(outcome) : std::move(undone);
 }
 
-int64_t Changes(Database* database) { return Owned(database)->changes(); }
-int64_t LastInsertId(Database* database) { return Owned(database)->last_insert_id(); }
+int64_t Changes(Database& database) { return (*database)->changes(); }
+int64_t LastInsertId(Database& database) { return (*database)->last_insert_id(); }
 
 }  // namespace
 }  // namespace sqlite
 
 void DefineSqlite(Module& m) {
-  m.Def<sqlite::Open>("_open", {"path", "readOnly"});
-  m.Def<sqlite::Close>("_close", {"database"});
-  m.Def<sqlite::Execute>("_execute", {"database", "sql", "values"});
-  m.Def<sqlite::ExecuteScript>("_executeScript", {"database", "sql"});
-  m.Def<sqlite::StartQuery>("_query", {"database", "sql", "values"});
-  m.Def<sqlite::Transact>("_transaction", {"database", "body"});
-  m.Def<sqlite::Changes>("_changes", {"database"});
-  m.Def<sqlite::LastInsertId>("_lastInsertId", {"database"});
-  m.Def<sqlite::Columns>("_columns", {"rows"});
-  m.Def<sqlite::NextRow>("_nextRow", {"rows"});
-  m.Def<sqlite::Ending>("_ending", {"rows"});
-  m.Def<sqlite::CloseRows>("_closeRows", {"rows"});
-  m.Def<sqlite::LeaveRows>("_leaveRows", {"rows"});
+  m.Def<sqlite::Open>("open", {"path", "readOnly = false"});
+  m.Class<sqlite::Database>();
+  m.Method<sqlite::Execute>("execute", {"sql", "values = []"});
+  m.Method<sqlite::ExecuteScript>("executeScript", {"sql"});
+  m.Method<sqlite::StartQuery>("query", {"sql", "values = []"});
+  m.Method<sqlite::Transact>("transaction", {"body"});
+  m.Method<sqlite::Changes>("changes");
+  m.Method<sqlite::LastInsertId>("lastInsertId");
+  m.Method<sqlite::Close>("close");
+  m.Class<sqlite::Rows>({{"columns", &sqlite::Rows::columns}});
+  m.Method<sqlite::NextRow>("_nextRow");
+  m.Method<sqlite::Ending>("_ending");
+  m.Method<sqlite::CloseRows>("close");
+  m.Method<sqlite::LeaveRows>("_leave");
 }
 
 }  // namespace fw::stdlib

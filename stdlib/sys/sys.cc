@@ -101,7 +101,7 @@ Result<Str> Exec(Context& cx, std::string_view command) {
   return Str::From(outcome.value().output);
 }
 
-using SignalHandle = Handle<io::SignalWatch>*;
+using SignalWatch = Handle<io::SignalWatch, "sys::_SignalWatch">;
 
 int32_t SignalNumber(std::string_view name) { return io::SignalNumber(name).value_or(0); }
 
@@ -117,7 +117,7 @@ Result<> EndIfAskedAgain() {
   return fault;
 }
 
-std::tuple<SignalHandle, ErrResult*> WatchSignal(Context& cx, const std::string& name) {
+std::tuple<SignalWatch*, ErrResult*> WatchSignal(Context& cx, const std::string& name) {
   const int number = SignalNumber(name);
   auto watch = number != 0 ? io::SignalWatch::Start(number) : io::kUnknownSignal;
   if (!watch.ok())
@@ -126,13 +126,13 @@ std::tuple<SignalHandle, ErrResult*> WatchSignal(Context& cx, const std::string&
     return {nullptr, ErrResult::Failed(cx, "Cannot handle " + name, "there is no timer to spare")};
   cx.AddInterruptHandler(EndIfAskedAgain);
   sched::ReleaseTasks();
-  return {Handle<io::SignalWatch>::Adopt(std::move(watch.value())), ErrResult::Ok(cx)};
+  return {NewHandle<SignalWatch>(cx, std::move(watch.value())), ErrResult::Ok(cx)};
 }
 
 // A handler that is waiting for its signal does not keep the program alive.
-void AwaitSignal(Context& /*cx*/, SignalHandle watch) {
+void AwaitSignal(Context& /*cx*/, SignalWatch& watch) {
   sched::SetBackground(true);
-  watch->object->Await();
+  watch->Await();
 }
 
 int64_t HeapBytes() { return static_cast<int64_t>(gc::LiveBytes()); }
@@ -157,7 +157,8 @@ void DefineSys(Module& m) {
   m.Def<Exec>("exec", {"cmd"});
   m.Def<SignalNumber>("_signalNumber", {"name"});
   m.Def<WatchSignal>("_watchSignal", {"name"}).interrupts = true;
-  m.Def<AwaitSignal>("_awaitSignal", {"watch"});
+  m.Class<SignalWatch>();
+  m.Method<AwaitSignal>("await");
   m.Def<gc::Collect>("collect");
   m.Def<HeapBytes>("heapBytes");
 }

@@ -1,13 +1,11 @@
 // Invariant: a channel holds up to `capacity` accepted values, and behind them the offers of the
 // senders that wait, so order of arrival is order of receipt.
 
-#include "stdlib/task/channel.h"
-
 #include <algorithm>
 #include <optional>
 #include <vector>
 
-#include "runtime/sched/scheduler.h"
+#include "stdlib/task/task.h"
 
 namespace fw::stdlib {
 namespace {
@@ -78,15 +76,8 @@ struct ChannelState {
   sched::WaitList receivers;
 };
 
-struct Channel : gc::Cell {
-  static constexpr std::string_view kClassName = "task::Channel";
-
-  ChannelState& state() const {
-    if (handle != nullptr) return *handle->object;
-    throw std::invalid_argument(
-        "This task::Channel was never set up.\n"
-        "Make it with new task::Channel(), or call super() in the init of a subclass.");
-  }
+struct Channel : Handle<ChannelState, "task::Channel", "new task::Channel()"> {
+  ChannelState& state() const { return **this; }
   int64_t accepted() const { return values->length - state().first; }
   bool has_value() const { return accepted() > 0 || !state().offers.empty(); }
 
@@ -105,16 +96,14 @@ struct Channel : gc::Cell {
   }
 
   Traced<List<Dyn>*> values;
-  Traced<Handle<ChannelState>*> handle;
 };
 
-Result<Handle<ChannelState>*> NewChannel(int32_t capacity) {
+Result<> Init(Blank<Channel> self, int32_t capacity) {
   if (capacity < 0) return Fail("A channel's capacity cannot be negative, but it is {}.", capacity);
   sched::ReleaseTasks();
-  auto state = std::make_unique<ChannelState>();
-  state->capacity = capacity;
   gc::AddPressure(sizeof(ChannelState));
-  return Handle<ChannelState>::Adopt(std::move(state));
+  self.instance.Own(std::make_unique<ChannelState>(capacity));
+  return {};
 }
 
 Result<bool> AwaitAcceptance(ChannelState& state, Dyn value) {
@@ -172,6 +161,7 @@ Result<std::tuple<int32_t, Dyn>> Select(Context& /*cx*/, List<Channel*>* list, i
   auto* channels = static_cast<List<Channel*>*>(list->Slice(0, list->length));
   if (std::ranges::count(channels->items(), nullptr) > 0)
     return Fail("task::select was given a null channel.");
+  for (Channel* channel : channels->items()) Checked(channel);
   for (sched::Wake wake = sched::Wake::kReady; wake != sched::Wake::kCancelled;) {
     if (const auto taken = TakeFirstReady(channels->items())) return *taken;
     std::vector<sched::WaitList*> open;
@@ -187,10 +177,11 @@ Result<std::tuple<int32_t, Dyn>> Select(Context& /*cx*/, List<Channel*>* list, i
 }  // namespace
 
 void DefineChannels(Module& module) {
-  module.Def<NewChannel>("_newChannel", {"capacity"});
-  module.Def<Send>("_send", {"channel", "value"});
-  module.Def<Receive>("_receive", {"channel"});
-  module.Def<Close>("_close", {"channel"});
+  module.Class<Channel>({{"_values", &Channel::values}});
+  module.Method<Init>("init", {"capacity = 0"});
+  module.Method<Send>("send", {"value"});
+  module.Method<Receive>("receive");
+  module.Method<Close>("close");
   module.Def<Select>("select", {"channels", "timeoutMs = -1"});
 }
 

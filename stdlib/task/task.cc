@@ -9,7 +9,6 @@
 #include "runtime/sched/scheduler.h"
 #include "runtime/sched/task_end.h"
 #include "stdlib/Err/result.h"
-#include "stdlib/task/channel.h"
 
 namespace fw::stdlib {
 
@@ -79,7 +78,7 @@ Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   if (fault == nullptr) return true;
   if (fault->cause == Fault::Cause::kOutputClosed) return fault;
   if (!task.is_cancelled)
-    task.failure = Handle<TaskFailure>::Adopt(std::make_unique<TaskFailure>(std::move(fault)));
+    task.failure = NewHandle<Failure>(cx, std::make_unique<TaskFailure>(std::move(fault)));
   // Only a collection can tell which descriptors this task alone held.
   if (io::reclaim_descriptors != nullptr) {
     sched::ScrubStack();
@@ -93,32 +92,34 @@ Result<bool> Await(Context& /*cx*/, Task& task) { return task.Await(sched::kNeve
 Result<> EndCancelled() { return Cancelled(); }
 
 // The message, and the place with the call stack.
-std::tuple<std::string, std::string> TakeFailure(Context& cx, Handle<TaskFailure>* failure) {
-  const Fault& fault = failure->object->Take();
+std::tuple<std::string, std::string> TakeFailure(Context& cx, Failure& failure) {
+  const Fault& fault = failure->Take();
   std::string stack = cx.StackOf(fault);
   if (!stack.empty()) stack.pop_back();
   return {fault.message, stack};
 }
 
-bool AwaitJoin(Context& /*cx*/, Handle<TaskFailure>* failure) {
-  return failure->object->AwaitTaking();
-}
+bool AwaitJoin(Context& /*cx*/, Failure& failure) { return failure->AwaitTaking(); }
 
-void ReportFailure(Handle<TaskFailure>* failure) { failure->object->Report(); }
-
-void Cancel(Task& task) { task.Cancel(); }
+void ReportFailure(Failure& failure) { failure->Report(); }
 
 }  // namespace
 
 void DefineTask(Module& module) {
   module.Def<sched::ReleaseTasks>("_releaseTasks");
-  module.Def<Run>("_run", {"task", "body"});
-  module.Def<Await>("_await", {"task"});
   module.Def<EndCancelled>("_endCancelled");
-  module.Def<TakeFailure>("_takeFailure", {"failure"});
-  module.Def<AwaitJoin>("_awaitJoin", {"failure"});
-  module.Def<ReportFailure>("_report", {"failure"});
-  module.Def<Cancel>("_cancel", {"task"});
+  module.Class<Task>({{"_running", &Task::running},
+                      {"_joiners", &Task::joiners},
+                      {"_failure", &Task::failure},
+                      {"_isDone", &Task::is_done},
+                      {"_isCancelled", &Task::is_cancelled}});
+  module.Method<Run>("_run", {"body"});
+  module.Method<Await>("_await");
+  module.Method<&Task::Cancel>("cancel");
+  module.Class<Failure>();
+  module.Method<TakeFailure>("take");
+  module.Method<AwaitJoin>("awaitJoin");
+  module.Method<ReportFailure>("report");
   DefineSupervision(module);
   DefineChannels(module);
 }

@@ -1,4 +1,4 @@
-// The C++ twin of `task::Task`.
+// `task::Task`, and the parts of the module that are defined in other files.
 
 #pragma once
 
@@ -8,23 +8,24 @@
 namespace fw::stdlib {
 
 class TaskFailure;
+using Failure = Handle<TaskFailure, "task::_Failure">;
 
 // The cell never moves, and whoever waits on it keeps it alive.
-struct Task : gc::Cell {
-  static constexpr std::string_view kClassName = "task::Task";
-
+struct Task : Instance<"task::Task"> {
   void Cancel();
   // False if the deadline passed, or the caller was cancelled, first.
   Result<bool> Await(int64_t deadline);
 
   sched::Task* running;
   sched::WaitList joiners;
-  Traced<Handle<TaskFailure>*> failure;
+  Traced<Failure*> failure;
   bool is_done;
   bool is_cancelled;  // Once done: whether that is how it ended.
 };
 
 // The waits of `timeout` and of a Group.
 void DefineSupervision(Module& module);
+// `task::Channel` and `task::select`.
+void DefineChannels(Module& module);
 
 }  // namespace fw::stdlib

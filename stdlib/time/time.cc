@@ -28,10 +28,7 @@ struct Fields {
   int32_t weekday;  // From 1 for Monday.
 };
 
-struct Date : gc::Cell {
-  static constexpr std::string_view kClassName = "time::Date";
-  Fields fields;
-};
+struct Date : Instance<"time::Date">, Fields {};
 
 Result<Fields> FieldsOf(int64_t moment, int32_t offset) {
   constexpr int64_t kFirst = -62'167'219'200'000;
@@ -158,7 +155,7 @@ Result<Date*> ToDate(Context& cx, int64_t moment, int32_t offset) {
   Result<Fields> fields = FieldsOf(moment, offset);
   if (!fields.ok()) return fields.TakeFault();
   Date* date = NewInstance<Date>(cx);
-  date->fields = *fields;
+  static_cast<Fields&>(*date) = *fields;
   return date;
 }
 
@@ -253,6 +250,14 @@ Result<int32_t> LocalOffset(int64_t moment) {
 }  // namespace
 
 void DefineTime(Module& m) {
+  m.Class<Date>({{"year", &Date::year},
+                 {"month", &Date::month},
+                 {"day", &Date::day},
+                 {"hour", &Date::hour},
+                 {"minute", &Date::minute},
+                 {"second", &Date::second},
+                 {"millisecond", &Date::millisecond},
+                 {"weekday", &Date::weekday}});
   m.Def<Now>("now");
   m.Def<ToIso>("toIso", {"moment", "offset = 0"});
   m.Def<ParseIso>("parseIso", {"s"});

@@ -12,8 +12,7 @@
 namespace fw::stdlib::http {
 namespace {
 
-struct Reply : gc::Cell {
-  static constexpr std::string_view kClassName = "vortex::Reply";
+struct Reply : Instance<"vortex::Reply"> {
   int32_t status;
   Traced<Map<Str, Str>*> headers;
   Traced<Str> body;
@@ -74,9 +73,9 @@ Giving<Reply*> FetchReply(Context& cx, const std::string& url, std::string metho
 
 // A `vortex::Client` gives no results, so a failure that the script never asks about is reported
 // when the client is dropped, and the run fails.
-class Client final : io::PendingOutput {
+class Posting final : io::PendingOutput {
  public:
-  ~Client() {
+  ~Posting() {
     if (!FlushAtExit()) Context::Current().exit_status = 1;
   }
 
@@ -94,15 +93,17 @@ class Client final : io::PendingOutput {
     return false;
   }
 };
-using ClientHandle = Handle<Client>*;
 
-ClientHandle NewExchange() { return AdoptResource(std::make_unique<Client>()); }
+// POSTs JSON, and reads the reply as it comes.
+struct Client : Handle<Posting, "vortex::Client", "new vortex::Client(url, body)"> {
+  bool ok;  // The status was 2xx, and the body has been sound so far.
+};
 
-// Whether the status was 2xx.
-Result<bool> Post(Context& /*cx*/, ClientHandle handle, std::string_view url,
-                  std::string_view body) {
+Result<> Post(Context& /*cx*/, Blank<Client> self, std::string_view url, std::string_view body) {
   sched::ReleaseTasks();
-  Client& client = *handle->object;
+  CountDescriptor(sizeof(Posting));
+  self.instance.Own(std::make_unique<Posting>());
+  Posting& client = *self.instance;
   client.url = url;
   auto parsed = Url::Parse(url);
   const io::Status status =
@@ -114,31 +115,41 @@ Result<bool> Post(Context& /*cx*/, ClientHandle handle, std::string_view url,
                                             .shares_connection = false});
   if (status == io::kCancelled) return Cancelled();
   client.unseen_failure = status;
-  return status.ok() && client.exchange.reply().status / 100 == 2;
+  self.instance.ok = status.ok() && client.exchange.reply().status / 100 == 2;
+  return {};
 }
 
-// The piece, and whether the body has been sound so far.
-Result<std::tuple<Str, bool>> ReadPiece(Context& /*cx*/, ClientHandle handle) {
-  auto piece = handle->object->exchange.ReadPiece();
+Result<Str> ReadChunk(Context& /*cx*/, Client& self) {
+  auto piece = self->exchange.ReadPiece();
   if (piece.status() == io::kCancelled) return Cancelled();
-  if (!piece.ok()) handle->object->unseen_failure = piece.status();
-  return std::tuple(Str::From(piece.value()), piece.ok());
+  if (!piece.ok()) self->unseen_failure = piece.status();
+  self.ok = self.ok && piece.ok();
+  return Str::From(piece.value());
 }
 
-void Acknowledge(ClientHandle handle) { handle->object->unseen_failure = io::kOk; }
-bool IsDone(ClientHandle handle) { return handle->object->exchange.is_done(); }
-void Close(ClientHandle handle) { handle->object->exchange.Close(); }
+bool IsOk(Client& self) {
+  self->unseen_failure = io::kOk;
+  return self.ok;
+}
+
+bool IsDone(Client& self) { return self->exchange.is_done(); }
+void Close(Client& self) { self->exchange.Close(); }
 
 }  // namespace
 
 void DefineClient(Module& module) {
   module.Def<FetchReply>("fetch", {"url", R"(method = "GET")", R"(body = "")", "headers = [:]"});
-  module.Def<NewExchange>("_newExchange");
-  module.Def<Post>("_post", {"exchange", "url", "body"});
-  module.Def<ReadPiece>("_readPiece", {"exchange"});
-  module.Def<Acknowledge>("_acknowledge", {"exchange"});
-  module.Def<IsDone>("_isDone", {"exchange"});
-  module.Def<Close>("_closeExchange", {"exchange"});
+  module.Class<Reply>({{"status", &Reply::status},
+                       {"headers", &Reply::headers},
+                       {"body", &Reply::body},
+                       {"url", &Reply::url},
+                       {"cookies", &Reply::cookies}});
+  module.Class<Client>({{"ok", &Client::ok}});
+  module.Method<Post>("init", {"url", "body"});
+  module.Method<IsOk>("isOk");
+  module.Method<ReadChunk>("readChunk");
+  module.Method<IsDone>("isDone");
+  module.Method<Close>("close");
 }
 
 }  // namespace fw::stdlib::http

@@ -16,78 +16,75 @@
 namespace fw::stdlib::http {
 namespace {
 
-using ServerHandle = Handle<Server>*;
-using ConnectionHandle = Handle<Connection>*;
-using SocketHandle = Handle<WebSocket>*;
+using ServerHandle = Handle<Server, "vortex::_Server">;
+using ConnectionHandle = Handle<Connection, "vortex::_Connection">;
+using FramesHandle = Handle<WebSocket, "vortex::_Frames">;
 
-struct Request : gc::Cell {
-  static constexpr std::string_view kClassName = "vortex::Request";
+struct Request : Instance<"vortex::Request"> {
   Traced<Str> method;
   Traced<Str> path;
   Traced<Str> body;
   Traced<Str> query;
   Traced<Str> headers;
   Traced<Str> route;
-  Traced<ConnectionHandle> connection;
+  Traced<ConnectionHandle*> connection;  // Null in one that a script made.
 };
 
-struct Response : gc::Cell {
-  static constexpr std::string_view kClassName = "vortex::Response";
-  // A Response that a script makes itself starts as kSent.
+struct Response : Instance<"vortex::Response", "Server.serve or Server.accept"> {
   enum class Stage : int32_t { kSent, kFresh, kStreaming, kStreamEnded };
 
-  Connection& connection() const { return *handle->object; }
+  bool is_blank() const { return handle == nullptr; }
+  Connection& connection() const { return **handle; }
+  WebSocket* upgraded() const { return websocket != nullptr ? &**websocket : nullptr; }
   // Moves on to `next`, if no reply has been begun.
   bool Begin(Stage next) { return stage == Stage::kFresh && (stage = next, true); }
 
-  Traced<ConnectionHandle> handle;
-  Traced<SocketHandle> websocket;
+  Traced<ConnectionHandle*> handle;
+  Traced<FramesHandle*> websocket;
   Stage stage;
 };
 using Stage = Response::Stage;
+
+struct Upgraded : Instance<"vortex::WebSocket", "vortex::upgrade"> {
+  bool is_blank() const { return response == nullptr; }
+
+  Traced<Response*> response;  // It has no `websocket` if the upgrade failed.
+};
 
 using Handler = Callback<void(Request*, Response*)>;
 
 // ---- The server ----
 
-Giving<ServerHandle> Listen(Context& cx, int32_t port, const std::string& host, bool is_tls,
-                            const std::string& certificate_file, const std::string& key_file) {
+Giving<ServerHandle*> Listen(Context& cx, int32_t port, const std::string& host, bool is_tls,
+                             const std::string& certificate_file, const std::string& key_file) {
   sched::ReleaseTasks();
   auto identity = is_tls ? io::TlsIdentity::Load(certificate_file, key_file) : io::TlsIdentity();
   if (!identity.ok()) {
-    return Give(ServerHandle(), Explain(cx, identity.status(), "Cannot load",
-                                        certificate_file + " and " + key_file));
+    return Give<ServerHandle*>(nullptr, Explain(cx, identity.status(), "Cannot load",
+                                                certificate_file + " and " + key_file));
   }
   auto listener = io::Listener::Open(host, port);
   if (listener.status() == io::kCancelled) return Cancelled();
   if (!listener.ok()) {
     const std::string message = fmt::format("Vortex failed to bind to port {}", port);
-    return std::tuple(ServerHandle(), ErrResult::Failed(cx, message, listener.status().reason()));
+    return Give<ServerHandle*>(nullptr, ErrResult::Failed(cx, message, listener.status().reason()));
   }
-  const ServerHandle server =
-      AdoptResource(std::make_unique<Server>(std::move(listener.value()), identity.value()));
+  auto* server = NewResource<ServerHandle>(
+      cx, std::make_unique<Server>(std::move(listener.value()), identity.value()));
   return std::tuple(server, ErrResult::Ok(cx));
 }
 
-int32_t Port(ServerHandle server) { return server != nullptr ? server->object->port() : 0; }
+int32_t Port(ServerHandle& server) { return server->port(); }
+void Close(ServerHandle& server, int64_t ms) { server->Close(sched::FromMilliseconds(ms)); }
+void CancelStragglers(Context& /*cx*/, ServerHandle& server) { server->CancelStragglers(); }
 
-void Close(ServerHandle server, int64_t grace_ms) {
-  if (server != nullptr) server->object->Close(sched::FromMilliseconds(grace_ms));
-}
-
-void CancelStragglers(Context& /*cx*/, ServerHandle server) {
-  if (server != nullptr) server->object->CancelStragglers();
-}
-
-// Once the server is closed, it waits for the last connection and gives false.
-Result<std::tuple<ConnectionHandle, bool>> NextConnection(Context& /*cx*/, ServerHandle server) {
-  if (server == nullptr)
-    return Fail("The server is not listening.\nCall listen first, and check its result.");
-  auto connection = server->object->Accept();
-  if (connection.ok()) return std::tuple(AdoptResource(std::move(connection.value())), true);
-  if (!server->object->AwaitLastConnection().ok() || connection.status() == io::kCancelled)
+// Once the server is closed, it waits for the last connection and gives null.
+Result<ConnectionHandle*> NextConnection(Context& cx, ServerHandle& server) {
+  auto connection = server->Accept();
+  if (connection.ok()) return NewResource<ConnectionHandle>(cx, std::move(connection.value()));
+  if (!server->AwaitLastConnection().ok() || connection.status() == io::kCancelled)
     return Cancelled();
-  return std::tuple(ConnectionHandle(), false);
+  return static_cast<ConnectionHandle*>(nullptr);
 }
 
 void MoveToBackground() { sched::SetBackground(true); }
@@ -108,7 +105,7 @@ Str HeadersOf(const Message& message, std::string_view authority) {
   return Str::From(headers);
 }
 
-Request* NewRequest(Context& cx, const Message& message, ConnectionHandle connection) {
+Request* NewRequest(Context& cx, const Message& message, ConnectionHandle* connection) {
   const Target target = Target::Split(message.target);
   const Str texts[] = {Str::From(message.method), Str::From(target.path), Str::From(message.body),
                        Str::From(target.query), HeadersOf(message, target.authority)};
@@ -133,7 +130,7 @@ void AnswerFailure(Response& response, int status) {
 }
 
 // Not inlined, so that an idle connection's task has a small stack and holds no old request.
-[[gnu::noinline]] Result<> Answer(Context& cx, const Message& message, ConnectionHandle connection,
+[[gnu::noinline]] Result<> Answer(Context& cx, const Message& message, ConnectionHandle* connection,
                                   Handler handler) {
   Request* request = NewRequest(cx, message, connection);
   auto* response = NewInstance<Response>(cx);
@@ -143,7 +140,7 @@ void AnswerFailure(Response& response, int status) {
   const bool is_cancelled = fault != nullptr && fault->cause == Fault::Cause::kCancelled;
   sched::RunTaskEndHooks();  // The next request must not inherit this one's transaction.
   if (fault != nullptr) gc::RequestCollection();  // It closes what only the handler held.
-  if (WebSocket* websocket = ResourceOf<WebSocket>(response->websocket)) {
+  if (WebSocket* websocket = response->upgraded()) {
     const int code = is_cancelled ? WebSocket::kGoingAway : WebSocket::kInternalError;
     websocket->Close(fault ? code : WebSocket::kNormalClosure);
   }
@@ -155,13 +152,14 @@ void AnswerFailure(Response& response, int status) {
 }
 
 // The server is a parameter so that it lives as long as this does.
-Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle, Handler handler) {
-  Connection& connection = *handle->object;
+Result<> Converse(Context& cx, ServerHandle& /*server*/, ConnectionHandle& handle,
+                  Handler handler) {
+  Connection& connection = *handle;
   connection.Begin();
   FaultPtr fault;
   try {
     while (const Message* message = connection.NextRequest()) {
-      fault = Answer(cx, *message, handle, handler).TakeFault();
+      fault = Answer(cx, *message, &handle, handler).TakeFault();
       if (fault != nullptr) connection.Abort();
       connection.AwaitReply();
     }
@@ -175,9 +173,8 @@ Result<> Converse(Context& cx, ServerHandle /*server*/, ConnectionHandle handle,
 }
 
 std::string Peer(Request& request) {
-  Connection* connection = ResourceOf<Connection>(request.connection);
-  return connection != nullptr ? io::Address::PeerOf(connection->stream().descriptor()).ToString()
-                               : "";
+  if (request.connection == nullptr) return "";
+  return io::Address::PeerOf((*request.connection)->stream().descriptor()).ToString();
 }
 
 // ---- Replies ----
@@ -190,18 +187,25 @@ Result<ErrResult*> Sent(Context& cx, io::Status status) {
   return ResultOf(cx, status, "Cannot send", "the response");
 }
 
-void SetStatus(Response& self, int32_t code) {
+Response* SetStatus(Response& self, int32_t code) {
   if (self.stage == Stage::kFresh) self.connection().SetStatus(code);
+  return &self;
 }
 
-void AddHeader(Response& self, std::string_view name, std::string_view value) {
+Response* AddHeader(Response& self, std::string_view name, std::string_view value) {
   if (self.stage == Stage::kFresh) self.connection().AddHeader(name, value);
+  return &self;
 }
 
-Result<ErrResult*> Send(Context& cx, Response& self, std::string_view body, std::string_view type) {
+Result<ErrResult*> SendAs(Context& cx, Response& self, std::string_view body,
+                          std::string_view type) {
   if (!self.Begin(Stage::kSent)) return AlreadySent(cx);
   if (!type.empty()) self.connection().SuggestHeader("Content-Type", type);
   return Sent(cx, self.connection().Send(body));
+}
+
+Result<ErrResult*> Send(Context& cx, Response& self, std::string_view body) {
+  return SendAs(cx, self, body, "");
 }
 
 Result<ErrResult*> SendStaticFile(Context& cx, Response& self, const std::string& path,
@@ -243,7 +247,7 @@ ErrResult* StreamEnd(Context& cx, Response& self) {
 }
 
 bool IsConnected(Response& self) {
-  if (self.handle == nullptr || self.stage == Stage::kStreamEnded) return false;
+  if (self.stage == Stage::kStreamEnded) return false;
   // A reply with no body, as to HEAD, is over as soon as its stream has begun.
   const bool is_streaming = self.stage == Stage::kStreaming || self.websocket != nullptr;
   if (is_streaming && !self.connection().wants_body()) return false;
@@ -259,46 +263,46 @@ Result<> DropWhenBehind(Response& self, int32_t bytes) {
 
 // ---- WebSocket ----
 
-Result<ErrResult*> Upgrade(Context& cx, Request& request, Response& response,
+Result<ErrResult*> Upgrade(Context& cx, Response& response, Request& request,
                            bool allows_any_origin) {
   if (!response.Begin(Stage::kSent)) return AlreadySent(cx);
   const io::Status status = WebSocket::Handshake(response.connection(), request.method->view(),
                                                  request.headers->view(), allows_any_origin);
   if (status.ok())
-    response.websocket = AdoptResource(std::make_unique<WebSocket>(response.connection()));
+    response.websocket =
+        NewResource<FramesHandle>(cx, std::make_unique<WebSocket>(response.connection()));
   return ResultOf(cx, status, "Cannot upgrade to", "a WebSocket");
 }
 
 void ReadFrames(Context& /*cx*/, Response& response) {
   sched::SetBackground(true);
-  response.websocket->object->ReadFrames();
+  response.upgraded()->ReadFrames();
 }
 
-Giving<Str> ReceiveMessage(Context& cx, Response& response) {
-  WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+Giving<Str> ReceiveMessage(Context& cx, Upgraded& self) {
+  WebSocket* socket = self.response->upgraded();
   auto message = socket != nullptr ? socket->Receive() : io::kEndOfInput;
   if (message.status() == io::kEndOfInput) return std::tuple(Str(), ErrResult::EndOfInput(cx));
   return Give(Str::From(message.value()),
               ResultOf(cx, message.status(), "Cannot receive on", "the WebSocket"));
 }
 
-Result<ErrResult*> SendMessage(Context& cx, Response& response, std::string_view data,
-                               bool is_binary) {
-  WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
-  const WebSocket::Kind kind = is_binary ? WebSocket::Kind::kBinary : WebSocket::Kind::kText;
-  const io::Status status = socket != nullptr ? socket->Send(kind, data) : io::kClosed;
+template <WebSocket::Kind kKind>
+Result<ErrResult*> SendMessage(Context& cx, Upgraded& self, std::string_view data) {
+  WebSocket* socket = self.response->upgraded();
+  const io::Status status = socket != nullptr ? socket->Send(kKind, data) : io::kClosed;
   return HarmlessIf(status == kWebSocketGone,
                     ResultOf(cx, status, "Cannot send on", "the WebSocket"));
 }
 
-bool WasBinary(Response& response) {
-  const WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+bool WasBinary(Upgraded& self) {
+  const WebSocket* socket = self.response->upgraded();
   return socket != nullptr && socket->last_was_binary();
 }
 
-Result<ErrResult*> CloseWebSocket(Context& cx, Response& response, int32_t code,
+Result<ErrResult*> CloseWebSocket(Context& cx, Upgraded& self, int32_t code,
                                   std::string_view reason) {
-  WebSocket* socket = ResourceOf<WebSocket>(response.websocket);
+  WebSocket* socket = self.response->upgraded();
   return ResultOf(cx, socket != nullptr ? socket->CloseForScript(code, reason) : io::kOk,
                   "Cannot close", "the WebSocket");
 }
@@ -307,30 +311,46 @@ Result<ErrResult*> CloseWebSocket(Context& cx, Response& response, int32_t code,
 
 void DefineServer(Module& module) {
   module.Def<Listen>("_listen", {"port", "host", "isTls", "certificateFile", "keyFile"});
-  module.Def<Port>("_port", {"server"});
-  module.Def<Close>("_closeServer", {"server", "graceMs"});
-  module.Def<CancelStragglers>("_cancelStragglers", {"server"});
-  module.Def<NextConnection>("_nextConnection", {"server"});
   module.Def<MoveToBackground>("_moveToBackground");
   module.Def<RetireIfDraining>("_retireIfDraining");
-  module.Def<Converse>("_converse", {"server", "connection", "handler"});
-  module.Def<Peer>("_peer", {"request"});
-  module.Def<SetStatus>("_setStatus", {"response", "code"});
-  module.Def<AddHeader>("_addHeader", {"response", "name", "value"});
-  module.Def<Send>("_send", {"response", "body", "contentType"});
-  module.Def<SendStaticFile>("_sendFile", {"response", "path", "contentType"});
-  module.Def<SendStatic>("_sendStatic", {"response", "folder", "relative"});
-  module.Def<StreamBegin>("_streamBegin", {"response", "contentType"});
-  module.Def<StreamWrite>("_streamWrite", {"response", "chunk"});
-  module.Def<StreamEnd>("_streamEnd", {"response"});
-  module.Def<IsConnected>("_isConnected", {"response"});
-  module.Def<DropWhenBehind>("_dropWhenBehind", {"response", "bytes"});
-  module.Def<Upgrade>("_upgrade", {"request", "response", "anyOrigin"});
-  module.Def<ReadFrames>("_readFrames", {"response"});
-  module.Def<ReceiveMessage>("_receiveMessage", {"response"});
-  module.Def<SendMessage>("_sendMessage", {"response", "data", "isBinary"});
-  module.Def<WasBinary>("_wasBinary", {"response"});
-  module.Def<CloseWebSocket>("_closeWebSocket", {"response", "code", "reason"});
+  module.Class<ConnectionHandle>();
+  module.Class<FramesHandle>();
+  module.Class<ServerHandle>();
+  module.Method<Port>("port");
+  module.Method<Close>("close", {"graceMs"});
+  module.Method<CancelStragglers>("cancelStragglers");
+  module.Method<NextConnection>("nextConnection");
+  module.Method<Converse>("converse", {"connection", "handler"});
+  module.Class<Request>({{"method", &Request::method},
+                         {"path", &Request::path},
+                         {"body", &Request::body},
+                         {"query", &Request::query},
+                         {"_headers", &Request::headers},
+                         {"_route", &Request::route},
+                         {"_connection", &Request::connection}});
+  module.Method<Peer>("peer");
+  module.Class<Response>({{"_connection", &Response::handle},
+                          {"_websocket", &Response::websocket},
+                          {"_stage", &Response::stage}});
+  module.Method<SetStatus>("status", {"code"});
+  module.Method<AddHeader>("header", {"key", "val"});
+  module.Method<Send>("send", {"body"});
+  module.Method<SendAs>("_sendAs", {"body", "contentType"});
+  module.Method<SendStaticFile>("sendStaticFile", {"filepath", R"(contentType = "")"});
+  module.Method<SendStatic>("_sendStatic", {"folder", "relative"});
+  module.Method<StreamBegin>("streamBegin", {"contentType"});
+  module.Method<StreamWrite>("streamWrite", {"chunk"});
+  module.Method<StreamEnd>("streamEnd");
+  module.Method<IsConnected>("isConnected");
+  module.Method<DropWhenBehind>("dropWhenBehind", {"bytes = 8388608"});
+  module.Method<Upgrade>("_upgrade", {"request", "anyOrigin"});
+  module.Method<ReadFrames>("_readFrames");
+  module.Class<Upgraded>({{"_response", &Upgraded::response}});
+  module.Method<ReceiveMessage>("receive");
+  module.Method<WasBinary>("isBinary");
+  module.Method<SendMessage<WebSocket::Kind::kText>>("send", {"text"});
+  module.Method<SendMessage<WebSocket::Kind::kBinary>>("sendBinary", {"data"});
+  module.Method<CloseWebSocket>("close", {"code = 1000", R"(reason = "")"});
 }
 
 }  // namespace fw::stdlib::http
