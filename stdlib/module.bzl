@@ -5,7 +5,7 @@ def flowwing_module(name, deps = [], visibility = []):
 
     Args:
       name: the module's name, as scripts bring it.
-      deps: libraries besides //runtime/object.
+      deps: libraries besides //runtime/base and //runtime/object.
       visibility: other modules that use its headers.
     """
     native.genrule(
@@ -26,5 +26,5 @@ def flowwing_module(name, deps = [], visibility = []):
         srcs = native.glob(["*.cc"], exclude = ["*_test.cc"]) + ["embedded_source.cc"],
         hdrs = native.glob(["*.h"]),
         visibility = ["//stdlib:__pkg__"] + visibility,
-        deps = ["//runtime/object"] + deps,
+        deps = ["//runtime/base", "//runtime/object"] + deps,
     )

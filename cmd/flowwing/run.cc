@@ -7,13 +7,14 @@
 #include "cmd/flowwing/run/trace.h"
 #include "cmd/flowwing/session.h"
 #include "runtime/io/workers.h"
+#include "runtime/object/heap.h"
 #include "runtime/sched/virtual_time.h"
 
 namespace fw::cmd {
 namespace {
 
 void PrintCollectorStatistics() {
-  const gc::Statistics stats = gc::GetStatistics();
+  const heap::Statistics stats = heap::GetStatistics();
   const auto ms = [](std::chrono::nanoseconds time) {
     return static_cast<double>(time.count()) / 1e6;
   };
@@ -48,7 +49,7 @@ int Run(const RunOptions& options) {
     if (!trial.Compile(source)) return kScriptError;
   }
   if (options.workers > 0) io::ForkWorkers(options.workers);
-  gc::Options heap = HeapOptions(options);
+  heap::Options heap = HeapOptions(options);
   if (options.virtual_time) sched::UseVirtualTime();
   if (!options.trace.empty()) StartTrace(options.trace, heap);
   Session session(heap, {.is_profiled = !options.profile.empty()}, JitOptions(options));

@@ -18,7 +18,7 @@ bool ComplainOf(const Diagnostics& diagnostics) {
 
 }  // namespace
 
-Session::Session(gc::Options heap, codegen::Options code, std::optional<jit::Options> jit)
+Session::Session(heap::Options heap, codegen::Options code, std::optional<jit::Options> jit)
     : analyzer_(types_, stdlib::Modules(),
                 IsSwitchedOn("FW_VERIFY") || code.is_interactive ? frontend::StandardCode::kAll
                                                                  : frontend::StandardCode::kUsed),
@@ -50,7 +50,7 @@ std::optional<std::vector<Function*>> Session::Generate(const typed::Program& ty
   return top_levels;
 }
 
-gc::Options HeapOptions(const RunOptions& options) {
+heap::Options HeapOptions(const RunOptions& options) {
   return {.max_bytes = options.max_heap_mib << 20,
           .stress = IsSwitchedOn("FW_GC_STRESS"),
           .verify = IsSwitchedOn("FW_VERIFY")};

@@ -10,6 +10,7 @@
 #include "runtime/foreign/linker.h"
 #include "runtime/frontend/analyzer.h"
 #include "runtime/jit/jit.h"
+#include "runtime/object/heap.h"
 #include "runtime/vm/machine.h"
 
 namespace fw::cmd {
@@ -17,7 +18,7 @@ namespace fw::cmd {
 class Session {
  public:
   // Without `jit`, everything is interpreted.
-  explicit Session(gc::Options heap = {}, codegen::Options code = {},
+  explicit Session(heap::Options heap = {}, codegen::Options code = {},
                    std::optional<jit::Options> jit = {});
 
   vm::Machine& machine() { return machine_; }
@@ -41,7 +42,7 @@ class Session {
   std::optional<jit::Jit> jit_;
 };
 
-gc::Options HeapOptions(const RunOptions& options);
+heap::Options HeapOptions(const RunOptions& options);
 std::optional<jit::Options> JitOptions(const RunOptions& options);
 
 // Whether the environment has `name` set to 1.

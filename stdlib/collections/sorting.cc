@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/object/dyn_operators.h"
+#include "runtime/object/heap.h"
 
 namespace fw::stdlib {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 // Reordering allocates no cell, so references may pass through a sort's own buffer.
 template <class T>
 std::span<T> ElementsToReorder(AnyList* list) {
-  if (IsTraced(list->element_kind())) gc::WillWrite(list->elements, list->length * sizeof(T));
+  if (IsTraced(list->element_kind())) heap::WillWrite(list->elements, list->length * sizeof(T));
   return {reinterpret_cast<T*>(list->elements.get()), static_cast<size_t>(list->length)};
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "runtime/io/file.h"
+#include "runtime/object/heap.h"
 #include "stdlib/file/file.h"
 #include "stdlib/file/reading.h"
 #include "stdlib/file/writer.h"
@@ -18,7 +19,7 @@ struct OpenFile {
   std::unique_ptr<FileWriter> writer;
   bool is_regular = false;
   bool is_at_start = true;
-  gc::ExternalMemory buffer_memory;
+  heap::ExternalMemory buffer_memory;
 };
 
 using FileHandle = Handle<OpenFile, "file::_OpenFile">;

@@ -2,10 +2,10 @@
 
 #include <sys/stat.h>
 
-#include "gc/collector.h"
 #include "runtime/base/utf8.h"
 #include "runtime/io/file.h"
 #include "runtime/io/file_claim.h"
+#include "runtime/object/heap.h"
 
 namespace fw::stdlib {
 
@@ -40,8 +40,8 @@ io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start) {
 }
 
 void CountDescriptor(size_t bytes) {
-  io::reclaim_descriptors = gc::Collect;
-  gc::AddPressure(bytes);
+  io::reclaim_descriptors = heap::Collect;
+  heap::AddPressure(bytes);
 }
 
 }  // namespace fw::stdlib

@@ -42,7 +42,7 @@ class TreeBuilder {
   static constexpr size_t max_key_size = SIZE_MAX;
   static constexpr size_t max_string_size = SIZE_MAX;
 
-  explicit TreeBuilder(Context& cx) : layout_(&TypeOf<JsonNode*>(cx)->layout) {}
+  explicit TreeBuilder(Context& cx) : cx_(cx) {}
 
   bool on_object_begin(error_code&) { return Open(Kind::kObject); }
   bool on_array_begin(error_code&) { return Open(Kind::kArray); }
@@ -148,7 +148,7 @@ class TreeBuilder {
   }
 
   JsonNode* New(Kind kind) {
-    auto* node = static_cast<JsonNode*>(gc::Allocate(layout_, sizeof(JsonNode)));
+    auto* node = NewInstance<JsonNode>(cx_);
     node->kind = kind;
     if (has_key) node->key.Initialize(key_);
     return node;
@@ -192,7 +192,7 @@ class TreeBuilder {
     return true;
   }
 
-  const gc::Layout* layout_;
+  Context& cx_;
   Container open_;
   boost::container::small_vector<Container, 16> outer_;
   Str key_;

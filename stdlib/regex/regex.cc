@@ -7,6 +7,7 @@
 
 #include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
+#include "runtime/object/heap.h"
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/regex/alternatives.h"
@@ -106,7 +107,7 @@ std::tuple<Program*, ErrResult*> Compile(Context& cx, string_view pattern) {
     return {nullptr, ErrResult::Invalid(cx, "Invalid regular expression: " + Excerpt(pattern),
                                         RE2(regex->written(), RE2::Quiet).error())};
   }
-  gc::AddPressure(kUsualFootprint + 64 * static_cast<size_t>(regex->ProgramSize()));
+  heap::AddPressure(kUsualFootprint + 64 * static_cast<size_t>(regex->ProgramSize()));
   return {NewHandle<Program>(cx, std::move(regex)), ErrResult::Ok(cx)};
 }
 

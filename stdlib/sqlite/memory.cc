@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "gc/collector.h"
+#include "runtime/object/heap.h"
 
 namespace fw::stdlib::sqlite {
 namespace {
 
-[[clang::no_destroy]] constinit gc::ExternalMemory counted;
+[[clang::no_destroy]] constinit heap::ExternalMemory counted;
 
 }  // namespace
 
@@ -21,8 +21,8 @@ void CountMemory() {
       std::abs(used - static_cast<int64_t>(counted.bytes())) < kSmallestChange)
     return;
   counted.Resize(used);
-  const size_t limit = gc::MemoryLimit();
-  const size_t room = limit - std::min(limit, gc::LiveBytes());
+  const size_t limit = heap::MemoryLimit();
+  const size_t room = limit - std::min(limit, heap::LiveBytes());
   sqlite3_hard_heap_limit64(static_cast<int64_t>(limit));
   sqlite3_soft_heap_limit64(static_cast<int64_t>(room / 2 + 1));  // Zero would mean no limit.
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "gc/collector.h"
 #include "runtime/io/descriptor.h"
+#include "runtime/object/heap.h"
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/sqlite/connection.h"
@@ -38,7 +38,7 @@ struct Cursor {
   Query query{.keeps_rows = true};
   size_t fetched = 0;  // Values in the batch. None while the worker has it.
   size_t taken = 0;
-  gc::ExternalMemory batch_memory;
+  heap::ExternalMemory batch_memory;
   Trouble trouble;           // What comes after the batch.
   bool is_fetching = false;  // The worker has `query`, so the task that fetches must close it.
   bool is_closed = false;
@@ -104,7 +104,7 @@ Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
 }
 
 Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
-  io::reclaim_descriptors = gc::Collect;
+  io::reclaim_descriptors = heap::Collect;
   const auto connection = std::make_shared<Connection>(std::move(path));
   auto* database =
       NewHandle<Database>(cx, std::make_unique<std::shared_ptr<Connection>>(connection));

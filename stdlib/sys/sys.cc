@@ -6,6 +6,7 @@
 
 #include "runtime/io/child.h"
 #include "runtime/io/signals.h"
+#include "runtime/object/heap.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/interrupts.h"
 #include "runtime/sched/scheduler.h"
@@ -135,7 +136,7 @@ void AwaitSignal(Context& /*cx*/, SignalWatch& watch) {
   watch->Await();
 }
 
-int64_t HeapBytes() { return static_cast<int64_t>(gc::LiveBytes()); }
+int64_t HeapBytes() { return static_cast<int64_t>(heap::LiveBytes()); }
 
 }  // namespace
 
@@ -159,7 +160,7 @@ void DefineSys(Module& m) {
   m.Def<WatchSignal>("_watchSignal", {"name"}).interrupts = true;
   m.Class<SignalWatch>();
   m.Method<AwaitSignal>("await");
-  m.Def<gc::Collect>("collect");
+  m.Def<heap::Collect>("collect");
   m.Def<HeapBytes>("heapBytes");
 }
 

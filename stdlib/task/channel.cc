@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/object/heap.h"
 #include "stdlib/task/task.h"
 
 namespace fw::stdlib {
@@ -101,7 +102,7 @@ struct Channel : Handle<ChannelState, "task::Channel", "new task::Channel()"> {
 Result<> Init(Blank<Channel> self, int32_t capacity) {
   if (capacity < 0) return Fail("A channel's capacity cannot be negative, but it is {}.", capacity);
   sched::ReleaseTasks();
-  gc::AddPressure(sizeof(ChannelState));
+  heap::AddPressure(sizeof(ChannelState));
   self.instance.Own(std::make_unique<ChannelState>(capacity));
   return {};
 }

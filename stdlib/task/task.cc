@@ -5,6 +5,7 @@
 
 #include "runtime/io/descriptor.h"
 #include "runtime/io/lifetime.h"
+#include "runtime/object/heap.h"
 #include "runtime/object/native.h"
 #include "runtime/sched/scheduler.h"
 #include "runtime/sched/task_end.h"
@@ -60,7 +61,7 @@ Result<bool> Task::Await(int64_t deadline) {
   if (running == sched::Current()) return Fail("A task cannot wait for itself.");
   if (is_done) return true;
   while (!is_done && sched::Park(joiners, deadline) == sched::Wake::kReady) continue;
-  gc::CollectIfRequested();
+  heap::CollectIfRequested();
   return is_done;
 }
 
@@ -82,7 +83,7 @@ Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   // Only a collection can tell which descriptors this task alone held.
   if (io::reclaim_descriptors != nullptr) {
     sched::ScrubStack();
-    gc::RequestCollection();
+    heap::RequestCollection();
   }
   return false;
 }

@@ -1,34 +1,16 @@
 #include "stdlib/vortex/headers.h"
 
-#include <array>
 #include <cstdint>
 #include <utility>
+
+#include "runtime/base/byte_set.h"
 
 namespace fw::stdlib::http {
 namespace {
 
-using ByteSet = std::array<uint8_t, 256>;
-
-constexpr ByteSet VisibleBytesExcept(std::string_view excluded) {
-  ByteSet set = {};
-  for (int byte = '!'; byte <= '~'; ++byte) set[byte] = 1;
-  for (const char byte : excluded) set[byte] = 0;
-  return set;
-}
-
-constexpr ByteSet kTokenBytes = VisibleBytesExcept(R"("(),/:;<=>?@[\]{})");
-constexpr ByteSet kHostBytes = VisibleBytesExcept(R"("#/<>?@\^`{|})");
-constexpr ByteSet kValueBytes = [] {
-  ByteSet set = {};
-  for (int byte = 0; byte < 256; ++byte) set[byte] = (byte >= ' ' && byte != 0x7F) || byte == '\t';
-  return set;
-}();
-
-bool IsMadeOf(std::string_view text, const ByteSet& set) {
-  uint8_t all = 1;  // Text nearly always passes, so a branch on each byte would be wasted.
-  for (const unsigned char byte : text) all &= set[byte];
-  return all != 0;
-}
+constexpr ByteSet kTokenBytes = ByteSet::AlphanumericsAnd("!#$%&'*+-.^_`|~");
+constexpr ByteSet kHostBytes = ByteSet::AlphanumericsAnd("!$%&'()*+,-.:;=[]_~");
+constexpr ByteSet kValueBytes([](uint8_t c) { return (c >= ' ' && c != 0x7F) || c == '\t'; });
 
 }  // namespace
 
@@ -41,12 +23,12 @@ bool HasToken(std::string_view list, std::string_view token) {
   return AnyItem(list, [&](std::string_view item) { return EqualsIgnoringCase(item, token); });
 }
 
-bool IsToken(std::string_view text) { return !text.empty() && IsMadeOf(text, kTokenBytes); }
+bool IsToken(std::string_view text) { return !text.empty() && kTokenBytes.HasAll(text); }
 
-bool IsValidHost(std::string_view value) { return IsMadeOf(value, kHostBytes); }
+bool IsValidHost(std::string_view value) { return kHostBytes.HasAll(value); }
 
 bool IsValidHeader(std::string_view name, std::string_view value) {
-  return IsToken(name) && IsMadeOf(value, kValueBytes);
+  return IsToken(name) && kValueBytes.HasAll(value);
 }
 
 bool IsFramingHeader(std::string_view name) {

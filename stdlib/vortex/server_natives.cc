@@ -4,6 +4,7 @@
 // keeps cannot write into the next request's.
 
 #include "runtime/io/workers.h"
+#include "runtime/object/heap.h"
 #include "runtime/sched/task_end.h"
 #include "stdlib/net/stream.h"
 #include "stdlib/vortex/connection.h"
@@ -139,7 +140,7 @@ void AnswerFailure(Response& response, int status) {
   FaultPtr fault = handler(cx, request, response).TakeFault();
   const bool is_cancelled = fault != nullptr && fault->cause == Fault::Cause::kCancelled;
   sched::RunTaskEndHooks();  // The next request must not inherit this one's transaction.
-  if (fault != nullptr) gc::RequestCollection();  // It closes what only the handler held.
+  if (fault != nullptr) heap::RequestCollection();  // It closes what only the handler held.
   if (WebSocket* websocket = response->upgraded()) {
     const int code = is_cancelled ? WebSocket::kGoingAway : WebSocket::kInternalError;
     websocket->Close(fault ? code : WebSocket::kNormalClosure);

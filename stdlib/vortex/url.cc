@@ -1,55 +1,22 @@
 #include "stdlib/vortex/url.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <functional>
 
+#include "runtime/base/percent.h"
 #include "runtime/io/address.h"
 #include "stdlib/vortex/headers.h"
 
 namespace fw::stdlib::http {
 namespace {
 
-// The ASCII letters and digits, and some others.
-class ByteSet {
- public:
-  consteval explicit ByteSet(std::string_view others) {
-    for (char letter = 'a'; letter <= 'z'; ++letter) has_[letter] = has_[letter - 'a' + 'A'] = true;
-    for (char digit = '0'; digit <= '9'; ++digit) has_[digit] = true;
-    for (const char other : others) has_[other] = true;
-  }
-
-  bool operator()(unsigned char byte) const { return has_[byte]; }
-
- private:
-  std::array<bool, 256> has_{};
-};
-
-constexpr ByteSet kInScheme("+-.");
-constexpr ByteSet kInHostName("-._");
-constexpr ByteSet kInIpv6(":.");
-constexpr ByteSet kInTarget("-._~:/?[]@!$&'()*+,;=%");
-constexpr ByteSet kInComponent("-._~");
+constexpr ByteSet kInScheme = ByteSet::AlphanumericsAnd("+-.");
+constexpr ByteSet kInHostName = ByteSet::AlphanumericsAnd("-._");
+constexpr ByteSet kInIpv6 = ByteSet::AlphanumericsAnd(":.");
+constexpr ByteSet kInTarget = ByteSet::AlphanumericsAnd("-._~:/?[]@!$&'()*+,;=%");
 
 bool IsMadeOf(std::string_view text, const ByteSet& allowed) {
-  return !text.empty() && std::ranges::all_of(text, std::cref(allowed));
-}
-
-std::string EscapeAllBut(std::string_view text, const ByteSet& kept) {
-  constexpr std::string_view kDigits = "0123456789ABCDEF";
-  std::string escaped(3 * text.size() - 2 * std::ranges::count_if(text, std::cref(kept)), '%');
-  char* out = escaped.data();
-  for (const unsigned char byte : text) {
-    if (kept(byte)) {
-      *out++ = static_cast<char>(byte);
-    } else {
-      out[1] = kDigits[byte >> 4];
-      out[2] = kDigits[byte & 15];
-      out += 3;
-    }
-  }
-  return escaped;
+  return !text.empty() && allowed.HasAll(text);
 }
 
 // Each part keeps its punctuation, so that together they are the text again.
@@ -120,8 +87,8 @@ io::Expected<Url> Url::Parse(std::string_view text) {
   url.port = url.is_tls ? 443 : 80;
   if (const io::Status status = ParseAuthority(parts.authority.substr(2), url); !status.ok())
     return status;
-  url.target = EscapeAllBut(parts.path.empty() ? "/" : parts.path, kInTarget) +
-               EscapeAllBut(parts.query, kInTarget);
+  url.target = percent::Encode(parts.path.empty() ? "/" : parts.path, kInTarget) +
+               percent::Encode(parts.query, kInTarget);
   return url;
 }
 
@@ -160,26 +127,12 @@ std::string ResolveUrl(std::string_view base_text, std::string_view reference) {
   return resolved.append(url.authority).append(RemoveDotSegments(path)).append(url.query);
 }
 
-std::string EncodeComponent(std::string_view text) { return EscapeAllBut(text, kInComponent); }
-
-std::string DecodePath(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const std::string_view digits = text.substr(i + 1, 2);
-    const bool is_escape =
-        text[i] == '%' && digits.size() == 2 &&
-        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    decoded += is_escape ? byte : text[i];
-    if (is_escape) i += 2;
-  }
-  return decoded;
-}
+std::string EncodeComponent(std::string_view text) { return percent::Encode(text); }
 
 std::string DecodeQuery(std::string_view text) {
   std::string spaced(text);
   std::ranges::replace(spaced, '+', ' ');
-  return DecodePath(spaced);
+  return percent::Decode(spaced);
 }
 
 std::string_view TakeUntil(std::string_view& text, char separator) {
@@ -207,11 +160,11 @@ std::optional<std::string> MatchRoute(std::string_view pattern, std::string_view
       if (segment.empty() && !is_rest) return std::nullopt;
       if (expected.substr(1) == wanted) value = segment;
     } else if (segment != expected &&
-               (segment.find('%') == segment.npos || DecodePath(segment) != expected)) {
+               (segment.find('%') == segment.npos || percent::Decode(segment) != expected)) {
       return std::nullopt;
     }
   }
-  return path.empty() ? std::optional(DecodePath(value)) : std::nullopt;
+  return path.empty() ? std::optional(percent::Decode(value)) : std::nullopt;
 }
 
 }  // namespace fw::stdlib::http

@@ -40,9 +40,7 @@ std::string ResolveUrl(std::string_view base, std::string_view reference);
 
 // Escapes all but letters, digits and "-._~".
 std::string EncodeComponent(std::string_view text);
-// A '%' that starts no escape stays.
-std::string DecodePath(std::string_view text);
-// As DecodePath, and '+' is a space.
+// As percent::Decode, and '+' is a space.
 std::string DecodeQuery(std::string_view text);
 
 // The first value for `name` in "a=1&b=2", decoded.

@@ -10,8 +10,8 @@
 #include "cmd/flowwing/commands.h"
 #include "cmd/flowwing/escaping.h"
 #include "cmd/flowwing/files.h"
+#include "runtime/base/percent.h"
 #include "runtime/base/utf8.h"
-#include "stdlib/vortex/url.h"
 
 namespace fw::cmd::lsp {
 namespace {
@@ -73,14 +73,14 @@ json::value RangeOf(const Source& source, Span span) {
 
 std::string PathOf(std::string_view uri) {
   if (!uri.starts_with(kFileScheme)) return std::string(uri);
-  return stdlib::http::DecodePath(uri.substr(kFileScheme.size()));
+  return percent::Decode(uri.substr(kFileScheme.size()));
 }
 
 std::string UriOf(const std::string& path) {
   std::string uri(kFileScheme);
   for (const std::filesystem::path& part :
        std::filesystem::absolute(path).lexically_normal().relative_path()) {
-    uri += "/" + stdlib::http::EncodeComponent(part.native());
+    uri += "/" + percent::Encode(part.native());
   }
   return uri;
 }

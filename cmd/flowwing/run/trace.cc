@@ -42,10 +42,10 @@ class Trace final : public TaskLog, public Recording {
     Name("thread_name", kCollector, "collector");
   }
 
-  void OnCollection(gc::Scope scope, std::chrono::nanoseconds length) {
+  void OnCollection(heap::Scope scope, std::chrono::nanoseconds length) {
     const int64_t now = RealTime();
     Slice({kCollector, now - length.count()}, now,
-          scope == gc::Scope::kYoung ? "minor collection" : "major collection");
+          scope == heap::Scope::kYoung ? "minor collection" : "major collection");
   }
 
  private:
@@ -164,9 +164,9 @@ Trace* trace = nullptr;  // It lasts until the process ends.
 
 }  // namespace
 
-void StartTrace(const std::string& path, gc::Options& heap) {
+void StartTrace(const std::string& path, heap::Options& heap) {
   trace = new Trace(path);
-  heap.on_pause = [](gc::Scope scope, std::chrono::nanoseconds length) {
+  heap.on_pause = [](heap::Scope scope, std::chrono::nanoseconds length) {
     trace->OnCollection(scope, length);
   };
 }

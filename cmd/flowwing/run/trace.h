@@ -7,11 +7,11 @@
 
 #include <string>
 
-#include "gc/collector.h"
+#include "runtime/object/heap.h"
 
 namespace fw::cmd {
 
 // Throws UsageError if the file cannot be written.
-void StartTrace(const std::string& path, gc::Options& heap);
+void StartTrace(const std::string& path, heap::Options& heap);
 
 }  // namespace fw::cmd
