@@ -38,7 +38,7 @@ class RootSource {
 
   // A source with too many roots for one pause defers them: it is told when marking starts, then
   // asked for a few at a time until it returns false. With kYoung it may leave out those unchanged
-  // since they were last reported. It calls ScanBeforeChange on any that cannot wait their turn.
+  // since they were last reported. It calls ScanBeforeChange on any that must change before then.
   virtual void BeginDeferredRoots(Scope /*scope*/) {}
   virtual bool ReportDeferredRoots(Tracer& /*tracer*/) { return false; }
 

@@ -1,4 +1,4 @@
-// Calls that are owed when cells die.
+// The finalizers to run when cells die.
 //
 // Invariant: the entries of old cells come first, so a minor cycle looks only at the rest.
 

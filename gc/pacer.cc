@@ -6,11 +6,11 @@
 namespace fw::gc {
 namespace {
 
-// Timed cycles leave a small heap alone, and take at most one part in kRestPerCost of the time.
+// Timed cycles leave a small heap alone, and take at most one part in kIdlePerCost of the time.
 constexpr size_t kLargeHeapBytes = 32 * kMiB;
 constexpr std::chrono::seconds kShortestRest{2};
-constexpr int kRestPerCost = 25;
-// Requested cycles may draw on this much earlier rest, so a burst of cheap ones runs at once.
+constexpr int kIdlePerCost = 25;
+// Requested cycles may draw on this much earlier idle time, so a burst of cheap ones runs at once.
 constexpr std::chrono::seconds kSavedRest{2};
 
 constexpr size_t kSmallHeapBytes = 48 * kMiB;
@@ -45,12 +45,12 @@ std::optional<Clock::time_point> Pacer::NextTimedMajor(const HeapSizes& sizes) c
   const std::optional requested = NextRequestedMajor();
   if (sizes.held_bytes < kLargeHeapBytes) return requested;
   const Clock::time_point rested =
-      last_major_ + std::max<Clock::duration>(kShortestRest, kRestPerCost * last_major_cost_);
+      last_major_ + std::max<Clock::duration>(kShortestRest, kIdlePerCost * last_major_cost_);
   return std::min(rested, requested.value_or(rested));
 }
 
 size_t Pacer::BeginCycle(size_t request, Clock::time_point now) {
-  // What a run of large cells allocated is still owed, or they would outrun every cycle.
+  // The debt of a run of large cells carries over, or they would outrun every cycle.
   const size_t owed = WorkFor(std::min(request, unpaid_bytes_));
   unpaid_bytes_ = 0;
   last_slice_ = now;
@@ -84,8 +84,8 @@ void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::t
   last_major_ = now;
   last_major_cost_ = report.time_spent;
   if (is_meeting_request_) {
-    requests_rest_until_ =
-        std::max(requests_rest_until_, now - kSavedRest) + kRestPerCost * report.time_spent;
+    requests_wait_until_ =
+        std::max(requests_wait_until_, now - kSavedRest) + kIdlePerCost * report.time_spent;
   }
 }
 

@@ -54,7 +54,7 @@ class Pacer {
   void RequestMajor() { is_major_requested_ = true; }
   void NoteMajorBegun() { is_meeting_request_ = std::exchange(is_major_requested_, false); }
   std::optional<Clock::time_point> NextRequestedMajor() const {
-    return is_major_requested_ ? std::optional(requests_rest_until_) : std::nullopt;
+    return is_major_requested_ ? std::optional(requests_wait_until_) : std::nullopt;
   }
 
   // These two return the work to do now, before allocating `request` bytes.
@@ -83,7 +83,7 @@ class Pacer {
   Clock::duration last_major_cost_{};
   bool is_major_requested_ = false;
   bool is_meeting_request_ = false;
-  Clock::time_point requests_rest_until_;
+  Clock::time_point requests_wait_until_;
 };
 
 }  // namespace fw::gc

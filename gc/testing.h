@@ -51,7 +51,7 @@ class TestHeap final : private RootSource {
     return cell;
   }
 
-  // The result turns true when `cell` dies.
+  // The result becomes true when `cell` dies.
   const bool& Watch(const Cell* cell) {
     bool& dead = deaths_.emplace_back(false);
     AddFinalizer(cell, [](void* flag) { *static_cast<bool*>(flag) = true; }, &dead);

@@ -42,14 +42,14 @@ class Script {
  public:
   explicit Script(std::string_view module) : module_(module) {}
 
-  // Gives an expression for a blank instance.
+  // Returns an expression for a blank instance.
   std::string Blank(const std::string& type) {
     const std::string name = fmt::format("Blank{}", ++blanks_);
     text_ += fmt::format("class {} extends {} {{ init() -> nthg {{}} }}\n", name, Qualified(type));
     return "new " + name + "()";
   }
 
-  // Gives the name of a variable that holds its type's default, or else blank instances.
+  // Returns the name of a variable that holds its type's default, or else blank instances.
   std::string Argument(const Parameter& parameter, bool is_blank) {
     std::string value = parameter.name == "host" ? R"( = "127.0.0.1")" : "";
     std::string type;
@@ -116,7 +116,7 @@ std::set<std::string> ScriptsFor(std::string_view module, const std::string& dec
   return scripts;
 }
 
-// Gives what it wrote to standard error.
+// Returns what it wrote to standard error.
 std::string ExpectNoCrash(const std::string& script) {
   const std::string folder = testing::TempDir();
   std::ofstream(folder + "blank.fw") << script;
@@ -150,14 +150,12 @@ TEST(BlankInstance, ErrorSaysWhatToWrite) {
       "bring csv\nbring file\nbring net\nbring process\nbring regex\nbring sqlite\nbring task\n"
       "bring vortex\nclass Inbox extends task::Channel { init() -> nthg {} }\n";
   const std::pair<const char*, const char*> cases[] = {
-      {"new Inbox().close()",
-       "This Inbox was never set up.\n"
-       "Get one from new task::Channel(), and call super(...) in the init of a subclass."},
+      {"new Inbox().close()", "This Inbox was never set up."},
+      {"new Inbox().send(1)", "and call super(...) in the init of a subclass."},
       {"task::select([new Inbox()])", "Get one from new task::Channel()"},
       {"new csv::Reader().close()", "Get one from csv::open."},
       {"var made := new file::File\nmade.close()", "Get one from new file::File(path)"},
-      {"new net::Socket().close()",
-       "This net::Socket was never set up.\nGet one from net::connect"},
+      {"new net::Socket().close()", "Get one from net::connect"},
       {"new process::Process().kill()", "Get one from process::start."},
       {"new regex::Match().group(\"a\")", "Get one from Regex.find."},
       {"new sqlite::Rows().close()", "Get one from Database.query."},

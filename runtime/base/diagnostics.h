@@ -38,7 +38,7 @@ class Diagnostics {
     Add(source, span, diag.code, diag.message, diag.hint, fmt::make_format_args(arguments...));
   }
 
-  // Gives the last one a hint that fits it better than its kind's, if it is the one at `span`.
+  // Returns the last one a hint that fits it better than its kind's, if it is the one at `span`.
   void Advise(Span span, std::string hint);
 
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }

@@ -1,5 +1,5 @@
 // While one exists, a signal that would end the process waits, so that its handler finds buffers
-// whole. It must not last across a switch of tasks.
+// consistent. It must not last across a switch of tasks.
 
 #pragma once
 

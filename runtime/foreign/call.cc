@@ -78,7 +78,8 @@ void LibffiCall::AddPointer() {
 }
 
 // A struct that goes in registers is given to libffi as the scalars that they hold. Given it whole,
-// libffi 3.4.4 may write past the last integer register into the first decimal one (its issue 574).
+// libffi 3.4.4 may write past the last integer register into the first floating-point one (its
+// issue 574).
 void LibffiCall::AddByValue(Argument& argument, bool is_struct) {
   const std::vector<ffi_type*> eightbytes = argument.type->Eightbytes();
   const ptrdiff_t decimals = std::ranges::count(eightbytes, &ffi_type_double);
@@ -94,7 +95,7 @@ void LibffiCall::AddByValue(Argument& argument, bool is_struct) {
   argument.parts = eightbytes.size();
 }
 
-// Gives the pointer that C gets, if it gets one.
+// Returns the pointer that C gets, if it gets one.
 Slot LibffiCall::Pass(const Argument& argument, const Slot& slot, std::byte* copy, Texts& texts) {
   switch (argument.passing) {
     case Passing::kAsItIs: return slot;

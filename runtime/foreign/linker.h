@@ -28,7 +28,7 @@ class Linker {
 
  private:
   void Link(Function& function, Diagnostics& diagnostics);
-  // Gives why one cannot be loaded, or nothing.
+  // Returns why one cannot be loaded, or nothing.
   std::string LoadLibraries();
   [[nodiscard]] void* Find(const std::string& symbol) const;
 

@@ -30,7 +30,7 @@ class Backlog {
 
   // Adds `bytes`, less the first `sent` of them.
   void Append(std::string_view bytes, size_t sent = 0);
-  // Removes up to `max` bytes from the front. The view is good until the next call.
+  // Removes up to `max` bytes from the front. The view is valid until the next call.
   std::string_view Take(size_t max);
   void Clear() {
     pieces_.clear();

@@ -40,7 +40,7 @@ rlimit InheritedDescriptorLimit();
 // Closes the descriptors of unreachable objects. Set by whoever owns such objects.
 extern constinit void (*reclaim_descriptors)();
 
-// Tries `open`, which gives -1 and sets errno on failure, once more if descriptors have run out.
+// Tries `open`, which returns -1 and sets errno on failure, once more if descriptors have run out.
 Expected<Descriptor> OpenDescriptor(auto open) {
   int number = open();
   if (number < 0 && errno == EMFILE) {

@@ -18,7 +18,7 @@ namespace fw::io {
 // Never waits for a FIFO's writer; FileReader does.
 Expected<Descriptor> OpenForReading(std::string_view path);
 
-// Once the file is open, other tasks get a turn however quick the read is. It sees all of each
+// Once the file is open, it yields to other tasks however quick the read is. It sees all of each
 // write that was called before it, and none of a later one.
 Expected<std::string> ReadFile(std::string_view path);
 
@@ -26,7 +26,7 @@ class FileReader final : public Reader {
  public:
   explicit FileReader(Descriptor descriptor);
 
-  // As lseek, counting from what has been consumed. Gives the new position.
+  // As lseek, counting from what has been consumed. Returns the new position.
   Expected<int64_t> Seek(int64_t offset, int whence);
   // Fails every read, waiting or later, with kClosed.
   void Close();

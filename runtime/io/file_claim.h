@@ -25,7 +25,7 @@ class FileClaim {
     kWrite,
     kRearrange,  // Making, copying, moving, replacing or removing.
   };
-  // Whether other tasks may run while the claim is held. If not, it only has to wait its turn.
+  // Whether other tasks may run while the claim is held. If not, it only waits for earlier claims.
   enum class Length : bool { kInstant, kLasting };
 
   // These wait, and fail only with kCancelled. Claims on pipes and devices order only their

@@ -16,14 +16,14 @@ class Claims : public ::testing::Test {
   Claims() { std::filesystem::create_directory(folder_); }
   ~Claims() override { EXPECT_FALSE(FileClaim::AnyExist()); }
 
-  // Notes "(" and `name` when it is granted, and ")" when it ends, a few turns later.
+  // Notes "(" and `name` when it is granted, and ")" when it ends, a few yields later.
   sched::Task* Claim(const std::string& name, const std::string& path,
                      FileClaim::Use use = kWrite) {
     return Go([=, this] {
       const auto claim = FileClaim::OnPaths({folder_ + path}, use, FileClaim::Length::kLasting);
       if (!claim.ok()) return;
       story_ += "(" + name;
-      for (int turn = 0; turn < 5; ++turn) sched::Yield();
+      for (int round = 0; round < 5; ++round) sched::Yield();
       story_ += ")";
     });
   }
@@ -63,7 +63,7 @@ TEST_F(Claims, KeepTheirOrderAcrossManyCancelledOnes) {
   EXPECT_EQ(story_, "(first)(last)");
 }
 
-// Cancels a task while its work is before the commit point, or past it. Gives what the task was
+// Cancels a task while its work is before the commit point, or past it. Returns what the task was
 // told, and whether the work passed.
 std::pair<Status, bool> CancelWork(bool is_past) {
   std::atomic<bool> is_waiting = false;

@@ -7,13 +7,13 @@ namespace fs = std::filesystem;
 // A path that cannot be resolved is left as it is, for the call that uses it to refuse.
 fs::path EntryPath(std::string_view path) {
   std::error_code error;
-  fs::path whole = fs::absolute(WithoutEndSlashes(path), error);
+  fs::path absolute = fs::absolute(WithoutEndSlashes(path), error);
   if (error) return path;
-  const fs::path name = whole.filename();
+  const fs::path name = absolute.filename();
   const fs::path entry = name == "." || name == ".."
-                             ? fs::weakly_canonical(whole, error)
-                             : fs::weakly_canonical(whole.parent_path(), error) / name;
-  if (error) return whole;
+                             ? fs::weakly_canonical(absolute, error)
+                             : fs::weakly_canonical(absolute.parent_path(), error) / name;
+  if (error) return absolute;
   return WithoutEndSlashes(entry.native());
 }
 

@@ -18,14 +18,14 @@ namespace fw::io {
 uv_loop_t* Loop();
 
 // Runs the loop once, for as long as FWWaitFn says.
-void TurnLoop(long long max_wait_ns) noexcept;
+void RunLoopOnce(long long max_wait_ns) noexcept;
 
 // Requests that a pool thread may still be working on.
 extern constinit int jobs_in_flight;
-// Once the loop exists. Gives how many there are now.
+// Once the loop exists. Returns how many there are now.
 int NoteJobBegun();
 
-// Puts off work that is cheaper in bulk until the loop next turns, or RunDeferred is called. It
+// Defers work that is cheaper in bulk until the next iteration of the loop, or RunDeferred. It
 // must not wake a task, since the loop may then block.
 void Defer(void (*work)());
 void RunDeferred();

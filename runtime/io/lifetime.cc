@@ -37,13 +37,13 @@ void StartProcess() {
 }
 
 PendingOutput::PendingOutput() : next_(first_pending), link_(&first_pending) {
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   if (next_ != nullptr) next_->link_ = &next_;
   first_pending = this;
 }
 
 PendingOutput::~PendingOutput() {
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   *link_ = next_;
   if (next_ != nullptr) next_->link_ = link_;
 }

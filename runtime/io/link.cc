@@ -18,11 +18,11 @@ constexpr size_t kLargestGather = size_t{64} << 10;
 constexpr size_t kSlice = size_t{128} << 10;
 // How long a closed stream, and an ending process, wait for a peer that takes nothing.
 constexpr uint64_t kLingerMilliseconds = 30'000;
-constexpr int64_t kExitPatience = 5'000'000'000;
+constexpr int64_t kExitTimeout = 5'000'000'000;
 
 constinit int links = 0;
 constinit int links_writing = 0;
-constinit bool has_broken_promise = false;
+constinit bool has_dropped_output = false;
 [[clang::no_destroy]] constinit std::vector<Stream::Link*> gathering;
 
 struct WriteRequest : uv_write_t {
@@ -241,7 +241,7 @@ void Stream::Link::GiveUp() {
   if (unsent() == 0) return;
   SetIncomplete(true);
   if (!is_promised_) return;
-  has_broken_promise = true;
+  has_dropped_output = true;
   const std::string peer = Address::PeerOf(descriptor_).ToString();
   std::fprintf(stderr,
                "flowwing: %zu bytes were not sent, because %s stopped reading; to wait for it, "
@@ -282,13 +282,13 @@ bool Stream::Link::DrainAll() {
     ForEach([&](const Link& link) { unsent += link.unsent(); });
     if (unsent < least_unsent) {
       least_unsent = unsent;
-      give_up_at = now + kExitPatience;
+      give_up_at = now + kExitTimeout;
     }
     if (now >= give_up_at) break;
-    TurnLoop(give_up_at - now);
+    RunLoopOnce(give_up_at - now);
   }
   ForEach([](Link& link) { link.GiveUp(); });
-  return !has_broken_promise;
+  return !has_dropped_output;
 }
 
 }  // namespace fw::io

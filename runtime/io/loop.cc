@@ -23,7 +23,7 @@ struct EventLoop {
   uv_loop_t loop;
   uv_async_t wake;   // Referenced, so that a wait really blocks.
   uv_timer_t bound;  // Unreferenced: it only bounds the wait.
-  bool turning = false;
+  bool is_running = false;
   uint64_t polls_until = 0;
 };
 
@@ -46,11 +46,11 @@ EventLoop* MakeLoop() {
   uv_async_init(&made->loop, &made->wake, [](uv_async_t*) { fw_sched_wake_io(); });
   uv_timer_init(&made->loop, &made->bound);
   uv_unref(reinterpret_cast<uv_handle_t*>(&made->bound));
-  fw_sched_set_waiter(TurnLoop);
+  fw_sched_set_waiter(RunLoopOnce);
   return made.release();
 }
 
-// Loop time is cached and in whole milliseconds. Rounding up avoids a spin; waking early is
+// Loop time is cached and in integer milliseconds. Rounding up avoids a spin; waking early is
 // harmless, since the scheduler goes by its own clock.
 void BoundWait(EventLoop& state, long long nanoseconds) {
   uv_update_time(&state.loop);
@@ -79,16 +79,16 @@ void RunDeferred() {
   deferred.clear();
 }
 
-void TurnLoop(long long max_wait_ns) noexcept {
+void RunLoopOnce(long long max_wait_ns) noexcept {
   EventLoop& state = *the_loop.load(std::memory_order_relaxed);
-  assert(!state.turning);
-  state.turning = true;
+  assert(!state.is_running);
+  state.is_running = true;
   RunDeferred();
   if (ExpectsJobSoon(state)) max_wait_ns = 0;
   if (max_wait_ns > 0) BoundWait(state, max_wait_ns);
   uv_run(&state.loop, max_wait_ns == 0 ? UV_RUN_NOWAIT : UV_RUN_ONCE);
   uv_timer_stop(&state.bound);
-  state.turning = false;
+  state.is_running = false;
 }
 
 uv_loop_t* Loop() {

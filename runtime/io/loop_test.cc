@@ -51,7 +51,7 @@ TEST(Loop, ShortSleepsAllEndAndNoneEarly) {
 }
 
 // A slow timer's callback runs first, so the bound is armed well before the loop looks at it.
-TEST(Loop, ABoundThatIsDueBeforeThePollEndsTheTurn) {
+TEST(Loop, ABoundThatIsDueBeforeThePollEndsTheIteration) {
   static bool has_spun;
   const Handle<uv_timer_t> slow = std::move(MakeHandle(&has_spun, uv_timer_init).value());
   const auto spin = [](uv_timer_t* timer) {
@@ -60,19 +60,19 @@ TEST(Loop, ABoundThatIsDueBeforeThePollEndsTheTurn) {
     has_spun = true;
   };
   uv_timer_start(slow.get(), spin, 0, 0);
-  TurnLoop(kMillisecond);
+  RunLoopOnce(kMillisecond);
   EXPECT_TRUE(has_spun);
 }
 
-TEST(Loop, ASleepTakesFewTurnsOfTheLoop) {
-  static int turns;
+TEST(Loop, ASleepTakesFewIterationsOfTheLoop) {
+  static int iterations;
   ASSERT_NE(fw_uv_loop(), nullptr);
-  fw_sched_set_waiter([](long long nanoseconds) { ++turns, TurnLoop(nanoseconds); });
+  fw_sched_set_waiter([](long long nanoseconds) { ++iterations, RunLoopOnce(nanoseconds); });
   RunTasks([] {
     for (int i = 0; i < 20; ++i) sched::Sleep(kMillisecond * 3 / 2);
   });
-  fw_sched_set_waiter(TurnLoop);
-  EXPECT_LE(turns, 60);
+  fw_sched_set_waiter(RunLoopOnce);
+  EXPECT_LE(iterations, 60);
 }
 
 TEST(Loop, DoesNotHideADeadlock) {

@@ -30,7 +30,7 @@ class Job {
   Status Await() {
     return waiters_.ParkUntil([this] { return done_; });
   }
-  // Waits even if the task is cancelled, which it then still is. Sets `is_cancelled` on hearing so.
+  // Waits even if the task is cancelled, which it then still is. Sets `is_cancelled` when it is.
   void AwaitEnd(std::atomic<bool>* is_cancelled = nullptr);
 
  protected:
@@ -84,7 +84,7 @@ std::invoke_result_t<F&> RunBlocking(F work) {
   return std::move(job->result());
 }
 
-// Settles the race between work that changes something and the cancellation of its task.
+// Decides the race between work that changes something and the cancellation of its task.
 class CommitPoint {
  public:
   // The work calls it once, before its first lasting change. After false it must make none.

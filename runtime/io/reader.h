@@ -1,6 +1,6 @@
 // Buffered reading by line or by count, from a file, a pipe or a socket.
 //
-// Invariant: a returned view is good until the next read or wait. A read that fails consumes
+// Invariant: a returned view is valid until the next read or wait. A read that fails consumes
 // nothing. A reader lives off the task's stack, and outlives the tasks that wait on it.
 
 #pragma once
@@ -21,7 +21,7 @@ class Reader {
  public:
   virtual ~Reader() = default;
 
-  // Each gives kEndOfInput at the end, and kTooLong for more than a string can hold.
+  // Each returns kEndOfInput at the end, and kTooLong for more than a string can hold.
   // Without its "\n" or "\r\n". A last line with neither counts.
   Expected<std::string_view> ReadLine(size_t limit = kLongestString);
   // At least one byte, unless `max` is 0.
@@ -31,7 +31,7 @@ class Reader {
   // All that is left, which may be nothing.
   Expected<std::string_view> ReadAll();
 
-  // For parsers: what has arrived, and a wait for more. Fill may give kOk with nothing added.
+  // For parsers: what has arrived, and a wait for more. Fill may return kOk with nothing added.
   Buffer& input() { return input_; }
   virtual Status Fill() = 0;
 

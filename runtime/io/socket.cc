@@ -157,14 +157,14 @@ Expected<std::unique_ptr<Listener>> Listener::Open(std::string_view host, int64_
 
 // Retries count only once collecting has had its chance.
 Status Listener::AwaitSpareDescriptor(int& retries) {
-  const bool must_rest = reclaim_descriptors != nullptr && sched::Now() < next_reclaim_;
-  if (must_rest && retries == 0) return PauseBeforeRetrying();
+  const bool must_wait = reclaim_descriptors != nullptr && sched::Now() < next_reclaim_;
+  if (must_wait && retries == 0) return PauseBeforeRetrying();
   if (++retries == kRetriesBeforeWarning && !std::exchange(has_warned_, true)) {
     std::fprintf(stderr,
                  "flowwing: too many open files; new clients of %s wait until others leave\n",
                  address_.ToString().c_str());
   }
-  if (reclaim_descriptors == nullptr || must_rest) return PauseBeforeRetrying();
+  if (reclaim_descriptors == nullptr || must_wait) return PauseBeforeRetrying();
   const int64_t start = sched::Now();
   reclaim_descriptors();
   next_reclaim_ = sched::DeadlineAfter((sched::Now() - start) * kReclaimRarity);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kHighWater = size_t{256} << 10;
 // A writer yields after about a millisecond, counting each system call as so many bytes.
-constexpr size_t kLongestTurn = size_t{1} << 20;
+constexpr size_t kBytesPerYield = size_t{1} << 20;
 constexpr size_t kCostOfASend = 4096;
 
 bool IsLossOfPeer(Status status) {
@@ -59,8 +59,9 @@ Status Stream::FillBefore(int64_t deadline) {
   if (input_status_.ok()) link_->StartReading();
   if (!input_status_.ok()) return input_status_;
   input_.Trim(kKeptCapacity);
-  sent_this_turn_ = 0;
-  return readers_.ParkUntil([this, known = news_] { return news_ != known; }, deadline);
+  sent_since_yield_ = 0;
+  return readers_.ParkUntil([this, known = input_version_] { return input_version_ != known; },
+                            deadline);
 }
 
 void Stream::ReadAhead() {
@@ -74,14 +75,14 @@ Status Stream::CheckOutputIsOpen() const {
 }
 
 Status Stream::Send(std::string_view bytes) {
-  sent_this_turn_ += bytes.size() + kCostOfASend;
+  sent_since_yield_ += bytes.size() + kCostOfASend;
   if (const Status status = CheckOutputIsOpen(); !status.ok()) return status;
   link_->Send(bytes);
   return link_->output_status();
 }
 
 Status Stream::Gather(std::string_view bytes) {
-  sent_this_turn_ += bytes.size();
+  sent_since_yield_ += bytes.size();
   if (const Status status = CheckOutputIsOpen(); !status.ok()) return status;
   link_->Gather(bytes);
   return link_->output_status();
@@ -109,8 +110,8 @@ void Stream::SetIncomplete(bool is_incomplete) {
 }
 
 Status Stream::AwaitRoom() {
-  if (sent_this_turn_ > kLongestTurn) {
-    sent_this_turn_ = 0;
+  if (sent_since_yield_ > kBytesPerYield) {
+    sent_since_yield_ = 0;
     if (sched::Yield() == sched::Wake::kCancelled) return kCancelled;
   }
   const auto has_room = [this] {
@@ -129,7 +130,7 @@ Status Stream::Write(std::string_view bytes) {
   SharedBytes kept;
   Status status = DropIfBehind();
   if (is_in_handshake()) {
-    bytes = *(kept = Share(bytes));  // They are only lent until the first wait.
+    bytes = *(kept = Share(bytes));  // They are only borrowed until the first wait.
     status = AwaitEstablished();
   }
   if (is_open()) link_->set_promised(false);

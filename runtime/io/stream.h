@@ -54,7 +54,7 @@ class Stream final : public Reader {
   void ReadAhead();
   // Makes waiting readers look again, as at their deadline.
   void WakeReaders() {
-    ++news_;
+    ++input_version_;
     readers_.WakeAll();
   }
   // Why no more input will come; kOk while some may.
@@ -62,7 +62,7 @@ class Stream final : public Reader {
 
   // Sends what the kernel will take and queues the rest. Never waits.
   Status Send(std::string_view bytes);
-  // Queues bytes until the next Send or turn of the loop, so that one system call carries many.
+  // Queues bytes until the next Send or loop iteration, so that one system call carries many.
   Status Gather(std::string_view bytes);
   // Waits while too much is queued, and times out only if the peer takes nothing meanwhile. It
   // also yields now and then, so that a fast peer does not starve other tasks.
@@ -111,8 +111,8 @@ class Stream final : public Reader {
   Link* link_ = nullptr;  // Frees itself, some time after Close.
   int64_t timeout_ = sched::kNever;
   size_t unsent_limit_ = kNoLimit;
-  size_t sent_this_turn_ = 0;
-  uint32_t news_ = 0;  // Tells a needless wake, which must not start a timeout afresh.
+  size_t sent_since_yield_ = 0;
+  uint32_t input_version_ = 0;  // Detects a spurious wake, which must not restart a timeout.
   bool reads_ahead_ = false;
   bool is_accepted_ = false;
   bool had_lost_peer_ = false;  // When it was closed.
@@ -121,7 +121,7 @@ class Stream final : public Reader {
   Waiters writers_;
 };
 
-// Turns the loop until every stream has sent its queue, or has stalled. For the end of the process.
+// Runs the loop until every stream has sent its queue, or has stalled. For the end of the process.
 // False if anything that Write reported done has been dropped, which it says on standard error.
 bool DrainStreams();
 

@@ -24,8 +24,8 @@ using Message = std::initializer_list<std::string_view>;
 
 constinit volatile std::sig_atomic_t fatal_signal = 0;
 constinit volatile std::sig_atomic_t is_salvaging = 0;
-constinit std::atomic<const Message*> last_words = nullptr;
-constinit std::terminate_handler abort_loudly = nullptr;
+constinit std::atomic<const Message*> final_message = nullptr;
+constinit std::terminate_handler default_terminate = nullptr;
 
 struct sigaction Handle(int signal, void (*handler)(int), int flags) {
   struct sigaction action{};
@@ -59,7 +59,7 @@ void SignalMainThread(int signal) { tgkill(getpid(), getpid(), signal); }
 [[noreturn]] void SalvageAndDie() {
   is_salvaging = 1;
   SalvageEverything();
-  if (const Message* message = last_words) {
+  if (const Message* message = final_message) {
     for (const std::string_view part : *message) {
       if (write(STDERR_FILENO, part.data(), part.size()) < 0) break;
     }
@@ -67,15 +67,15 @@ void SignalMainThread(int signal) { tgkill(getpid(), getpid(), signal); }
   Die();
 }
 
-void EndOnceBuffersAreWhole(int signal) {
+void EndOnceBuffersAreConsistent(int signal) {
   if (is_salvaging == 0 && !Uninterrupted::PutsOff(signal)) SalvageAndDie();
 }
 
-[[noreturn]] void EndSaying(Message message) {
+[[noreturn]] void EndWithMessage(Message message) {
   DieWithinASecond();
-  last_words = &message;
+  final_message = &message;
   if (IsMainThread()) SalvageAndDie();
-  Handle(SIGRTMIN, EndOnceBuffersAreWhole, SA_RESTART | SA_NODEFER);
+  Handle(SIGRTMIN, EndOnceBuffersAreConsistent, SA_RESTART | SA_NODEFER);
   SignalMainThread(SIGRTMIN);
   while (true) pause();
 }
@@ -85,15 +85,15 @@ void OnTermination(int signal) {
   if (is_salvaging != 0) return;
   if (fatal_signal == 0) DieWithinASecond();
   fatal_signal = signal;
-  EndOnceBuffersAreWhole(signal);
+  EndOnceBuffersAreConsistent(signal);
 }
 
 void OnCrash(int signal) {
-  EndSaying({"Runtime Error: C code crashed: ", sigdescr_np(signal),
-             ".\n  ▶ Check each decl against its C function.\n"});
+  EndWithMessage({"Runtime Error: C code crashed: ", sigdescr_np(signal),
+                  ".\n  ▶ Check each decl against its C function.\n"});
 }
 
-[[noreturn]] void EndForLackOfMemory() { EndSaying({"Runtime Error: Out of memory.\n"}); }
+[[noreturn]] void EndForLackOfMemory() { EndWithMessage({"Runtime Error: Out of memory.\n"}); }
 
 void* OrEnd(void* allocated) {
   if (allocated == nullptr) EndForLackOfMemory();
@@ -108,15 +108,15 @@ void OnUncaughtException() {
   } catch (const std::bad_alloc&) {
     EndForLackOfMemory();
   } catch (...) {
-    abort_loudly();
+    default_terminate();
   }
-  abort_loudly();
+  default_terminate();
 }
 
 }  // namespace
 
 void PrepareForSuddenEnds() {
-  abort_loudly = std::set_terminate(OnUncaughtException);
+  default_terminate = std::set_terminate(OnUncaughtException);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
     if (Handle(signal, OnTermination, SA_RESTART | SA_NODEFER).sa_handler == SIG_IGN)
       std::signal(signal, SIG_IGN);

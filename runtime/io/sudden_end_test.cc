@@ -18,10 +18,10 @@ namespace {
 struct Buffer final : PendingOutput {
   bool FlushAtExit() override { return true; }
   void Salvage() override {
-    if (is_whole && gettid() == getpid()) std::ignore = write(STDERR_FILENO, "saved\n", 6);
+    if (is_complete && gettid() == getpid()) std::ignore = write(STDERR_FILENO, "saved\n", 6);
   }
 
-  std::atomic<bool> is_whole = false;
+  std::atomic<bool> is_complete = false;
 };
 
 [[noreturn]] void RunOutOfMemoryBesideAWrite() {
@@ -31,7 +31,7 @@ struct Buffer final : PendingOutput {
     const Uninterrupted writing;
     std::thread([] { throw std::bad_alloc(); }).detach();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    buffer.is_whole = true;
+    buffer.is_complete = true;
   }
   while (true) pause();
 }

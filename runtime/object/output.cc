@@ -42,7 +42,7 @@ Result<> Output::WriteSlowly(std::string_view text) {
 }
 
 void Output::FlushQuietly() noexcept {
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   if (error_ == 0) error_ = WriteAll(descriptor_, {buffer_.get(), size_});
   size_ = room_ = 0;
 }

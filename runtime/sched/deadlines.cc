@@ -24,7 +24,7 @@ void Deadlines::Add(Task* task, int64_t deadline) {
   latest_in_heap_ = heap_.empty() ? deadline : std::max(latest_in_heap_, deadline);
   task->timer = Task::Timer::kInHeap;
   heap_.emplace_back();
-  Settle(heap_.size() - 1, {deadline, arrivals_++, task});
+  Sift(heap_.size() - 1, {deadline, arrivals_++, task});
 }
 
 void Deadlines::Remove(Task* task) {
@@ -34,7 +34,7 @@ void Deadlines::Remove(Task* task) {
   } else {
     const HeapEntry moved = heap_.back();
     heap_.pop_back();
-    if (moved.task != task) Settle(task->heap_index, moved);
+    if (moved.task != task) Sift(task->heap_index, moved);
   }
   task->timer = Task::Timer::kNone;
 }
@@ -45,7 +45,7 @@ void Deadlines::Place(size_t index, HeapEntry entry) {
 }
 
 // Moves the hole up or down to where `entry` belongs.
-void Deadlines::Settle(size_t hole, HeapEntry entry) {
+void Deadlines::Sift(size_t hole, HeapEntry entry) {
   while (hole > 0 && entry.Precedes(heap_[(hole - 1) / 2])) {
     Place(hole, heap_[(hole - 1) / 2]);
     hole = (hole - 1) / 2;

@@ -37,7 +37,7 @@ class Deadlines {
   };
 
   void Place(size_t index, HeapEntry entry);
-  void Settle(size_t hole, HeapEntry entry);
+  void Sift(size_t hole, HeapEntry entry);
 
   Task* first_ = nullptr;
   Task* last_ = nullptr;

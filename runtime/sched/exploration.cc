@@ -10,8 +10,9 @@ namespace fw::sched {
 namespace {
 
 std::mt19937_64& Dice() {
-  static std::mt19937_64 dice;  // NOLINT(cert-msc32-c,cert-msc51-cpp): it is seeded before use.
-  return dice;
+  static std::mt19937_64
+      generator;  // NOLINT(cert-msc32-c,cert-msc51-cpp): it is seeded before use.
+  return generator;
 }
 
 }  // namespace

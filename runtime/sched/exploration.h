@@ -1,5 +1,5 @@
-// With FW_SCHEDULE_SEED set, whatever the outside world may decide is decided by dice: the order
-// of events, needless wakes, and how much a read brings.
+// With FW_SCHEDULE_SEED set, whatever the outside world may decide is chosen at random: the order
+// of events, spurious wakes, and how much a read brings.
 //
 // Invariant: it keeps every order that scripts are promised, so it changes no correct result.
 

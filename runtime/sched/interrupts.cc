@@ -15,14 +15,14 @@ constexpr int64_t kTickNanoseconds = 5'000'000;
 
 struct Watch {
   bool is_started = false;
-  std::atomic<uint64_t> turn = 0;  // The one that the last tick came in.
-  std::atomic<int64_t> ticks = 0;  // Whole ones within that turn.
+  std::atomic<uint64_t> slice = 0;  // The time slice that the last tick came in.
+  std::atomic<int64_t> ticks = 0;   // Complete ticks within that slice.
 };
 
 constinit Watch watch;
 
 void OnTick(int /*signal*/) {
-  if (watch.turn.exchange(tasks.turns()) != tasks.turns()) return ResetBusyTime();
+  if (watch.slice.exchange(tasks.slice_count()) != tasks.slice_count()) return ResetBusyTime();
   ++watch.ticks;
   is_poll_due = 1;
 }
@@ -54,7 +54,9 @@ bool WatchForBusyTasks() {
   return watch.is_started = true;
 }
 
-int64_t BusyTime() { return watch.turn == tasks.turns() ? watch.ticks * kTickNanoseconds : 0; }
+int64_t BusyTime() {
+  return watch.slice == tasks.slice_count() ? watch.ticks * kTickNanoseconds : 0;
+}
 
 void ResetBusyTime() { watch.ticks = 0; }
 

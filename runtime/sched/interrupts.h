@@ -14,7 +14,7 @@ namespace fw::sched {
 extern volatile std::sig_atomic_t is_poll_due;
 
 // From now on, a task that computes for 10 ms or more without waiting polls every few milliseconds.
-// Gives false if the system has no timer to spare.
+// Returns false if the system has no timer to spare.
 bool WatchForBusyTasks();
 
 // The processor time that the running task has used since it last waited, if that is watched.

@@ -11,7 +11,7 @@
 
 namespace fw::sched {
 
-// Why a task's turn ended.
+// Why a task's time slice ended.
 enum class Pause : uint8_t { kYield, kSleep, kTask, kIo, kEnd };
 
 // Work that a pool thread did. Times are on the system's clock.
@@ -26,7 +26,7 @@ class Observer {
   virtual void OnSpawn(const Task* task) = 0;
   // The running task starts on a script's function, which is at `place`.
   virtual void OnEnter(std::string_view name, std::string_view place) = 0;
-  virtual void OnTurn(const Task* /*task*/) {}
+  virtual void OnResume(const Task* /*task*/) {}
   virtual void OnPause(const Task* task, Pause why, int64_t deadline) = 0;
   virtual void OnWake(const Task* task, bool by_deadline) = 0;
 

@@ -1,4 +1,4 @@
-// Saving the stacks of a crowd. Tasks that wait in the same place have nearly the same words, so
+// Compressing saved stacks. Tasks that wait in the same place have nearly the same words, so
 // each keeps only those that differ from a pattern, which is the first such stack that was saved.
 //
 // Invariant: a pattern does not change while any packed stack refers to it.
@@ -17,7 +17,7 @@ inline constexpr size_t kLongestPacked = 128;
 // Frames hold their own addresses, so each shared stack has patterns of its own.
 class Patterns {
  public:
-  // The packed form of `words`, good until the next call, or empty if no pattern can be had. A
+  // The packed form of `words`, valid until the next call, or empty if no pattern can be had. A
   // copy of it must later be given to Forget.
   std::span<const Word> Pack(std::span<const Word> words);
   void Unpack(const Word* packed, std::span<Word> words);

@@ -39,7 +39,7 @@ void BeginScanOfChanged(TaskVisitor& visitor);
 bool ContinueScan(size_t word_budget);
 void AbandonScan();
 
-// How many turns tasks have been given. While it stands still, no stack changes.
-uint64_t TurnCount();
+// How many time slices tasks have run. While it stays the same, no stack changes.
+uint64_t SliceCount();
 
 }  // namespace fw::sched

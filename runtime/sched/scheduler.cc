@@ -40,7 +40,7 @@ void SystemSleep(int64_t nanoseconds) {
 struct Scheduler {
   Task* current = nullptr;
   TaskQueue ready;
-  size_t turns_left = 0;  // In this round of the ready queue. Timers and I/O come between rounds.
+  size_t slices_left = 0;  // In this round of the ready queue. Timers and I/O come between rounds.
   Deadlines deadlines;
   FWWaitFn waiter = nullptr;
   Clock clock = {SystemNow, SystemSleep};
@@ -66,7 +66,7 @@ struct Scheduler {
 
 void Finish(Outcome outcome) {
   if (!state.outcome) state.outcome = outcome;
-  state.turns_left = 0;
+  state.slices_left = 0;
 }
 
 }  // namespace
@@ -162,14 +162,14 @@ void Retire(Task* task) {
     if (state.waiter != nullptr && now >= state.next_poll) return false;
     PromoteSleepers(now);
   }
-  state.turns_left = state.ready.size();
+  state.slices_left = state.ready.size();
   return true;
 }
 
-bool HasNextTurn() { return state.turns_left > 0 || TryStartRound(); }
+bool HasNextSlice() { return state.slices_left > 0 || TryStartRound(); }
 
 // Makes the first ready task the current one, with its words on its stack.
-[[gnu::always_inline]] inline bool BeginTurn() {
+[[gnu::always_inline]] inline bool BeginSlice() {
   Task* task = state.ready.front();
   state.current = nullptr;
   tasks.WillRun(task);
@@ -177,10 +177,10 @@ bool HasNextTurn() { return state.turns_left > 0 || TryStartRound(); }
     Finish(Outcome::kOutOfMemory);
     return false;
   }
-  --state.turns_left;
+  --state.slices_left;
   state.current = state.ready.Pop();
   if (observer != nullptr) [[unlikely]]
-    observer->OnTurn(task);
+    observer->OnResume(task);
   return true;
 }
 
@@ -191,16 +191,16 @@ struct Destination {
   SharedStack* home;  // Null for the thread's own stack.
 };
 
-// Begins the next turn, unless that would overwrite `busy`, the stack that we are running on.
+// Begins the next time slice, unless that would overwrite `busy`, the stack that we are running on.
 [[gnu::always_inline]] inline std::optional<Destination> TryNextTask(const SharedStack* busy) {
-  if (!HasNextTurn()) return std::nullopt;
+  if (!HasNextSlice()) return std::nullopt;
   Task* task = state.ready.front();
   if (!task->started() && !stacks.Assign(*task, busy)) [[unlikely]] {
     if (busy == nullptr) Finish(Outcome::kOutOfMemory);
     return std::nullopt;
   }
   SharedStack& home = stacks.Of(*task);
-  if (&home == busy || !BeginTurn()) return std::nullopt;
+  if (&home == busy || !BeginSlice()) return std::nullopt;
   return Destination{task->started() ? task->context : MakeContext(home.native(), RunNewTasks),
                      &home};
 }
@@ -235,9 +235,9 @@ struct Destination {
   }
   const uint8_t stack_index = ended->stack_index;
   Retire(ended);
-  if (HasNextTurn() && !state.ready.front()->started()) {
+  if (HasNextSlice() && !state.ready.front()->started()) {
     state.ready.front()->stack_index = stack_index;
-    if (BeginTurn()) return true;
+    if (BeginSlice()) return true;
   }
   SwitchAway(&state.ended_context, home);
   return false;
@@ -261,7 +261,7 @@ bool HasIdleWork() {
   return more || !state.ready.empty();
 }
 
-// In the waiter's terms: -1 is for ever.
+// In the waiter's terms: -1 means no limit.
 int64_t TimeToNextDeadline() {
   int64_t deadline = state.idle_recall;
   if (!state.deadlines.empty()) {
@@ -281,7 +281,7 @@ void WakeIoWaiters(Choose is_chosen) {
   }
 }
 
-// Lets events pile up, and wakes tasks that have none. Gives how long to wait then.
+// Lets events pile up, and wakes tasks that have none. Returns how long to wait then.
 [[gnu::cold]] int64_t Disturb(int64_t nanoseconds) {
   constexpr size_t kLongestDelay = 100'000;
   if (Perhaps(16)) SystemSleep(static_cast<int64_t>(Roll(kLongestDelay)));
@@ -334,7 +334,7 @@ void AwaitNextRound() {
     if (state.outcome) return;
     Wait(HasIdleWork() ? 0 : TimeToNextDeadline());
   }
-  if (!state.outcome) state.turns_left = state.ready.size();
+  if (!state.outcome) state.slices_left = state.ready.size();
 }
 
 // Their frames are not unwound: the run that made them is over.
@@ -389,9 +389,9 @@ Outcome Run(Entry entry, std::span<const Word> words) {
     return Outcome::kOutOfMemory;
   }
   state.holding = true;
-  state.turns_left = 1;
+  state.slices_left = 1;
   while (!state.outcome) {
-    if (state.turns_left == 0) {
+    if (state.slices_left == 0) {
       AwaitNextRound();
     } else if (const auto next = TryNextTask(nullptr)) {
       SwitchContext(&state.loop_context, next->context, state.current->wake, next->home->native());

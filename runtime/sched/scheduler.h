@@ -1,4 +1,4 @@
-// Tasks take turns on one thread; a parked task's part of a shared stack is saved on the heap.
+// Cooperative tasks on one thread; a parked task's part of a shared stack is saved on the heap.
 //
 // Invariant: nothing points into a parked task's stack. Whatever libuv or another task will touch
 // during a wait is allocated off it.
@@ -38,7 +38,7 @@ class Task;
 // Runs with the words given to Spawn at `stack.origin`, and `stack.slots_top` just past them.
 using Entry = void (*)();
 
-// Queues a task; the pointer is good until it ends. Throws std::bad_alloc if it cannot be made.
+// Queues a task; the pointer is valid until it ends. Throws std::bad_alloc if it cannot be made.
 Task* Spawn(Entry entry, std::span<const Word> words);
 
 // kOutOfMemory: there was no room for a stack, or to save a parked task's part of one.
@@ -71,7 +71,7 @@ void SetBackground(bool background);
 enum class Wake : uint8_t { kReady, kCancelled, kTimedOut };
 
 Wake Yield();
-// Gives kReady when the time is up. Does not yield for a time of zero or less.
+// Returns kReady when the time is up. Does not yield for a time of zero or less.
 Wake Sleep(int64_t nanoseconds);
 
 // Ends the task's wait with kReady, if it is parked.
@@ -82,7 +82,7 @@ void Cancel(Task* task);
 bool IsCancelled();
 void ClearCancellation();
 
-// A shielded task behaves as if it had not been cancelled, until the shield is taken away. Gives
+// A shielded task behaves as if it had not been cancelled, until the shield is taken away. Returns
 // whether it was shielded before.
 bool SetShielded(Task* task, bool shielded);
 bool IsShielded();

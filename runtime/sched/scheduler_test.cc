@@ -107,7 +107,7 @@ TEST_F(SchedulerTest, FramesAndSlotsSurviveEviction) {
   RunMain([&] {
     for (int i = 0; i < 200; ++i) {
       Go([&finished, i] {
-        for (int turn = 0; turn < 5 + i % 7; ++turn) YieldAtDepth((i * turn * 37) % 400, i);
+        for (int round = 0; round < 5 + i % 7; ++round) YieldAtDepth((i * round * 37) % 400, i);
         ++finished;
       });
     }
@@ -120,7 +120,8 @@ TEST_F(SchedulerTest, ACrowdsFramesSurvivePacking) {
   RunMain([&] {
     for (int i = 0; i < 5000; ++i) {
       Go([&finished, i] {
-        for (int turn = 0; turn < 3; ++turn) YieldAtDepth((i + turn) % 7, i, /*sleep=*/1 + i % 3);
+        for (int round = 0; round < 3; ++round)
+          YieldAtDepth((i + round) % 7, i, /*sleep=*/1 + i % 3);
         ++finished;
       });
     }
@@ -364,25 +365,25 @@ TEST_F(SchedulerTest, OnlyTasksThatRanAreVisitedAgain) {
 
 TEST_F(SchedulerTest, EndHooksRunNewestFirstAndMayWait) {
   struct Hook final : TaskEndHook {
-    Hook(std::string& story, char name) : story(story), name(name) {}
+    Hook(std::string& order, char name) : order(order), name(name) {}
     void OnTaskEnd() noexcept override {
       Sleep(1);
-      story += name;
+      order += name;
     }
-    std::string& story;
+    std::string& order;
     char name;
   };
-  std::string story;
-  Hook older(story, 'a');
-  Hook newer(story, 'b');
+  std::string order;
+  Hook older(order, 'a');
+  Hook newer(order, 'b');
   RunMain([&] {
     older.Attach();
-    std::make_unique<Hook>(story, 'x')->Attach();
+    std::make_unique<Hook>(order, 'x')->Attach();
     newer.Attach();
-    story += "end ";
+    order += "end ";
   });
   RunMain([] {});
-  EXPECT_EQ(story, "end ba");
+  EXPECT_EQ(order, "end ba");
 }
 
 TEST_F(SchedulerTest, AScanVisitsEachTaskOnceAndBeforeItResumes) {

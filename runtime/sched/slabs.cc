@@ -18,18 +18,20 @@ constexpr size_t kSmallestChunk = size_t{64} << 10;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kLargestChunk = 4 * kHugePage;
 
-constinit size_t bytes_held = 0;
-constinit size_t bytes_limit = SIZE_MAX;
-constinit size_t (*measure_limit)() = nullptr;
-
-bool Charge(size_t bytes) {
-  if (measure_limit != nullptr && bytes_held + bytes > kLargestChunk) {
-    bytes_limit = std::min(bytes_limit, std::exchange(measure_limit, nullptr)());
+struct Budget {
+  bool Charge(size_t bytes) {
+    if (measure != nullptr && held + bytes > kLargestChunk)
+      limit = std::min(limit, std::exchange(measure, nullptr)());
+    if (held + bytes > limit) return false;
+    held += bytes;
+    return true;
   }
-  if (bytes_held + bytes > bytes_limit) return false;
-  bytes_held += bytes;
-  return true;
-}
+
+  size_t held = 0;
+  size_t limit = SIZE_MAX;
+  size_t (*measure)() = nullptr;
+};
+constinit Budget budget;
 
 // Hands out consecutive pieces of chunks that double in size.
 class Arena {
@@ -46,7 +48,7 @@ class Arena {
       newest_ = chunk->older;
       munmap(chunk, chunk->bytes);
     }
-    bytes_held -= mapped_;
+    budget.held -= mapped_;
     *this = {};
   }
 
@@ -58,10 +60,10 @@ class Arena {
 
   bool AddChunk() {
     const size_t bytes = std::clamp(mapped_, kSmallestChunk, kLargestChunk);
-    if (!Charge(bytes)) return false;
+    if (!budget.Charge(bytes)) return false;
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
-      bytes_held -= bytes;
+      budget.held -= bytes;
       return false;
     }
     // With many tasks, page faults would otherwise cost more than the tasks do.
@@ -89,9 +91,9 @@ constinit std::array<FreePiece*, kLargestSlabWords / 2 + 1> free_pieces = {};
 constinit size_t pieces_in_use = 0;
 
 Word* AllocateLarge(size_t bytes) {
-  if (!Charge(bytes)) return nullptr;
+  if (!budget.Charge(bytes)) return nullptr;
   void* memory = std::malloc(bytes);
-  if (memory == nullptr) bytes_held -= bytes;
+  if (memory == nullptr) budget.held -= bytes;
   return static_cast<Word*>(memory);
 }
 
@@ -107,7 +109,7 @@ Word* AllocateWords(size_t capacity) {
 
 void FreeWords(Word* words, size_t capacity) {
   if (capacity > kLargestSlabWords) {
-    bytes_held -= capacity * sizeof(Word);
+    budget.held -= capacity * sizeof(Word);
     return std::free(words);
   }
   FreePiece*& first = free_pieces[capacity / 2];
@@ -123,7 +125,7 @@ void TrimSlabs() {
   free_pieces = {};
 }
 
-void SetMemoryLimit(size_t bytes) { bytes_limit = bytes; }
-void SetMemoryLimitLazily(size_t (*measure)()) { measure_limit = measure; }
+void SetMemoryLimit(size_t bytes) { budget.limit = bytes; }
+void SetMemoryLimitLazily(size_t (*measure)()) { budget.measure = measure; }
 
 }  // namespace fw::sched

@@ -109,7 +109,7 @@ bool StackPool::Assign(Task& task, const SharedStack* busy) {
     task.stack_index = count_ - 1;
     return true;
   }
-  // Taking stacks in turn puts neighbours in the ready queue on different ones.
+  // Taking stacks round-robin puts neighbours in the ready queue on different ones.
   for (size_t tries = 0; tries < 2 * count_; ++tries) {
     if (++rotation_ >= count_) rotation_ = 0;
     const SharedStack& candidate = stacks_[rotation_];

@@ -30,7 +30,7 @@ class StackPool {
  public:
   SharedStack& Of(const Task& task) { return stacks_[task.stack_index]; }
 
-  // Gives a new task a stack other than `busy`. Fails if there is none, or no memory for one.
+  // Returns a new task a stack other than `busy`. Fails if there is none, or no memory for one.
   bool Assign(Task& task, const SharedStack* busy);
 
   // Puts the task's words on its stack, which must not be the one in use unless the task is new,

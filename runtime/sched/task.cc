@@ -52,7 +52,7 @@ void TaskTable::Grow() {
 }
 
 void TaskTable::NoteChanged(Task* task) {
-  if (task->change_list != 0) Visit(*task);  // It cannot wait for its turn in unscanned_.
+  if (task->change_list != 0) Visit(*task);  // It runs before the scan of unscanned_ reaches it.
   task->change_list = open_list_;
   changed_.push_back(task);
 }
@@ -121,6 +121,6 @@ void BeginScan(TaskVisitor& visitor) { tasks.BeginScan(visitor); }
 void BeginScanOfChanged(TaskVisitor& visitor) { tasks.BeginScanOfChanged(visitor); }
 bool ContinueScan(size_t word_budget) { return tasks.ContinueScan(word_budget); }
 void AbandonScan() { tasks.AbandonScan(); }
-uint64_t TurnCount() { return tasks.turns(); }
+uint64_t SliceCount() { return tasks.slice_count(); }
 
 }  // namespace fw::sched

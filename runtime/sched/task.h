@@ -87,14 +87,14 @@ class TaskTable {
 
   // Tells the collector's bookkeeping that `task` is about to run.
   void WillRun(Task* task) {
-    ++turns_;
+    ++slice_count_;
     if (task->scan_cycle != scan_cycle_) [[unlikely]]
       Scan(task);
     if (task->change_list != open_list_) [[unlikely]]
       NoteChanged(task);
   }
 
-  uint64_t turns() const { return turns_; }
+  uint64_t slice_count() const { return slice_count_; }
 
   void BeginScan(TaskVisitor& visitor);
   void BeginScanOfChanged(TaskVisitor& visitor);
@@ -113,8 +113,8 @@ class TaskTable {
   // These two have room for every record, so that a switch never allocates.
   std::vector<Task*> changed_;
   std::vector<Task*> unscanned_;  // What changed_ held when a scan of changed tasks began.
-  uint8_t open_list_ = 1;         // The mark of the tasks in changed_: 1 and 2 by turns.
-  uint64_t turns_ = 0;
+  uint8_t open_list_ = 1;         // The mark of the tasks in changed_: 1 and 2 alternately.
+  uint64_t slice_count_ = 0;
   Task* free_ = nullptr;
   size_t live_ = 0;
   TaskVisitor* scanner_ = nullptr;

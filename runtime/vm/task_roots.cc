@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kWordsPerRequest = 16;
 
 bool CollectWhileIdle() {
-  const uint64_t switches = sched::TurnCount();
+  const uint64_t switches = sched::SliceCount();
   const bool program_ran = std::exchange(state.task_switches_when_idle, switches) != switches;
   const std::optional delay = gc::CollectWhileIdle(program_ran);
   if (!delay) return false;

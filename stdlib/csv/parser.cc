@@ -38,28 +38,28 @@ Str Unquote(const Quoted& field) {
 
 }  // namespace
 
-Step CsvParser::Next(string_view& text, bool is_whole, List<Str>* row) {
+Step CsvParser::Next(string_view& text, bool is_complete, List<Str>* row) {
   if (is_at_start_) {
-    if (const Step step = ReadPreamble(text, is_whole); step != Step::kRow) return step;
+    if (const Step step = ReadPreamble(text, is_complete); step != Step::kRow) return step;
   }
   // The end of the last row, and any blank lines.
   for (; text.starts_with('\r') || text.starts_with('\n'); text.remove_prefix(1)) {
     if (text[0] == '\r' || !follows_return_) ++line_;
     follows_return_ = text[0] == '\r';
   }
-  if (text.empty()) return is_whole ? Step::kEnd : Step::kNeedsMore;
+  if (text.empty()) return is_complete ? Step::kEnd : Step::kNeedsMore;
   row_line_ = line_;
   follows_return_ = false;
-  const Step step = ReadFields(text, is_whole, row);
+  const Step step = ReadFields(text, is_complete, row);
   if (step != Step::kRow) row->Erase(0, row->length);
   return step;
 }
 
 // A byte order mark, and the line such as "sep=;" by which Excel is told the separator.
-Step CsvParser::ReadPreamble(string_view& text, bool is_whole) {
+Step CsvParser::ReadPreamble(string_view& text, bool is_complete) {
   constexpr string_view kHint = "sep=";
   const size_t line_end = text.find_first_of("\r\n");
-  if (line_end == string_view::npos && !is_whole) return Step::kNeedsMore;
+  if (line_end == string_view::npos && !is_complete) return Step::kNeedsMore;
   if (utf8::HasUtf16Mark(text)) {
     problem_ =
         "line 1: this is UTF-16 text; save it as UTF-8, "
@@ -80,13 +80,13 @@ Step CsvParser::ReadPreamble(string_view& text, bool is_whole) {
 }
 
 // A quote inside a field that does not start with one is an ordinary character.
-Step CsvParser::ReadFields(string_view& text, bool is_whole, List<Str>* row) {
+Step CsvParser::ReadFields(string_view& text, bool is_complete, List<Str>* row) {
   int32_t inner_lines = 0;
   for (string_view rest = text;; rest.remove_prefix(1)) {
     if (rest.starts_with('"')) {
       const Quoted field = FindClosingQuote(rest.substr(1));
       if (!field.is_closed) {
-        return is_whole ? Malformed(row, "the quote is never closed") : Step::kNeedsMore;
+        return is_complete ? Malformed(row, "the quote is never closed") : Step::kNeedsMore;
       }
       rest.remove_prefix(field.inside.size() + 2);
       if (!rest.empty() && !EndsField(rest[0])) {
@@ -99,7 +99,7 @@ Step CsvParser::ReadFields(string_view& text, bool is_whole, List<Str>* row) {
       row->Push(Str::From({rest.begin(), end}));
       rest = {end, rest.end()};
     }
-    if (rest.empty() && !is_whole) return Step::kNeedsMore;
+    if (rest.empty() && !is_complete) return Step::kNeedsMore;
     if (rest.starts_with(separator_)) continue;
     text = rest;
     line_ += inner_lines;

@@ -23,8 +23,8 @@ class CsvParser {
 
   explicit CsvParser(char separator) : separator_(separator) {}
 
-  // Moves the first row of `text` into `row`. `is_whole` says that no more text will follow.
-  Step Next(std::string_view& text, bool is_whole, List<Str>* row);
+  // Moves the first row of `text` into `row`. `is_complete` says that no more text will follow.
+  Step Next(std::string_view& text, bool is_complete, List<Str>* row);
 
   // Where the row last read starts, from 1.
   int32_t row_line() const { return row_line_; }
@@ -32,8 +32,8 @@ class CsvParser {
   const std::string& problem() const { return problem_; }
 
  private:
-  Step ReadPreamble(std::string_view& text, bool is_whole);
-  Step ReadFields(std::string_view& text, bool is_whole, List<Str>* row);
+  Step ReadPreamble(std::string_view& text, bool is_complete);
+  Step ReadFields(std::string_view& text, bool is_complete, List<Str>* row);
   Step Malformed(const List<Str>* row, std::string_view what);
   bool EndsField(char c) const { return c == separator_ || c == '\n' || c == '\r'; }
 

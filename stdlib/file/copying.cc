@@ -14,7 +14,7 @@
 namespace fw::stdlib {
 namespace {
 
-// Gives how many bytes it copied, or -1.
+// Returns how many bytes it copied, or -1.
 ssize_t CopySlice(int source, int target) {
   constexpr size_t kSlice = size_t{8} << 20;
   const ssize_t sent = TEMP_FAILURE_RETRY(sendfile(target, source, nullptr, kSlice));

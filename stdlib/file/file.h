@@ -27,7 +27,7 @@ constexpr bool IsMissing(io::Status status) {
   return status.code() == ENOENT || status.code() == ENOTDIR;
 }
 
-// For a system call that gives 0, or else sets errno.
+// For a system call that returns 0, or else sets errno.
 inline io::Status StatusOf(int returned) {
   return returned == 0 ? io::kOk : io::Status::FromErrno();
 }

@@ -145,7 +145,7 @@ Result<std::tuple<Str, bool>> NextLine(Context& /*cx*/, File& self) {
     return Fail("Cannot read {}: it is not open for reading.", self.path->view());
   }
   file->buffer_memory.Resize(file->reader->input().capacity());
-  return AsTurn(ReadTextLine(*file->reader, file->is_at_start), file->path);
+  return AsIteration(ReadTextLine(*file->reader, file->is_at_start), file->path);
 }
 
 Result<ErrResult*> Write(Context& cx, File& self, std::string_view data) {

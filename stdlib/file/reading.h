@@ -25,7 +25,7 @@ inline constexpr io::Status kIsUtf16(
     "text::decode(bytes, \"UTF-16\")");
 
 // Consumes the byte order mark of UTF-8. That of UTF-16 gives kIsUtf16, and stays unread.
-// Gives kEndOfInput if there is no text at all.
+// Returns kEndOfInput if there is no text at all.
 io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start);
 
 // A line, without the byte order mark that may come before the first.
@@ -37,9 +37,9 @@ inline io::Expected<std::string_view> ReadTextLine(io::Reader& reader, bool& is_
   return reader.ReadLine();
 }
 
-// A read as a turn of `for ... in`, where a failure can only be a run-time error.
-inline Result<std::tuple<Str, bool>> AsTurn(io::Expected<std::string_view> read,
-                                            std::string_view source) {
+// A read as an iteration of `for ... in`, where a failure can only be a run-time error.
+inline Result<std::tuple<Str, bool>> AsIteration(io::Expected<std::string_view> read,
+                                                 std::string_view source) {
   if (read.ok()) return std::tuple(Str::From(read.value()), true);
   if (read.status() == io::kEndOfInput) return std::tuple(Str(), false);
   if (read.status() == io::kCancelled) return Cancelled();

@@ -109,9 +109,9 @@ void FileWriter::FlushUnasked() {
   failure_is_unreported_ = !failure_.ok();
 }
 
-// Gives how many bytes went, which is none if a pipe is full.
+// Returns how many bytes went, which is none if a pipe is full.
 size_t FileWriter::WriteSlice() {
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   const std::string_view bytes = buffer_.view().substr(0, kLargestInPlaceWrite);
   const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor_.number(), bytes.data(), bytes.size()));
   if (count < 0 && errno != EAGAIN) failure_ = io::Status::FromErrno();
@@ -120,7 +120,7 @@ size_t FileWriter::WriteSlice() {
 
 // It blocks.
 io::Status FileWriter::WriteRest() {
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   if (large_write_ != nullptr) return large_write_->Complete();
   return io::Status(WriteAll(descriptor_.number(), buffer_.Consume(buffer_.size())));
 }
@@ -151,7 +151,7 @@ io::Status FileWriter::WriteLarge(std::string_view bytes) {
   const auto job = io::RunOnPool([write] { return write->Complete(); });
   large_write_ = write;
   job->AwaitEnd();
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   large_write_ = nullptr;
   failure_ = job->result();
   return failure_;
@@ -170,7 +170,7 @@ io::Status FileWriter::Flush() {
       return io::kCancelled;
     }
   }
-  const Uninterrupted whole;
+  const Uninterrupted critical_section;
   buffer_.Clear();
   buffer_.Trim(kLargestInPlaceWrite);
   failure_is_unreported_ = false;

@@ -67,7 +67,7 @@ class FileWriter final : io::PendingOutput, sched::TaskEndHook {
   static constexpr size_t kLargestInPlaceWrite = size_t{1} << 20;
 
   void Hold(std::string_view bytes) {
-    const Uninterrupted whole;
+    const Uninterrupted critical_section;
     buffer_.Append(bytes);
   }
   io::Status WriteSlowly(std::string_view bytes);

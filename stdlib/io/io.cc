@@ -68,7 +68,7 @@ Result<std::tuple<Str, ErrResult*>> ReadAll(Context& cx) {
 }
 
 Result<std::tuple<Str, bool>> NextLine(Context& cx) {
-  return AsTurn(ReadInputLine(cx), "standard input");
+  return AsIteration(ReadInputLine(cx), "standard input");
 }
 
 }  // namespace

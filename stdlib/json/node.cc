@@ -18,8 +18,8 @@ void JsonNode::SetDecimal(double value, long double precise_value) {
   const bool is_in_range = precise_value >= -0x1p63L && precise_value < 0x1p63L;
   number = value;
   integer = is_in_range ? static_cast<int64_t>(precise_value) : 0;
-  form =
-      static_cast<long double>(integer) == precise_value ? Form::kWholeDecimal : Form::kDecimalOnly;
+  form = static_cast<long double>(integer) == precise_value ? Form::kIntegralDecimal
+                                                            : Form::kDecimalOnly;
 }
 
 // Here and below, an index is marked stale while it changes, in case memory runs out.
@@ -74,7 +74,7 @@ void JsonNode::WillSetKey(Str name) {
   listed_in->positions = positions;
 }
 
-// Goes to the first child that `is_wanted`, or past the last. Gives false if the index is to be
+// Goes to the first child that `is_wanted`, or past the last. Returns false if the index is to be
 // used instead, and sees that there is one.
 template <class IsWanted>
 bool JsonNode::Walk(Place& place, int32_t longest, IsWanted is_wanted) {
@@ -119,7 +119,7 @@ JsonNode* JsonNode::Get(Str name) {
   return kind == Kind::kObject ? FindKey(name, kManyMembers).child : nullptr;
 }
 
-// The old child keeps its link to the next, so that a walk which stands on it goes on.
+// The old child keeps its link to the next, so that an iteration that is at it continues.
 void JsonNode::Put(JsonNode* child, int32_t longest_walk) {
   const Place old = FindKey(child->key, longest_walk);
   if (old.child == nullptr) {

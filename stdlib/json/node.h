@@ -1,7 +1,7 @@
 // A JSON value, as a node in a tree. Scripts read and assign its public fields directly, and
 // field observers report the assignments that affect a private one.
 //
-// Invariant: the links and keys are the truth. A large container caches them in an index, which
+// Invariant: the links and keys are authoritative. A large container caches them in an index, which
 // an assignment to one of its own links or its children's makes stale.
 
 #pragma once
@@ -26,10 +26,10 @@ struct JsonNode : Instance<"json::JsonNode"> {
 
   // Which of `number` and `integer` hold a number's value. json.fw relies on the order.
   enum class Form : int8_t {
-    kWholeDecimal,  // Both, and it is written as a decimal.
-    kInteger,       // `integer`, of which `number` is the nearest double.
-    kDecimalOnly,   // It has a fraction, or is too large for an int64.
-    kDigitsOnly,    // It is too large for a double as well.
+    kIntegralDecimal,  // Both, and it is written as a decimal.
+    kInteger,          // `integer`, of which `number` is the nearest double.
+    kDecimalOnly,      // It has a fraction, or is too large for an int64.
+    kDigitsOnly,       // It is too large for a double as well.
   };
 
   struct Index : Instance<"json::_Index"> {
@@ -47,7 +47,7 @@ struct JsonNode : Instance<"json::JsonNode"> {
   void SetDecimal(double value, long double precise_value);
 
   int32_t Size();
-  // These give null if there is no such child.
+  // These return null if there is no such child.
   JsonNode* At(int32_t position);
   JsonNode* Get(Str name);
 
@@ -115,14 +115,14 @@ class SiblingWalk {
  public:
   // Throws std::length_error within three laps of a ring (Brent's cycle detection).
   JsonNode* After(const JsonNode* child) {
-    if (child == landmark_) [[unlikely]]
+    if (child == checkpoint_) [[unlikely]]
       throw std::length_error("A JSON node is its own sibling.");
-    if (std::has_single_bit(++steps_)) landmark_ = child;
+    if (std::has_single_bit(++steps_)) checkpoint_ = child;
     return child->next_sibling;
   }
 
  private:
-  const JsonNode* landmark_ = nullptr;
+  const JsonNode* checkpoint_ = nullptr;
   uint64_t steps_ = 0;
 };
 

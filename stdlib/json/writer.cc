@@ -24,7 +24,7 @@ constexpr bool IsPlain(uint64_t bytes) {
   return ((bytes | controls | quotes | backslashes) & (kEach * 0x80)) == 0;
 }
 
-// Each method takes where to write and gives where it ended, which keeps that in a register. The
+// Each method takes where to write and returns where it ended, which keeps that in a register. The
 // buffer always has kSlack bytes of room after a call of Room.
 class Writer {
  public:

@@ -9,7 +9,7 @@ namespace {
 using Kind = RegexStep::Kind;
 
 // In bytes looked at. It also bounds the depth of recursion.
-constexpr ptrdiff_t kPatience = 1024;
+constexpr ptrdiff_t kStepBudget = 1024;
 constexpr ptrdiff_t kCostOfABranch = 8;
 
 class Attempt {
@@ -20,7 +20,7 @@ class Attempt {
   }
 
   Verdict Follow(const RegexStep* step, const char* at) {
-    if ((patience -= kCostOfABranch) < 0) return Verdict::kUnsure;
+    if ((budget -= kCostOfABranch) < 0) return Verdict::kUnsure;
     for (;; ++step) {
       // Plain branches are predicted better than the jump that a switch makes.
       for (; step->kind == Kind::kByte; ++step) {
@@ -55,7 +55,7 @@ class Attempt {
   }
 
   std::array<const char*, size_t{2} * (RegexSteps::kMostGroups + 1)> edges;
-  ptrdiff_t patience = kPatience;
+  ptrdiff_t budget = kStepBudget;
 
  private:
   // Tries each length but the last. After kNo, `at` is where that ends, or null if it has none.
@@ -65,11 +65,11 @@ class Attempt {
       return members[static_cast<uint8_t>(at[index])];
     };
     const ptrdiff_t most = std::min<ptrdiff_t>(step->most, text_.end() - at);
-    const ptrdiff_t limit = std::min(most, patience);
+    const ptrdiff_t limit = std::min(most, budget);
     ptrdiff_t count = 0;
     while (count < limit && verdict_on(count) == Verdict::kYes) ++count;
     if (count < most && verdict_on(count) != Verdict::kNo) return Verdict::kUnsure;
-    patience -= count;
+    budget -= count;
     if (count < step->least) {
       at = nullptr;
       return Verdict::kNo;
@@ -128,10 +128,10 @@ Verdict Shortcut::Search(std::string_view text, size_t& start,
   const size_t last_start = first->kind == Kind::kAtStart ? 0 : text.size();
   Attempt attempt(program_, text, groups.size());
   for (; start <= last_start; ++start) {
-    const size_t limit = std::min(last_start, start + std::max<ptrdiff_t>(attempt.patience, 0));
+    const size_t limit = std::min(last_start, start + std::max<ptrdiff_t>(attempt.budget, 0));
     size_t begin = start;
     while (begin < limit && !may_begin_[static_cast<uint8_t>(text[begin])]) ++begin;
-    attempt.patience -= static_cast<ptrdiff_t>(begin - std::exchange(start, begin));
+    attempt.budget -= static_cast<ptrdiff_t>(begin - std::exchange(start, begin));
     const Verdict verdict = attempt.Follow(first, text.data() + start);
     if (verdict == Verdict::kNo) continue;
     attempt.edges[0] = text.data() + start;

@@ -1,7 +1,7 @@
-// Most searches are over within a few dozen bytes, in less time than RE2 takes to set out. A
-// shortcut tries to settle one by backtracking, and leaves it to RE2 if that takes long.
+// Most searches are over within a few dozen bytes, which costs less than RE2's set-up. A
+// shortcut tries to answer one by backtracking, and leaves it to RE2 if that takes long.
 //
-// Invariant: what it settles is what RE2 would find, and its effort is bounded by a constant, so a
+// Invariant: its answer is what RE2 would find, and its effort is bounded by a constant, so a
 // search stays linear.
 
 #pragma once

@@ -1,4 +1,4 @@
-// The everyday part of RE2's syntax, as steps for a Shortcut to follow.
+// The common subset of RE2's syntax, as steps for a Shortcut to follow.
 //
 // Invariant: a step leads only to later steps, and the last is kDone.
 

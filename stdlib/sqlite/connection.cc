@@ -22,11 +22,11 @@ constexpr int kStepsBetweenProgress = 1000;
 constexpr std::chrono::milliseconds kBusySleep(5);
 constexpr int kBusyTries = std::chrono::seconds(5) / kBusySleep;
 
-[[gnu::cold]] Trouble Failure(std::string_view reason) {
+[[gnu::cold]] Error Failure(std::string_view reason) {
   return std::make_shared<Problem>(Problem{std::string(reason)});
 }
 
-Trouble WrongCount(size_t wanted, size_t given) {
+Error WrongCount(size_t wanted, size_t given) {
   return Misuse(fmt::format("the statement takes {} value{}, but was given {}", wanted,
                             wanted == 1 ? "" : "s", given));
 }
@@ -42,7 +42,7 @@ void ConfigureLibrary() {
 
 }  // namespace
 
-Trouble Misuse(std::string reason) {
+Error Misuse(std::string reason) {
   return std::make_shared<Problem>(Problem{std::move(reason), true});
 }
 
@@ -58,14 +58,14 @@ void Connection::Abandon(Query& query) {
   abandoned_.push_back(std::move(query.statement));
 }
 
-Trouble Connection::Open(bool is_read_only) {
+Error Connection::Open(bool is_read_only) {
   if (path.empty() || io::HoldsZeroByte(path)) return Misuse("that is not a file's name");
   [[maybe_unused]] static const bool kIsConfigured = (ConfigureLibrary(), true);
   idle_.reserve(kMaxIdleStatements);
   if (path != kInMemory) worker.WillBlock();
   const int access =
       is_read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-  Trouble failure =
+  Error failure =
       Check(sqlite3_open_v2(path.c_str(), &database_, access | SQLITE_OPEN_NOMUTEX, nullptr));
   if (!failure) {
     InstallHandlers();
@@ -118,14 +118,14 @@ bool Connection::is_in_transaction() const {
   return database_ != nullptr && sqlite3_get_autocommit(database_) == 0;
 }
 
-Trouble Connection::CheckUsable() const {
+Error Connection::CheckUsable() const {
   if (database_ == nullptr) return Failure("the database is not open");
   // Otherwise the rest of the transaction would be committed piece by piece.
   if (transactions > 0 && !is_in_transaction()) return Failure("the transaction has already ended");
   return {};
 }
 
-Trouble Connection::Check(int status) const {
+Error Connection::Check(int status) const {
   if (status == SQLITE_OK || status == SQLITE_DONE) return {};
   if (status == SQLITE_NOMEM)
     return std::make_shared<Problem>(Problem{.reason = "out of memory", .is_out_of_memory = true});
@@ -134,12 +134,12 @@ Trouble Connection::Check(int status) const {
   return Failure(cause != 0 ? io::Status(cause).reason() : sqlite3_errmsg(database_));
 }
 
-Trouble Connection::RunScript(const std::string& sql) {
-  if (Trouble unusable = CheckUsable()) return unusable;
+Error Connection::RunScript(const std::string& sql) {
+  if (Error unusable = CheckUsable()) return unusable;
   if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
   for (const char* rest = sql.c_str(); *rest != '\0';) {
     sqlite3_stmt* statement = nullptr;
-    if (Trouble failure = Check(sqlite3_prepare_v2(database_, rest, -1, &statement, &rest)))
+    if (Error failure = Check(sqlite3_prepare_v2(database_, rest, -1, &statement, &rest)))
       return failure;
     if (statement == nullptr) continue;
     const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> owner(statement,
@@ -149,13 +149,13 @@ Trouble Connection::RunScript(const std::string& sql) {
     const int64_t changes_before = sqlite3_total_changes64(database_);
     int status = FirstStep(statement);
     while (status == SQLITE_ROW) status = sqlite3_step(statement);
-    if (Trouble failure = Conclude(statement, status, changes_before)) return failure;
+    if (Error failure = Conclude(statement, status, changes_before)) return failure;
   }
   return {};
 }
 
 // What follows the statement is not compiled, since that is when most pragmas take effect.
-Trouble Connection::PrepareOne(const std::string& sql, sqlite3_stmt*& compiled) {
+Error Connection::PrepareOne(const std::string& sql, sqlite3_stmt*& compiled) {
   if (io::HoldsZeroByte(sql)) return Misuse("the SQL contains a zero byte");
   const char* rest = nullptr;
   const int status = sqlite3_prepare_v2(database_, sql.c_str(), -1, &compiled, &rest);
@@ -166,7 +166,7 @@ Trouble Connection::PrepareOne(const std::string& sql, sqlite3_stmt*& compiled) 
 }
 
 // Finds out whether a pragma would be refused, while an authorizer keeps it from taking effect.
-Trouble Connection::CheckPragma(const Query& query) {
+Error Connection::CheckPragma(const Query& query) {
   const std::string& sql = query.statement->sql;
   if (!StartsWithKeyword(sql, "PRAGMA")) return {};
   const auto ignore = [](void*, int, const char*, const char*, const char*, const char*) {
@@ -178,16 +178,16 @@ Trouble Connection::CheckPragma(const Query& query) {
   const std::unique_ptr<sqlite3, decltype(restore)> dry_run(database_);
   sqlite3_set_authorizer(database_, ignore, nullptr);
   sqlite3_stmt* compiled = nullptr;
-  if (Trouble failure = PrepareOne(sql, compiled)) return failure;
+  if (Error failure = PrepareOne(sql, compiled)) return failure;
   sqlite3_finalize(compiled);
-  return query.parameters.count() == 0 ? Trouble() : WrongCount(0, query.parameters.count());
+  return query.parameters.count() == 0 ? Error() : WrongCount(0, query.parameters.count());
 }
 
-Trouble Connection::Compile(Query& query) {
-  if (Trouble refusal = CheckPragma(query)) return refusal;
+Error Connection::Compile(Query& query) {
+  if (Error refusal = CheckPragma(query)) return refusal;
   compiled_.reserve(std::bit_ceil(compiled_.size() + 1));  // One unlisted would never be closed.
   Statement& statement = *query.statement;
-  if (Trouble failure = PrepareOne(statement.sql, statement.compiled)) return failure;
+  if (Error failure = PrepareOne(statement.sql, statement.compiled)) return failure;
   compiled_.push_back(statement.compiled);
   return {};
 }
@@ -209,12 +209,12 @@ int Connection::FirstStep(sqlite3_stmt* statement) {
 
 // SQLite keeps the count of an earlier statement, which may be another task's, across one such as
 // CREATE TABLE. The running total shows whether this one changed any row.
-Trouble Connection::Conclude(sqlite3_stmt* statement, int status, int64_t changes_before) {
-  Trouble failure = Check(status);
+Error Connection::Conclude(sqlite3_stmt* statement, int status, int64_t changes_before) {
+  Error failure = Check(status);
   if (sqlite3_stmt_readonly(statement) == 0) {
     const bool changed_rows = sqlite3_total_changes64(database_) != changes_before;
-    turn_counts_.changes = changed_rows ? sqlite3_changes64(database_) : 0;
-    if (changed_rows) turn_counts_.last_insert_id = sqlite3_last_insert_rowid(database_);
+    lock_counts_.changes = changed_rows ? sqlite3_changes64(database_) : 0;
+    if (changed_rows) lock_counts_.last_insert_id = sqlite3_last_insert_rowid(database_);
   } else if (!failure && StartsWithKeyword(sqlite3_sql(statement), "ATTACH")) {
     SyncAttached();
   }
@@ -251,8 +251,8 @@ void Connection::Recycle(std::unique_ptr<Statement> statement) {
   idle_.push_back(std::move(statement));
 }
 
-Trouble Connection::Start(Query& query) {
-  Trouble failure = CheckUsable();
+Error Connection::Start(Query& query) {
+  Error failure = CheckUsable();
   if (!failure && query.statement->compiled == nullptr) failure = Compile(query);
   if (!failure) failure = Bind(query);
   if (!failure) return Fetch(query);
@@ -260,7 +260,7 @@ Trouble Connection::Start(Query& query) {
   return failure;
 }
 
-Trouble Connection::Bind(const Query& query) const {
+Error Connection::Bind(const Query& query) const {
   const size_t wanted = sqlite3_bind_parameter_count(query.statement->compiled);
   const Values& values = query.parameters;
   if (wanted != values.count()) return WrongCount(wanted, values.count());
@@ -289,7 +289,7 @@ bool Connection::StoresUtf16() const {
 }
 
 // A statement that writes runs to its end at once, since only then is it committed.
-Trouble Connection::Fetch(Query& query) {
+Error Connection::Fetch(Query& query) {
   if (database_ == nullptr) return CheckUsable();
   sqlite3_stmt* statement = query.statement->compiled;
   const bool only_reads = sqlite3_stmt_readonly(statement) != 0;
@@ -302,7 +302,7 @@ Trouble Connection::Fetch(Query& query) {
     if (query.keeps_rows) query.batch.AddRow(statement);
     if (only_reads && query.batch.bytes() >= kBatchBytes) return {};
   }
-  Trouble failure = Conclude(statement, status, changes_before);
+  Error failure = Conclude(statement, status, changes_before);
   Recycle(std::move(query.statement));
   return failure;
 }

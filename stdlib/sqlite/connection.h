@@ -1,8 +1,8 @@
-// A connection to a database, which tasks take turns to use.
+// A connection to a database, which one task holds at a time.
 //
-// Invariant: SQLite is called only during a Turn, or while nobody has one. So it needs no mutex,
+// Invariant: SQLite is called only under a Lock, or while nobody has one. So it needs no mutex,
 // although its work may move to another thread. A task that leaves a transaction open keeps the
-// connection between its Turns, and the transaction is rolled back when that task ends.
+// connection between its Locks, and the transaction is rolled back when that task ends.
 
 #pragma once
 
@@ -27,9 +27,9 @@ struct Problem {
   bool is_misuse = false;  // The call was wrong, whatever the database holds.
   bool is_out_of_memory = false;
 };
-using Trouble = std::shared_ptr<const Problem>;  // Null if there was none.
+using Error = std::shared_ptr<const Problem>;  // Null if there was none.
 
-Trouble Misuse(std::string reason);
+Error Misuse(std::string reason);
 
 struct Statement {
   std::string sql;
@@ -48,12 +48,12 @@ struct Query {
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   // Holds the connection for the running task, which may already hold it.
-  class Turn {
+  class Lock {
    public:
-    explicit Turn(Connection& connection) : connection_(connection), is_held_(connection.Take()) {}
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() {
+    explicit Lock(Connection& connection) : connection_(connection), is_held_(connection.Take()) {}
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() {
       if (is_held_) connection_.Release();
     }
 
@@ -69,15 +69,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
   ~Connection();
 
   // These are work for `worker`.
-  Trouble Open(bool is_read_only);
+  Error Open(bool is_read_only);
   void Close();
-  Trouble RunScript(const std::string& sql);
-  Trouble Start(Query& query);
-  Trouble Fetch(Query& query);
+  Error RunScript(const std::string& sql);
+  Error Start(Query& query);
+  Error Fetch(Query& query);
 
   // One that is compiled already, if such a one is idle.
   std::unique_ptr<Statement> StatementFor(std::string_view sql);
-  // Ends a query early. This alone needs no Turn.
+  // Ends a query early. This alone needs no Lock.
   void Abandon(Query& query);
 
   [[nodiscard]] bool is_in_transaction() const;
@@ -89,7 +89,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   const std::string path;
   Worker worker;
   Query command;         // For statements whose rows nobody reads, so that its buffers are reused.
-  Trouble trouble;       // Of the latest work.
+  Error error;           // Of the latest work.
   int transactions = 0;  // How many calls of `transaction` are under way.
 
  private:
@@ -105,7 +105,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::optional<int64_t> last_insert_id;
   };
 
-  // What the connection keeps for one task, from its first Turn to its end.
+  // What the connection keeps for one task, from its first Lock to its end.
   struct Session final : sched::TaskEndHook {
     explicit Session(Connection& connection) : connection(connection) {}
     void OnTaskEnd() noexcept override { connection.EndSession(); }
@@ -114,7 +114,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     Counts counts;
   };
 
-  // In turns.cc.
+  // In ownership.cc.
   bool Take();
   bool AwaitOthers();
   void HandOver();
@@ -124,15 +124,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void InstallHandlers();
   bool WaitForLock();
-  [[nodiscard]] Trouble CheckUsable() const;
-  [[nodiscard]] Trouble Check(int status) const;
-  Trouble PrepareOne(const std::string& sql, sqlite3_stmt*& compiled);
-  Trouble CheckPragma(const Query& query);
-  Trouble Compile(Query& query);
+  [[nodiscard]] Error CheckUsable() const;
+  [[nodiscard]] Error Check(int status) const;
+  Error PrepareOne(const std::string& sql, sqlite3_stmt*& compiled);
+  Error CheckPragma(const Query& query);
+  Error Compile(Query& query);
   int FirstStep(sqlite3_stmt* statement);
-  Trouble Conclude(sqlite3_stmt* statement, int status, int64_t changes_before);
+  Error Conclude(sqlite3_stmt* statement, int status, int64_t changes_before);
   void SyncAttached();
-  [[nodiscard]] Trouble Bind(const Query& query) const;
+  [[nodiscard]] Error Bind(const Query& query) const;
   [[nodiscard]] bool StoresUtf16() const;
   void Recycle(std::unique_ptr<Statement> statement);
 
@@ -143,12 +143,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
   int lock_waits_ = 0;  // Of the statement that is running.
 
   std::unordered_map<const sched::Task*, Session> sessions_;
-  Counts turn_counts_;  // The work notes them here, since it may be on another thread.
+  Counts lock_counts_;  // The work notes them here, since it may be on another thread.
   Counts latest_counts_;
 
   sched::Task* holder_ = nullptr;
   Session* holders_session_ = nullptr;
-  int turns_ = 0;
+  int lock_depth_ = 0;
   std::list<sched::Task*> waiting_;
   sched::WaitList parked_;
 };

@@ -1,4 +1,4 @@
-// What can be told about SQL without compiling it, which for a PRAGMA would already take effect.
+// What can be learned about SQL without compiling it, which for a PRAGMA would already take effect.
 
 #pragma once
 

@@ -20,7 +20,7 @@ struct Cursor {
 
   void NoteBatch() {
     fetched = query.batch.count();
-    trouble = connection->trouble;
+    error = connection->error;
     batch_memory.Resize(std::max(batch_memory.bytes(), query.batch.bytes()));
   }
 
@@ -39,7 +39,7 @@ struct Cursor {
   size_t fetched = 0;  // Values in the batch. None while the worker has it.
   size_t taken = 0;
   heap::ExternalMemory batch_memory;
-  Trouble trouble;           // What comes after the batch.
+  Error error;               // What comes after the batch.
   bool is_fetching = false;  // The worker has `query`, so the task that fetches must close it.
   bool is_closed = false;
   bool was_left = false;  // A loop closed it before its end.
@@ -49,23 +49,23 @@ struct Rows : Handle<Cursor, "sqlite::Rows", "Database.query"> {
   Traced<List<Str>*> columns;
 };
 
-ErrResult* ResultOf(Context& cx, const Connection& connection, const Trouble& trouble) {
-  if (!trouble) return ErrResult::Ok(cx);
+ErrResult* ResultOf(Context& cx, const Connection& connection, const Error& error) {
+  if (!error) return ErrResult::Ok(cx);
   using enum ErrResult::Code;
-  return ErrResult::Error(cx, trouble->is_misuse ? kInvalidArgument : kFailed,
-                          "SQLite failed on " + connection.path, trouble->reason);
+  return ErrResult::Error(cx, error->is_misuse ? kInvalidArgument : kFailed,
+                          "SQLite failed on " + connection.path, error->reason);
 }
 
-// During a Turn. `work` gives a Trouble, and captures nothing on the task's stack.
+// Under a Lock. `work` returns an Error, and captures nothing on the task's stack.
 template <class Work>
 [[gnu::always_inline]] inline Outcome Perform(Context& cx, Connection& connection, Work work) {
   if (!connection.worker.Run(
-          [&connection, work = std::move(work)] { connection.trouble = work(connection); })) {
+          [&connection, work = std::move(work)] { connection.error = work(connection); })) {
     return Cancelled();
   }
   CountMemory();
-  if (connection.trouble && connection.trouble->is_out_of_memory) throw std::bad_alloc();
-  return ResultOf(cx, connection, connection.trouble);
+  if (connection.error && connection.error->is_out_of_memory) throw std::bad_alloc();
+  return ResultOf(cx, connection, connection.error);
 }
 
 // For a caller that has more to do even if memory runs out.
@@ -78,26 +78,26 @@ Outcome Catching(auto attempt) {
 }
 
 template <class Work>
-Outcome PerformInTurn(Context& cx, Connection& connection, Work work) {
-  const Connection::Turn turn(connection);
-  return turn.is_held() ? Perform(cx, connection, std::move(work)) : Cancelled();
+Outcome PerformLocked(Context& cx, Connection& connection, Work work) {
+  const Connection::Lock lock(connection);
+  return lock.is_held() ? Perform(cx, connection, std::move(work)) : Cancelled();
 }
 
 Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
-  return PerformInTurn(cx, connection,
+  return PerformLocked(cx, connection,
                        [sql = std::move(sql)](Connection& held) { return held.RunScript(sql); });
 }
 
-// During a Turn.
+// Under a Lock.
 [[gnu::always_inline]] inline Outcome Start(Context& cx, Connection& connection, Query& query,
                                             std::string_view sql,
                                             std::span<const Dyn> values = {}) {
   query.parameters.Clear();
   for (const Dyn value : values) {
     if (query.parameters.Add(value)) continue;
-    connection.trouble = Misuse(fmt::format("value {} is a {}, which a column cannot hold",
-                                            query.parameters.count() + 1, Spell(TypeOfDyn(value))));
-    return ResultOf(cx, connection, connection.trouble);
+    connection.error = Misuse(fmt::format("value {} is a {}, which a column cannot hold",
+                                          query.parameters.count() + 1, Spell(TypeOfDyn(value))));
+    return ResultOf(cx, connection, connection.error);
   }
   query.statement = connection.StatementFor(sql);
   return Perform(cx, connection, [&query](Connection& held) { return held.Start(query); });
@@ -108,16 +108,16 @@ Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
   const auto connection = std::make_shared<Connection>(std::move(path));
   auto* database =
       NewHandle<Database>(cx, std::make_unique<std::shared_ptr<Connection>>(connection));
-  return Give(database, PerformInTurn(cx, *connection,
+  return Give(database, PerformLocked(cx, *connection,
                                       [=](Connection& held) { return held.Open(is_read_only); }));
 }
 
 Result<> Close(Context& cx, Database& database) {
-  return PerformInTurn(cx, **database,
+  return PerformLocked(cx, **database,
                        [](Connection& held) {
                          held.worker.WillBlock();
                          held.Close();
-                         return Trouble();
+                         return Error();
                        })
       .TakeFault();
 }
@@ -125,8 +125,8 @@ Result<> Close(Context& cx, Database& database) {
 [[gnu::always_inline]] inline Outcome Execute(Context& cx, Database& database, Str sql,
                                               List<Dyn>* values) {
   Connection& connection = **database;
-  const Connection::Turn turn(connection);
-  if (!turn.is_held()) return Cancelled();
+  const Connection::Lock lock(connection);
+  if (!lock.is_held()) return Cancelled();
   return Start(cx, connection, connection.command, sql.view(), values->items());
 }
 
@@ -137,8 +137,8 @@ Outcome ExecuteScript(Context& cx, Database& database, std::string sql) {
 Giving<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* values) {
   Rows* rows = NewHandle<Rows>(cx, std::make_unique<Cursor>(*database));
   Cursor& cursor = **rows;
-  const Connection::Turn turn(*cursor.connection);
-  if (!turn.is_held()) return Cancelled();
+  const Connection::Lock lock(*cursor.connection);
+  if (!lock.is_held()) return Cancelled();
   Outcome outcome = Start(cx, *cursor.connection, cursor.query, sql.view(), values->items());
   cursor.NoteBatch();
   rows->columns = NewList<Str>(cx);
@@ -146,7 +146,7 @@ Giving<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* va
   return Give(rows, std::move(outcome));
 }
 
-// Another task that reads the same rows may have fetched more by the time that our Turn comes.
+// Another task that reads the same rows may have fetched more by the time that we get the Lock.
 Result<> FetchMore(Context& cx, Cursor& cursor) {
   if (cursor.was_left) {
     return Fail(
@@ -155,9 +155,9 @@ Result<> FetchMore(Context& cx, Cursor& cursor) {
   }
   if (!cursor.is_fetching && !cursor.has_more()) return {};
   Query& query = cursor.query;
-  const Connection::Turn turn(*cursor.connection);
-  if (!turn.is_held()) return Cancelled();
-  if (cursor.taken < cursor.fetched || cursor.trouble || query.statement == nullptr) return {};
+  const Connection::Lock lock(*cursor.connection);
+  if (!lock.is_held()) return Cancelled();
+  if (cursor.taken < cursor.fetched || cursor.error || query.statement == nullptr) return {};
   query.batch.Clear();
   cursor.taken = cursor.fetched = 0;
   cursor.is_fetching = true;
@@ -186,8 +186,7 @@ Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Rows& rows) {
 
 ErrResult* Ending(Context& cx, Rows& rows) {
   const Cursor& cursor = *rows;
-  return cursor.trouble ? ResultOf(cx, *cursor.connection, cursor.trouble)
-                        : ErrResult::EndOfInput(cx);
+  return cursor.error ? ResultOf(cx, *cursor.connection, cursor.error) : ErrResult::EndOfInput(cx);
 }
 
 void CloseRows(Rows& rows) { rows->Close(); }
@@ -206,8 +205,8 @@ bool HasSucceeded(Outcome& outcome) {
 // The outermost takes the write lock at once: taking it later can fail without waiting.
 Outcome Transact(Context& cx, Database& database, Callback<ErrResult*()> body) {
   Connection& connection = **database;
-  const Connection::Turn turn(connection);
-  if (!turn.is_held()) return Cancelled();
+  const Connection::Lock lock(connection);
+  if (!lock.is_held()) return Cancelled();
   const bool is_inner = connection.is_in_transaction();
   const auto run = [&](const char* sql) {
     return Catching([&] { return Start(cx, connection, connection.command, sql); });

@@ -46,7 +46,7 @@ class Values {
   // The index of the first string that converting to UTF-16 would change.
   [[nodiscard]] std::optional<size_t> FindRawBytes() const;
 
-  // Gives SQLite's status. The statement borrows the text.
+  // Returns SQLite's status. The statement borrows the text.
   int BindTo(sqlite3_stmt* statement) const;
 
   [[nodiscard]] Dyn At(size_t index) const {

@@ -74,7 +74,7 @@ bool Worker::Finish() {
   return !was_cancelled;
 }
 
-// A cancellation is put off until the work has heard of it and wound up.
+// A cancellation is deferred until the work has seen it and finished.
 void Worker::ResumeOnPool() {
   std::shared_ptr<io::Job> job;
   try {

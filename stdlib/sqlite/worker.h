@@ -22,7 +22,7 @@ class Worker {
   ~Worker() { ReleaseStack(); }
 
   // False if the task was cancelled meanwhile. Throws what the work threw.
-  // In line, because every return that follows a change of stack is mispredicted.
+  // Inlined, because every return that follows a change of stack is mispredicted.
   template <class Work>
   [[gnu::always_inline]] bool Run(Work work) {
     if (!inside_) [[unlikely]]

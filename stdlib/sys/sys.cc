@@ -108,9 +108,9 @@ int32_t SignalNumber(std::string_view name) { return io::SignalNumber(name).valu
 
 // A task that is about to wait is given time to, so that the handler runs for each signal.
 Result<> EndIfAskedAgain() {
-  constexpr int64_t kPatienceMs = 100;
+  constexpr int64_t kGraceMs = 100;
   const int signal = io::RepeatedRequestToEnd();
-  if (signal == 0 || sched::BusyTime() < sched::FromMilliseconds(kPatienceMs)) return {};
+  if (signal == 0 || sched::BusyTime() < sched::FromMilliseconds(kGraceMs)) return {};
   FaultPtr fault = Fail("Ended by a second SIG{}, while this task kept the others from running.",
                         sigabbrev_np(signal));
   fault->cause = Fault::Cause::kTerminated;

@@ -11,7 +11,7 @@
 namespace fw::stdlib {
 namespace {
 
-// Removing from these queues moves nothing, until half is dead weight.
+// Removing from these queues moves nothing, until half of the entries are dead.
 constexpr bool IsWorthCompacting(size_t dead, size_t length) {
   return dead == length || (dead >= 32 && 2 * dead >= length);
 }

@@ -53,7 +53,7 @@ bool HasExpired(const Supervision& supervision, int64_t now) {
          sched::BusyTime() - sched::FromMilliseconds(kSlackMs) >= supervision.duration;
 }
 
-// Cancels all that is past a deadline, and gives whether the running task is among it.
+// Cancels all that is past a deadline, and returns whether the running task is among it.
 bool CancelOverdue() {
   const int64_t now = sched::Now();
   std::vector<Task*> pending;
@@ -83,7 +83,7 @@ Result<> StopIfOverdue() {
   return Cancelled();
 }
 
-// Cancels `child` when the time is up, and waits for its end either way. Gives whether it was up.
+// Cancels `child` when the time is up, and waits for its end either way. Returns whether it was up.
 Result<bool> AwaitWithin(Context& cx, Task& child, int64_t milliseconds) {
   if (!sched::WatchForBusyTasks()) return Fail("There is no timer to spare for a timeout.");
   cx.AddInterruptHandler(StopIfOverdue);

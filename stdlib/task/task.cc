@@ -26,11 +26,11 @@ class TaskFailure final : io::PendingOutput {
     return *fault_;
   }
 
-  // Gives whether it was taken in time. The program need not last that long.
+  // Returns whether it was taken in time. The program need not last that long.
   bool AwaitTaking() {
-    constexpr int64_t kPatienceMs = 1000;
+    constexpr int64_t kGraceMs = 1000;
     sched::SetBackground(true);
-    const int64_t deadline = sched::DeadlineAfter(sched::FromMilliseconds(kPatienceMs));
+    const int64_t deadline = sched::DeadlineAfter(sched::FromMilliseconds(kGraceMs));
     while (!is_taken_ && sched::Park(takers_, deadline) == sched::Wake::kReady) continue;
     return is_taken_;
   }
@@ -67,7 +67,7 @@ Result<bool> Task::Await(int64_t deadline) {
 
 namespace {
 
-// Runs `body` on the calling task, and gives whether it came to its own end.
+// Runs `body` on the calling task, and returns whether it finished normally.
 Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   task.running = sched::Current();
   FaultPtr fault = task.is_cancelled ? Cancelled() : body(cx).TakeFault();

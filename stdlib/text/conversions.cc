@@ -33,7 +33,7 @@ ErrResult* WhyNotAnInt(Context& cx, std::string_view text) {
   return Refusal(cx, is_too_large ? "Too large for an int64" : "Not a whole number", text);
 }
 
-// "nan" and "inf" are refused, since one such cell would spoil a whole sum.
+// "nan" and "inf" are refused, since one such cell would ruin any sum of them.
 Parsed<double> ParseFiniteDeci(Context& cx, std::string_view text) {
   const std::optional<double> value = ParseDeci(text);
   if (value && std::isfinite(*value)) return {*value, ErrResult::Ok(cx)};
@@ -45,8 +45,8 @@ Str ToBase64(std::string_view bytes) {
                     [&](char* out) { base64::encode(out, bytes.data(), bytes.size()); });
 }
 
-// Beast goes a digit at a time, at a third of this speed. Gives how many digits were read.
-size_t DecodeWholeGroups(std::string_view digits, char* out) {
+// Beast goes a digit at a time, at a third of this speed. Returns how many digits were read.
+size_t DecodeFullGroups(std::string_view digits, char* out) {
   const auto value = [&](size_t at) -> int32_t {
     return base64::get_inverse()[static_cast<uint8_t>(digits[at])];
   };
@@ -71,7 +71,7 @@ Parsed<Str> FromBase64(Context& cx, std::string_view text) {
     digits.remove_suffix(digits.ends_with("==") ? 2 : 1);
   size_t read = 0;
   const Str bytes = Str::Build(digits.size() * 3 / 4, [&](char* out) {
-    read = DecodeWholeGroups(digits, out);
+    read = DecodeFullGroups(digits, out);
     read += base64::decode(out + read / 4 * 3, digits.data() + read, digits.size() - read).second;
   });
   if (read < digits.size()) return {{}, Refusal(cx, "Not base64, from", digits.substr(read))};

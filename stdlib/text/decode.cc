@@ -26,7 +26,7 @@ Converter OpenConverter(const std::string& encoding) {
   return {std::bit_cast<intptr_t>(opened) == -1 ? nullptr : opened, iconv_close};
 }
 
-// Appends to `text` until the input ends or is invalid, and gives 0 or the error's number. Null
+// Appends to `text` until the input ends or is invalid, and returns 0 or the error's number. Null
 // `input` flushes a letter that iconv holds back in case an accent follows.
 int Convert(const Converter& converter, char** input, size_t* input_left, std::string& text) {
   std::array<char, 4096> piece;

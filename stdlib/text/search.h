@@ -1,4 +1,4 @@
-// Finding one string in another, sixteen places at a time. Both give npos if it is absent.
+// Finding one string in another, sixteen places at a time. Both return npos if it is absent.
 //
 // Invariant: a search takes linear time, however repetitive the strings are.
 

@@ -96,7 +96,7 @@ class Posting final : io::PendingOutput {
 
 // POSTs JSON, and reads the reply as it comes.
 struct Client : Handle<Posting, "vortex::Client", "new vortex::Client(url, body)"> {
-  bool ok;  // The status was 2xx, and the body has been sound so far.
+  bool ok;  // The status was 2xx, and the body has had no error so far.
 };
 
 Result<> Post(Context& /*cx*/, Blank<Client> self, std::string_view url, std::string_view body) {

@@ -16,7 +16,7 @@ constexpr int64_t kClosingGrace = sched::FromMilliseconds(100);
 // When the listener closes with no call of Close, as in a worker that is told to stop.
 constexpr int64_t kUsualGrace = sched::FromMilliseconds(30'000);
 // A client that has ended its input may still be reading, and only a write can tell.
-constexpr int64_t kHalfClosedPatience = sched::FromMilliseconds(1000);
+constexpr int64_t kHalfClosedTimeout = sched::FromMilliseconds(1000);
 // Closing with unread input resets the connection, which can destroy the reply before it is read.
 constexpr int64_t kLingerLimit = sched::FromMilliseconds(2000);
 // A larger body is not worth copying to join it to its head.
@@ -106,7 +106,7 @@ bool Connection::CheckConnected() {
   if (input.ok() || !is_connected()) return is_connected();
   if (!std::exchange(has_seen_input_end_, true) || stream_->unsent() > 0)
     last_activity_ = sched::Now();
-  if (input == io::kEndOfInput && sched::Now() - last_activity_ < kHalfClosedPatience) return true;
+  if (input == io::kEndOfInput && sched::Now() - last_activity_ < kHalfClosedTimeout) return true;
   if (is_replying_) Abort();
   return false;
 }
@@ -206,17 +206,18 @@ void Connection::ClearReply() {
   status_ = 200;
   headers_.clear();
   has_type_ = has_date_ = false;
-  spoiled_ = io::kOk;
+  reply_error_ = io::kOk;
 }
 
 void Connection::SetStatus(int status) {
   status_ = status;
-  if (status < 200 || status > 999) spoiled_ = io::Status(EINVAL, "a status is from 200 to 999");
+  if (status < 200 || status > 999)
+    reply_error_ = io::Status(EINVAL, "a status is from 200 to 999");
 }
 
 void Connection::AddHeader(std::string_view name, std::string_view value) {
   if (!IsValidHeader(name, value)) {
-    spoiled_ = kInvalidHeader;
+    reply_error_ = kInvalidHeader;
   } else if (EqualsIgnoringCase(name, "Connection")) {
     keep_alive_ &= !HasToken(value, "close");
   } else if (!IsFramingHeader(name)) {
@@ -260,8 +261,8 @@ void Connection::Transmit(int64_t length, std::string_view body) {
   }
 }
 
-io::Status Connection::SendSpoiled() {
-  const io::Status reason = spoiled_;
+io::Status Connection::SendReplyError() {
+  const io::Status reason = reply_error_;
   ClearReply();
   status_ = 500;
   Send("");
@@ -274,14 +275,14 @@ void Connection::FinishReply() {
 }
 
 io::Status Connection::Send(std::string_view body) {
-  if (!spoiled_.ok()) return SendSpoiled();
+  if (!reply_error_.ok()) return SendReplyError();
   Transmit(body.size(), body);
   FinishReply();
   return io::kOk;
 }
 
 io::Status Connection::BeginBody(int64_t length) {
-  if (!spoiled_.ok()) return SendSpoiled();
+  if (!reply_error_.ok()) return SendReplyError();
   Transmit(length, "");
   last_activity_ = sched::Now();
   if (length != kUnknownLength) return io::kOk;
@@ -292,7 +293,7 @@ io::Status Connection::BeginBody(int64_t length) {
 }
 
 io::Status Connection::SwitchToWebSocket() {
-  if (!spoiled_.ok()) return SendSpoiled();
+  if (!reply_error_.ok()) return SendReplyError();
   keep_alive_ = is_chunked_ = false;
   has_body_ = may_have_unread_input_ = true;
   stream_->Send(

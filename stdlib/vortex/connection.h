@@ -28,7 +28,7 @@ class Server {
   int port() const { return listener_->address().port(); }
   const ServerSettings& settings() const { return settings_; }
 
-  // Gives kClosed after Close. The server must outlast the connection's conversation.
+  // Returns kClosed after Close. The server must outlast the connection's conversation.
   io::Expected<std::unique_ptr<Connection>> Accept();
   // Stops accepting. Requests that have begun, or begin within a moment, have `grace` to finish.
   // Closing again can only shorten that.
@@ -78,7 +78,7 @@ class Connection {
 
   // ---- The reply ----
 
-  // A status or header that is not valid spoils the reply, which then goes out as a bare 500.
+  // A status or header that is not valid replaces the reply with a bare 500.
   void SetStatus(int status);
   int status() const { return status_; }
   std::string_view headers() const { return headers_; }
@@ -88,13 +88,13 @@ class Connection {
   void SuggestHeader(std::string_view name, std::string_view value);
   void ClearReply();
 
-  // These give kOk, or why the reply was spoiled.
+  // These return kOk, or why the reply was invalid.
   io::Status Send(std::string_view body);
   static constexpr int64_t kUnknownLength = -1;
   io::Status BeginBody(int64_t length);
   io::Status SwitchToWebSocket();
 
-  // Waits while the client is slow. Gives kOk or kCancelled.
+  // Waits while the client is slow. Returns kOk or kCancelled.
   io::Status WriteBody(std::string_view bytes);
   bool wants_body() const { return has_body_ && is_connected(); }
   void EndBody();
@@ -106,12 +106,12 @@ class Connection {
   bool is_server_closing() const { return server_ == nullptr || server_->is_closing(); }
 
  private:
-  // These give whether there is a request to answer.
+  // These return whether there is a request to answer.
   bool AwaitFirstByte();
   bool ReadRequest();
   bool Refuse(int status);
 
-  io::Status SendSpoiled();
+  io::Status SendReplyError();
   // Sends the head for a body of `length`, and then `body`, unless this reply may not have one.
   void Transmit(int64_t length, std::string_view body);
   void FinishReply();
@@ -132,7 +132,7 @@ class Connection {
 
   int status_ = 200;
   std::string headers_;
-  io::Status spoiled_;
+  io::Status reply_error_;
   io::Status write_failure_;
   bool has_type_ = false;
   bool has_date_ = false;

@@ -14,7 +14,7 @@ std::string FormatDate(std::time_t moment);
 // It also takes the two obsolete forms.
 std::optional<std::time_t> ParseDate(const std::string& text);
 
-// The whole Date line for this second. It is good until the next call.
+// The whole Date line for this second. It is valid until the next call.
 std::string_view DateLine();
 
 }  // namespace fw::stdlib::http

@@ -79,7 +79,7 @@ int32_t Port(ServerHandle& server) { return server->port(); }
 void Close(ServerHandle& server, int64_t ms) { server->Close(sched::FromMilliseconds(ms)); }
 void CancelStragglers(Context& /*cx*/, ServerHandle& server) { server->CancelStragglers(); }
 
-// Once the server is closed, it waits for the last connection and gives null.
+// Once the server is closed, it waits for the last connection and returns null.
 Result<ConnectionHandle*> NextConnection(Context& cx, ServerHandle& server) {
   auto connection = server->Accept();
   if (connection.ok()) return NewResource<ConnectionHandle>(cx, std::move(connection.value()));

@@ -13,7 +13,7 @@
 namespace fw::stdlib::http {
 
 // Sends a 404 if `path` is not a regular file that may be read. An empty `type` goes by the
-// extension. Gives kOk, kCancelled, why the reply was spoiled, or why the file could not be read.
+// extension. Returns kOk, kCancelled, why the reply was invalid, or why the file could not be read.
 io::Status SendFile(Connection& connection, const std::string& path, std::string_view type);
 
 // As SendFile, for `relative` inside `folder`. A folder stands for its index.html, and names that

@@ -20,7 +20,7 @@ constexpr size_t kLargestControlPayload = 125;
 constexpr size_t kMaskSize = 4;
 constexpr size_t kFullInbox = size_t{1} << 20;
 // How long the reader waits for a script that takes no message.
-constexpr int64_t kPatience = sched::FromMilliseconds(500);
+constexpr int64_t kGrace = sched::FromMilliseconds(500);
 
 std::string AcceptKey(const std::string& key) {
   const std::string salted = key + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
@@ -134,7 +134,7 @@ void WebSocket::ReadFrames() try {
   while (!is_closed_ && !sched::IsCancelled()) {
     if (inbox_cost_ > kFullInbox && connection_.is_connected() &&
         !connection_.is_server_closing()) {
-      reader_.Park(sched::DeadlineAfter(kPatience));
+      reader_.Park(sched::DeadlineAfter(kGrace));
     } else {
       ReadFrame();
     }
@@ -148,10 +148,10 @@ void WebSocket::ReadFrame() {
   const std::optional<Frame> frame = Frame::Peek(input.view());
   if (!frame) return AwaitBytes();
   if (!frame->IsValid(is_mid_message_))
-    return CloseInTurn(kProtocolError, "the client broke the protocol");
+    return CloseAfterInbox(kProtocolError, "the client broke the protocol");
   if (!frame->is_control() &&
       frame->length > connection_.settings().limits.body_bytes - message_.size()) {
-    return CloseInTurn(kTooBig, "the message is longer than the limit");
+    return CloseAfterInbox(kTooBig, "the message is longer than the limit");
   }
   if (input.size() < frame->header_size + frame->length) return AwaitBytes();
   Apply(*frame);
@@ -159,7 +159,7 @@ void WebSocket::ReadFrame() {
 
 // A silent client is pinged once, and dropped if it stays silent.
 void WebSocket::AwaitBytes() {
-  if (connection_.is_server_closing()) return CloseInTurn(kGoingAway);
+  if (connection_.is_server_closing()) return CloseAfterInbox(kGoingAway);
   const io::Status status = connection_.AwaitInput();
   if (status == io::kTimedOut && !std::exchange(has_pinged_, true)) {
     Send(Kind::kPing, "");
@@ -195,17 +195,17 @@ void WebSocket::Apply(const Frame& frame) {
 
 void WebSocket::Deliver() {
   if (kind_ == Kind::kText && !IsUtf8(message_))
-    return CloseInTurn(kInvalidText, "the text is not UTF-8");
+    return CloseAfterInbox(kInvalidText, "the text is not UTF-8");
   inbox_.push_back({std::exchange(message_, {}), kind_ == Kind::kBinary});
   inbox_cost_ += inbox_.back().cost();
   receivers_.WakeAll();
 }
 
 void WebSocket::AnswerClose(std::string_view payload) {
-  if (payload.empty()) return CloseInTurn(kNormalClosure);
+  if (payload.empty()) return CloseAfterInbox(kNormalClosure);
   const int code = ReadBigEndian(payload.substr(0, 2));
-  if (!IsCloseCode(code)) return CloseInTurn(kProtocolError);
-  CloseInTurn(IsUtf8(payload.substr(2)) ? code : kInvalidText);
+  if (!IsCloseCode(code)) return CloseAfterInbox(kProtocolError);
+  CloseAfterInbox(IsUtf8(payload.substr(2)) ? code : kInvalidText);
 }
 
 // Lets the script answer the messages that came before the end, for as long as it keeps taking
@@ -216,12 +216,12 @@ void WebSocket::LetScriptCatchUp() {
     const auto has_progressed = [&, known = inbox_cost_] {
       return has_caught_up() || inbox_cost_ != known;
     };
-    const io::Status status = reader_.ParkUntil(has_progressed, sched::DeadlineAfter(kPatience));
+    const io::Status status = reader_.ParkUntil(has_progressed, sched::DeadlineAfter(kGrace));
     if (!status.ok() && !has_progressed()) return;
   }
 }
 
-void WebSocket::CloseInTurn(int code, const char* failure) {
+void WebSocket::CloseAfterInbox(int code, const char* failure) {
   LetScriptCatchUp();
   if (!is_closed_ && failure != nullptr) failure_ = io::Status(EPROTO, failure);
   Close(code);

@@ -43,7 +43,7 @@ class WebSocket {
   io::Expected<std::string> Receive();
   bool last_was_binary() const { return last_was_binary_; }
 
-  // Gives kClosed if the script closed it, and kWebSocketGone if anything else did.
+  // Returns kClosed if the script closed it, and kWebSocketGone if anything else did.
   io::Status Send(Kind kind, std::string_view payload);
   io::Status CloseForScript(int code, std::string_view reason);
   void Close(int code, std::string_view reason = {});
@@ -63,7 +63,7 @@ class WebSocket {
   void Deliver();
   void AnswerClose(std::string_view payload);
   void LetScriptCatchUp();
-  void CloseInTurn(int code, const char* failure = nullptr);
+  void CloseAfterInbox(int code, const char* failure = nullptr);
   io::Status ExplainLoss(io::Status input) const;
   void Drop(io::Status failure);
   void MarkClosed();

@@ -84,10 +84,10 @@ class Waits final : public sched::Observer {
 
   void OnPause(const sched::Task* task, sched::Pause why, int64_t /*deadline*/) override {
     if (why == sched::Pause::kEnd && task == story_) story_ = nullptr;
-    OnTurn(task);
+    OnResume(task);
   }
 
-  void OnTurn(const sched::Task* task) override {
+  void OnResume(const sched::Task* task) override {
     if (story_ == nullptr) return;
     if (task == story_ && IsDue("cancel")) sched::Cancel(story_);
     if (IsDue("signal")) kill(getpid(), SIGUSR1);

@@ -61,7 +61,7 @@ class Trace final : public TaskLog, public Recording {
     NameTrack(sched::Current());
   }
 
-  void OnTurn(const sched::Task* task) override {
+  void OnResume(const sched::Task* task) override {
     turn_ = {TrackOf(task), RealTime()};
     if (const auto arrow = arrows_.extract(task)) {
       Event("f", *turn_, "wake", fmt::format(R"("cat":"wake","bp":"e","id":{})", arrow.mapped()));

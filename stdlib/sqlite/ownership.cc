@@ -33,16 +33,16 @@ bool Connection::Take() {
     holders_session_ = &session;
     if (database_ != nullptr) sqlite3_set_last_insert_rowid(database_, last_insert_id());
   }
-  ++turns_;
+  ++lock_depth_;
   return true;
 }
 
 void Connection::Release() {
   for (std::unique_ptr<Statement>& statement : abandoned_) Recycle(std::move(statement));
   abandoned_.clear();
-  holders_session_->counts.Update(turn_counts_);
-  latest_counts_.Update(std::exchange(turn_counts_, {}));
-  if (--turns_ > 0 || is_in_transaction()) return;
+  holders_session_->counts.Update(lock_counts_);
+  latest_counts_.Update(std::exchange(lock_counts_, {}));
+  if (--lock_depth_ > 0 || is_in_transaction()) return;
   if (database_ == nullptr) worker.ReleaseStack();
   HandOver();
 }
@@ -50,7 +50,7 @@ void Connection::Release() {
 void Connection::EndSession() {
   const std::shared_ptr<Connection> alive = shared_from_this();  // A collection may come meanwhile.
   if (holder_ == sched::Current()) {
-    const Turn turn(*this);
+    const Lock lock(*this);
     worker.Run([this] {
       if (path != kInMemory) worker.WillBlock();
       sqlite3_exec(database_, "ROLLBACK", nullptr, nullptr, nullptr);
