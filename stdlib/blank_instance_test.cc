@@ -158,6 +158,8 @@ TEST(BlankInstance, ErrorSaysWhatToWrite) {
       {"new net::Socket().close()", "Get one from net::connect"},
       {"new process::Process().kill()", "Get one from process::start."},
       {"new regex::Match().group(\"a\")", "Get one from Regex.find."},
+      {"new regex::Match().group(0)", "Get one from Regex.find."},
+      {"new vortex::WebSocket().dropWhenBehind()", "Get one from vortex::upgrade."},
       {"new sqlite::Rows().close()", "Get one from Database.query."},
       {"new vortex::WebSocket().send(\"a\")", "Get one from vortex::upgrade."},
   };

@@ -296,6 +296,10 @@ Result<ErrResult*> SendMessage(Context& cx, Upgraded& self, std::string_view dat
                     ResultOf(cx, status, "Cannot send on", "the WebSocket"));
 }
 
+Result<> LimitMessages(Upgraded& self, int32_t bytes) {
+  return DropWhenBehind(*self.response, bytes);
+}
+
 bool WasBinary(Upgraded& self) {
   const WebSocket* socket = self.response->upgraded();
   return socket != nullptr && socket->last_was_binary();
@@ -351,6 +355,7 @@ void DefineServer(Module& module) {
   module.Method<WasBinary>("isBinary");
   module.Method<SendMessage<WebSocket::Kind::kText>>("send", {"text"});
   module.Method<SendMessage<WebSocket::Kind::kBinary>>("sendBinary", {"data"});
+  module.Method<LimitMessages>("dropWhenBehind", {"bytes = 8388608"});
   module.Method<CloseWebSocket>("close", {"code = 1000", R"(reason = "")"});
 }
 
