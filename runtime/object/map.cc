@@ -106,15 +106,6 @@ template <Kind K>
   }
 }
 
-// The same. A lone group fills in order, and reading it whole would wait for the last store to it.
-template <Kind K>
-[[gnu::always_inline]] inline uint32_t* AnyMap::ProbeToInsert(Slot key, uint64_t hash) {
-  if (index_mask >= kGroupSize) return Probe<K>(key, hash);
-  uint32_t at = 0;
-  while (at < used && (index[at] == kRemoved || !SameKey<K>(EntryAt(at)->key, key))) ++at;
-  return index + at;
-}
-
 // Removed buckets are used again. Otherwise a key that is removed and added over and over, as in a
 // cache, would lengthen its own probe sequence each time.
 uint32_t* AnyMap::FirstFreeBucket(uint64_t hash) {
@@ -145,12 +136,12 @@ Slot* AnyMap::Insert(Slot key) {
 template <Kind K>
 [[gnu::noinline]] Slot* AnyMap::InsertByHash(Slot key) {
   const uint64_t hash = Hash<K>(key);
-  uint32_t* bucket = index_mask == 0 ? nullptr : ProbeToInsert<K>(key, hash);
+  uint32_t* bucket = index_mask == 0 ? nullptr : Probe<K>(key, hash);
   if (bucket != nullptr && *bucket != kEmpty) return EntryOf(*bucket)->value();
   if (bucket == nullptr || used > index_mask / 2) {
     Rebuild<K>();
-    bucket = ProbeToInsert<K>(key, hash);
-  } else if (length != used && index_mask >= kGroupSize) {
+    bucket = Probe<K>(key, hash);
+  } else if (length != used) {
     bucket = FirstFreeBucket(hash);
   }
   *bucket = Fragment(hash, index_mask) | used;

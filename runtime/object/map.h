@@ -68,8 +68,6 @@ struct AnyMap : gc::Cell {
   template <Kind K>
   uint32_t* Probe(Slot key, uint64_t hash);
   template <Kind K>
-  uint32_t* ProbeToInsert(Slot key, uint64_t hash);
-  template <Kind K>
   Slot* InsertByHash(Slot key);
   template <Kind K>
   void Rebuild();

@@ -1,9 +1,6 @@
 // Paths as text. None of these looks at the disk.
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 #include <filesystem>
 
 #include "runtime/io/file_identity.h"
@@ -12,6 +9,7 @@
 namespace fw::stdlib {
 namespace {
 
+namespace fs = std::filesystem;
 using io::WithoutEndSlashes;
 using std::string_view;
 
@@ -44,59 +42,20 @@ string_view Stem(string_view path) {
   return name.substr(0, name.size() - Extension(name).size());
 }
 
-// A path with no empty name and no `.`, in which `..` can only come first.
-struct Normal {
-  void Follow(string_view path) {
-    is_absolute |= path.starts_with('/');
-    while (!path.empty()) {
-      const string_view name = path.substr(0, path.find('/'));
-      path.remove_prefix(std::min(name.size() + 1, path.size()));
-      if (name == ".." && !names.empty() && names.back() != "..") {
-        names.pop_back();
-      } else if (!name.empty() && name != "." && (name != ".." || !is_absolute)) {
-        names.push_back(name);
-      }
-    }
-  }
-
-  [[nodiscard]] Str Text() const {
-    if (names.empty()) return Str::From(is_absolute ? "/" : ".");
-    fmt::memory_buffer text;
-    for (const string_view name : names) {
-      if (is_absolute || text.size() > 0) text.push_back('/');
-      text.append(name);
-    }
-    return Str::From({text.data(), text.size()});
-  }
-
-  bool is_absolute = false;
-  boost::container::small_vector<string_view, 16> names;
-};
-
-Normal Resolve(string_view directory, string_view path) {
-  Normal normal;
-  if (!path.starts_with('/')) normal.Follow(directory);
-  normal.Follow(path);
-  return normal;
+Str Normalized(const fs::path& path) {
+  return Str::From(path.empty() ? "." : WithoutEndSlashes(path.lexically_normal().native()));
 }
 
-std::string DirectoryFor(string_view path, string_view other = "/") {
-  return path.starts_with('/') && other.starts_with('/') ? "" : std::filesystem::current_path();
+fs::path Absolute(string_view path) {
+  return fs::absolute(path.empty() ? "." : path).lexically_normal();
 }
 
-Str NormalizePath(string_view path) { return Resolve("", path).Text(); }
+Str NormalizePath(string_view path) { return Normalized(path); }
 
-Str AbsolutePath(string_view path) { return Resolve(DirectoryFor(path), path).Text(); }
+Str AbsolutePath(string_view path) { return Normalized(Absolute(path)); }
 
 Str RelativePath(string_view path, string_view base) {
-  const std::string directory = DirectoryFor(path, base);
-  const Normal to = Resolve(directory, path);
-  const Normal from = Resolve(directory, base);
-  const auto [down, up] = std::ranges::mismatch(to.names, from.names);
-  Normal way;
-  way.names.assign(from.names.end() - up, "..");
-  way.names.insert(way.names.end(), down, to.names.end());
-  return way.Text();
+  return Normalized(Absolute(path).lexically_relative(Absolute(base)));
 }
 
 }  // namespace

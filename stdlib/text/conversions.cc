@@ -91,11 +91,8 @@ Parsed<Str> FromHex(Context& cx, std::string_view text) {
   });
   if (stray != text.end()) return {{}, Refusal(cx, "Not hex, from", {stray, text.end()})};
   if (text.size() % 2 != 0) return {{}, Refusal(cx, "An odd number of hex digits", text)};
-  const auto digit = [](char c) { return (c & 15) + 9 * (c >> 6); };
-  const Str bytes = Str::Build(text.size() / 2, [text, digit](char* out) {
-    for (size_t i = 0; i < text.size() / 2; ++i)
-      out[i] = static_cast<char>(digit(text[2 * i]) << 4 | digit(text[2 * i + 1]));
-  });
+  const Str bytes = Str::Build(
+      text.size() / 2, [&](char* out) { boost::algorithm::unhex(text.begin(), text.end(), out); });
   return {bytes, ErrResult::Ok(cx)};
 }
 

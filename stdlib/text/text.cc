@@ -48,18 +48,9 @@ int32_t CountChars(string_view text) {
 
 int32_t Width(string_view text) { return static_cast<int32_t>(DisplayWidth(text)); }
 
-// A short string has only just been stored, and memcmp's wide load would wait for that.
-bool HasAt(string_view text, size_t at, string_view part) {
-  if (part.size() > text.size()) return false;
-  if (part.size() > Str::kMaxInline) return text.substr(at, part.size()) == part;
-  return std::equal(part.begin(), part.end(), text.begin() + at, std::equal_to());
-}
+bool StartsWith(string_view text, string_view prefix) { return text.starts_with(prefix); }
 
-bool StartsWith(string_view text, string_view prefix) { return HasAt(text, 0, prefix); }
-
-bool EndsWith(string_view text, string_view suffix) {
-  return HasAt(text, text.size() - suffix.size(), suffix);
-}
+bool EndsWith(string_view text, string_view suffix) { return text.ends_with(suffix); }
 
 int32_t IndexOf(string_view text, string_view target, int32_t start) {
   if (start > Length(text)) return -1;
@@ -189,11 +180,7 @@ Str Join(List<Str>* list, string_view separator) {
   for (const Str part : parts) size += part.size();
   return Str::Build(size, [&](char* out) {
     out = Put(out, parts.front().view());
-    for (size_t i = 1; i < parts.size(); ++i) {
-      constexpr size_t kLookAhead = 16;  // The parts may lie all over the heap.
-      if (i + kLookAhead < parts.size()) __builtin_prefetch(parts[i + kLookAhead].view().data());
-      out = Put(Put(out, separator), parts[i].view());
-    }
+    for (const Str part : parts.subspan(1)) out = Put(Put(out, separator), part.view());
   });
 }
 
