@@ -7,6 +7,8 @@
 
 #pragma once
 
+#include <sanitizer/common_interface_defs.h>
+
 #include <atomic>
 #include <boost/context/fiber.hpp>
 #include <chrono>
@@ -50,15 +52,28 @@ class Worker {
 
  private:
   using Clock = std::chrono::steady_clock;
+  using Bounds = std::pair<const void*, size_t>;
 
   // As large as a thread's, which is what SQLite's limits on recursion are meant for.
   static constexpr size_t kStackBytes = size_t{8} << 20;
 
   [[gnu::always_inline]] void Resume() {
     current_ = this;
+    const Bounds outer = AnnounceStack({static_cast<char*>(stack_.sp) - stack_.size, stack_.size});
     inside_ = std::move(inside_).resume();
+    AnnounceStack(outer);
     current_ = nullptr;
   }
+
+  // AddressSanitizer must know the stack, to clear what an exception unwinds. Gives the old one.
+  static Bounds AnnounceStack(Bounds stack) {
+    if constexpr (__has_feature(address_sanitizer)) {
+      __sanitizer_start_switch_fiber(nullptr, stack.first, stack.second);
+      __sanitizer_finish_switch_fiber(nullptr, &stack.first, &stack.second);
+    }
+    return stack;
+  }
+
   void TakeStack();
   void Serve();
   bool Finish();

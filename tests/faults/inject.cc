@@ -13,6 +13,7 @@
 #include <new>
 #include <string_view>
 
+#include "gc/layout.h"
 #include "runtime/sched/observer.h"
 
 namespace fw::faults {
@@ -120,8 +121,9 @@ FW_WRAP(void*, calloc, (size_t count, size_t size), (count, size), AllocationFai
 FW_WRAP(void*, realloc, (void* old, size_t size), (old, size), AllocationFails(), nullptr)
 FW_WRAP(void*, _Znwm, (size_t size), (size), NewFails(), throw std::bad_alloc())
 FW_WRAP(void*, _Znam, (size_t size), (size), NewFails(), throw std::bad_alloc())
-FW_WRAP(void*, _ZN2fw2gc14AllocateSlowlyEPKNS0_6LayoutEm, (const void* layout, size_t size),
-        (layout, size), IsDue("cell"), throw std::bad_alloc())
+FW_WRAP(gc::Cell*, _ZN2fw2gc14AllocateSlowlyEPKNS0_6LayoutEm,
+        (const gc::Layout* layout, size_t size), (layout, size), IsDue("cell"),
+        throw std::bad_alloc())
 FW_WRAP(ssize_t, write, (int file, const void* bytes, size_t size), (file, bytes, size),
         DiskIsFull(file), -1)
 FW_WRAP(ssize_t, pwrite64, (int file, const void* bytes, size_t size, off_t at),
