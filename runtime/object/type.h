@@ -57,27 +57,33 @@ enum TypeTraits : uint8_t {
   kFitsInDyn = 1 << 7,
 };
 
-constexpr unsigned TraitsOf(TypeKind kind) {
+struct TypeFacts {
+  Kind held_as;
+  unsigned traits;
+};
+
+constexpr TypeFacts FactsOf(TypeKind kind) {
   using enum TypeKind;
+  constexpr unsigned kScalar = kIsScalar | kIsPrimitive | kFitsInDyn;
   switch (kind) {
-    case kInt8:
-    case kInt:
-    case kInt64: return kIsInteger | kIsScalar | kIsPrimitive | kFitsInDyn;
-    case kDeci32:
-    case kDeci: return kIsDecimal | kIsScalar | kIsPrimitive | kFitsInDyn;
-    case kBool:
-    case kChar: return kIsScalar | kIsPrimitive | kFitsInDyn;
-    case kStr: return kIsPrimitive | kFitsInDyn;
-    case kDyn:
-    case kError: return kFitsInDyn;
+    case kInt8: return {Kind::kI8, kScalar | kIsInteger};
+    case kInt: return {Kind::kI32, kScalar | kIsInteger};
+    case kInt64: return {Kind::kI64, kScalar | kIsInteger};
+    case kDeci32: return {Kind::kF32, kScalar | kIsDecimal};
+    case kDeci: return {Kind::kF64, kScalar | kIsDecimal};
+    case kBool: return {Kind::kI8, kScalar};
+    case kChar: return {Kind::kI32, kScalar};
+    case kStr: return {Kind::kStr, kIsPrimitive | kFitsInDyn};
+    case kDyn: return {Kind::kDyn, kFitsInDyn};
+    case kError: return {Kind::kRef, kFitsInDyn};
     case kNull:
     case kClass:
-    case kFunction: return kIsNullable | kFitsInDyn;
-    case kNothing: return 0;
-    case kArray: return kIsInline;
-    case kRecord: return kIsInline | kIsNullable;
+    case kFunction: return {Kind::kRef, kIsNullable | kFitsInDyn};
+    case kNothing: return {Kind::kRef, 0};
+    case kArray: return {Kind::kRef, kIsInline};
+    case kRecord: return {Kind::kRef, kIsInline | kIsNullable};
     case kList:
-    case kMap: return kIsCollection | kFitsInDyn;
+    case kMap: return {Kind::kRef, kIsCollection | kFitsInDyn};
   }
 }
 
@@ -119,7 +125,9 @@ struct Type {
   std::span<const Type* const> results;
 
   [[nodiscard]] constexpr bool Is(TypeKind other) const { return kind == other; }
-  [[nodiscard]] constexpr bool Has(unsigned traits) const { return (TraitsOf(kind) & traits) != 0; }
+  [[nodiscard]] constexpr bool Has(unsigned traits) const {
+    return (FactsOf(kind).traits & traits) != 0;
+  }
   [[nodiscard]] constexpr bool IsInteger() const { return Has(kIsInteger); }
   [[nodiscard]] constexpr bool IsDecimal() const { return Has(kIsDecimal); }
   [[nodiscard]] constexpr bool IsNumber() const { return Has(kIsInteger | kIsDecimal); }
@@ -141,28 +149,7 @@ inline constexpr Type kNullType{.kind = TypeKind::kNull, .name = "null"};
 inline constexpr Type kNothingType{.kind = TypeKind::kNothing, .name = "nthg"};
 inline constexpr Type kErrorType{.kind = TypeKind::kError, .name = "?"};
 
-constexpr Kind KindOf(const Type* type) {
-  switch (type->kind) {
-    case TypeKind::kInt8:
-    case TypeKind::kBool: return Kind::kI8;
-    case TypeKind::kInt:
-    case TypeKind::kChar: return Kind::kI32;
-    case TypeKind::kInt64: return Kind::kI64;
-    case TypeKind::kDeci32: return Kind::kF32;
-    case TypeKind::kDeci: return Kind::kF64;
-    case TypeKind::kStr: return Kind::kStr;
-    case TypeKind::kDyn: return Kind::kDyn;
-    case TypeKind::kNull:
-    case TypeKind::kNothing:
-    case TypeKind::kError:
-    case TypeKind::kArray:
-    case TypeKind::kRecord:
-    case TypeKind::kClass:
-    case TypeKind::kFunction:
-    case TypeKind::kList:
-    case TypeKind::kMap: return Kind::kRef;
-  }
-}
+constexpr Kind KindOf(const Type* type) { return FactsOf(type->kind).held_as; }
 
 constexpr int SlotCount(const Type* type) { return SlotCount(KindOf(type)); }
 

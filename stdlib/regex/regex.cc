@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <charconv>
-#include <map>
 
 #include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
@@ -23,16 +22,14 @@ class Pattern : public RE2 {
   explicit Pattern(string_view pattern)
       : RE2(KeepAlternativesApart(pattern), RE2::Quiet),
         written_(pattern),
-        shortcut_(ok() ? pattern : "") {
-    for (const auto& [name, number] : NamedCapturingGroups()) numbers_.emplace(name, number);
-  }
+        shortcut_(ok() ? pattern : "") {}
 
   const std::string& written() const { return written_; }
 
   // -1 if no group has the name.
   int32_t NumberOf(string_view name) const {
-    const auto found = numbers_.find(name);
-    return found != numbers_.end() ? found->second : -1;
+    const auto found = NamedCapturingGroups().find(std::string(name));
+    return found != NamedCapturingGroups().end() ? found->second : -1;
   }
 
   // The fewer `groups` are asked for, the faster it is.
@@ -46,7 +43,6 @@ class Pattern : public RE2 {
  private:
   std::string written_;  // The pattern, as the script gave it.
   Shortcut shortcut_;
-  std::map<string_view, int32_t> numbers_;  // Unlike RE2's, it needs no copy of a name.
 };
 using Program = Handle<Pattern, "regex::_Program">;
 

@@ -71,7 +71,7 @@ class Profile(RunTest):
 
     def test_time_goes_to_the_function_that_spent_it(self) -> None:
         outcome = self.run_script("""bring text
-            fun busy() -> int { var n := 1 for var i := 1 to 3000000 { n = Int32(n * 3 + i) } return n }
+            fun busy() { var n := 1 for var i := 1 to 3000000 { n = Int32(n * 3 + i) } return n }
             fun idle() {}
             for var i := 1 to 20 { busy() idle() text::repeat("ab", 5000000) }
             """, "--profile", "p.svg", name="<i>&.fw")
