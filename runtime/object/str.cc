@@ -21,17 +21,6 @@ constexpr size_t kFirstRoomToAppend = 64 - kOverrun;
 
 size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * sizeof(uint64_t); }
 
-// Of more than Str::kMaxInline bytes. Two pieces that overlap are much faster than a call.
-[[clang::always_inline]] inline void CopyLong(char* out, std::string_view text) {
-  const auto copy_ends = [&](size_t piece) {
-    std::memcpy(out, text.data(), piece);
-    std::memcpy(out + text.size() - piece, text.data() + text.size() - piece, piece);
-  };
-  if (text.size() <= 16) return copy_ends(8);
-  if (text.size() <= 32) return copy_ends(16);
-  std::memcpy(out, text.data(), text.size());
-}
-
 }  // namespace
 
 [[clang::always_inline]] Str::Buffer* Str::NewBuffer(size_t size, size_t room) {
@@ -51,7 +40,7 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
 
 Str Str::InBuffer(std::string_view text) {
   Buffer* buffer = NewBuffer(text.size(), text.size());
-  CopyLong(buffer->bytes(), text);
+  std::memcpy(buffer->bytes(), text.data(), text.size());
   return {buffer, text.size()};
 }
 
@@ -92,7 +81,7 @@ inline char* Str::CopyTo(char* out) const {
   if (is_inline()) {
     if (count > 0) std::memcpy(out, &word_, sizeof word_);
   } else {
-    CopyLong(out, {start(), count});
+    std::memcpy(out, start(), count);
   }
   return out + count;
 }

@@ -22,7 +22,7 @@ ErrResult* Refusal(Context& cx, std::string_view problem, std::string_view text)
 }
 
 // With no result object, so that compiled code need make none that the script ignores.
-std::tuple<int64_t, bool> ParseInt(Str text) {
+std::tuple<int64_t, bool> ParseInt(std::string_view text) {
   const std::optional<int64_t> value = ParseInteger(text);
   return {value.value_or(0), value.has_value()};
 }
