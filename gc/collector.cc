@@ -29,6 +29,11 @@ class Collector {
   }
 
   Cell* Allocate(const Layout* layout, size_t bytes, Contents contents);
+  void BeginBatch(size_t bytes) {
+    KeepPace(bytes);
+    ++batches_;
+  }
+  void EndBatch() { --batches_; }
   void Start(Scope scope);
   bool Continue(size_t work);
   std::optional<std::chrono::nanoseconds> UseIdleTime(bool program_ran);
@@ -65,6 +70,7 @@ class Collector {
   std::optional<StressSchedule> stress_;
   size_t stress_slice_work_ = SIZE_MAX;
   size_t bytes_to_release_ = 0;
+  int batches_ = 0;
   bool ran_since_major_ = false;
 
   PauseLog pauses_;
@@ -76,7 +82,7 @@ class Collector {
 // The work comes first, so that the new cell can be filled in without barriers.
 Cell* Collector::Allocate(const Layout* layout, size_t bytes, Contents contents) {
   if (stress_) ApplyStress();
-  KeepPace(bytes);
+  if (batches_ == 0) KeepPace(bytes);
 
   const size_t before = space_.allocated_bytes();
   Cell* cell = space_.TryAllocate(bytes, contents);
@@ -156,7 +162,7 @@ void Collector::MeetRequest() {
 // The owner may be a small cell, so the next slow allocation could be far off.
 void Collector::NoteExternalGrowth(size_t bytes) {
   pacer_.NotePressure(bytes);
-  KeepPace(bytes);
+  if (batches_ == 0) KeepPace(bytes);
 }
 
 // One pause: it advances the cycle, and after a major one returns the memory that is not needed.
@@ -234,6 +240,9 @@ Cell* AllocateUnzeroed(const Layout* layout, size_t bytes) {
   if (bytes <= kMaxInlineBytes) return Allocate(layout, bytes);
   return current->Allocate(layout, bytes, Contents::kAnything);
 }
+
+Batch::Batch(size_t bytes) { current->BeginBatch(bytes); }
+Batch::~Batch() { current->EndBatch(); }
 
 void LogOverwritten(Word old) noexcept { current->cycle().marker().Mark(old); }
 

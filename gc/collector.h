@@ -83,6 +83,16 @@ bool ContinueCollection(size_t work);
 // idle, if at all. `program_ran` says whether it may have dropped anything since the last call.
 std::optional<std::chrono::nanoseconds> CollectWhileIdle(bool program_ran);
 
+// While one lives, the cells that are allocated count as one of about `bytes`: the collector works
+// first, and then only if room runs out. It is for code that makes no garbage and does not wait.
+class Batch {
+ public:
+  explicit Batch(size_t bytes);
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  ~Batch();
+};
+
 // Keeps what deferred roots refer to alive for this cycle. Does nothing between cycles.
 void ScanBeforeChange(std::span<const Word> words);
 

@@ -122,6 +122,26 @@ TEST(Pressure, BringsACollectionForward) {
   EXPECT_TRUE(dead);
 }
 
+TEST(Batch, CollectsBeforeItsCellsAndAfterThem) {
+  TestHeap heap;
+  const bool& earlier_is_dead = heap.Watch(NewNode());
+  {
+    const Batch batch(8 * kMiB);
+    EXPECT_TRUE(earlier_is_dead);
+    GrowList(heap, 8 * kMiB / sizeof(Node));
+    EXPECT_EQ(GetStatistics().pauses, 1);
+  }
+  Allocate(&kBytes, kPageBytes);
+  EXPECT_EQ(GetStatistics().pauses, 2);
+}
+
+TEST(Batch, StillCollectsWhenRoomRunsOut) {
+  TestHeap heap({.max_bytes = 16 * kMiB});
+  const Batch batch(0);
+  for (int i = 0; i < 64; ++i) Allocate(&kBytes, kMiB);
+  EXPECT_GT(GetStatistics().major_cycles, 0);
+}
+
 TEST(Stress, FreesAnUnrootedCellWithinAFewAllocations) {
   TestHeap heap({.stress = true});
   int survived_the_next = 0;

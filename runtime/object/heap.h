@@ -7,7 +7,7 @@
 
 namespace fw::heap {
 
-using gc::AddPressure, gc::ExternalMemory, gc::WillWrite;
+using gc::AddPressure, gc::Batch, gc::ExternalMemory, gc::WillWrite;
 using gc::Collect, gc::CollectIfRequested, gc::RequestCollection;
 using gc::GetStatistics, gc::LiveBytes, gc::MemoryLimit, gc::Options, gc::Scope, gc::Statistics;
 

@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "runtime/base/utf8.h"
+#include "runtime/object/heap.h"
 #include "runtime/object/number_text.h"
 #include "stdlib/json/byte_hash.h"
 #include "stdlib/json/surrogates.h"
@@ -267,6 +268,8 @@ ParsedJson ParseStrictly(Context& cx, string_view text) {
 
 ParsedJson ParseJson(Context& cx, string_view text) {
   if (text.starts_with(utf8::kByteOrderMark)) text.remove_prefix(utf8::kByteOrderMark.size());
+  constexpr size_t kUsualHeapPerByte = 10;
+  const heap::Batch nodes(kUsualHeapPerByte * text.size());
   const ParsedJson parsed = ParseStrictly(cx, text);
   if (parsed.problem.empty()) return parsed;
   // Boost refuses lone surrogates. They are rare, so they are looked for only now.
