@@ -42,7 +42,7 @@ class FileReader final : public Reader {
   Readiness readiness_;
   bool is_pollable_;
   size_t next_block_size_;  // Small after a seek, since the next may come soon.
-  std::shared_ptr<JobGiving<Expected<std::string>>> job_;  // At most one, so order is kept.
+  std::shared_ptr<JobOf<Expected<std::string>>> job_;  // At most one, so order is kept.
 };
 
 // Whether it is a file, a pipe, a terminal or closed, its flags are left alone.

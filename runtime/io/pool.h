@@ -49,7 +49,7 @@ class Job {
 };
 
 template <class T>
-class JobGiving : public Job {
+class JobOf : public Job {
  public:
   // Once done. Throws what the work threw.
   T& result() {
@@ -62,8 +62,8 @@ class JobGiving : public Job {
 };
 
 template <class F, class T = std::invoke_result_t<F&>>
-std::shared_ptr<JobGiving<T>> RunOnPool(F work) {
-  struct Call final : JobGiving<T> {
+std::shared_ptr<JobOf<T>> RunOnPool(F work) {
+  struct Call final : JobOf<T> {
     explicit Call(F&& work) : work(std::move(work)) {}
     void Work() override { this->result_.emplace(work()); }
     F work;

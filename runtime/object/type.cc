@@ -101,11 +101,9 @@ size_t FieldSize(const Type* type) {
 }
 
 bool FieldHoldsCollection(const Type* type) {
-  return type->Is(TypeKind::kArray) ? ElementHoldsCollection(type->element) : type->IsCollection();
-}
-
-bool ElementHoldsCollection(const Type* type) {
-  return type->Is(TypeKind::kRecord) ? type->holds_collection : FieldHoldsCollection(type);
+  const Type* element = InnermostElement(type);
+  return element->IsCollection() || (type->Is(TypeKind::kArray) && element->Is(TypeKind::kRecord) &&
+                                     element->holds_collection);
 }
 
 const gc::Layout* LayoutOf(Kind kind) {

@@ -176,7 +176,6 @@ inline constexpr size_t kMaxValueBytes = (size_t{1} << 31) - 1;
 
 // Whether a field of this type holds a list or a map, and so cannot be left as zeroes.
 bool FieldHoldsCollection(const Type* type);
-bool ElementHoldsCollection(const Type* type);
 
 // Of a cell that holds values of one kind.
 const gc::Layout* LayoutOf(Kind kind);

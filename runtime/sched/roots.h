@@ -16,7 +16,6 @@ struct TaskWords {
   std::span<const Word> all;    // Saved registers, native frames, then the slots.
   std::span<const Word> slots;  // From `origin` to `slots_top`, or the words given to Spawn.
   const Word* origin;           // Where the slots are when the task runs; null if it never has.
-  bool is_background;
 };
 
 // A visitor must not spawn, wake or wait, nor keep the words after it returns.

@@ -199,7 +199,7 @@ TaskWords StackPool::WordsOf(const Task& task) {
     }
     if constexpr (kSanitized) Unpoison(all);
   }
-  return {all, all.last(task.slot_count), origin, task.background};
+  return {all, all.last(task.slot_count), origin};
 }
 
 bool StackPool::Contains(const void* address) const {

@@ -225,10 +225,6 @@ struct Executor {
 
   Flow FromText() {
     const Str text = Get<Str>(i.b);
-    if constexpr (K == Kind::kI32 || K == Kind::kI64) {
-      const auto value = type()->IsInteger() ? ParseInteger(text.view()) : std::nullopt;
-      if (value && std::in_range<T>(*value)) return Set(static_cast<T>(*value));
-    }
     return Check(fw::FromText(text.view(), type(), r + i.a));
   }
 

@@ -43,10 +43,10 @@ struct ErrResult : Instance<"Err::Result"> {
 
 // A value and its result, or the fault that ends the task instead.
 template <class T>
-using Giving = Result<std::tuple<T, ErrResult*>>;
+using Fallible = Result<std::tuple<T, ErrResult*>>;
 
 template <class T>
-Giving<T> Give(T value, Result<ErrResult*> outcome) {
+Fallible<T> WithResult(T value, Result<ErrResult*> outcome) {
   if (!outcome.ok()) return outcome.TakeFault();
   return std::tuple(value, *outcome);
 }

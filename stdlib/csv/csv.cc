@@ -46,15 +46,15 @@ std::tuple<List<Row*>*, ErrResult*> Parse(Context& cx, string_view text, string_
   return {NewList<Row*>(cx), ErrResult::Invalid(cx, "Invalid CSV at " + parser.problem())};
 }
 
-Giving<Reader*> Open(Context& cx, const std::string& path, string_view separator) {
+Fallible<Reader*> Open(Context& cx, const std::string& path, string_view separator) {
   const auto reader = [&](io::Descriptor file, char byte) {
     return NewHandle<Reader>(cx, std::make_unique<Source>(path, std::move(file), byte));
   };
   if (!IsCsvSeparator(separator))
-    return Give(reader({}, ','), ErrResult::Invalid(cx, BadSeparator(separator)));
+    return WithResult(reader({}, ','), ErrResult::Invalid(cx, BadSeparator(separator)));
   io::Expected<io::Descriptor> opened = OpenToRead(path);
-  return Give(reader(std::move(opened.value()), separator[0]),
-              LookupOutcome(cx, opened.status(), "Failed to open file", path));
+  return WithResult(reader(std::move(opened.value()), separator[0]),
+                    LookupOutcome(cx, opened.status(), "Failed to open file", path));
 }
 
 // A long row is parsed again from its start, so the text doubles between tries.
@@ -69,24 +69,26 @@ io::Status ReadMore(io::FileReader& file) {
   return status;
 }
 
-Giving<Row*> ReadRow(Context& cx, Reader& self) {
+Fallible<Row*> ReadRow(Context& cx, Reader& self) {
   Source& source = *self;
   Row* row = NewList<Str>(cx, source.last_width);
-  if (!source.has_opened) return Give(row, ErrResult::Failed(cx, "Cannot read. File is not open."));
+  if (!source.has_opened)
+    return WithResult(row, ErrResult::Failed(cx, "Cannot read. File is not open."));
   io::Status status = io::kOk;
   for (; status.ok() || status == io::kEndOfInput; status = ReadMore(source.file)) {
     string_view text = source.file.input().view();
     const Step step = source.parser.Next(text, status == io::kEndOfInput, row);
     source.file.input().Consume(source.file.input().size() - text.size());
     source.last_width = row->length;
-    if (step == Step::kRow) return Give(row, ErrResult::Ok(cx));
-    if (step == Step::kEnd) return Give(row, ErrResult::EndOfInput(cx));
+    if (step == Step::kRow) return WithResult(row, ErrResult::Ok(cx));
+    if (step == Step::kEnd) return WithResult(row, ErrResult::EndOfInput(cx));
     if (step == Step::kMalformed) {
-      return Give(row, ErrResult::Invalid(cx, fmt::format("Invalid CSV in {} at {}", source.path,
-                                                          source.parser.problem())));
+      return WithResult(row,
+                        ErrResult::Invalid(cx, fmt::format("Invalid CSV in {} at {}", source.path,
+                                                           source.parser.problem())));
     }
   }
-  return Give(row, Outcome(cx, status, "Failed to read file", source.path));
+  return WithResult(row, Outcome(cx, status, "Failed to read file", source.path));
 }
 
 int32_t Line(Reader& self) { return self->parser.row_line(); }

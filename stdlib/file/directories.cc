@@ -60,7 +60,7 @@ Listing FilesBelow(const std::string& root) {
 }
 
 template <Listing (*kList)(const std::string&)>
-Giving<List<Str>*> SortedListing(Context& cx, const std::string& path) {
+Fallible<List<Str>*> SortedListing(Context& cx, const std::string& path) {
   io::Expected<Listing> done = io::RunBlocking([path]() -> io::Expected<Listing> {
     Listing listing = kList(path);
     std::ranges::sort(listing.paths);
@@ -72,7 +72,8 @@ Giving<List<Str>*> SortedListing(Context& cx, const std::string& path) {
   if (listing.status.ok()) {
     for (const std::string& found : listing.paths) paths->Push(Str::From(found));
   }
-  return Give(paths, LookupOutcome(cx, listing.status, "Failed to list directory", listing.place));
+  return WithResult(paths,
+                    LookupOutcome(cx, listing.status, "Failed to list directory", listing.place));
 }
 
 Result<ErrResult*> MakeDir(Context& cx, const std::string& path) {
@@ -102,13 +103,13 @@ Result<ErrResult*> DeleteAll(Context& cx, const std::string& path) {
   return Outcome(cx, status, "Failed to delete", path);
 }
 
-Giving<Str> TempDir(Context& cx) {
+Fallible<Str> TempDir(Context& cx) {
   const char* chosen = std::getenv("TMPDIR");
   const fs::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   std::string path = parent / "flowwing-XXXXXX";
   const io::Status status = mkdtemp(path.data()) != nullptr ? io::kOk : io::Status::FromErrno();
-  return Give(status.ok() ? Str::From(path) : Str(),
-              Outcome(cx, status, "Failed to make a directory in", parent.native()));
+  return WithResult(status.ok() ? Str::From(path) : Str(),
+                    Outcome(cx, status, "Failed to make a directory in", parent.native()));
 }
 
 }  // namespace

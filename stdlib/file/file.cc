@@ -59,7 +59,7 @@ bool IsDir(const std::string& path) {
   return Inspect(path, info).ok() && S_ISDIR(info.st_mode);
 }
 
-Giving<Info*> Stat(Context& cx, const std::string& path) {
+Fallible<Info*> Stat(Context& cx, const std::string& path) {
   struct stat found{};
   const io::Status status = Inspect(path, found);
   Info* info = NewInstance<Info>(cx);
@@ -68,17 +68,17 @@ Giving<Info*> Stat(Context& cx, const std::string& path) {
   info->mode = static_cast<int32_t>(found.st_mode & ALLPERMS);
   info->is_file = S_ISREG(found.st_mode);
   info->is_dir = S_ISDIR(found.st_mode);
-  return Give(info, LookupOutcome(cx, status, "Failed to inspect", path));
+  return WithResult(info, LookupOutcome(cx, status, "Failed to inspect", path));
 }
 
-Giving<Str> ReadText(Context& cx, const std::string& path) {
+Fallible<Str> ReadText(Context& cx, const std::string& path) {
   io::Expected<std::string> text = io::ReadFile(path);
   const char* action = IsMissing(text.status()) ? "File not found" : "Failed to read file";
-  return Give(Str::From(text.value()), LookupOutcome(cx, text.status(), action, path));
+  return WithResult(Str::From(text.value()), LookupOutcome(cx, text.status(), action, path));
 }
 
 template <FileWriter::Mode kMode>
-Giving<bool> WriteWhole(Context& cx, const std::string& path, Str content) {
+Fallible<bool> WriteWhole(Context& cx, const std::string& path, Str content) {
   const io::Status status = InOrder({path}, kWrite, FileWriter::LengthOf(content.view()), [&] {
     auto writer = FileWriter::Open(path, kMode);
     io::Status written = writer.status();
@@ -89,7 +89,7 @@ Giving<bool> WriteWhole(Context& cx, const std::string& path, Str content) {
   });
   const char* action =
       kMode == FileWriter::Mode::kAppend ? "Failed to append to file" : "Failed to write to file";
-  return Give(status.ok(), Outcome(cx, status, action, path));
+  return WithResult(status.ok(), Outcome(cx, status, action, path));
 }
 
 Result<ErrResult*> WriteAtomic(Context& cx, const std::string& path, std::string content) {
@@ -98,13 +98,13 @@ Result<ErrResult*> WriteAtomic(Context& cx, const std::string& path, std::string
   return Outcome(cx, status, "Failed to write to file", path);
 }
 
-Giving<bool> Delete(Context& cx, const std::string& path) {
+Fallible<bool> Delete(Context& cx, const std::string& path) {
   const io::Status status = InOrder({path}, kRearrange, kInstant, [&] {
     return StatusOf(std::remove(WithoutFollowingLink(path).c_str()));
   });
   const char* action = IsMissing(status) ? "Cannot delete. File does not exist"
                                          : "Failed to delete file (may be locked)";
-  return Give(status.ok(), LookupOutcome(cx, status, action, path));
+  return WithResult(status.ok(), LookupOutcome(cx, status, action, path));
 }
 
 Result<ErrResult*> Rename(Context& cx, const std::string& from, const std::string& to) {

@@ -106,31 +106,31 @@ Result<ErrResult*> Close(Context& cx, File& self) {
   return Written(cx, *file, status);
 }
 
-Giving<Str> ReadWith(Context& cx, File& self, auto read) {
+Fallible<Str> ReadWith(Context& cx, File& self, auto read) {
   const Held file(self);
-  if (!file) return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open."));
+  if (!file) return WithResult(Str(), ErrResult::Failed(cx, "Cannot read. File is not open."));
   if (file->reader == nullptr) {
-    return Give(Str(), ErrResult::Failed(cx, "Cannot read. File is not open for reading.",
-                                         "close it, and open it with mode \"r\""));
+    return WithResult(Str(), ErrResult::Failed(cx, "Cannot read. File is not open for reading.",
+                                               "close it, and open it with mode \"r\""));
   }
   io::Expected<std::string_view> bytes = read(file);
   const Str text = Str::From(bytes.value());
   file->buffer_memory.Resize(file->reader->input().capacity());
-  if (bytes.status() == io::kEndOfInput) return Give(text, ErrResult::EndOfInput(cx));
+  if (bytes.status() == io::kEndOfInput) return WithResult(text, ErrResult::EndOfInput(cx));
   using enum ErrResult::Code;
-  return Give(text, Outcome(cx, bytes.status(), "Failed to read file", file->path,
-                            bytes.status() == kIsUtf16 ? kInvalidArgument : kFailed));
+  return WithResult(text, Outcome(cx, bytes.status(), "Failed to read file", file->path,
+                                  bytes.status() == kIsUtf16 ? kInvalidArgument : kFailed));
 }
 
-Giving<Str> ReadLine(Context& cx, File& self) {
+Fallible<Str> ReadLine(Context& cx, File& self) {
   return ReadWith(cx, self,
                   [](const Held& file) { return ReadTextLine(*file->reader, file->is_at_start); });
 }
 
 // A regular file gives fewer than `max` bytes only at its end; a pipe gives what has arrived.
-Giving<Str> Read(Context& cx, File& self, int32_t max) {
+Fallible<Str> Read(Context& cx, File& self, int32_t max) {
   if (max < 0)
-    return Give(Str(), ErrResult::Invalid(cx, fmt::format("Cannot read {} bytes.", max)));
+    return WithResult(Str(), ErrResult::Invalid(cx, fmt::format("Cannot read {} bytes.", max)));
   return ReadWith(cx, self, [&](const Held& file) {
     file->is_at_start = false;
     io::Expected<std::string_view> whole =

@@ -14,21 +14,23 @@ struct Watch {
 
 using Watcher = Handle<Watch, "file::Watcher", "file::watch">;
 
-Giving<Watcher*> Start(Context& cx, const std::string& path) {
+Fallible<Watcher*> Start(Context& cx, const std::string& path) {
   CountDescriptor();
   auto started = io::FileWatch::Start(path);
-  return Give(NewHandle<Watcher>(cx, std::make_unique<Watch>(path, std::move(started.value()))),
-              LookupOutcome(cx, started.status(), "Failed to watch", path));
+  return WithResult(
+      NewHandle<Watcher>(cx, std::make_unique<Watch>(path, std::move(started.value()))),
+      LookupOutcome(cx, started.status(), "Failed to watch", path));
 }
 
-Giving<Str> NextChange(Context& cx, Watcher& self, int64_t timeout_ms) {
+Fallible<Str> NextChange(Context& cx, Watcher& self, int64_t timeout_ms) {
   if (self->changes == nullptr)
-    return Give(Str(), ErrResult::Failed(cx, "Nothing is being watched."));
+    return WithResult(Str(), ErrResult::Failed(cx, "Nothing is being watched."));
   cx.output.FlushQuietly();
   io::Expected<std::string> name = self->changes->Next(
       timeout_ms < 0 ? sched::kNever : sched::DeadlineAfter(sched::FromMilliseconds(timeout_ms)));
-  if (name.status() == io::kClosed) return Give(Str(), ErrResult::EndOfInput(cx));
-  return Give(Str::From(name.value()), Outcome(cx, name.status(), "No change in", self->path));
+  if (name.status() == io::kClosed) return WithResult(Str(), ErrResult::EndOfInput(cx));
+  return WithResult(Str::From(name.value()),
+                    Outcome(cx, name.status(), "No change in", self->path));
 }
 
 void Stop(Watcher& self) {

@@ -32,21 +32,21 @@ using ListenerOrFailure = io::Expected<std::unique_ptr<io::Listener>>;
 
 // ---- Connecting ----
 
-Giving<Socket*> Connected(Context& cx, StreamOrFailure stream, std::string_view target) {
+Fallible<Socket*> Connected(Context& cx, StreamOrFailure stream, std::string_view target) {
   const std::string peer =
       stream.ok() ? io::Address::PeerOf(stream.value()->descriptor()).ToString() : "";
   auto* socket =
       NetStream::New<Socket>(cx, std::move(stream.value()), peer.empty() ? target : peer);
-  return Give(socket, ResultOf(cx, stream.status(), "Cannot connect to", target));
+  return WithResult(socket, ResultOf(cx, stream.status(), "Cannot connect to", target));
 }
 
-Giving<Socket*> Connect(Context& cx, const std::string& host, int32_t port) {
+Fallible<Socket*> Connect(Context& cx, const std::string& host, int32_t port) {
   sched::ReleaseTasks();
   return Connected(cx, io::Connect(host, port), io::JoinHostAndPort(host, port));
 }
 
-Giving<Socket*> ConnectTls(Context& cx, const std::string& host, int32_t port,
-                           const std::string& authority_file) {
+Fallible<Socket*> ConnectTls(Context& cx, const std::string& host, int32_t port,
+                             const std::string& authority_file) {
   sched::ReleaseTasks();
   StreamOrFailure stream = io::Connect(host, port);
   if (stream.ok()) {
@@ -56,37 +56,37 @@ Giving<Socket*> ConnectTls(Context& cx, const std::string& host, int32_t port,
   return Connected(cx, std::move(stream), io::JoinHostAndPort(host, port));
 }
 
-Giving<Socket*> ConnectUnix(Context& cx, const std::string& path) {
+Fallible<Socket*> ConnectUnix(Context& cx, const std::string& path) {
   sched::ReleaseTasks();
   auto address = io::Address::OfPath(path);
   return Connected(cx, address.ok() ? io::Connect(address.value()) : address.status(), path);
 }
 
-Giving<List<Str>*> Resolve(Context& cx, const std::string& host) {
+Fallible<List<Str>*> Resolve(Context& cx, const std::string& host) {
   sched::ReleaseTasks();
   auto addresses = io::Resolve(host, 0);
   List<Str>* numbers = NewList<Str>(cx);
   for (const io::Address& address : addresses.value()) numbers->Push(Str::From(address.host()));
-  return Give(numbers, ResultOf(cx, addresses.status(), "Cannot resolve", host));
+  return WithResult(numbers, ResultOf(cx, addresses.status(), "Cannot resolve", host));
 }
 
 // ---- Listening ----
 
-Giving<Listener*> Listening(Context& cx, ListenerOrFailure opened, std::string_view address,
-                            io::TlsIdentity identity = {},
-                            std::string_view action = "Cannot listen on") {
+Fallible<Listener*> Listening(Context& cx, ListenerOrFailure opened, std::string_view address,
+                              io::TlsIdentity identity = {},
+                              std::string_view action = "Cannot listen on") {
   auto acceptor = std::make_unique<Acceptor>(OrClosed(opened.value()), std::move(identity));
-  return Give(NewResource<Listener>(cx, std::move(acceptor)),
-              ResultOf(cx, opened.status(), action, address));
+  return WithResult(NewResource<Listener>(cx, std::move(acceptor)),
+                    ResultOf(cx, opened.status(), action, address));
 }
 
-Giving<Listener*> Listen(Context& cx, int32_t port, const std::string& host) {
+Fallible<Listener*> Listen(Context& cx, int32_t port, const std::string& host) {
   sched::ReleaseTasks();
   return Listening(cx, io::Listener::Open(host, port), io::JoinHostAndPort(host, port));
 }
 
-Giving<Listener*> ListenTls(Context& cx, int32_t port, const std::string& certificate_file,
-                            const std::string& key_file, const std::string& host) {
+Fallible<Listener*> ListenTls(Context& cx, int32_t port, const std::string& certificate_file,
+                              const std::string& key_file, const std::string& host) {
   sched::ReleaseTasks();
   auto identity = io::TlsIdentity::Load(certificate_file, key_file);
   if (!identity.ok())
@@ -96,19 +96,19 @@ Giving<Listener*> ListenTls(Context& cx, int32_t port, const std::string& certif
                    identity.value());
 }
 
-Giving<Listener*> ListenUnix(Context& cx, const std::string& path) {
+Fallible<Listener*> ListenUnix(Context& cx, const std::string& path) {
   sched::ReleaseTasks();
   auto address = io::Address::OfPath(path);
   return Listening(cx, address.ok() ? io::Listener::Open(address.value()) : address.status(), path);
 }
 
-Giving<Socket*> Accept(Context& cx, Listener& self) {
+Fallible<Socket*> Accept(Context& cx, Listener& self) {
   StreamOrFailure stream = self->listener->Accept();
   if (!stream.ok()) {
     const io::Address& bound = self->listener->address();
     const std::string address = bound.family() != AF_UNSPEC ? bound.ToString() : "a listener";
-    return Give(NetStream::New<Socket>(cx, nullptr, address),
-                Explain(cx, stream.status(), "Cannot accept on", address));
+    return WithResult(NetStream::New<Socket>(cx, nullptr, address),
+                      Explain(cx, stream.status(), "Cannot accept on", address));
   }
   if (self->identity) self->identity.Secure(*stream.value());
   return Connected(cx, std::move(stream), "a client");
@@ -119,11 +119,11 @@ void CloseListener(Listener& self) { self->listener->Close(); }
 
 // ---- Datagrams ----
 
-Giving<UdpSocket*> BindUdp(Context& cx, int32_t port, const std::string& host) {
+Fallible<UdpSocket*> BindUdp(Context& cx, int32_t port, const std::string& host) {
   sched::ReleaseTasks();
   auto opened = io::DatagramSocket::Open(host, port);
-  return Give(NewResource<UdpSocket>(cx, OrClosed(opened.value())),
-              ResultOf(cx, opened.status(), "Cannot bind", io::JoinHostAndPort(host, port)));
+  return WithResult(NewResource<UdpSocket>(cx, OrClosed(opened.value())),
+                    ResultOf(cx, opened.status(), "Cannot bind", io::JoinHostAndPort(host, port)));
 }
 
 Result<ErrResult*> SendTo(Context& cx, UdpSocket& self, std::string data, const std::string& host,
@@ -137,7 +137,7 @@ int32_t UdpPort(UdpSocket& self) { return self->address().port(); }
 void SetUdpTimeout(UdpSocket& self, int64_t milliseconds) { self.timeout_ms = milliseconds; }
 void CloseUdp(UdpSocket& self) { self->Close(); }
 
-Giving<Datagram*> ReceiveFrom(Context& cx, UdpSocket& self) {
+Fallible<Datagram*> ReceiveFrom(Context& cx, UdpSocket& self) {
   const int64_t deadline = self.timeout_ms > 0
                                ? sched::DeadlineAfter(sched::FromMilliseconds(self.timeout_ms))
                                : sched::kNever;
@@ -146,8 +146,8 @@ Giving<Datagram*> ReceiveFrom(Context& cx, UdpSocket& self) {
   datagram->data = Str::From(received.value().bytes);
   datagram->host = Str::From(received.value().sender.host());
   datagram->port = received.value().sender.port();
-  return Give(datagram, ResultOf(cx, received.status(), "Cannot receive on port",
-                                 std::to_string(UdpPort(self))));
+  return WithResult(datagram, ResultOf(cx, received.status(), "Cannot receive on port",
+                                       std::to_string(UdpPort(self))));
 }
 
 }  // namespace

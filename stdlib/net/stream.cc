@@ -5,25 +5,25 @@ namespace {
 
 constexpr io::Status kNegativeCount(EINVAL, "the count is negative");
 
-Giving<Str> Deliver(Context& cx, NetStream& self, io::Expected<std::string_view> bytes) {
+Fallible<Str> Deliver(Context& cx, NetStream& self, io::Expected<std::string_view> bytes) {
   if (!bytes.value().empty()) self.is_at_start = false;
   const Str text = Str::From(bytes.value());
   if (bytes.status() == io::kEndOfInput) return std::tuple(text, ErrResult::EndOfInput(cx));
-  return Give(text, ResultOf(cx, bytes.status(), "Cannot read from", self.name->view()));
+  return WithResult(text, ResultOf(cx, bytes.status(), "Cannot read from", self.name->view()));
 }
 
 template <io::Expected<std::string_view> (io::Reader::*kRead)(size_t)>
-Giving<Str> ReadCounted(Context& cx, NetStream& self, int32_t count) {
+Fallible<Str> ReadCounted(Context& cx, NetStream& self, int32_t count) {
   return Deliver(cx, self, count < 0 ? kNegativeCount : ((*self).*kRead)(count));
 }
 
-Giving<Str> ReadLine(Context& cx, NetStream& self, int32_t limit) {
+Fallible<Str> ReadLine(Context& cx, NetStream& self, int32_t limit) {
   const io::Status status = self.is_at_start ? SkipByteOrderMark(*self, self.is_at_start) : io::kOk;
   if (!status.ok()) return Deliver(cx, self, status);
   return ReadCounted<&io::Reader::ReadLine>(cx, self, limit);
 }
 
-Giving<Str> ReadAll(Context& cx, NetStream& self) { return Deliver(cx, self, self->ReadAll()); }
+Fallible<Str> ReadAll(Context& cx, NetStream& self) { return Deliver(cx, self, self->ReadAll()); }
 
 int32_t Available(NetStream& self) { return std::min(self->input().size(), Str::kMaxSize); }
 

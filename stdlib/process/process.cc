@@ -46,14 +46,15 @@ Output* OutputOf(Context& cx, io::Expected<io::Outcome>& outcome) {
   return output;
 }
 
-Giving<Output*> Run(Context& cx, List<Str>* argv, std::string_view input,
-                    std::string_view directory) {
+Fallible<Output*> Run(Context& cx, List<Str>* argv, std::string_view input,
+                      std::string_view directory) {
   const io::Command command = CommandOf(argv, directory);
   auto outcome = io::RunToEnd(command, input);
-  return Give(OutputOf(cx, outcome), ResultOf(cx, outcome.status(), "Cannot run", NameOf(command)));
+  return WithResult(OutputOf(cx, outcome),
+                    ResultOf(cx, outcome.status(), "Cannot run", NameOf(command)));
 }
 
-Giving<Process*> Start(Context& cx, List<Str>* argv, std::string_view directory) {
+Fallible<Process*> Start(Context& cx, List<Str>* argv, std::string_view directory) {
   const io::Command command = CommandOf(argv, directory);
   const std::string name = NameOf(command);
   auto started = io::Child::Start(command);
@@ -62,7 +63,7 @@ Giving<Process*> Start(Context& cx, List<Str>* argv, std::string_view directory)
   process->input = NetStream::New(cx, std::move(child.input), name);
   process->output = NetStream::New(cx, std::move(child.output), name);
   process->errors = NetStream::New(cx, std::move(child.errors), name);
-  return Give(process, ResultOf(cx, started.status(), "Cannot run", name));
+  return WithResult(process, ResultOf(cx, started.status(), "Cannot run", name));
 }
 
 int32_t Pid(Process& self) { return self->pid(); }
@@ -73,13 +74,13 @@ Result<ErrResult*> Kill(Context& cx, Process& self, std::string_view signal) {
   return ResultOf(cx, status, "Cannot send", fmt::format("{} to process {}", signal, Pid(self)));
 }
 
-Giving<Output*> Wait(Context& cx, Process& self) {
+Fallible<Output*> Wait(Context& cx, Process& self) {
   // Scripts may assign to the fields meanwhile, so the streams are held here.
   NetStream* volatile const pipes[] = {self.input, self.output, self.errors};
   const auto stream = [&](int i) { return pipes[i] ? &*Checked(pipes[i]) : nullptr; };
   auto outcome = self->Finish(stream(0), stream(1), stream(2));
-  return Give(OutputOf(cx, outcome),
-              ResultOf(cx, outcome.status(), "Cannot wait for process", std::to_string(Pid(self))));
+  return WithResult(OutputOf(cx, outcome), ResultOf(cx, outcome.status(), "Cannot wait for process",
+                                                    std::to_string(Pid(self))));
 }
 
 }  // namespace

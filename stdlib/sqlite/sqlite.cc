@@ -103,13 +103,14 @@ Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
   return Perform(cx, connection, [&query](Connection& held) { return held.Start(query); });
 }
 
-Giving<Database*> Open(Context& cx, std::string path, bool is_read_only) {
+Fallible<Database*> Open(Context& cx, std::string path, bool is_read_only) {
   io::reclaim_descriptors = heap::Collect;
   const auto connection = std::make_shared<Connection>(std::move(path));
   auto* database =
       NewHandle<Database>(cx, std::make_unique<std::shared_ptr<Connection>>(connection));
-  return Give(database, PerformLocked(cx, *connection,
-                                      [=](Connection& held) { return held.Open(is_read_only); }));
+  return WithResult(database, PerformLocked(cx, *connection, [=](Connection& held) {
+                      return held.Open(is_read_only);
+                    }));
 }
 
 Result<> Close(Context& cx, Database& database) {
@@ -134,7 +135,7 @@ Outcome ExecuteScript(Context& cx, Database& database, std::string sql) {
   return RunScript(cx, **database, std::move(sql));
 }
 
-Giving<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* values) {
+Fallible<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* values) {
   Rows* rows = NewHandle<Rows>(cx, std::make_unique<Cursor>(*database));
   Cursor& cursor = **rows;
   const Connection::Lock lock(*cursor.connection);
@@ -143,7 +144,7 @@ Giving<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* va
   cursor.NoteBatch();
   rows->columns = NewList<Str>(cx);
   for (const std::string& name : cursor.query.columns) rows->columns->Push(Str::From(name));
-  return Give(rows, std::move(outcome));
+  return WithResult(rows, std::move(outcome));
 }
 
 // Another task that reads the same rows may have fetched more by the time that we get the Lock.

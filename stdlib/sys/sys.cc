@@ -1,4 +1,3 @@
-#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -52,14 +51,7 @@ Result<Str> WorkingDirectory() {
   return Fail("Cannot find the working directory: {}.", io::Status::FromErrno().reason());
 }
 
-int32_t Pid() {
-  static pid_t known = 0;
-  if (known == 0) {
-    known = getpid();
-    pthread_atfork(nullptr, nullptr, [] { known = 0; });
-  }
-  return known;
-}
+int32_t Pid() { return getpid(); }
 
 int64_t Timestamp() { return sched::WallTime() / std::nano::den; }
 

@@ -56,8 +56,8 @@ Map<Str, Str>* HeaderMap(Context& cx, std::string_view block) {
   return map;
 }
 
-Giving<Reply*> FetchReply(Context& cx, const std::string& url, std::string method,
-                          std::string_view body, Map<Str, Str>* headers) {
+Fallible<Reply*> FetchReply(Context& cx, const std::string& url, std::string method,
+                            std::string_view body, Map<Str, Str>* headers) {
   sched::ReleaseTasks();
   Outgoing request{.method = std::move(method), .body = io::Share(body)};
   const io::Status prepared = Prepare(request, url, headers);
@@ -68,7 +68,7 @@ Giving<Reply*> FetchReply(Context& cx, const std::string& url, std::string metho
   reply->cookies = Cookies(cx, fetched.value().headers);
   reply->body = Str::From(fetched.value().body);
   reply->url = Str::From(fetched.ok() ? request.url.Origin() + request.url.target : url);
-  return Give(reply, ResultOf(cx, fetched.status(), "Cannot fetch", url));
+  return WithResult(reply, ResultOf(cx, fetched.status(), "Cannot fetch", url));
 }
 
 // A `vortex::Client` gives no results, so a failure that the script never asks about is reported

@@ -56,19 +56,20 @@ using Handler = Callback<void(Request*, Response*)>;
 
 // ---- The server ----
 
-Giving<ServerHandle*> Listen(Context& cx, int32_t port, const std::string& host, bool is_tls,
-                             const std::string& certificate_file, const std::string& key_file) {
+Fallible<ServerHandle*> Listen(Context& cx, int32_t port, const std::string& host, bool is_tls,
+                               const std::string& certificate_file, const std::string& key_file) {
   sched::ReleaseTasks();
   auto identity = is_tls ? io::TlsIdentity::Load(certificate_file, key_file) : io::TlsIdentity();
   if (!identity.ok()) {
-    return Give<ServerHandle*>(nullptr, Explain(cx, identity.status(), "Cannot load",
-                                                certificate_file + " and " + key_file));
+    return WithResult<ServerHandle*>(nullptr, Explain(cx, identity.status(), "Cannot load",
+                                                      certificate_file + " and " + key_file));
   }
   auto listener = io::Listener::Open(host, port);
   if (listener.status() == io::kCancelled) return Cancelled();
   if (!listener.ok()) {
     const std::string message = fmt::format("Vortex failed to bind to port {}", port);
-    return Give<ServerHandle*>(nullptr, ErrResult::Failed(cx, message, listener.status().reason()));
+    return WithResult<ServerHandle*>(nullptr,
+                                     ErrResult::Failed(cx, message, listener.status().reason()));
   }
   auto* server = NewResource<ServerHandle>(
       cx, std::make_unique<Server>(std::move(listener.value()), identity.value()));
@@ -280,12 +281,12 @@ void ReadFrames(Context& /*cx*/, Response& response) {
   response.upgraded()->ReadFrames();
 }
 
-Giving<Str> ReceiveMessage(Context& cx, Upgraded& self) {
+Fallible<Str> ReceiveMessage(Context& cx, Upgraded& self) {
   WebSocket* socket = self.response->upgraded();
   auto message = socket != nullptr ? socket->Receive() : io::kEndOfInput;
   if (message.status() == io::kEndOfInput) return std::tuple(Str(), ErrResult::EndOfInput(cx));
-  return Give(Str::From(message.value()),
-              ResultOf(cx, message.status(), "Cannot receive on", "the WebSocket"));
+  return WithResult(Str::From(message.value()),
+                    ResultOf(cx, message.status(), "Cannot receive on", "the WebSocket"));
 }
 
 template <WebSocket::Kind kKind>
