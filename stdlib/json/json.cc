@@ -19,12 +19,12 @@ JsonNode* NewNode(Context& cx) {
 
 void SetInteger(JsonNode& node, int64_t value) {
   node.SetInteger(value);
-  node.digits = Str();
+  if (node.extras != nullptr) node.extras->digits = Str();
 }
 
 void SetDecimal(JsonNode& node, double value) {
   node.SetDecimal(value, value);
-  node.digits = Str();
+  if (node.extras != nullptr) node.extras->digits = Str();
 }
 
 void SetText(JsonNode& node, Str value) { node.text = value; }
@@ -40,8 +40,9 @@ JsonNode* NewValue(Context& cx, T value) {
 
 Result<> DoesNotFit(JsonNode& node, std::string_view type) {
   constexpr size_t kLongest = 40;
+  const Str digits = node.digits();
   const std::string number =
-      node.digits->empty() ? fmt::format("{}", node.number) : std::string(node.digits->view());
+      digits.empty() ? fmt::format("{}", node.number) : std::string(digits.view());
   return Fail("The JSON number {}{} does not fit {}.\nRead {}its digits with json::compact(node).",
               number.substr(0, kLongest), number.size() > kLongest ? "..." : "", type,
               node.form == JsonNode::Form::kDigitsOnly ? "" : "it as a deci with numVal, or ");
@@ -74,7 +75,7 @@ Result<JsonNode*> Copy(Context& cx, const JsonNode& original, int depth) {
   copy->integer = original.integer;
   copy->text = original.text;
   copy->key = original.key;
-  copy->digits = original.digits;
+  if (!original.digits().empty()) copy->EnsureExtras().digits = original.digits();
   SiblingWalk walk;
   for (JsonNode* child = original.first_child; child != nullptr; child = walk.After(child)) {
     Result<JsonNode*> copied = Copy(cx, *child, depth + 1);
@@ -171,6 +172,9 @@ void DefineJson(Module& m) {
   m.Class<Index>({{"children", &Index::children},
                   {"positions", &Index::positions},
                   {"isStale", &Index::is_stale}});
+  using Extras = JsonNode::Extras;
+  m.Class<Extras>(
+      {{"digits", &Extras::digits}, {"index", &Extras::index}, {"listedIn", &Extras::listed_in}});
   m.Class<JsonNode>({{"json_type", &JsonNode::kind},
                      {"boolVal", &JsonNode::bool_value},
                      {"_hasParent", &JsonNode::has_parent},
@@ -182,9 +186,7 @@ void DefineJson(Module& m) {
                      {"firstChild", &JsonNode::first_child},
                      {"lastChild", &JsonNode::last_child},
                      {"nextSibling", &JsonNode::next_sibling},
-                     {"_digits", &JsonNode::digits},
-                     {"_index", &JsonNode::index},
-                     {"_listedIn", &JsonNode::listed_in}});
+                     {"_extras", &JsonNode::extras}});
   m.Method<&JsonNode::Size>("size");
   m.Method<&JsonNode::Get>("get", {"k"});
   m.Method<&JsonNode::At>("getAt", {"index"});

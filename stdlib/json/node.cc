@@ -22,6 +22,11 @@ void JsonNode::SetDecimal(double value, long double precise_value) {
                                                             : Form::kDecimalOnly;
 }
 
+JsonNode::Extras& JsonNode::EnsureExtras() {
+  if (extras == nullptr) extras = NewInstance<Extras>(Context::Current());
+  return *extras;
+}
+
 // Here and below, an index is marked stale while it changes, in case memory runs out.
 void JsonNode::MakeIndex() {
   Context& cx = Context::Current();
@@ -33,45 +38,46 @@ void JsonNode::MakeIndex() {
   for (JsonNode* child = first_child; child != nullptr; child = walk.After(child)) {
     // A script may link one node into two containers, and the node can report to only one index.
     child->WillSetNextSibling();
-    child->listed_in = made;
+    child->EnsureExtras().listed_in = made;
     children->Push(child);
   }
   made->is_stale = false;
-  index = made;
+  EnsureExtras().index = made;
 }
 
 void JsonNode::AddToIndex(JsonNode* child) {
-  List<JsonNode*>* children = index->children;
-  if (std::exchange(index->is_stale, true) || children->items().back() != last_child) return;
-  if (index->positions != nullptr) NotePosition(*index->positions, child->key, children->length);
+  List<JsonNode*>* children = index()->children;
+  if (std::exchange(index()->is_stale, true) || children->items().back() != last_child) return;
+  if (index()->positions != nullptr)
+    NotePosition(*index()->positions, child->key, children->length);
   children->Push(child);
-  child->listed_in = index;
-  index->is_stale = false;
+  child->EnsureExtras().listed_in = index();
+  index()->is_stale = false;
 }
 
 Map<Str, int32_t>& JsonNode::Positions() {
-  if (index->positions == nullptr) {
+  if (index()->positions == nullptr) {
     Map<Str, int32_t>* positions = NewMap<Str, int32_t>(Context::Current());
     int64_t position = 0;
-    for (const JsonNode* child : index->children->items())
+    for (const JsonNode* child : index()->children->items())
       NotePosition(*positions, child->key, position++);
-    index->positions = positions;
+    index()->positions = positions;
   }
-  return *index->positions;
+  return *index()->positions;
 }
 
 // The positions follow a rename in constant time, unless two keys are or become equal.
 void JsonNode::WillSetKey(Str name) {
-  if (listed_in == nullptr || listed_in->is_stale || name == key.get()) return;
-  Map<Str, int32_t>* positions = listed_in->positions;
-  listed_in->positions = nullptr;
-  if (positions == nullptr || positions->length != listed_in->children->length ||
+  if (listed_in() == nullptr || listed_in()->is_stale || name == key.get()) return;
+  Map<Str, int32_t>* positions = listed_in()->positions;
+  listed_in()->positions = nullptr;
+  if (positions == nullptr || positions->length != listed_in()->children->length ||
       positions->Get(name) != nullptr) {
     return;
   }
   positions->Set(name, *positions->Get(key));
   positions->Remove<fw::Kind::kStr>(key->word());
-  listed_in->positions = positions;
+  listed_in()->positions = positions;
 }
 
 // Goes to the first child that `is_wanted`, or past the last. Returns false if the index is to be
@@ -89,7 +95,7 @@ bool JsonNode::Walk(Place& place, int32_t longest, IsWanted is_wanted) {
 }
 
 JsonNode::Place JsonNode::IndexedPlace(int32_t position) const {
-  const std::span<JsonNode* const> children = index->children->items();
+  const std::span<JsonNode* const> children = index()->children->items();
   const auto count = static_cast<int32_t>(children.size());
   if (position >= count) return {.previous = children.back(), .position = count};
   return {position == 0 ? nullptr : children[position - 1], children[position], position};
@@ -126,17 +132,13 @@ void JsonNode::Put(JsonNode* child, int32_t longest_walk) {
     last_child = old.previous;  // A script that links nodes by hand may not have kept it.
     return Append(child);
   }
+  if (HasIndex()) child->EnsureExtras().listed_in = index();
   child->next_sibling = old.child->next_sibling;
   LinkAfter(old.previous, child);
   if (last_child == old.child) last_child = child;
-  if (HasIndex()) {
-    index->children->Set(old.position, child);
-    child->listed_in = index;
-  } else {
-    old.child->WillSetNextSibling();
-  }
+  HasIndex() ? index()->children->Set(old.position, child) : old.child->WillSetNextSibling();
   old.child->has_parent = false;
-  old.child->listed_in = nullptr;
+  if (old.child->extras != nullptr) old.child->extras->listed_in = nullptr;
 }
 
 FaultPtr NestedTooDeeply() {

@@ -38,6 +38,20 @@ struct JsonNode : Instance<"json::JsonNode"> {
     bool is_stale;
   };
 
+  // What few nodes have is kept apart, because a node's size decides the speed of parsing.
+  struct Extras : Instance<"json::_Extras"> {
+    Traced<Str> digits;        // A parsed number's text, if a double might not hold all of it.
+    Traced<Index*> index;      // Of its children.
+    Traced<Index*> listed_in;  // Its parent's index.
+  };
+
+  Extras& EnsureExtras();
+  [[nodiscard]] Str digits() const { return extras != nullptr ? extras->digits.get() : Str(); }
+  [[nodiscard]] Index* index() const { return extras != nullptr ? extras->index.get() : nullptr; }
+  [[nodiscard]] Index* listed_in() const {
+    return extras != nullptr ? extras->listed_in.get() : nullptr;
+  }
+
   void SetInteger(int64_t value) {
     number = static_cast<double>(value);
     integer = value;
@@ -54,9 +68,7 @@ struct JsonNode : Instance<"json::JsonNode"> {
   // In these, `child` has no parent and no sibling. Only Put takes one whose key another has, and
   // it searches along `longest_walk` links before it makes an index.
   void Append(JsonNode* child) {
-    if (index != nullptr) [[unlikely]] {
-      AddToIndex(child);
-    }
+    if (index() != nullptr) AddToIndex(child);
     LinkAfter(last_child, child);
     last_child = child;
   }
@@ -65,10 +77,10 @@ struct JsonNode : Instance<"json::JsonNode"> {
   // These come just before an assignment to the field that they name.
   void WillSetKey(Str name);
   void WillSetFirstChild() const {
-    if (index != nullptr) index->is_stale = true;
+    if (index() != nullptr) index()->is_stale = true;
   }
   void WillSetNextSibling() const {
-    if (listed_in != nullptr) listed_in->is_stale = true;
+    if (listed_in() != nullptr) listed_in()->is_stale = true;
   }
 
   Kind kind;  // A script may make it any int.
@@ -82,9 +94,7 @@ struct JsonNode : Instance<"json::JsonNode"> {
   Traced<JsonNode*> first_child;
   Traced<JsonNode*> last_child;
   Traced<JsonNode*> next_sibling;
-  Traced<Str> digits;        // A parsed number's text, if a double might not hold all of it.
-  Traced<Index*> index;      // Of its children.
-  Traced<Index*> listed_in;  // Its parent's index.
+  Traced<Extras*> extras;  // Null until it is needed.
 
  private:
   // A child, and the one before it. Past the last child, `position` is their count.
@@ -99,7 +109,7 @@ struct JsonNode : Instance<"json::JsonNode"> {
     (previous != nullptr ? previous->next_sibling : first_child) = child;
   }
 
-  [[nodiscard]] bool HasIndex() const { return index != nullptr && !index->is_stale; }
+  [[nodiscard]] bool HasIndex() const { return index() != nullptr && !index()->is_stale; }
   void MakeIndex();
   void AddToIndex(JsonNode* child);
   Map<Str, int32_t>& Positions();

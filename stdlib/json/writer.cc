@@ -178,7 +178,8 @@ class Writer {
   char* Number(char* out, const JsonNode& node) {
     if (node.form == JsonNode::Form::kInteger)
       return fmt::format_to(out, FMT_COMPILE("{}"), node.integer);
-    if (!node.digits->empty()) return Put(Room(out, node.digits->size()), node.digits->view());
+    if (const Str digits = node.digits(); !digits.empty())
+      return Put(Room(out, digits.size()), digits.view());
     if (!std::isfinite(node.number))
       Refuse(Fail("JSON cannot hold the number {}.", NumberText(node.number).view()));
     return fmt::format_to(out, FMT_COMPILE("{}"), node.number);
