@@ -59,8 +59,7 @@ class Linker {
   const typed::Program* typed_ = nullptr;
   // Whether a string could be changed in place, so that a second holder must mark it shared.
   bool tracks_sharing_ = false;
-  bool polls_ =
-      false;  // For interrupts, at the start of each loop and of each function of a script.
+  bool polls_ = false;  // For interrupts, at the start of each loop and function of a script.
   std::deque<Placement> placements_;
   std::vector<const typed::Function*> pending_;
 };

@@ -39,9 +39,7 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
 }
 
 Str Str::InBuffer(std::string_view text) {
-  Buffer* buffer = NewBuffer(text.size(), text.size());
-  std::memcpy(buffer->bytes(), text.data(), text.size());
-  return {buffer, text.size()};
+  return Build(text.size(), [&](char* out) { std::memcpy(out, text.data(), text.size()); });
 }
 
 Str Str::LongPiece(std::string_view part) const {

@@ -48,7 +48,9 @@ Result<> DoesNotFit(JsonNode& node, std::string_view type) {
               node.form == JsonNode::Form::kDigitsOnly ? "" : "it as a deci with numVal, or ");
 }
 
-void WillSetFirstChild(JsonNode& node, JsonNode* /*value*/) { node.WillSetFirstChild(); }
+void WillSetFirstChild(JsonNode& node, JsonNode* /*value*/) {
+  if (node.index() != nullptr) node.index()->is_stale = true;
+}
 
 void WillSetNextSibling(JsonNode& node, JsonNode* /*value*/) { node.WillSetNextSibling(); }
 

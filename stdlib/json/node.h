@@ -76,9 +76,6 @@ struct JsonNode : Instance<"json::JsonNode"> {
 
   // These come just before an assignment to the field that they name.
   void WillSetKey(Str name);
-  void WillSetFirstChild() const {
-    if (index() != nullptr) index()->is_stale = true;
-  }
   void WillSetNextSibling() const {
     if (listed_in() != nullptr) listed_in()->is_stale = true;
   }

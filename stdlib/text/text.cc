@@ -75,24 +75,17 @@ Str Slice(const Str& text, int32_t start, int32_t end) {
   return text.Piece(text.view().substr(first, std::max(end, first) - first));
 }
 
-[[gnu::noinline]] string_view TrimUnicodeStart(string_view text) {
-  while (const size_t size = SpaceAtStart(text)) text.remove_prefix(size);
-  return text;
-}
-
-[[gnu::noinline]] string_view TrimUnicodeEnd(string_view text) {
-  while (const size_t size = SpaceAtEnd(text)) text.remove_suffix(size);
-  return text;
-}
-
+// As a signed char, every byte of a space is at most ' '.
 string_view TrimStart(string_view text) {
-  while (!text.empty() && IsAsciiSpace(text.front())) text.remove_prefix(1);
-  return !text.empty() && text.front() < 0 ? TrimUnicodeStart(text) : text;
+  for (size_t size = 1; size > 0 && !text.empty() && text.front() <= ' '; text.remove_prefix(size))
+    size = SpaceAtStart(text);
+  return text;
 }
 
 string_view TrimEnd(string_view text) {
-  while (!text.empty() && IsAsciiSpace(text.back())) text.remove_suffix(1);
-  return !text.empty() && text.back() < 0 ? TrimUnicodeEnd(text) : text;
+  for (size_t size = 1; size > 0 && !text.empty() && text.back() <= ' '; text.remove_suffix(size))
+    size = SpaceAtEnd(text);
+  return text;
 }
 
 string_view Trim(string_view text) { return TrimEnd(TrimStart(text)); }
