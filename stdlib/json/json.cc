@@ -19,12 +19,12 @@ JsonNode* NewNode(Context& cx) {
 
 void SetInteger(JsonNode& node, int64_t value) {
   node.SetInteger(value);
-  if (node.extras != nullptr) node.extras->digits = Str();
+  node.SetDigits(Str());
 }
 
 void SetDecimal(JsonNode& node, double value) {
   node.SetDecimal(value, value);
-  if (node.extras != nullptr) node.extras->digits = Str();
+  node.SetDigits(Str());
 }
 
 void SetText(JsonNode& node, Str value) { node.text = value; }
@@ -77,7 +77,7 @@ Result<JsonNode*> Copy(Context& cx, const JsonNode& original, int depth) {
   copy->integer = original.integer;
   copy->text = original.text;
   copy->key = original.key;
-  if (!original.digits().empty()) copy->EnsureExtras().digits = original.digits();
+  copy->SetDigits(original.digits());
   SiblingWalk walk;
   for (JsonNode* child = original.first_child; child != nullptr; child = walk.After(child)) {
     Result<JsonNode*> copied = Copy(cx, *child, depth + 1);
@@ -173,6 +173,7 @@ void DefineJson(Module& m) {
   using Index = JsonNode::Index;
   m.Class<Index>({{"children", &Index::children},
                   {"positions", &Index::positions},
+                  {"listing", &Index::listing},
                   {"isStale", &Index::is_stale}});
   using Extras = JsonNode::Extras;
   m.Class<Extras>(

@@ -22,9 +22,16 @@ void JsonNode::SetDecimal(double value, long double precise_value) {
                                                             : Form::kDecimalOnly;
 }
 
-JsonNode::Extras& JsonNode::EnsureExtras() {
-  if (extras == nullptr) extras = NewInstance<Extras>(Context::Current());
-  return *extras;
+void JsonNode::SetExtras(Str new_digits, Index* own, Index* parents) {
+  if (new_digits.empty() && own == nullptr) {
+    extras = parents != nullptr ? parents->listing.get() : nullptr;
+    return;
+  }
+  auto* made = NewInstance<Extras>(Context::Current());
+  made->digits.Initialize(new_digits);
+  made->index.Initialize(own);
+  made->listed_in.Initialize(parents);
+  extras = made;
 }
 
 // Here and below, an index is marked stale while it changes, in case memory runs out.
@@ -33,16 +40,18 @@ void JsonNode::MakeIndex() {
   List<JsonNode*>* children = NewList<JsonNode*>(cx);
   auto* made = NewInstance<Index>(cx);
   made->children = children;
+  made->listing = NewInstance<Extras>(cx);
+  made->listing->listed_in = made;
   made->is_stale = true;
   SiblingWalk walk;
   for (JsonNode* child = first_child; child != nullptr; child = walk.After(child)) {
     // A script may link one node into two containers, and the node can report to only one index.
     child->WillSetNextSibling();
-    child->EnsureExtras().listed_in = made;
+    child->ListIn(made);
     children->Push(child);
   }
   made->is_stale = false;
-  EnsureExtras().index = made;
+  SetExtras(digits(), made, listed_in());
 }
 
 void JsonNode::AddToIndex(JsonNode* child) {
@@ -51,7 +60,7 @@ void JsonNode::AddToIndex(JsonNode* child) {
   if (index()->positions != nullptr)
     NotePosition(*index()->positions, child->key, children->length);
   children->Push(child);
-  child->EnsureExtras().listed_in = index();
+  child->ListIn(index());
   index()->is_stale = false;
 }
 
@@ -132,13 +141,13 @@ void JsonNode::Put(JsonNode* child, int32_t longest_walk) {
     last_child = old.previous;  // A script that links nodes by hand may not have kept it.
     return Append(child);
   }
-  if (HasIndex()) child->EnsureExtras().listed_in = index();
+  if (HasIndex()) child->ListIn(index());
   child->next_sibling = old.child->next_sibling;
   LinkAfter(old.previous, child);
   if (last_child == old.child) last_child = child;
   HasIndex() ? index()->children->Set(old.position, child) : old.child->WillSetNextSibling();
   old.child->has_parent = false;
-  if (old.child->extras != nullptr) old.child->extras->listed_in = nullptr;
+  old.child->ListIn(nullptr);
 }
 
 FaultPtr NestedTooDeeply() {

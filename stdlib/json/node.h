@@ -32,26 +32,30 @@ struct JsonNode : Instance<"json::JsonNode"> {
     kDigitsOnly,       // It is too large for a double as well.
   };
 
+  struct Extras;
+
   struct Index : Instance<"json::_Index"> {
     Traced<List<JsonNode*>*> children;
     Traced<Map<Str, int32_t>*> positions;  // Of the first child with each key. Null until needed.
+    Traced<Extras*> listing;               // Shared by the children that have no other extras.
     bool is_stale;
   };
 
   // What few nodes have is kept apart, because a node's size decides the speed of parsing.
+  // Nodes may share one, so it is replaced and never changed.
   struct Extras : Instance<"json::_Extras"> {
     Traced<Str> digits;        // A parsed number's text, if a double might not hold all of it.
     Traced<Index*> index;      // Of its children.
     Traced<Index*> listed_in;  // Its parent's index.
   };
 
-  Extras& EnsureExtras();
   [[nodiscard]] Str digits() const { return extras != nullptr ? extras->digits.get() : Str(); }
   [[nodiscard]] Index* index() const { return extras != nullptr ? extras->index.get() : nullptr; }
   [[nodiscard]] Index* listed_in() const {
     return extras != nullptr ? extras->listed_in.get() : nullptr;
   }
 
+  void SetDigits(Str value) { SetExtras(value, index(), listed_in()); }
   void SetInteger(int64_t value) {
     number = static_cast<double>(value);
     integer = value;
@@ -106,6 +110,8 @@ struct JsonNode : Instance<"json::JsonNode"> {
     (previous != nullptr ? previous->next_sibling : first_child) = child;
   }
 
+  void SetExtras(Str new_digits, Index* own, Index* parents);
+  void ListIn(Index* parents) { SetExtras(digits(), index(), parents); }
   [[nodiscard]] bool HasIndex() const { return index() != nullptr && !index()->is_stale; }
   void MakeIndex();
   void AddToIndex(JsonNode* child);

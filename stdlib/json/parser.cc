@@ -27,7 +27,7 @@ using Piece = boost::json::string_view;
 void SetParsedDecimal(JsonNode& node, double value, string_view digits) {
   const bool is_held = digits.size() <= std::numeric_limits<double>::digits10 &&
                        (std::isnormal(value) || digits.find_first_of("eE") == string_view::npos);
-  if (!is_held) node.EnsureExtras().digits = Str::From(digits);
+  if (!is_held) node.SetDigits(Str::From(digits));
   const bool may_be_rounded = value == std::trunc(value) && (!is_held || std::abs(value) > 0x1p53);
   node.SetDecimal(value,
                   may_be_rounded ? std::strtold(std::string(digits).c_str(), nullptr) : value);
