@@ -153,6 +153,7 @@ TEST(BlankInstance, ErrorSaysWhatToWrite) {
       {"new Inbox().close()", "This Inbox was never set up."},
       {"new Inbox().send(1)", "and call super(...) in the init of a subclass."},
       {"task::select([new Inbox()])", "Get one from new task::Channel()"},
+      {"new task::Task().cancel()", "Get one from task::start."},
       {"new csv::Reader().close()", "Get one from csv::open."},
       {"var made := new file::File\nmade.close()", "Get one from new file::File(path)"},
       {"new net::Socket().close()", "Get one from net::connect"},

@@ -29,6 +29,14 @@ struct Source {
 
 using Reader = Handle<Source, "csv::Reader", "csv::open">;
 
+struct Records : Instance<"csv::Records", "Reader.records"> {
+  [[nodiscard]] bool is_blank() const { return rows == nullptr; }
+  Reader* CheckedRows() { return rows; }
+
+  Traced<Row*> columns;
+  Traced<Reader*> rows;
+};
+
 std::string BadSeparator(string_view separator) {
   return "A CSV separator is one byte, and not a quote or a line end: " + Excerpt(separator);
 }
@@ -178,6 +186,8 @@ void DefineCsv(Module& m) {
   m.Method<Close>("close");
   m.Method<EqualNames>("_equalNames", {"first", "second", "name"});
   m.Method<TooManyFields>("_tooManyFields", {"fields", "columns"});
+  m.Class<Records>({{"columns", &Records::columns}, {"_rows", &Records::rows}});
+  m.Method<&Records::CheckedRows>("_checkedRows");
 }
 
 }  // namespace fw::stdlib

@@ -49,6 +49,13 @@ struct Rows : Handle<Cursor, "sqlite::Rows", "Database.query"> {
   Traced<List<Str>*> columns;
 };
 
+struct Records : Instance<"sqlite::Records", "Rows.records"> {
+  [[nodiscard]] bool is_blank() const { return rows == nullptr; }
+  Rows* CheckedRows() { return rows; }
+
+  Traced<Rows*> rows;
+};
+
 ErrResult* ResultOf(Context& cx, const Connection& connection, const Error& error) {
   if (!error) return ErrResult::Ok(cx);
   using enum ErrResult::Code;
@@ -246,6 +253,8 @@ void DefineSqlite(Module& m) {
   m.Method<sqlite::Ending>("_ending");
   m.Method<sqlite::CloseRows>("close");
   m.Method<sqlite::LeaveRows>("_leave");
+  m.Class<sqlite::Records>({{"_rows", &sqlite::Records::rows}});
+  m.Method<&sqlite::Records::CheckedRows>("_checkedRows");
 }
 
 }  // namespace fw::stdlib

@@ -67,6 +67,13 @@ Result<bool> Task::Await(int64_t deadline) {
 
 namespace {
 
+Task* NewTask(Context& cx) {
+  sched::ReleaseTasks();
+  auto* task = NewInstance<Task>(cx);
+  task->is_set_up = true;
+  return task;
+}
+
 // Runs `body` on the calling task, and returns whether it finished normally.
 Result<bool> Run(Context& cx, Task& task, Callback<void()> body) {
   task.running = sched::Current();
@@ -107,11 +114,12 @@ void ReportFailure(Failure& failure) { failure->Report(); }
 }  // namespace
 
 void DefineTask(Module& module) {
-  module.Def<sched::ReleaseTasks>("_releaseTasks");
+  module.Def<NewTask>("_newTask");
   module.Def<EndCancelled>("_endCancelled");
   module.Class<Task>({{"_running", &Task::running},
                       {"_joiners", &Task::joiners},
                       {"_failure", &Task::failure},
+                      {"_isSetUp", &Task::is_set_up},
                       {"_isDone", &Task::is_done},
                       {"_isCancelled", &Task::is_cancelled}});
   module.Method<Run>("_run", {"body"});

@@ -11,7 +11,8 @@ class TaskFailure;
 using Failure = Handle<TaskFailure, "task::_Failure">;
 
 // The cell never moves, and whoever waits on it keeps it alive.
-struct Task : Instance<"task::Task"> {
+struct Task : Instance<"task::Task", "task::start"> {
+  [[nodiscard]] bool is_blank() const { return !is_set_up; }
   void Cancel();
   // False if the deadline passed, or the caller was cancelled, first.
   Result<bool> Await(int64_t deadline);
@@ -19,6 +20,7 @@ struct Task : Instance<"task::Task"> {
   sched::Task* running;
   sched::WaitList joiners;
   Traced<Failure*> failure;
+  bool is_set_up;
   bool is_done;
   bool is_cancelled;  // Once done: whether that is how it ended.
 };
