@@ -112,27 +112,17 @@ struct Site {
 };
 
 // A loop over whole vectors. Its inputs are the address of each stream, how many bytes of lanes to
-// go through, then the values of its kParameter and kPhi steps. Its results are how many it went
-// through, and the sum. Whatever may end it early comes before its kPhi and its stores.
+// go through, then the values of its kParameter steps. It has no result.
 struct Kernel {
   static constexpr int kNone = -1;
 
-  // Each lane of a checked sum starts at this bias, and stays below twice that. So in whatever
-  // order the terms are added, their total is within a quarter of the range of `rep`.
-  static constexpr int BiasBit(Rep rep) { return 8 * BytesOf(rep) - 5; }
-
-  // A kCompare gives a mask for a kSelect. A kPhi adds its left to the sum, which is an integer.
-  // A kCheck ends the kernel if the step at `number` may have overflowed, or a kPhi is about to.
   struct Step {
     Opcode op;
     Rep rep;
-    int left = kNone;  // These three are earlier steps.
+    int left = kNone;  // These two are earlier steps.
     int right = kNone;
-    int mask = kNone;
-    int64_t number = 0;                          // Which stream or input, or a shift's count.
-    Comparison comparison = Comparison::kEqual;  // Of integers, only ==, < or >.
-    bool is_checked = false;
-    int place = kNone;  // Its register.
+    int64_t number = 0;  // Which stream or input, or a shift's count.
+    int place = kNone;   // Its register.
   };
 
   std::vector<Step> steps;
@@ -148,7 +138,7 @@ struct Callee {
     kForeign,  // The C function of a `decl`, whose inputs all fit in registers.
     kC,        // `address(inputs...)`, which gives one word and cannot fail.
     kCOrFail,  // The same, but null is failure.
-    kKernel,   // `kernel`, inline, with its inputs and result in slots.
+    kKernel,   // `kernel`, inline, with its inputs in slots.
   };
 
   Convention convention;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <tuple>
 
 namespace fw::jit {
 namespace {
@@ -15,12 +14,11 @@ constexpr int kNone = Kernel::kNone;
 
 // A step's register is none of its inputs'. False if there are too few.
 bool AssignRegisters(std::vector<Step>& steps, int available) {
-  const auto lasts = [](const Step& step) { return step.op == kParameter || step.op == kPhi; };
+  const auto lasts = [](const Step& step) { return step.op == kParameter; };
   std::vector<size_t> last_use(steps.size());
   for (size_t at = 0; at < steps.size(); ++at) {
     last_use[at] = at;
-    const int checked = steps[at].op == kCheck ? static_cast<int>(steps[at].number) : kNone;
-    for (const int input : {steps[at].left, steps[at].right, steps[at].mask, checked}) {
+    for (const int input : {steps[at].left, steps[at].right}) {
       if (input != kNone) last_use[input] = at;
     }
   }
@@ -46,13 +44,8 @@ class Planner : VectorPlan {
   Planner(Graph& graph, Block* header) : graph_(graph), header_(header) {}
 
   std::optional<VectorPlan> Run() && {
-    if (!FindCounter()) return std::nullopt;
-    for (Inst* phi : header_->phis) {
-      if (phi != counter && std::exchange(sum, phi) != nullptr) return std::nullopt;
-    }
+    if (header_->phis.size() != 1 || !FindCounter()) return std::nullopt;
     for (Inst* inst : std::span(header_->insts).first(header_->insts.size() - 1)) Admit(inst);
-    if (sum != nullptr) AdmitSum();
-    kernel.steps.insert(kernel.steps.end(), stores_.begin(), stores_.end());
     if (!is_possible_ || streams.empty() || std::ssize(streams) > graph_.target.vector_streams ||
         !AssignRegisters(kernel.steps, graph_.target.vector_registers)) {
       return std::nullopt;
@@ -100,9 +93,6 @@ class Planner : VectorPlan {
     Require(kernel.lane_bytes == bytes);
   }
 
-  // An int that is only chosen and summed may lie in the low half of a wider lane.
-  void RequireRoom(Rep rep) { Require(BytesOf(rep) <= kernel.lane_bytes); }
-
   Inst* OffsetFromCounter(const Inst* index) {
     for (size_t side = 0; index != nullptr && index->Is(kAdd) && side < 2; ++side) {
       if (index->inputs[side] == counter && IsInvariant(index->inputs[1 - side]))
@@ -117,11 +107,6 @@ class Planner : VectorPlan {
     return static_cast<int>(kernel.steps.size()) - 1;
   }
 
-  int64_t Input(Inst* invariant) {
-    invariants.push_back(invariant);
-    return std::ssize(invariants) - 1;
-  }
-
   // What is pure becomes a step when something needs it.
   void Admit(Inst* inst) {
     if (inst->Is(kCheck)) {
@@ -130,94 +115,22 @@ class Planner : VectorPlan {
     } else if (inst->Is(kLoad) || inst->Is(kStore)) {
       AdmitAccess(inst);
     } else if (inst->IsChecked()) {
-      AdmitChecked(inst);
+      limits.push_back({OffsetFromCounter(inst), graph_.Int(INT32_MAX)});
+      Require(inst->Is(kAdd));
     } else {
       Require(inst->IsPure() || inst->Is(kPoll));
     }
   }
 
-  void AdmitChecked(Inst* inst) {
-    if (sum != nullptr && inst == sum->inputs[1] && inst->Is(kAdd)) {
-      is_sum_checked = true;
-    } else if (inst->Is(kAdd) && std::ranges::count(inst->inputs, counter) > 0) {
-      limits.push_back({OffsetFromCounter(inst), graph_.Int(INT32_MAX)});
-    } else if (const int result = StepOf(inst); is_possible_) {
-      kernel.steps[result].is_checked = true;
-      const Step step = kernel.steps[result];
-      Add({.op = kCheck,
-           .rep = step.rep,
-           .left = step.left,
-           .right = step.right,
-           .number = result});
-    }
-  }
-
-  // A vector that ends early is done again by the loop itself, so its stores wait until its end.
   void AdmitAccess(Inst* access) {
     const Rep rep = access->access_rep();
     const int bytes = access->width == Width::kFull ? BytesOf(rep) : 1;
     Require(IsInvariant(access->base()) && !access->needs_barrier && bytes == 1 << access->scale);
     RequireLanes(bytes);
-    const Stream stream{access, OffsetFromCounter(access->index())};
-    Step step{.op = access->op, .rep = rep, .number = std::ssize(streams)};
-    if (access->Is(kStore)) {
-      step.left = StepOf(access->inputs[0]);
-      stores_.push_back(step);
-    } else {
-      for (const Step& store : stores_) Require(!streams[store.number].IsSame(stream));
-      steps_[access] = Add(step);
-    }
-    streams.push_back(stream);
-  }
-
-  // Adding decimals in another order would round them differently.
-  void AdmitSum() {
-    const int term = TermOf(sum->inputs[1]);
-    RequireRoom(sum->rep);
-    Require(!IsFloat(sum->rep));
-    Inst* start = is_sum_checked
-                      ? graph_.Constant(sum->rep, int64_t{1} << Kernel::BiasBit(sum->rep))
-                      : sum->inputs[0];
-    if (is_sum_checked)
-      Add({.op = kCheck, .rep = sum->rep, .left = term, .number = std::ssize(kernel.steps) + 1});
-    Add({.op = kPhi,
-         .rep = sum->rep,
-         .left = term,
-         .number = Input(start),
-         .is_checked = is_sum_checked});
-  }
-
-  // The step that gives how much more `value` is than the sum.
-  int TermOf(Inst* value) {
-    if (!terms_.contains(value)) terms_.emplace(value, NewTerm(value));
-    return terms_.at(value);
-  }
-
-  int NewTerm(Inst* value) {
-    if (value->Is(kAdd) && std::ranges::count(value->inputs, sum) == 1)
-      return StepOf(value->inputs[value->inputs[0] == sum ? 1 : 0]);
-    Require(value == sum || (value->Is(kSelect) && !IsInvariant(value)));
-    if (value == sum || !is_possible_) return StepOf(graph_.Constant(sum->rep, 0));
-    return Choose(value->rep, value, {TermOf(value->inputs[2]), TermOf(value->inputs[3])});
-  }
-
-  // A select on the comparison that `test` makes. Selects on the same one share its mask.
-  int Choose(Rep rep, const Inst* test, std::pair<int, int> if_true_and_if_false) {
-    auto [if_set, if_clear] = if_true_and_if_false;
-    const Rep compared = test->inputs[0]->rep;
-    Require(!test->condition.is_unsigned);
-    RequireLanes(BytesOf(compared));
-    RequireRoom(rep);
-    Comparison comparison = test->condition.comparison;
-    if (!IsFloat(compared) && Holds(comparison, 0, 0) != (comparison <= Comparison::kNotEqual)) {
-      comparison = Negated(comparison);
-      std::swap(if_set, if_clear);
-    }
-    const int left = StepOf(test->inputs[0]);
-    const int right = StepOf(test->inputs[1]);
-    const auto [mask, is_new] = masks_.try_emplace({comparison, left, right});
-    if (is_new) mask->second = Add({kCompare, compared, left, right, kNone, 0, comparison});
-    return Add({kSelect, rep, if_set, if_clear, mask->second});
+    const int stored = access->Is(kStore) ? StepOf(access->inputs[0]) : kNone;
+    steps_[access] =
+        Add({.op = access->op, .rep = rep, .left = stored, .number = std::ssize(streams)});
+    streams.push_back({access, OffsetFromCounter(access->index())});
   }
 
   int StepOf(Inst* value) {
@@ -226,13 +139,9 @@ class Planner : VectorPlan {
   }
 
   int NewStep(Inst* value) {
-    if (IsInvariant(value))
-      return Add({.op = kParameter, .rep = value->rep, .number = Input(value)});
-    if (value->Is(kSelect))
-      return Choose(value->rep, value, {StepOf(value->inputs[2]), StepOf(value->inputs[3])});
-    if (const Inst* test = value->Is(kSignExtend) ? value->inputs[0] : value; test->Is(kCompare)) {
-      const auto constant = [&](int64_t bits) { return StepOf(graph_.Constant(value->rep, bits)); };
-      return Choose(value->rep, test, {constant(1), constant(0)});
+    if (IsInvariant(value)) {
+      invariants.push_back(value);
+      return Add({.op = kParameter, .rep = value->rep, .number = std::ssize(invariants) - 1});
     }
     RequireLanes(BytesOf(value->rep));
     Require(graph_.target.has_vector_form(value));
@@ -246,10 +155,7 @@ class Planner : VectorPlan {
 
   Graph& graph_;
   Block* header_;
-  std::vector<Step> stores_;
   std::map<const Inst*, int> steps_;
-  std::map<const Inst*, int> terms_;
-  std::map<std::tuple<Comparison, int, int>, int> masks_;
   bool is_possible_ = true;
 };
 

@@ -1,9 +1,10 @@
 // Decides whether a loop can be vectorised, and translates its body into a Kernel's steps. In
-// `sum += a[i + k]`, `a` is a stream with the offset `k`, its bounds check is a limit, and `sum` is
-// the reduction.
+// `a[i] = b[i + k] * 2.0`, `a` and `b` are streams, `b` has the offset `k`, and each bounds check
+// is a limit.
 //
-// The body must be one block with no calls, an int counter that steps by 1, elements of one size,
-// and at most one reduction, which is an integer sum. It cannot gather, or store references.
+// The body must be one block with no calls, an int counter that steps by 1, and elements of one
+// size. It cannot gather, choose between values, store references, carry a value such as a sum, or
+// check an element's arithmetic for overflow.
 
 #pragma once
 
@@ -34,8 +35,6 @@ struct VectorPlan {
   Inst* counter = nullptr;
   Inst* bound = nullptr;
   int64_t bound_slack = 0;  // The last iteration's counter is the bound less this.
-  Inst* sum = nullptr;
-  bool is_sum_checked = false;
   Few<Limit> limits;
   Few<Stream> streams;
   Few<Inst*> invariants;

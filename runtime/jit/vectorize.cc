@@ -2,12 +2,10 @@
 // loop. The kernel runs the iterations that fill whole vectors and cannot fail. The scalar loop
 // runs the rest, and so raises any error at the right iteration.
 //
-//     for var i := 0 to 99 { a[i] = b[i] + 1 }
+//     for var i := 0 to 99 { a[i] = b[i] ^ 1 }
 //
 // With 8 lanes the kernel does 0 to 95, and the loop 96 to 99. The kernel does fewer if a list is
-// too short or a lane may overflow, and none if `a` and `b` lie less than a vector apart.
-
-#include <bit>
+// too short, and none if `a` and `b` lie less than a vector apart.
 
 #include "runtime/jit/passes.h"
 #include "runtime/jit/vector_plan.h"
@@ -44,17 +42,9 @@ class Rewriter {
     }
     block_ = sides[0];
     CallKernel();
-    Inst* bytes = Result(0, Rep::kI64);
-    const auto start_at = [&](Inst* phi, Inst* value) {
-      Inst* joined = graph_.NewPhi(join, phi->rep);
-      joined->inputs = {value, phi->inputs[0]};
-      phi->inputs[0] = joined;
-    };
-    if (loop_.sum != nullptr) start_at(loop_.sum, Sum());
-    Inst* iterations = Emit(
-        kShiftRight, {bytes, graph_.Word(std::countr_zero<uint32_t>(loop_.kernel.lane_bytes))});
-    start_at(loop_.counter,
-             Emit(kAdd, {start_, Emit(kTruncate, {iterations}, Rep::kI32)}, Rep::kI32));
+    Inst* resumed = Emit(kAdd, {start_, Emit(kTruncate, {trip_count_}, Rep::kI32)}, Rep::kI32);
+    Inst* joined = loop_.counter->inputs[0] = graph_.NewPhi(join, Rep::kI32);
+    joined->inputs = {resumed, start_};
   }
 
  private:
@@ -67,35 +57,10 @@ class Rewriter {
     return folded;
   }
 
-  Inst* Result(int64_t position, Rep rep) {
-    Inst* result = Emit(kResult, {}, rep);
-    result->number = position;
-    return result;
-  }
-
   Inst* Wide(Inst* value) { return Emit(kSignExtend, {value}); }
 
   Inst* FirstIndex(Inst* offset) {
     return offset != nullptr ? Emit(kAdd, {Wide(start_), Wide(offset)}) : Wide(start_);
-  }
-
-  // The lanes of a checked sum start from their bias, and not from the sum so far.
-  Inst* Sum() {
-    const Rep rep = loop_.sum->rep;
-    Inst* total = Result(1, rep);
-    if (!loop_.is_sum_checked) return total;
-    const int64_t biases = vector_bytes_ / loop_.kernel.lane_bytes << Kernel::BiasBit(rep);
-    return Emit(kAdd,
-                {Emit(kSubtract, {total, graph_.Constant(rep, biases)}, rep), loop_.sum->inputs[0]},
-                rep);
-  }
-
-  // With the sum so far in the middle half of its range, what the kernel adds cannot overflow it.
-  void GuardAgainstOverflow() {
-    Inst* sum = loop_.sum->inputs[0];
-    const int64_t quarter = int64_t{1} << (8 * BytesOf(sum->rep) - 2);
-    Inst* shifted = Emit(kAdd, {sum, graph_.Constant(sum->rep, quarter)}, sum->rep);
-    SetTripCountIf(kLess, shifted, graph_.Constant(sum->rep, 0), graph_.Word(0));
   }
 
   void SetTripCountIf(Condition condition, Inst* left, Inst* right, Inst* replacement) {
@@ -125,7 +90,6 @@ class Rewriter {
       SetTripCountIf(kLess, first, zero, zero);
     }
     SetTripCountIf(kLess, trip_count_, zero, zero);
-    if (loop_.is_sum_checked) GuardAgainstOverflow();
     Inst* lane_bytes = graph_.Word(loop_.kernel.lane_bytes);
     Few<Inst*> inputs;
     for (const VectorPlan::Stream& stream : loop_.streams) {
