@@ -6,7 +6,8 @@
 //
 //     if a < b { m = a } else { m = b }   =>   m = Select < a b a b
 //
-// It does not speculate loads, divisions or arithmetic on decimals, and leaves a cold side alone.
+// It does not speculate loads, divisions or checked arithmetic, does not choose between decimals,
+// and leaves a cold side alone.
 
 #include <algorithm>
 
@@ -61,43 +62,11 @@ bool IsCheap(const Block* side) {
   constexpr size_t kMaxInsts = 2;
   const auto is_cheap = [](const Inst* inst) {
     return inst->Is(kJump) ||
-           (inst->IsPure() && !IsFloat(inst->rep) && !inst->Is(kQuotient) &&
+           (inst->IsPure() && !inst->IsChecked() && !IsFloat(inst->rep) && !inst->Is(kQuotient) &&
             !inst->Is(kRemainder) && !inst->Is(kConvert) && !inst->Is(kStringBytes));
   };
   return !side->is_cold && side->insts.size() <= kMaxInsts + 1 &&
          std::ranges::all_of(side->insts, is_cheap);
-}
-
-// An instruction for `branch ? a : b`, or null if there is none without a jump.
-Inst* NewChoice(Graph& graph, const Inst* branch, Inst* a, Inst* b) {
-  Inst* left = branch->inputs[0];
-  Inst* right = branch->inputs[1];
-  if (!IsFloat(a->rep)) {
-    Inst* select = graph.New(kSelect, a->rep, {left, right, a, b});
-    select->condition = branch->condition;
-    return select;
-  }
-  // These two give their second input unless the first is strictly past it.
-  const Condition condition = a == left && b == right   ? branch->condition
-                              : a == right && b == left ? branch->condition.Mirrored()
-                                                        : kEqual;
-  if (condition != kLess && condition != kGreater) return nullptr;
-  return graph.New(condition == kLess ? kMinimum : kMaximum, a->rep, {a, b});
-}
-
-// Lets checked arithmetic from one side of `branch` run on both, by giving it a right input of zero
-// on the other. So `if (c) n += 1` becomes `n += c ? 1 : 0`, and needs no further choice.
-void Predicate(Graph& graph, Block* block, Inst* checked, bool is_true_side) {
-  Inst* zero = graph.Constant(checked->rep, 0);
-  Inst*& right = checked->inputs[1];
-  right = NewChoice(graph, block->last(), is_true_side ? right : zero, is_true_side ? zero : right);
-  Graph::Append(block, right);
-}
-
-// Whether `value` is `other` once Predicate has made it add or subtract zero.
-bool IsPredicatedTo(const Inst* value, const Block* side, const Inst* other) {
-  return value->IsChecked() && value->block == side && !value->Is(kMultiply) &&
-         value->inputs[0] == other;
 }
 
 void ConvertBranch(Graph& graph, Block* block) {
@@ -109,27 +78,24 @@ void ConvertBranch(Graph& graph, Block* block) {
   Block* join = if_true->successors[0];
   const size_t true_position = join->PositionOf(if_true);
   const size_t false_position = join->PositionOf(if_false);
-  Few<std::pair<Inst*, Inst*>> choices;
+  Few<Inst*> choices;
   for (Inst* phi : join->phis) {
-    Inst* a = phi->inputs[true_position];
-    Inst* b = phi->inputs[false_position];
-    if (a == b) continue;
-    choices.emplace_back(phi, IsPredicatedTo(a, if_true, b) ? a
-                              : IsPredicatedTo(b, if_false, a)
-                                  ? b
-                                  : NewChoice(graph, block->last(), a, b));
-    if (choices.back().second == nullptr || choices.size() > kMaxChoices) return;
+    if (phi->inputs[true_position] == phi->inputs[false_position]) continue;
+    if (IsFloat(phi->rep) || choices.size() == kMaxChoices) return;
+    choices.push_back(phi);
   }
   for (Block* side : block->successors) {
-    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1)) {
-      if (inst->IsChecked()) Predicate(graph, block, inst, side == if_true);
+    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1))
       Graph::Append(block, inst);
-    }
     side->insts.erase(side->insts.begin(), side->insts.end() - 1);
   }
-  for (const auto& [phi, choice] : choices) {
-    if (choice->block == nullptr) Graph::Append(block, choice);
-    phi->inputs[true_position] = choice;
+  const Inst* branch = block->last();
+  for (Inst* phi : choices) {
+    Inst*& chosen = phi->inputs[true_position];
+    chosen = graph.New(kSelect, phi->rep,
+                       {branch->inputs[0], branch->inputs[1], chosen, phi->inputs[false_position]});
+    chosen->condition = branch->condition;
+    Graph::Append(block, chosen);
   }
   Graph::AlwaysGoTo(block, 0);
 }

@@ -1,4 +1,4 @@
-// Copying and comparing whole records and arrays. Small records are done field by field.
+// Copying whole records and arrays. Small records are done field by field.
 
 #include <algorithm>
 
@@ -17,11 +17,6 @@ bool CopiesByField(const TypePair& types) {
   };
   return types.to->Is(TypeKind::kRecord) && types.from->Is(TypeKind::kRecord) &&
          types.to->fields.size() <= kMaxFields && std::ranges::all_of(types.to->fields, is_plain);
-}
-
-bool ComparesByField(const TypePair& types) {
-  return CopiesByField(types) && SameType(types.to, types.from) &&
-         std::ranges::all_of(types.to->fields, &Type::IsPrimitive, &Field::type);
 }
 
 }  // namespace
@@ -67,31 +62,6 @@ void Builder::CopyAggregate(const Instruction& i) {
     StoreSlot(scratch, kind, FieldOf(slots_[i.a], field));
   }
   slots_.resize(scratch);
-  PerformAt(slow, done, i);
-}
-
-void Builder::SameContents(const Instruction& i) {
-  const TypePair& types = *i.wide<const TypePair*>();
-  if (!ComparesByField(types)) return Perform(i);
-  Label slow;
-  Label done;
-  Inst* left = slots_[i.b];
-  Inst* right = slots_[i.c];
-  for (Inst* record : {left, right}) GotoIf(kEqual, record, graph_.Word(0), slow, Likely::kFalse);
-  if (!reachable()) return PerformAt(slow, done, i);
-  Inst* same = graph_.Int(1);
-  for (const Field& field : types.to->fields) {
-    const Kind kind = KindOf(field.type);
-    Inst* a = Load(RepOf(kind), FieldOf(left, field), 0, WidthOf(kind));
-    Inst* b = Load(RepOf(kind), FieldOf(right, field), 0, WidthOf(kind));
-    if (field.type->Is(TypeKind::kChar)) {
-      for (Inst** side : {&a, &b}) *side = Binary(Opcode::kAnd, *side, utf8::kRawByte - 1);
-    }
-    same = Binary(Opcode::kAnd, same,
-                  kind == Kind::kStr ? StringsAreEqual(a, b) : Compare(kEqual, a, b));
-  }
-  // A record equals itself, even if it holds NaN.
-  Set(i.a, Binary(Opcode::kOr, same, Compare(kEqual, left, right)));
   PerformAt(slow, done, i);
 }
 

@@ -58,15 +58,6 @@ Builder::Label& Builder::Speculate(const Instruction& i, bool takes_decimals, La
   return exit;
 }
 
-// A sum that starts as an integer stays a decimal once it is one, and so can keep its register.
-void Builder::GuardDecimalSum(const Instruction& i, Label& otherwise) {
-  if (i.kind() != Kind::kDyn || i.op() < Op::kAdd || i.op() > Op::kDivide) return;
-  const uint16_t seen = SeenTags(i);
-  const Inst* tag = slots_[i.a];
-  if (seen == kIntegerTags || seen == kAnyTag || tag == nullptr || tag->rep != Rep::kI64) return;
-  if (MayBe(tag, TagBit(Tag::kDeci))) GuardTags(i.a, TagBit(Tag::kDeci), otherwise);
-}
-
 Inst* Builder::BitsOf(Inst* value) {
   return value->rep == Rep::kF64 ? Emit(Opcode::kBitcast, Rep::kI64, {value}) : value;
 }

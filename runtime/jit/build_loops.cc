@@ -86,17 +86,12 @@ void Builder::TranslateLoop(const HotSpot& loop) {
 // the same instruction in a generic iteration, after which the speculative loop starts again.
 void Builder::TranslateSpeculatively(const HotSpot& loop) {
   std::map<int32_t, Label> side_exits;
-  Label again;
   frame_->side_exits = &side_exits;
   TranslateIteration(loop);
-  for (const Instruction& each : CodeOf(loop)) {
-    if (reachable() && each.a < loop.outer_slots) GuardDecimalSum(each, again);
-  }
   Repeat(loop, [&] { TranslateIteration(loop); });
   frame_->side_exits = nullptr;
   frame_->labels.merge(side_exits);
   TranslateIteration(loop);
-  Bind(again);
 }
 
 void Builder::Repeat(const HotSpot& loop, const std::function<void()>& iteration) {

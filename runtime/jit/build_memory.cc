@@ -150,20 +150,11 @@ void Builder::New(const Instruction& i) {
   slots_[i.a]->is_never_null = true;
 }
 
-// The elements come first, so that the list is filled in with no barrier. An empty one that is
-// pushed to nearby gets its first storage now, which saves a call.
+// The elements come first, so that the list is filled in with no barrier.
 void Builder::NewList(const Instruction& i) {
-  constexpr size_t kNearby = 32;
   const Type* type = i.wide<const Type*>();
   const Kind kind = KindOf(type->element);
-  const auto following = std::span(frame_->function->code).subspan(frame_->at);
-  const bool will_grow = slots_[i.b]->IsConstant(0) &&
-                         std::ranges::any_of(following.first(std::min(following.size(), kNearby)),
-                                             [&](const Instruction& each) {
-                                               return each.op() == Op::kPush && each.b == i.a;
-                                             });
-  const auto wanted =
-      static_cast<size_t>(will_grow ? AnyList::kFirstCapacity : slots_[i.b]->number);
+  const auto wanted = static_cast<size_t>(slots_[i.b]->number);
   if (!slots_[i.b]->IsConstant() || wanted >= gc::kMaxInlineBytes / SizeOf(kind)) return Perform(i);
   const size_t bytes = AnyList::BytesToHold(kind, wanted);
   Inst* storage = wanted > 0 ? Allocate(LayoutOf(kind), static_cast<int64_t>(bytes)) : nullptr;

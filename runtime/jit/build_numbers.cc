@@ -47,9 +47,6 @@ void Builder::Invert(const Instruction& i) {
     return PerformAt(slow, done, i);
   }
   const DynValue value = GetDyn(i.b);
-  if (i.op() == Op::kNegate && (value.tag->tags & ~kDecimalTags) == 0) {
-    return SetDyn(i.a, Tag::kDeci, invert(AsDecimal(value)));
-  }
   UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kEither);
   SetDyn(i.a, Tag::kInt64, invert(value.bits));
   PerformAt(slow, done, i);

@@ -197,7 +197,6 @@ class Builder {
   static uint16_t SeenTags(const Instruction& i);
   void GuardTags(int32_t slot, uint16_t tags, Label& otherwise);
   Label& Speculate(const Instruction& i, bool takes_decimals, Label& slow);
-  void GuardDecimalSum(const Instruction& i, Label& otherwise);
   DynValue GetDyn(int32_t slot) { return {slots_[slot], slots_[slot + 1]}; }
   Inst* TagValue(Tag tag) { return graph_.Word(static_cast<int64_t>(tag)); }
   Inst* BitsOf(Inst* value);
@@ -253,7 +252,6 @@ class Builder {
   static Place FieldOf(Inst* record, const Field& field);
   bool CanPassWithoutCopy(const TypePair& types);
   void CopyAggregate(const Instruction& i);
-  void SameContents(const Instruction& i);
 
   const Unit& unit_;
   const BuildContext& context_;

@@ -6,10 +6,8 @@
 // and it leaves a checked operation on constants that overflows, which must fail at run time.
 
 #include <bit>
-#include <cmath>
 #include <utility>
 
-#include "runtime/base/utf8.h"
 #include "runtime/jit/passes.h"
 
 namespace fw::jit {
@@ -51,36 +49,6 @@ Inst* Rewrite(Inst* inst, Opcode op, Inst* left, Inst* right) {
   return inst;
 }
 
-// Its right input is constant.
-Inst* FoldFloat(Graph& graph, Inst* inst) {
-  Inst* left = inst->inputs[0];
-  const double value = FloatValue(inst->inputs[1]);
-  int exponent = 0;
-  const bool is_power_of_two = std::frexp(value, &exponent) == 0.5 && std::abs(exponent) < 100;
-  if (inst->Is(kDivide) && is_power_of_two)
-    return Rewrite(inst, kMultiply, left, graph.Float(inst->rep, 1 / value));
-  if (inst->Is(kMultiply) && value == 2) return Rewrite(inst, kAdd, left, left);
-  return inst;
-}
-
-// The byte that `value` is the sign extension of, if that was loaded without one.
-Inst* UnsignedByteIn(const Inst* value) {
-  Inst* byte = value->Is(kExtendByte) ? Current(value->inputs[0]) : nullptr;
-  return byte != nullptr && byte->Is(kLoad) && byte->width == Width::kUnsignedByte ? byte : nullptr;
-}
-
-// Its right input is constant.
-Inst* FoldMask(Graph& graph, Inst* inst) {
-  Inst* left = inst->inputs[0];
-  const int64_t mask = inst->inputs[1]->number;
-  if (left->Is(kAnd) && left->inputs[1]->IsConstant()) {
-    Inst* both = graph.Constant(inst->rep, mask & left->inputs[1]->number);
-    return FoldMask(graph, Rewrite(inst, kAnd, Current(left->inputs[0]), both));
-  }
-  if (Inst* byte = UnsignedByteIn(left); byte != nullptr && mask == UINT8_MAX) return byte;
-  return mask == -1 ? left : mask == 0 ? inst->inputs[1] : inst;
-}
-
 // Its right input is constant. What is checked for overflow must keep its inputs, to show them.
 Inst* FoldInteger(Graph& graph, Inst* inst) {
   Inst* left = inst->inputs[0];
@@ -109,7 +77,7 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
       if (value != -1) inst->site = nullptr;
       return value == 1 ? left : inst;
     case kRemainder: return value == 1 || value == -1 ? constant(0) : inst;
-    case kAnd: return FoldMask(graph, inst);
+    case kAnd: return value == -1 ? left : value == 0 ? inst->inputs[1] : inst;
     case kOr:
     case kXor: return value == 0 ? left : inst;
     default:
@@ -131,7 +99,7 @@ Inst* FoldArithmetic(Graph& graph, Inst* inst) {
     return graph.Word(
         static_cast<int64_t>(static_cast<uint64_t>(inputs[0]->number) >> inputs[1]->number));
   }
-  return IsFloat(inst->rep) ? FoldFloat(graph, inst) : FoldInteger(graph, inst);
+  return IsFloat(inst->rep) ? inst : FoldInteger(graph, inst);
 }
 
 Inst* FoldConstantConversion(Graph& graph, Inst* inst) {
@@ -178,10 +146,6 @@ void SimplifyComparison(Graph& graph, Inst* inst) {
     inst->condition = negates ? left->condition.Negated() : left->condition;
     inputs[0] = Current(left->inputs[0]);
     inputs[1] = Current(left->inputs[1]);
-  } else if (left->Is(kAnd) && left->inputs[1]->IsConstant(utf8::kCharOfSignedByte) &&
-             right->IsConstant() && right->number >= 0 && right->number <= INT8_MAX) {
-    // Beside an ASCII character, a string's byte compares as the char made of it does.
-    if (Inst* byte = UnsignedByteIn(left->inputs[0])) inputs[0] = byte;
   } else if (left->Is(kSignExtend) &&
              (right->Is(kSignExtend) ||
               (right->IsConstant() && std::in_range<int32_t>(right->number)))) {

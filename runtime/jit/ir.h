@@ -25,7 +25,7 @@
   /* Pure, unless checked for overflow. The first eleven are in the order of Arithmetic, and a    \
      divisor is never zero. */                                                                     \
   X(Add) X(Subtract) X(Multiply) X(Divide) X(Quotient) X(Remainder) X(And) X(Or) X(Xor)            \
-  X(ShiftLeft) X(ShiftRight) X(ShiftRightUnsigned) X(Minimum) X(Maximum)                           \
+  X(ShiftLeft) X(ShiftRight) X(ShiftRightUnsigned)                                                 \
   X(Negate) X(Sqrt) X(Abs) X(Floor) X(Ceil)                                                        \
   X(Copy) X(ExtendByte) X(SignExtend) X(ZeroExtend) X(Truncate) X(Convert) X(Bitcast)              \
   X(Compare) X(Select) X(Address) X(StringBytes)                                                   \

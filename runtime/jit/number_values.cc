@@ -83,7 +83,6 @@ struct LoopSummary {
   Regions changes;
   Regions frequent_changes;
   std::vector<const Inst*> stores;
-  std::vector<const Inst*> global_loads;
   bool is_simple = true;  // It has no inner loop, and no call in its header.
 };
 
@@ -93,11 +92,6 @@ LoopSummary Summarize(const Graph& graph, const Block* header) {
     const Block* block = graph.blocks[index];
     loop.is_simple &= block == header || !block->IsLoopHeader();
     for (const Inst* inst : block->insts) {
-      if (inst->Is(kLoad) && IsAtFixedOffset(inst) && inst->base()->IsConstant() &&
-          inst->base()->number > INT16_MAX && inst->region != Region::kVolatile &&
-          !block->is_cold) {
-        loop.global_loads.push_back(inst);
-      }
       if (!inst->Is(kStore) && !inst->Is(kCall)) continue;
       if (inst->Is(kStore)) loop.stores.push_back(inst);
       loop.changes |= ChangesOf(inst);
@@ -170,14 +164,8 @@ class Numbering {
   // An address that the loop changes only in cold blocks, or by storing to it, gets a phi.
   Memory EnterLoop(Block* header) {
     const LoopSummary loop = Summarize(graph_, header);
-    Block* entry = header->predecessors[0];
-    Memory before = at_end_[entry->index];
-    for (const Inst* load : loop.global_loads) {
-      if (loop.is_simple && Find(before, load) == nullptr)
-        Remember(before, {load, Reload(entry, load)});
-    }
     Memory inside;
-    for (const auto [access, value] : before) {
+    for (const auto [access, value] : at_end_[header->predecessors[0]->index]) {
       const auto is_its_store = [&](const Inst* store) {
         return store->region == access->region && store->number == access->number &&
                IsAtFixedOffset(store) &&

@@ -45,28 +45,12 @@ void Emitter::Add(const Inst* inst) {
   Finish(inst, target);
 }
 
-// A few factors take less time than a multiplication does.
 void Emitter::Multiply(const Inst* inst) {
   const Inst* right = inst->inputs[1];
   if (!right->IsConstant() || !std::in_range<int32_t>(right->number))
     return IntegerOperation(inst, Inst86::kIdImul);
-  const auto factor = static_cast<uint64_t>(right->number);
-  const Gp target = Target(inst);
-  const Gp value = InRegister(inst->inputs[0], rdx);
-  if (factor == 3 || factor == 5 || factor == 9) {
-    a_.lea(target, ptr(value.r64(), value.r64(), std::countr_zero(factor - 1)));
-  } else if (right->number > 0 &&
-             (std::has_single_bit(factor + 1) || std::has_single_bit(factor - 1))) {
-    const bool subtracts = std::has_single_bit(factor + 1);
-    const Gp work = target == value ? Sized(rax, inst->rep) : target;
-    a_.mov(work, value);
-    a_.shl(work, std::countr_zero(subtracts ? factor + 1 : factor - 1));
-    a_.emit(subtracts ? Inst86::kIdSub : Inst86::kIdAdd, work, value);
-    return Finish(inst, work);
-  } else {
-    a_.imul(target, value, right->number);
-  }
-  Finish(inst, target);
+  a_.imul(Target(inst), InRegister(inst->inputs[0], rdx), right->number);
+  Finish(inst, Target(inst));
 }
 
 // The error shows both inputs. A sum may take the place of one, since it can be undone.

@@ -213,8 +213,6 @@ void Emitter::Emit(const Inst* inst) {
     case kMultiply:
       return is_float ? FloatOperation(inst, Inst86::kIdVmulss, Inst86::kIdVmulsd) : Multiply(inst);
     case kDivide: return FloatOperation(inst, Inst86::kIdVdivss, Inst86::kIdVdivsd);
-    case kMinimum: return FloatOperation(inst, Inst86::kIdVminss, Inst86::kIdVminsd);
-    case kMaximum: return FloatOperation(inst, Inst86::kIdVmaxss, Inst86::kIdVmaxsd);
     case kQuotient:
     case kRemainder: return Divide(inst);
     case kAnd: return IntegerOperation(inst, Inst86::kIdAnd);
