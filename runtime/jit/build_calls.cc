@@ -57,11 +57,9 @@ void Builder::SetResults(const Instruction& i) {
   }
 }
 
-// A function that only reads.
-Inst* Builder::CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs,
-                     Region reads) {
-  EmitCall({.convention = Convention::kC, .address = address, .is_removable = true}, inputs)
-      ->region = reads;
+// Of a function that changes nothing that scripts hold, and cannot fail.
+Inst* Builder::CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs) {
+  EmitCall({.convention = Convention::kC, .address = address}, inputs);
   return EmitResult(result, 0);
 }
 
@@ -233,9 +231,8 @@ void Builder::CallForeign(const Instruction& i) {
     if (!function->type->parameters[at].type->Is(TypeKind::kStr)) continue;
     GotoUnless(kLessEqual, StringLength(arguments[at]), graph_.Int(kMaxLentText), slow);
     if (!reachable()) return PerformAt(slow, done, i);
-    EmitCall({.convention = Convention::kC, .address = reinterpret_cast<const void*>(LendText)},
-             {arguments[at], graph_.Int(texts++)});
-    arguments[at] = EmitResult(Rep::kI64, 0);
+    arguments[at] = CallC(reinterpret_cast<const void*>(LendText), Rep::kI64,
+                          {arguments[at], graph_.Int(texts++)});
   }
   EmitCall({.convention = Convention::kForeign,
             .function = function,
