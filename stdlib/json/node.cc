@@ -131,6 +131,7 @@ JsonNode* JsonNode::At(int32_t position) {
 }
 
 JsonNode* JsonNode::Get(Str name) {
+  __builtin_prefetch(next_sibling.get());  // Records are mostly read in order.
   return kind == Kind::kObject ? FindKey(name, kManyMembers).child : nullptr;
 }
 
