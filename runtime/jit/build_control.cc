@@ -157,7 +157,6 @@ void Builder::Translate(const Instruction& i) {
       return static_cast<void>(std::copy_n(&slots_[i.b], SlotCount(kind), &slots_[i.a]));
     case Op::kNegate:
     case Op::kComplement: return Invert(i);
-    case Op::kToChar: return ToChar(i);
     case Op::kToDyn: return ToDyn(i);
     case Op::kFromDyn: return FromDyn(i);
     case Op::kToStr: return ToStr(i);

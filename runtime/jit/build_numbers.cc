@@ -33,23 +33,11 @@ void Builder::Calculate(const Instruction& i, Arithmetic operation) {
 
 // Negates or complements.
 void Builder::Invert(const Instruction& i) {
-  const auto invert = [&](Inst* value) {
-    if (i.op() == Op::kComplement) return Binary(Opcode::kXor, value, -1);
-    if (IsFloat(value->rep)) return Emit(Opcode::kNegate, value->rep, {value});
-    return Calculate(i, Arithmetic::kSubtract, graph_.Constant(value->rep, 0), value);
-  };
-  Label slow;
-  Label done;
-  if (i.kind() != Kind::kDyn) {
-    if (i.kind() == Kind::kI8)
-      GotoIf(kEqual, slots_[i.b], graph_.Int(INT8_MIN), slow, Likely::kFalse);
-    Set(i.a, invert(slots_[i.b]));
-    return PerformAt(slow, done, i);
-  }
-  const DynValue value = GetDyn(i.b);
-  UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kEither);
-  SetDyn(i.a, Tag::kInt64, invert(value.bits));
-  PerformAt(slow, done, i);
+  if (i.kind() == Kind::kDyn || i.kind() == Kind::kI8) return Perform(i);
+  Inst* value = slots_[i.b];
+  if (i.op() == Op::kComplement) return Set(i.a, Binary(Opcode::kXor, value, -1));
+  if (IsFloat(value->rep)) return Set(i.a, Emit(Opcode::kNegate, value->rep, {value}));
+  Set(i.a, Calculate(i, Arithmetic::kSubtract, graph_.Constant(value->rep, 0), value));
 }
 
 void Builder::Test(const Instruction& i, Comparison comparison, const TestUse& use) {
@@ -88,16 +76,6 @@ void Builder::ConvertNumber(const Instruction& i) {
   if (kind == Kind::kI8 && IsFloat(slots_[i.b]->rep)) return Perform(i);
   Inst* value = Convert(slots_[i.b], RepOf(kind));
   Set(i.a, kind == Kind::kI8 ? Emit(Opcode::kExtendByte, Rep::kI32, {value}) : value);
-}
-
-void Builder::ToChar(const Instruction& i) {
-  constexpr int64_t kFirstSurrogate = 0xD800;
-  Label slow;
-  Label done;
-  Inst* code = slots_[i.b];
-  GotoUnless(kBelow, code, graph_.Constant(code->rep, kFirstSurrogate), slow, Likely::kTrue);
-  Set(i.a, Convert(code, Rep::kI32));
-  PerformAt(slow, done, i);
 }
 
 }  // namespace fw::jit

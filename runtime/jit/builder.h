@@ -191,7 +191,6 @@ class Builder {
   void Materialize(const Instruction& i);
   Inst* Convert(Inst* value, Rep rep);
   void ConvertNumber(const Instruction& i);
-  void ToChar(const Instruction& i);
 
   // build_dyn.cc
   static uint16_t SeenTags(const Instruction& i);

@@ -116,13 +116,13 @@ struct Site {
 struct Kernel {
   static constexpr int kNone = -1;
 
+  // Each has the vector register of its own position.
   struct Step {
     Opcode op;
     Rep rep;
     int left = kNone;  // These two are earlier steps.
     int right = kNone;
-    int64_t number = 0;  // Which stream or input, or a shift's count.
-    int place = kNone;   // Its register.
+    int64_t number = 0;  // Which stream or input.
   };
 
   std::vector<Step> steps;

@@ -1,7 +1,6 @@
 #include "runtime/jit/vector_plan.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 namespace fw::jit {
@@ -12,33 +11,6 @@ using Step = Kernel::Step;
 
 constexpr int kNone = Kernel::kNone;
 
-// A step's register is none of its inputs'. False if there are too few.
-bool AssignRegisters(std::vector<Step>& steps, int available) {
-  const auto lasts = [](const Step& step) { return step.op == kParameter; };
-  std::vector<size_t> last_use(steps.size());
-  for (size_t at = 0; at < steps.size(); ++at) {
-    last_use[at] = at;
-    for (const int input : {steps[at].left, steps[at].right}) {
-      if (input != kNone) last_use[input] = at;
-    }
-  }
-  uint64_t taken = 0;
-  const auto take = [&](Step& step) {
-    step.place = std::countr_one(taken);
-    taken |= uint64_t{1} << step.place;
-    return step.place < available;
-  };
-  if (!std::ranges::all_of(steps, [&](Step& step) { return !lasts(step) || take(step); }))
-    return false;
-  for (size_t at = 0; at < steps.size(); ++at) {
-    if (!lasts(steps[at]) && !take(steps[at])) return false;
-    for (size_t each = 0; each <= at; ++each) {
-      if (last_use[each] == at && !lasts(steps[each])) taken &= ~(uint64_t{1} << steps[each].place);
-    }
-  }
-  return true;
-}
-
 class Planner : VectorPlan {
  public:
   Planner(Graph& graph, Block* header) : graph_(graph), header_(header) {}
@@ -47,7 +19,7 @@ class Planner : VectorPlan {
     if (header_->phis.size() != 1 || !FindCounter()) return std::nullopt;
     for (Inst* inst : std::span(header_->insts).first(header_->insts.size() - 1)) Admit(inst);
     if (!is_possible_ || streams.empty() || std::ssize(streams) > graph_.target.vector_streams ||
-        !AssignRegisters(kernel.steps, graph_.target.vector_registers)) {
+        std::ssize(kernel.steps) > graph_.target.vector_registers) {
       return std::nullopt;
     }
     kernel.stream_count = static_cast<int>(streams.size());
@@ -147,10 +119,7 @@ class Planner : VectorPlan {
     Require(graph_.target.has_vector_form(value));
     if (!is_possible_) return kNone;
     const int left = StepOf(value->inputs[0]);
-    if (value->Is(kShiftLeft) || value->Is(kShiftRight))
-      return Add(
-          {.op = value->op, .rep = value->rep, .left = left, .number = value->inputs[1]->number});
-    return Add({value->op, value->rep, left, StepOf(value->inputs.back())});
+    return Add({value->op, value->rep, left, StepOf(value->inputs[1])});
   }
 
   Graph& graph_;

@@ -19,8 +19,6 @@ InstId VectorInstruction(Opcode op, Rep rep) {
     case Opcode::kSubtract: return by_rep(kIdVpsubd, kIdVpsubq, kIdVsubps, kIdVsubpd);
     case Opcode::kMultiply: return by_rep(kIdVpmulld, kIdNone, kIdVmulps, kIdVmulpd);
     case Opcode::kDivide: return by_rep(kIdNone, kIdNone, kIdVdivps, kIdVdivpd);
-    case Opcode::kShiftLeft: return rep == Rep::kI32 ? kIdVpslld : kIdVpsllq;
-    case Opcode::kShiftRight: return rep == Rep::kI32 ? kIdVpsrad : kIdNone;
     case Opcode::kAnd: return kIdVpand;
     case Opcode::kOr: return kIdVpor;
     case Opcode::kXor: return kIdVpxor;
@@ -36,8 +34,9 @@ class KernelWriter {
     for (int stream = 0; stream < kernel_.stream_count; ++stream)
       a_.mov(kStreams[stream], ScratchSlot(stream));
     a_.mov(rdx, ScratchSlot(kernel_.stream_count));
-    for (const Step& step : kernel_.steps) {
-      if (step.op == Opcode::kParameter) Broadcast(step);
+    const auto count = static_cast<uint32_t>(kernel_.steps.size());
+    for (uint32_t at = 0; at < count; ++at) {
+      if (kernel_.steps[at].op == Opcode::kParameter) Broadcast(kernel_.steps[at], ymm(at));
     }
     const Label iteration = a_.newLabel();
     const Label test = a_.newLabel();
@@ -45,7 +44,7 @@ class KernelWriter {
     a_.jmp(test);
     a_.align(asmjit::AlignMode::kCode, kTarget.vector_bytes);
     a_.bind(iteration);
-    for (const Step& step : kernel_.steps) Emit(step, ymm(step.place));
+    for (uint32_t at = 0; at < count; ++at) Emit(kernel_.steps[at], ymm(at));
     a_.add(rax, kTarget.vector_bytes);
     a_.bind(test);
     a_.cmp(rax, rdx);
@@ -54,13 +53,11 @@ class KernelWriter {
   }
 
  private:
-  [[nodiscard]] Ymm Of(int step) const { return ymm(kernel_.steps[step].place); }
-
-  void Broadcast(const Step& step) {
+  void Broadcast(const Step& step, const Ymm& own) {
     a_.emit(kernel_.lane_bytes == 1   ? Inst86::kIdVpbroadcastb
             : kernel_.lane_bytes == 4 ? Inst86::kIdVpbroadcastd
                                       : Inst86::kIdVpbroadcastq,
-            ymm(step.place), ScratchSlot(kernel_.stream_count + 1 + step.number));
+            own, ScratchSlot(kernel_.stream_count + 1 + step.number));
   }
 
   void Emit(const Step& step, const Ymm& own) {
@@ -68,10 +65,8 @@ class KernelWriter {
     switch (step.op) {
       case Opcode::kParameter: break;
       case Opcode::kLoad: a_.vmovdqu(own, ptr(kStreams[step.number], rax)); break;
-      case Opcode::kStore: a_.vmovdqu(ptr(kStreams[step.number], rax), Of(step.left)); break;
-      case Opcode::kShiftLeft:
-      case Opcode::kShiftRight: a_.emit(id, own, Of(step.left), step.number); break;
-      default: a_.emit(id, own, Of(step.left), Of(step.right));
+      case Opcode::kStore: a_.vmovdqu(ptr(kStreams[step.number], rax), ymm(step.left)); break;
+      default: a_.emit(id, own, ymm(step.left), ymm(step.right));
     }
   }
 
@@ -82,8 +77,6 @@ class KernelWriter {
 }  // namespace
 
 bool HasVectorForm(const Inst* inst) {
-  const bool shifts = inst->Is(Opcode::kShiftLeft) || inst->Is(Opcode::kShiftRight);
-  if (shifts && !inst->inputs[1]->IsConstant()) return false;
   return VectorInstruction(inst->op, inst->rep) != Inst86::kIdNone;
 }
 
