@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "runtime/jit/lifetimes.h"
 #include "runtime/jit/runtime.h"
@@ -174,8 +175,33 @@ class Allocator {
   Allocation result_;
 };
 
+// Gives each loop its own copy of the spilled values that it uses from outside.
+bool CopyIntoLoops(Graph& graph, const Allocation& allocation) {
+  std::map<std::pair<const Block*, const Inst*>, Inst*> copies;
+  for (const Block* block : graph.blocks) {
+    if (block->loop == nullptr || block->is_cold) continue;
+    for (Inst* inst : block->insts) {
+      for (Inst*& input : inst->inputs) {
+        if (input->block == nullptr || input->block->index >= block->loop->index ||
+            inst->Is(Opcode::kCopy) || allocation.locations[input->id].is_register()) {
+          continue;
+        }
+        Inst*& copy = copies[{block->loop, input}];
+        if (copy == nullptr)
+          Graph::Append(block->loop->predecessors[0],
+                        copy = graph.New(Opcode::kCopy, input->rep, {input}));
+        input = copy;
+      }
+    }
+  }
+  return !copies.empty();
+}
+
 }  // namespace
 
-Allocation AllocateRegisters(const Graph& graph) { return Allocator(graph).Run(); }
+Allocation AllocateRegisters(Graph& graph) {
+  Allocation first = Allocator(graph).Run();
+  return CopyIntoLoops(graph, first) ? Allocator(graph).Run() : std::move(first);
+}
 
 }  // namespace fw::jit

@@ -1,10 +1,10 @@
 // Priority-based register allocation. Each bundle (lifetimes.h) gets one register or one spill slot
 // for life, the most densely used first. A register that a call clobbers is saved around it.
 //
-//     v1 = Parameter;  loop { v2 = Phi ...;  Add v2 v2 };  Return v1
+// It cannot split a live range. Instead a spilled value is copied before each loop that uses it,
+// and allocation runs once more, so that the copy can win a register:
 //
-// With one register left, `v2` gets it and `v1` is spilled. It cannot split a live range, so a
-// spilled value stays in memory even where a register is free.
+//     v1 = Parameter;  ...;  loop { Add v1 v2 }   =>   ...;  v9 = Copy v1;  loop { Add v9 v2 }
 
 #pragma once
 
@@ -31,6 +31,6 @@ struct Allocation {
   int32_t slot_count = 0;
 };
 
-Allocation AllocateRegisters(const Graph& graph);
+Allocation AllocateRegisters(Graph& graph);
 
 }  // namespace fw::jit

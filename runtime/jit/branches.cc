@@ -6,8 +6,7 @@
 //
 //     if a < b { m = a } else { m = b }   =>   m = Select < a b a b
 //
-// It does not speculate loads, divisions or checked arithmetic, does not choose between decimals,
-// and leaves a cold side alone.
+// It does not speculate loads, divisions or arithmetic on decimals, and leaves a cold side alone.
 
 #include <algorithm>
 
@@ -62,11 +61,34 @@ bool IsCheap(const Block* side) {
   constexpr size_t kMaxInsts = 2;
   const auto is_cheap = [](const Inst* inst) {
     return inst->Is(kJump) ||
-           (inst->IsPure() && !inst->IsChecked() && !IsFloat(inst->rep) && !inst->Is(kQuotient) &&
+           (inst->IsPure() && !IsFloat(inst->rep) && !inst->Is(kQuotient) &&
             !inst->Is(kRemainder) && !inst->Is(kConvert) && !inst->Is(kStringBytes));
   };
   return !side->is_cold && side->insts.size() <= kMaxInsts + 1 &&
          std::ranges::all_of(side->insts, is_cheap);
+}
+
+// An instruction for `branch ? a : b`, or null if there is none without a jump.
+Inst* NewChoice(Graph& graph, const Inst* branch, Inst* a, Inst* b) {
+  if (IsFloat(a->rep)) return nullptr;
+  Inst* select = graph.New(kSelect, a->rep, {branch->inputs[0], branch->inputs[1], a, b});
+  select->condition = branch->condition;
+  return select;
+}
+
+// Lets checked arithmetic from one side of `branch` run on both, by giving it a right input of zero
+// on the other. So `if (c) n += 1` becomes `n += c ? 1 : 0`, and needs no further choice.
+void Predicate(Graph& graph, Block* block, Inst* checked, bool is_true_side) {
+  Inst* zero = graph.Constant(checked->rep, 0);
+  Inst*& right = checked->inputs[1];
+  right = NewChoice(graph, block->last(), is_true_side ? right : zero, is_true_side ? zero : right);
+  Graph::Append(block, right);
+}
+
+// Whether `value` is `other` once Predicate has made it add or subtract zero.
+bool IsPredicatedTo(const Inst* value, const Block* side, const Inst* other) {
+  return value->IsChecked() && value->block == side && !value->Is(kMultiply) &&
+         value->inputs[0] == other;
 }
 
 void ConvertBranch(Graph& graph, Block* block) {
@@ -78,24 +100,27 @@ void ConvertBranch(Graph& graph, Block* block) {
   Block* join = if_true->successors[0];
   const size_t true_position = join->PositionOf(if_true);
   const size_t false_position = join->PositionOf(if_false);
-  Few<Inst*> choices;
+  Few<std::pair<Inst*, Inst*>> choices;
   for (Inst* phi : join->phis) {
-    if (phi->inputs[true_position] == phi->inputs[false_position]) continue;
-    if (IsFloat(phi->rep) || choices.size() == kMaxChoices) return;
-    choices.push_back(phi);
+    Inst* a = phi->inputs[true_position];
+    Inst* b = phi->inputs[false_position];
+    if (a == b) continue;
+    choices.emplace_back(phi, IsPredicatedTo(a, if_true, b) ? a
+                              : IsPredicatedTo(b, if_false, a)
+                                  ? b
+                                  : NewChoice(graph, block->last(), a, b));
+    if (choices.back().second == nullptr || choices.size() > kMaxChoices) return;
   }
   for (Block* side : block->successors) {
-    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1))
+    for (Inst* inst : std::span(side->insts).first(side->insts.size() - 1)) {
+      if (inst->IsChecked()) Predicate(graph, block, inst, side == if_true);
       Graph::Append(block, inst);
+    }
     side->insts.erase(side->insts.begin(), side->insts.end() - 1);
   }
-  const Inst* branch = block->last();
-  for (Inst* phi : choices) {
-    Inst*& chosen = phi->inputs[true_position];
-    chosen = graph.New(kSelect, phi->rep,
-                       {branch->inputs[0], branch->inputs[1], chosen, phi->inputs[false_position]});
-    chosen->condition = branch->condition;
-    Graph::Append(block, chosen);
+  for (const auto& [phi, choice] : choices) {
+    if (choice->block == nullptr) Graph::Append(block, choice);
+    phi->inputs[true_position] = choice;
   }
   Graph::AlwaysGoTo(block, 0);
 }

@@ -57,9 +57,11 @@ void Builder::SetResults(const Instruction& i) {
   }
 }
 
-// Of a function that changes nothing that scripts hold, and cannot fail.
-Inst* Builder::CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs) {
-  EmitCall({.convention = Convention::kC, .address = address}, inputs);
+// A function that only reads.
+Inst* Builder::CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs,
+                     Region reads) {
+  EmitCall({.convention = Convention::kC, .address = address, .is_removable = true}, inputs)
+      ->region = reads;
   return EmitResult(result, 0);
 }
 
@@ -231,8 +233,9 @@ void Builder::CallForeign(const Instruction& i) {
     if (!function->type->parameters[at].type->Is(TypeKind::kStr)) continue;
     GotoUnless(kLessEqual, StringLength(arguments[at]), graph_.Int(kMaxLentText), slow);
     if (!reachable()) return PerformAt(slow, done, i);
-    arguments[at] = CallC(reinterpret_cast<const void*>(LendText), Rep::kI64,
-                          {arguments[at], graph_.Int(texts++)});
+    EmitCall({.convention = Convention::kC, .address = reinterpret_cast<const void*>(LendText)},
+             {arguments[at], graph_.Int(texts++)});
+    arguments[at] = EmitResult(Rep::kI64, 0);
   }
   EmitCall({.convention = Convention::kForeign,
             .function = function,

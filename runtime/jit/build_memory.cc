@@ -150,6 +150,23 @@ void Builder::New(const Instruction& i) {
   slots_[i.a]->is_never_null = true;
 }
 
+// The elements come first, so that the list is filled in with no barrier.
+void Builder::NewList(const Instruction& i) {
+  const Type* type = i.wide<const Type*>();
+  const Kind kind = KindOf(type->element);
+  const auto wanted = static_cast<size_t>(slots_[i.b]->number);
+  if (!slots_[i.b]->IsConstant() || wanted >= gc::kMaxInlineBytes / SizeOf(kind)) return Perform(i);
+  const size_t bytes = AnyList::BytesToHold(kind, wanted);
+  Inst* storage = wanted > 0 ? Allocate(LayoutOf(kind), static_cast<int64_t>(bytes)) : nullptr;
+  Inst* list = Allocate(&type->layout, sizeof(AnyList));
+  Store(graph_.Int(0), {Region::kListLength, list, kListLength});
+  if (storage != nullptr) {
+    Store(Address(storage, sizeof(gc::Cell)), {Region::kListShape, list, kListElements});
+    Store(graph_.Int(AnyList::CapacityOf(kind, bytes)), {Region::kListShape, list, kListCapacity});
+  }
+  Set(i.a, list);
+}
+
 void Builder::Push(const Instruction& i) {
   Label slow;
   Label done;
@@ -184,7 +201,8 @@ void Builder::Pop(const Instruction& i) {
 // The address of the value, or null.
 Inst* Builder::FindInMap(const Instruction& i) {
   const auto find = i.variant() ? jit::FindInMap<Kind::kStr> : jit::FindInMap<Kind::kI64>;
-  return CallC(reinterpret_cast<const void*>(find), Rep::kI64, {slots_[i.b], slots_[i.c]});
+  return CallC(reinterpret_cast<const void*>(find), Rep::kI64, {slots_[i.b], slots_[i.c]},
+               Region::kMapShape);
 }
 
 void Builder::MapGet(const Instruction& i) {

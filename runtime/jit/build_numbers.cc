@@ -50,7 +50,7 @@ void Builder::Test(const Instruction& i, Comparison comparison, const TestUse& u
     return use({comparison}, left, right);
   if (is_equality) return use({Negated(comparison)}, StringsAreEqual(left, right), graph_.Int(0));
   const auto* compare = reinterpret_cast<const void*>(CompareStrings);
-  use({comparison}, CallC(compare, Rep::kI32, {left, right}), graph_.Int(0));
+  use({comparison}, CallC(compare, Rep::kI32, {left, right}, Region::kStringBytes), graph_.Int(0));
 }
 
 void Builder::JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target) {

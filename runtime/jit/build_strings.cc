@@ -35,7 +35,7 @@ Inst* Builder::StringsAreEqual(Inst* a, Inst* b) {
   const auto* compare = reinterpret_cast<const void*>(jit::StringsAreEqual);
   return Choose(
       is_plain, [&] { return Compare(kEqual, a, b); },
-      [&] { return CallC(compare, Rep::kI32, {a, b}); });
+      [&] { return CallC(compare, Rep::kI32, {a, b}, Region::kStringBytes); });
 }
 
 // Where the bytes are, of a string that has a buffer and is no slice.

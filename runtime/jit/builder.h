@@ -169,7 +169,7 @@ class Builder {
   Inst* EmitCall(const Callee& callee, const Few<Inst*>& inputs);
   Inst* EmitResult(Rep rep, int64_t position);
   void SetResults(const Instruction& i);
-  Inst* CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs);
+  Inst* CallC(const void* address, Rep result, std::initializer_list<Inst*> inputs, Region reads);
   void Perform(const Instruction& i);
   void PerformAt(Label& slow, Label& done, const Instruction& i);
   Few<Inst*> Arguments(const Instruction& i);
@@ -240,6 +240,7 @@ class Builder {
   void SlotAddress(const Instruction& i);
   Inst* Allocate(const gc::Layout* layout, int64_t bytes);
   void New(const Instruction& i);
+  void NewList(const Instruction& i);
   void Push(const Instruction& i);
   void Pop(const Instruction& i);
   Inst* FindInMap(const Instruction& i);

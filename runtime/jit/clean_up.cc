@@ -75,13 +75,18 @@ void JoinBlocks(Graph& graph) {
 class Liveness {
  public:
   explicit Liveness(const Graph& graph)
-      : is_live_(graph.value_count()), next_store_(graph.value_count()) {
+      : is_live_(graph.value_count()), next_needed_(graph.value_count()) {
     for (const Block* block : graph.blocks) {
+      Inst* call = nullptr;
       block->ForEachInst([&](Inst* inst) {
         UpdateInputs(inst);
+        if (inst->Is(Opcode::kCall)) call = inst;
+        if (inst->Is(Opcode::kResult)) next_needed_[inst->id] = call;
         if (inst->Is(Opcode::kStore) && inst->base()->IsObject()) {
-          next_store_[inst->id] = std::exchange(next_store_[inst->base()->id], inst);
-        } else if (inst->IsChecked() || inst->op >= Opcode::kStore) {
+          next_needed_[inst->id] = std::exchange(next_needed_[inst->base()->id], inst);
+        } else if (inst->IsChecked() ||
+                   (inst->op >= Opcode::kStore &&
+                    !(inst->Is(Opcode::kCall) && inst->callee->is_removable))) {
           Mark(inst);
         }
       });
@@ -90,7 +95,7 @@ class Liveness {
       const Inst* inst = pending_.back();
       pending_.pop_back();
       for (const Inst* input : inst->inputs) Mark(input);
-      if (next_store_[inst->id] != nullptr) Mark(next_store_[inst->id]);
+      if (next_needed_[inst->id] != nullptr) Mark(next_needed_[inst->id]);
     }
   }
 
@@ -102,7 +107,7 @@ class Liveness {
   }
 
   std::vector<uint8_t> is_live_;
-  std::vector<Inst*> next_store_;  // The next of an object's stores.
+  std::vector<Inst*> next_needed_;  // A result's call; or the next of an object's stores.
   std::vector<const Inst*> pending_;
 };
 

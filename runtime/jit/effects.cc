@@ -53,6 +53,7 @@ Region GlobalRegion(const Global& global) {
 Regions ChangedBy(Region region) {
   const int index = static_cast<int>(region);
   if (region == Region::kConstant) return {};
+  if (region == Region::kStringBytes) return Only(region) | Only(Region::kMapShape);  // A key.
   if (region == Region::kMapShape || region == Region::kMapValue) {
     // A walk reads entries through their address.
     Regions changed = Only(region) | Only(Region::kMapValue);

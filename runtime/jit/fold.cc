@@ -62,6 +62,13 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
         return inst;
       return FoldInteger(graph,
                          Rewrite(inst, kAdd, left, constant(0 - static_cast<uint64_t>(value))));
+    case kAdd:
+      if (value != 0 && left->Is(kAdd) && left->inputs[1]->IsConstant() && !inst->never_wraps &&
+          !inst->IsChecked()) {
+        const uint64_t sum = static_cast<uint64_t>(value) + left->inputs[1]->number;
+        return FoldInteger(graph, Rewrite(inst, kAdd, Current(left->inputs[0]), constant(sum)));
+      }
+      return value == 0 ? left : inst;
     case kMultiply:
       if (value == 0 || value == 1) return value == 0 ? inst->inputs[1] : left;
       if (value < 0 || inst->IsChecked() || !std::has_single_bit<uint64_t>(value)) return inst;
@@ -71,7 +78,6 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
       return value == 1 ? left : inst;
     case kRemainder: return value == 1 || value == -1 ? constant(0) : inst;
     case kAnd: return value == -1 ? left : value == 0 ? inst->inputs[1] : inst;
-    case kAdd:
     case kOr:
     case kXor: return value == 0 ? left : inst;
     default:
@@ -125,8 +131,8 @@ Inst* FoldConversion(Graph& graph, Inst* inst) {
   return inst;
 }
 
-// Of a Compare, Select or Branch: compares what a truth value came from.
-void SimplifyComparison(Inst* inst) {
+// Of a Compare, Select or Branch: compares what a truth value or an extension came from.
+void SimplifyComparison(Graph& graph, Inst* inst) {
   Few<Inst*>& inputs = inst->inputs;
   if (inputs[0]->IsConstant()) {
     std::swap(inputs[0], inputs[1]);
@@ -140,6 +146,11 @@ void SimplifyComparison(Inst* inst) {
     inst->condition = negates ? left->condition.Negated() : left->condition;
     inputs[0] = Current(left->inputs[0]);
     inputs[1] = Current(left->inputs[1]);
+  } else if (left->Is(kSignExtend) &&
+             (right->Is(kSignExtend) ||
+              (right->IsConstant() && std::in_range<int32_t>(right->number)))) {
+    inputs[0] = Current(left->inputs[0]);
+    inputs[1] = right->IsConstant() ? graph.Int(right->number) : Current(right->inputs[0]);
   }
 }
 
@@ -190,7 +201,7 @@ Inst* Fold(Graph& graph, Inst* inst) {
   if (inst->op >= kExtendByte && inst->op <= kBitcast) return FoldConversion(graph, inst);
   if (inst->Is(kLoad) || inst->Is(kStore) || inst->Is(kAddress)) return FoldAccess(graph, inst);
   if (!inst->Is(kCompare) && !inst->Is(kSelect) && !inst->Is(kBranch)) return inst;
-  SimplifyComparison(inst);
+  SimplifyComparison(graph, inst);
   const std::optional<bool> holds = Decide(inst->condition, inst->inputs[0], inst->inputs[1]);
   if (inst->Is(kSelect) && (holds || inst->inputs[2] == inst->inputs[3]))
     return inst->inputs[holds.value_or(true) ? 2 : 3];

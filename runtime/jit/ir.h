@@ -148,6 +148,7 @@ struct Callee {
   const bytecode::Instruction* instruction = nullptr;
   Kernel kernel;
   Regions changes;
+  bool is_removable = false;  // It changes nothing, and depends only on its inputs and `region`.
 };
 
 struct Block;

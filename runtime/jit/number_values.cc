@@ -22,25 +22,30 @@ using enum Opcode;
 
 constexpr size_t kMaxKnown = 48;
 
-// Records that `value` is now at the address of a Load or a Store.
+// Records that `value` is now at the address of a Load or a Store, or is a removable Call's result.
 struct Known {
   const Inst* access;
   Inst* value;
 };
 using Memory = std::vector<Known>;
 
-bool IsAtFixedOffset(const Inst* access) { return access->index() == nullptr; }
+bool IsAtFixedOffset(const Inst* access) {
+  return !access->Is(kCall) && access->index() == nullptr;
+}
 bool IsIn(const Inst* access, const Regions& regions) {
   return regions[static_cast<size_t>(access->region)];
 }
 
 bool SameAccess(const Inst* a, const Inst* b) {
+  if (a->Is(kCall) || b->Is(kCall))
+    return a->op == b->op && a->callee->address == b->callee->address && a->inputs == b->inputs;
   return a->number == b->number && a->base() == b->base() && a->index() == b->index() &&
          a->scale == b->scale && a->width == b->width && a->access_rep() == b->access_rep();
 }
 
 // The two accesses are to one region, and so are of the same size.
 bool CannotAlias(const Inst* a, const Inst* b) {
+  if (a->Is(kCall)) return false;
   const Inst* x = a->base();
   const Inst* y = b->base();
   if (IsAtFixedOffset(a) && IsAtFixedOffset(b)) {
@@ -135,7 +140,7 @@ class Numbering {
       Few<Inst*> values;
       for (const Block* from : predecessors) {
         values.push_back(from == hot ? value : Find(at_end_[from->index], access));
-        const bool can_reload = from->is_cold && !hot->is_cold &&
+        const bool can_reload = from->is_cold && !hot->is_cold && !access->Is(kCall) &&
                                 IsAvailable(access->base(), block) &&
                                 IsAvailable(access->index(), block);
         if (values.back() == nullptr && !can_reload) values.clear();
@@ -185,17 +190,20 @@ class Numbering {
     UpdateInputs(inst);
     Inst* same = inst->Is(kCopy) ? inst->inputs[0] : Fold(graph_, inst);
     if (same == inst && inst->IsPure()) same = Number(inst);
-    if (same == inst && inst->Is(kLoad) && inst->region != Region::kVolatile) same = Recall(inst);
+    if (same == inst && inst->Is(kLoad) && inst->region != Region::kVolatile)
+      same = Recall(inst, inst);
+    if (inst->Is(kResult) && reading_call_ != nullptr) same = Recall(reading_call_, inst);
+    reading_call_ = inst->Is(kCall) && inst->callee->is_removable ? inst : nullptr;
     if (inst->Is(kStore) || inst->Is(kCall)) Forget(inst);
     if (inst->Is(kStore)) Remember(memory_, {inst, inst->inputs[0]});
     if (same != inst) inst->replacement = same;
     return same == inst;
   }
 
-  Inst* Recall(Inst* load) {
-    if (Inst* known = Find(memory_, load)) return known;
-    Remember(memory_, {load, load});
-    return load;
+  Inst* Recall(const Inst* access, Inst* otherwise) {
+    if (Inst* known = Find(memory_, access)) return known;
+    Remember(memory_, {access, otherwise});
+    return otherwise;
   }
 
   void Forget(const Inst* writer) {
@@ -228,6 +236,7 @@ class Numbering {
   Memory memory_;
   std::vector<Memory> at_end_;
   std::vector<Known> carried_;
+  const Inst* reading_call_ = nullptr;  // If it is the instruction just before.
 };
 
 }  // namespace

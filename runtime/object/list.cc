@@ -1,7 +1,6 @@
 #include "runtime/object/list.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <stdexcept>
 
@@ -32,21 +31,18 @@ void AnyList::MoveToNewCell(int64_t front, int64_t wanted) {
   if (wanted > kMaxLength) throw std::length_error("A list cannot hold over 2147483647 elements.");
   const Kind kind = element_kind();
   const size_t size = SizeOf(kind);
-  const size_t bytes =
-      (sizeof(gc::Cell) + (front + wanted) * size + gc::kGranule - 1) & ~(gc::kGranule - 1);
+  const size_t bytes = BytesToHold(kind, front + wanted);
   gc::Cell* cell = IsTraced(kind) || bytes <= gc::kMaxInlineBytes
                        ? gc::Allocate(LayoutOf(kind), bytes)
                        : gc::AllocateUnzeroed(LayoutOf(kind), bytes);
   auto* moved = reinterpret_cast<std::byte*>(cell + 1) + front * size;
   if (length > 0) std::memcpy(moved, elements, length * size);
   elements = moved;
-  const size_t places = (bytes - sizeof(gc::Cell)) >> std::countr_zero(size);
-  capacity = static_cast<int32_t>(std::min<size_t>(kMaxLength, places - front));
+  capacity = CapacityOf(kind, bytes - front * size);
   front_room = static_cast<uint32_t>(front);
 }
 
 void AnyList::Grow() {
-  constexpr int64_t kFirstCapacity = 4;
   Reserve(std::max({kFirstCapacity, length + 1, std::min(2 * length, kMaxLength)}));
 }
 

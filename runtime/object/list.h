@@ -19,8 +19,18 @@ namespace fw {
 // Whatever grows a list throws std::bad_alloc, or std::length_error past kMaxLength.
 struct AnyList : gc::Cell {
   static constexpr int64_t kMaxLength = INT32_MAX;
+  static constexpr int64_t kFirstCapacity = 4;
 
   static AnyList* New(const Type* type, int64_t capacity = 0);
+
+  // The size of a cell for that many elements, and how many fit in such a cell.
+  static constexpr size_t BytesToHold(Kind kind, size_t count) {
+    return (sizeof(gc::Cell) + count * SizeOf(kind) + gc::kGranule - 1) & ~(gc::kGranule - 1);
+  }
+  static constexpr int32_t CapacityOf(Kind kind, size_t bytes) {
+    const size_t count = (bytes - sizeof(gc::Cell)) >> std::countr_zero(SizeOf(kind));
+    return static_cast<int32_t>(std::min<size_t>(kMaxLength, count));
+  }
 
   [[nodiscard]] const Type* element_type() const { return TypeOfCell(this)->element; }
   [[nodiscard]] Kind element_kind() const { return KindOf(element_type()); }

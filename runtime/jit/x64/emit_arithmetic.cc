@@ -32,6 +32,19 @@ void Emitter::IntegerOperation(const Inst* inst, InstId id) {
   Finish(inst, target);
 }
 
+void Emitter::Add(const Inst* inst) {
+  const Gp target = Target(inst);
+  const Operand left = PlaceOf(inst->inputs[0]);
+  if (!left.isReg() || left == target) return IntegerOperation(inst, Inst86::kIdAdd);
+  const Operand right =
+      inst->inputs[1]->IsConstant() ? AnyOperand(inst->inputs[1], rdx) : PlaceOf(inst->inputs[1]);
+  if (right.isMem() || right == target) return IntegerOperation(inst, Inst86::kIdAdd);
+  const Gp base = left.as<Gp>().r64();
+  a_.lea(target, right.isImm() ? ptr(base, right.as<Imm>().valueAs<int32_t>())
+                               : ptr(base, right.as<Gp>().r64()));
+  Finish(inst, target);
+}
+
 void Emitter::Multiply(const Inst* inst) {
   const Inst* right = inst->inputs[1];
   if (!right->IsConstant() || !std::in_range<int32_t>(right->number))

@@ -206,8 +206,7 @@ void Emitter::Emit(const Inst* inst) {
   if (inst->IsChecked() && !inst->Is(kQuotient)) return CheckedOperation(inst);
   switch (inst->op) {
     case kAdd:
-      return is_float ? FloatOperation(inst, Inst86::kIdVaddss, Inst86::kIdVaddsd)
-                      : IntegerOperation(inst, Inst86::kIdAdd);
+      return is_float ? FloatOperation(inst, Inst86::kIdVaddss, Inst86::kIdVaddsd) : Add(inst);
     case kSubtract:
       return is_float ? FloatOperation(inst, Inst86::kIdVsubss, Inst86::kIdVsubsd)
                       : IntegerOperation(inst, Inst86::kIdSub);
@@ -227,6 +226,7 @@ void Emitter::Emit(const Inst* inst) {
     case kAbs:
     case kFloor:
     case kCeil: return FloatUnary(inst);
+    case kCopy: return Put(PlaceOf(inst), inst->inputs[0]);
     case kExtendByte:
     case kSignExtend:
     case kZeroExtend:

@@ -110,6 +110,7 @@ class Emitter {
 
   // emit_arithmetic.cc
   void IntegerOperation(const Inst* inst, asmjit::InstId id);
+  void Add(const Inst* inst);
   void Multiply(const Inst* inst);
   void Shift(const Inst* inst, asmjit::InstId by_constant, asmjit::InstId by_register);
   void CheckedOperation(const Inst* inst);
