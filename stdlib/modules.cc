@@ -1,26 +1,27 @@
 #include "stdlib/modules.h"
 
-// A module's name, and the function that defines its natives. `collections` holds the methods of
+// A module's name, and the function that defines its natives. `builtin` holds the methods of
 // lists and maps, and is not for scripts to bring.
-#define FW_MODULES(X)               \
-  X(Err, DefineErr)                 \
-  X(collections, DefineCollections) \
-  X(csv, DefineCsv)                 \
-  X(file, DefineFile)               \
-  X(io, DefineIo)                   \
-  X(json, DefineJson)               \
-  X(map, DefineNothing)             \
-  X(math, DefineMath)               \
-  X(net, DefineNet)                 \
-  X(process, DefineProcess)         \
-  X(regex, DefineRegex)             \
-  X(sqlite, DefineSqlite)           \
-  X(sys, DefineSys)                 \
-  X(task, DefineTask)               \
-  X(test, DefineTest)               \
-  X(text, DefineText)               \
-  X(time, DefineTime)               \
-  X(vec, DefineVec)                 \
+#define FW_MODULES(X)           \
+  X(Err, DefineErr)             \
+  X(builtin, DefineBuiltin)     \
+  X(collections, DefineNothing) \
+  X(csv, DefineCsv)             \
+  X(file, DefineFile)           \
+  X(io, DefineIo)               \
+  X(json, DefineJson)           \
+  X(map, DefineNothing)         \
+  X(math, DefineMath)           \
+  X(net, DefineNet)             \
+  X(process, DefineProcess)     \
+  X(regex, DefineRegex)         \
+  X(sqlite, DefineSqlite)       \
+  X(sys, DefineSys)             \
+  X(task, DefineTask)           \
+  X(test, DefineTest)           \
+  X(text, DefineText)           \
+  X(time, DefineTime)           \
+  X(vec, DefineVec)             \
   X(vortex, DefineVortex)
 
 namespace fw::stdlib {

@@ -13,11 +13,14 @@ using enum syntax::TokenKind;
 constexpr std::string_view kPlaceholder = "__";
 
 // What completes the statement and closes the brackets that `tokens` end inside.
-std::string Ending(const std::vector<syntax::Token>& tokens) {
+std::string Ending(const std::vector<syntax::Token>& tokens, std::string_view text) {
   constexpr std::string_view kBody = " {}";  // For a heading. Elsewhere it is an empty block.
   std::vector<std::string> closers = {std::string(kBody)};
   for (const syntax::Token& token : tokens) {
     if (syntax::IsCloser(token.kind) && closers.size() > 1) closers.pop_back();
+    if (token.kind == kTemplateEnd && closers.size() > 1) closers.pop_back();
+    if (token.kind == kTemplateStart)
+      closers.push_back(std::string("}") + text[token.span.begin + 1]);
     if (token.kind == kLeftParen) closers.emplace_back(")");
     if (token.kind == kLeftBracket) closers.emplace_back("]");
     if (token.kind == kLeftBrace) {
@@ -47,7 +50,7 @@ Completions Complete(frontend::Analyzer& analyzer, const Source& source, uint32_
                    surroundings);
   };
   std::optional<frontend::Insight> insight = inspect(source.text().substr(cursor));
-  if (!insight) insight = inspect(Ending(tokens));
+  if (!insight) insight = inspect(Ending(tokens, before));
   if (insight) found.names = std::move(insight->candidates);
   std::erase_if(found.names, [&](const frontend::Candidate& each) {
     return !each.name.starts_with(typed) ||

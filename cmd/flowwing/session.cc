@@ -24,7 +24,8 @@ Session::Session(heap::Options heap, codegen::Options code, std::optional<jit::O
                                                                  : frontend::StandardCode::kUsed),
       machine_(types_, heap),
       code_(machine_.program(),
-            {jit ? jit->threshold() : 0, code.is_interactive, code.is_profiled}) {
+            {jit ? jit->threshold() : 0, code.is_interactive, code.is_profiled}),
+      is_interactive_(code.is_interactive) {
   if (jit) jit_.emplace(*jit);
 }
 
@@ -36,6 +37,7 @@ std::optional<std::vector<Function*>> Session::Compile(Source source) {
 std::optional<std::vector<Function*>> Session::Generate(const typed::Program& typed,
                                                         const Diagnostics& diagnostics) {
   if (ComplainOf(diagnostics)) return std::nullopt;
+  machine_.shares_success = !typed.writes_results && !is_interactive_;
   std::vector<Function*> top_levels = code_.Generate(typed);
   Diagnostics unlinked;
   linker_.Link(machine_.program(), unlinked);

@@ -39,6 +39,7 @@ class Session {
   vm::Machine machine_;
   foreign::Linker linker_;
   codegen::Linker code_;
+  bool is_interactive_;
   std::optional<jit::Jit> jit_;
 };
 

@@ -27,7 +27,9 @@ void Diagnostics::Advise(Span span, std::string hint) {
 
 void Diagnostics::Adopt(Diagnostics& other) {
   std::vector<Diagnostic> adopted = std::exchange(other.all_, {});
-  std::ranges::stable_sort(adopted, {}, [](const Diagnostic& d) { return d.span.begin; });
+  std::ranges::stable_sort(adopted, {}, [](const Diagnostic& each) {
+    return each.uses.empty() ? each.span.begin : each.uses.back().span.begin;
+  });
   std::ranges::unique_copy(adopted, std::back_inserter(all_), [](const auto& a, const auto& b) {
     return a.span.begin == b.span.begin && a.message == b.message;
   });
@@ -40,6 +42,9 @@ std::string Diagnostics::Render(bool colour, size_t limit) const {
         fmt::format("{}: {}: {}\n{}  hint: {}\n", diagnostic.source->Place(diagnostic.span),
                     InRed(fmt::format("error[{}]", diagnostic.code), colour), diagnostic.message,
                     diagnostic.source->Excerpt(diagnostic.span), diagnostic.hint);
+    for (const auto& [source, span, name] : diagnostic.uses)
+      text +=
+          fmt::format("  in {}, used at {}\n{}", name, source->Place(span), source->Excerpt(span));
   }
   if (count() > limit) text += fmt::format("Stopped after {}.\n", Counted(limit, "error"));
   return text;

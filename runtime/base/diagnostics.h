@@ -26,6 +26,14 @@ struct Diagnostic {
   std::string_view code;
   std::string message;
   std::string hint;
+
+  // For an error in a generic: what led to it, from the nearest use outwards.
+  struct Use {
+    const Source* source;
+    Span span;
+    std::string name;  // As in "largest<Point>".
+  };
+  std::vector<Use> uses;
 };
 
 class Diagnostics {
@@ -38,13 +46,15 @@ class Diagnostics {
     Add(source, span, diag.code, diag.message, diag.hint, fmt::make_format_args(arguments...));
   }
 
-  // Returns the last one a hint that fits it better than its kind's, if it is the one at `span`.
+  void Add(Diagnostic diagnostic) { all_.push_back(std::move(diagnostic)); }
+
+  // Gives the last one a hint that fits it better than its kind's, if it is the one at `span`.
   void Advise(Span span, std::string hint);
 
   [[nodiscard]] const std::vector<Diagnostic>& all() const { return all_; }
   [[nodiscard]] size_t count() const { return all_.size(); }
 
-  // Moves in those of one source, in the order of their places and without repeats.
+  // Moves in those of one file, in the order of their places there and without repeats.
   void Adopt(Diagnostics& other);
 
   // The first `limit`, as a person reads them.

@@ -64,6 +64,10 @@
   X(ToStr, kAll, (kOutStr, kIn), kType, kAllocates)                                                \
   X(FromDyn, kAll, (kOut, kInDyn), kType, kAllocates | kHasVariant)  /* may lose bits */           \
   X(FromText, kNumbers | kI8, (kOut, kInStr), kType, kPure)                                        \
+  X(Is, kDyn, (kOutInt, kIn), kType, kAllocates | kHasVariant)  /* fails if it is not */           \
+  X(CaseOf, kRef, (kOutInt, kIn), kNone, kPure)  /* of a variant */                                \
+  X(EncodeKey, kRef, (kOutStr, kIn), kType, kAllocates)                                            \
+  X(DecodeKey, kRef, (kOut, kInStr), kType, kAllocates)                                            \
   /* Strings. */                                                                                   \
   X(Concat, kStr, (kOut, kFirstOfMany, kCount), kNone, kAllocates | kHasVariant)  /* in place */   \
   X(Share, kStr | kDyn, (kUnused, kIn), kNone, kPure)                                              \
@@ -89,7 +93,7 @@
   X(SlotAddress, kAll, (kOutRef, kIn), kNone, kPure)  /* just before a call */                     \
   X(Reload, kAll, (kInOut), kNone, kPure)  /* just after it */                                     \
   X(New, kRef, (kOut, kNumber, kNumber), kLayout, kAllocates)  /* b bytes; gives offset c */       \
-  X(AddCollections, kRef, (kUnused, kIn), kType, kAllocates | kWrites)                             \
+  X(SetDefaults, kRef, (kUnused, kIn), kType, kAllocates | kWrites)                             \
   X(Overwrite, kRef, (kIn, kIn), kTypePair, kAllocates | kWrites | kHasVariant)  /* padded */      \
   X(Clone, kRef, (kOut, kIn), kTypePair, kAllocates)                                               \
   X(SameContents, kRef, (kOutInt, kIn, kIn), kTypePair, kAllocates)                                \
@@ -107,7 +111,9 @@
   X(MapHas, kRef, (kOutInt, kIn, kInKey), kNone, kPure)                                            \
   X(MapRemove, kRef, (kOutInt, kIn, kInKey), kNone, kAllocates | kWrites)                          \
   X(MapNext, kRef, (kOut, kIn, kInOutDyn), kNone, kPure)  /* an entry or null; c is the cursor */  \
-  X(Print, kAll, (kUnused, kIn), kType, kAllocates)                                                \
+  /* In their variant, these two may call the `toString` of an instance. */                        \
+  X(Print, kAll, (kUnused, kIn), kType, kAllocates | kWrites | kHasVariant)                        \
+  X(Interpolate, kRef | kDyn, (kOutStr, kIn), kType, kAllocates | kWrites | kHasVariant)           \
   /* Control. A call's arguments start at b, and its results go to a: c slots for a native. */ \
   X(Jump, kRef, (kTarget), kNone, kEnds)                                                           \
   X(Step, kIntegers, (kTarget, kInOut, kIn, kNumber), kNone, kPure)  /* by d, while within c */    \
@@ -122,7 +128,7 @@
   X(RunDeferred, kRef, (kUnused, kNumber), kNone, kAllocates | kWrites)  /* the last b */          \
   X(Return, kAll, (kUnused, kIn), kNone, kControl | kEnds)                                         \
   X(ReturnMany, kRef, (kUnused, kFirstOfMany, kCount), kNone, kControl | kEnds)                    \
-  X(NoResult, kRef, (), kNone, kEnds)  /* fails, at the end of a function that must return */      \
+  X(Fail, kRef, (kNumber), kNone, kEnds)  /* a is a Fault::Cause */                                \
   X(Hot, kRef, (), kHotSpot, kControl)  /* counts, then enters compiled code */                    \
   X(Poll, kRef, (), kNone, kPure)  /* for an interrupt */                                          \
   X(Leave, kRef, (), kNone, kControl | kEnds)  /* the interpreter */

@@ -20,6 +20,7 @@ std::vector<Function*> Linker::Generate(const typed::Program& typed) {
       global = &program_.globals.emplace_back(
           Global{.name = function->name, .kind = Kind::kRef, .is_assigned = true});
   }
+  for (const typed::Class* type : std::exchange(incomplete_, {})) FillMethodTable(*type);
   for (const typed::Class* type : typed.classes) FillMethodTable(*type);
   std::vector<Function*> top_levels;
   top_levels.reserve(typed.top_levels.size());
@@ -39,14 +40,18 @@ Linker::Placement& Linker::Of(typed::Id id) {
 
 // A method that nothing overrides is called directly, so only the others need an entry.
 void Linker::FillMethodTable(const typed::Class& type) {
-  type.type->methods = program_.arena.NewArray<Function*>(type.methods.size()).data();
+  if (type.type->methods == nullptr)
+    type.type->methods = program_.arena.NewArray<Function*>(type.methods.size()).data();
+  if (type.to_string != nullptr) type.type->to_string = &Require(type.to_string)->value;
+  if (std::ranges::any_of(type.methods, &typed::Function::is_unused)) incomplete_.push_back(&type);
   for (size_t number = 0; number < type.methods.size(); ++number) {
     bool is_dispatched = options_.is_interactive;
     for (const typed::Class* above = &type; above != nullptr && number < above->methods.size();
          above = above->base) {
       is_dispatched |= above->methods[number]->is_overridden;
     }
-    if (is_dispatched) type.type->methods[number] = Require(type.methods[number]);
+    if (is_dispatched && !type.methods[number]->is_unused)
+      type.type->methods[number] = Require(type.methods[number]);
   }
 }
 

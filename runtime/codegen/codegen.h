@@ -62,6 +62,7 @@ class Linker {
   bool polls_ = false;  // For interrupts, at the start of each loop and function of a script.
   std::deque<Placement> placements_;
   std::vector<const typed::Function*> pending_;
+  std::vector<const typed::Class*> incomplete_;  // Later code may use more of their methods.
 };
 
 }  // namespace fw::codegen

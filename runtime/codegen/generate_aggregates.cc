@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/codegen/generator.h"
+#include "runtime/object/dyn.h"
 
 namespace fw::codegen {
 namespace {
@@ -21,9 +22,9 @@ bool IsFlat(const Type* record) {
                               [](const Field& field) { return field.type->Is(TypeKind::kArray); });
 }
 
-// A zeroed instance, record or array.
+// A zeroed instance, case, record or array.
 void Generator::Allocate(Span span, const Type* type, int32_t target) {
-  const bool is_instance = type->Is(TypeKind::kClass);
+  const bool is_instance = !IsInlineElement(type);
   const size_t size =
       is_instance ? type->layout.element_size : std::max(ElementSize(type), sizeof(Slot));
   code_
@@ -45,10 +46,19 @@ int32_t Generator::AddressIn(Span span, int32_t base, int32_t offset) {
   return address;
 }
 
-void Generator::AddCollections(Span span, const Type* type, int32_t base, int32_t offset) {
-  if (type->holds_collection || FieldHoldsCollection(type)) {
-    code_.Emit(span, Op::kAddCollections, 0, AddressIn(span, base, offset)).set_wide(type);
+void Generator::SetDefaults(Span span, const Type* type, int32_t base, int32_t offset) {
+  if (type->needs_defaults || (type->Is(TypeKind::kArray) && FieldNeedsDefault(type))) {
+    code_.Emit(span, Op::kSetDefaults, 0, AddressIn(span, base, offset)).set_wide(type);
   }
+}
+
+// For the elements of `array` after the first `count`, which end at `offset`.
+void Generator::PadWithDefaults(Span span, const Type* array, size_t count, int32_t base,
+                                int32_t offset) {
+  if (count == array->length || !FieldNeedsDefault(array)) return;
+  auto* rest = linker_.program_.arena.New<Type>(*array);
+  rest->length -= count;
+  SetDefaults(span, rest, base, offset);
 }
 
 void Generator::Generate(const typed::Default& value, int32_t target) {
@@ -57,9 +67,18 @@ void Generator::Generate(const typed::Default& value, int32_t target) {
     case TypeKind::kArray:
     case TypeKind::kRecord:
       Allocate(value.span, type, target);
-      return AddCollections(value.span, type, target, 0);
+      return SetDefaults(value.span, type, target, 0);
     case TypeKind::kList: return NewList(value.span, type, 0, target);
     case TypeKind::kMap: return code_.Emit(value.span, Op::kNewMap, target).set_wide(type);
+    case TypeKind::kVariant:
+      if (const gc::Cell* constant = type->cases[0]->constant)
+        return code_.Emit(value.span, Op::kConstant, target).set_wide(constant);
+      Allocate(value.span, type->cases[0], target);
+      return SetDefaults(value.span, type->cases[0], target, 0);
+    case TypeKind::kOptional:
+      code_.Emit(value.span, {Op::kConstant, KindOf(type)}, target,
+                 KindOf(type) == Kind::kDyn ? static_cast<int32_t>(Tag::kNull) : 0);
+      return;
     case TypeKind::kClass:
     case TypeKind::kFunction:
     case FW_SIMPLE_KINDS: code_.Emit(value.span, {Op::kConstant, KindOf(type)}, target);
@@ -89,14 +108,16 @@ void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* val
                  field.type->Is(TypeKind::kArray));
     }
   } else if (const auto* elements = value->As<typed::Elements>()) {
-    if (elements->values.size() < type->length) AddCollections(span, type, base, offset);
     for (const Expr* element : elements->values) {
       Initialize(base, offset, element, IsInlineElement(type->element));
       offset += static_cast<int32_t>(ElementSize(type->element));
     }
+    PadWithDefaults(span, type, elements->values.size(), base, offset);
   } else if (const auto* fill = value->As<typed::Fill>()) {
-    AddCollections(span, type, base, offset);
-    if (IsZero(fill->value)) return;
+    const Slot count = fill->count->As<typed::Constant>()->bits;
+    PadWithDefaults(span, type, count, base,
+                    offset + static_cast<int32_t>(count * ElementSize(type->element)));
+    if (IsZero(fill->value) && !IsInlineElement(type->element)) return;
     const int32_t array = AddressIn(span, base, offset);
     Repeat(span, Operand(fill->count), [&](int32_t index) {
       Place place{Place::Where::kElement,
@@ -112,7 +133,7 @@ void Generator::InitializeContents(int32_t base, int32_t offset, const Expr* val
       InitializeContents(element, 0, fill->value);
     });
   } else if (value->Is<typed::Default>()) {
-    AddCollections(span, type, base, offset);
+    SetDefaults(span, type, base, offset);
   } else {
     const Expr* source = value->Is<typed::Clone>() ? value->As<typed::Clone>()->operand : value;
     const int32_t contents = Operand(source);
@@ -171,9 +192,9 @@ void Generator::Generate(const typed::Entries& entries, int32_t target) {
     const Temporaries temporaries(code_);
     const Expr* value = entries.keys_and_values[i + 1];
     const int32_t key = Operand(entries.keys_and_values[i], value->has_effects);
-    Store({Place::Where::kEntry, value->span, value->type, target, key, 0,
-           entries.type->key->Is(TypeKind::kStr)},
-          OperandToStore(value));
+    Store(
+        {Place::Where::kEntry, value->span, value->type, target, key, 0, HasTextKeys(entries.type)},
+        OperandToStore(value));
   }
 }
 

@@ -1,5 +1,7 @@
 // Comparisons and truth, as jumps and as values.
 
+#include <algorithm>
+
 #include "runtime/codegen/generator.h"
 #include "runtime/object/dyn.h"
 
@@ -20,7 +22,9 @@ const Expr* NegatedOperand(const Expr* condition) {
 
 bool ComparesContents(const typed::Compare& compare) {
   const Type* left = compare.left->type;
-  return (left->Is(TypeKind::kRecord) || left->IsCollection()) &&
+  const auto has_fields = [](const Type* each) { return !each->fields.empty(); };
+  return (left->Is(TypeKind::kRecord) || left->IsCollection() ||
+          std::ranges::any_of(left->cases, has_fields)) &&
          left->kind == compare.right->type->kind && !compare.left->Is<typed::Constant>() &&
          !compare.right->Is<typed::Constant>();
 }
@@ -59,7 +63,7 @@ Generator::Test Generator::TestOf(const Expr* condition) {
   const Expr* negated = NegatedOperand(condition);
   const Expr* value = negated != nullptr ? negated : condition;
   const auto* truth = value->As<typed::Convert>();
-  if (truth != nullptr && !truth->operand->type->Is(TypeKind::kDyn)) value = truth->operand;
+  if (truth != nullptr && KindOf(truth->operand->type) != Kind::kDyn) value = truth->operand;
   return {negated != nullptr ? Comparison::kEqual : Comparison::kNotEqual,
           ComparedKind(value->type), Operand(value), 0, 0};
 }

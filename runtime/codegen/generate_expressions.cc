@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/codegen/generator.h"
-#include "runtime/object/dyn.h"
+#include "runtime/object/print.h"
 
 namespace fw::codegen {
 namespace {
@@ -201,7 +201,7 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
   }
   const auto [self, second, third] = slots;
   const bool is_map = container->Is(TypeKind::kMap);
-  const bool has_text_keys = is_map && container->key->Is(TypeKind::kStr);
+  const bool has_text_keys = is_map && HasTextKeys(container);
   const Kind kind = KindOf(primitive.type);
   switch (primitive.operation) {
     case kLength:
@@ -223,6 +223,14 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
     case kGetOr:
       code_.Emit(span, {Op::kMapGetOr, kind, has_text_keys}, target, self, second, third);
       return;
+    case kCaseOf: code_.Emit(span, Op::kCaseOf, target, self); return;
+    case kEncodeKey: return code_.Emit(span, Op::kEncodeKey, target, self).set_wide(container);
+    case kDecodeKey: return code_.Emit(span, Op::kDecodeKey, target, self).set_wide(primitive.type);
+    case kInterpolate:
+      return code_
+          .Emit(span, {Op::kInterpolate, KindOf(container), MayShowInstance(container)}, target,
+                self)
+          .set_wide(container);
     case kWithByte: {
       const int32_t text = kind == Kind::kStr ? target : self;
       code_.Emit(span, {Op::kWithByte, Kind::kStr, operands[1]->type->Is(TypeKind::kInt64)}, text,
@@ -233,10 +241,17 @@ void Generator::Generate(const typed::Primitive& primitive, int32_t target) {
   }
 }
 
+void Generator::Generate(const typed::TypeTest& test, int32_t target) {
+  code_.Emit(test.span, {Op::kIs, Kind::kDyn, test.must_hold}, target, Operand(test.operand))
+      .set_wide(test.tested);
+}
+
 void Generator::Generate(const typed::Print& print, int32_t /*target*/) {
   for (const Expr* value : print.values) {
     const Temporaries temporaries(code_);
-    code_.Emit(print.span, {Op::kPrint, KindOf(value->type)}, 0, Operand(value))
+    code_
+        .Emit(print.span, {Op::kPrint, KindOf(value->type), MayShowInstance(value->type)}, 0,
+              Operand(value))
         .set_wide(value->type);
   }
 }

@@ -44,7 +44,11 @@ void Generator::Run() {
   DefaultFileVariables();
   if (&typed_ == linker_.typed_->top_levels.back()) DeclareReplaceableFunctions();
   Generate(typed_.body);
-  typed_.must_return ? static_cast<void>(code_.Emit(typed_.span, Op::kNoResult)) : ReturnDefaults();
+  if (typed_.must_return) {
+    code_.Emit(typed_.span, Op::kFail, static_cast<int32_t>(Fault::Cause::kNoResult));
+  } else {
+    ReturnDefaults();
+  }
   function_.frame_size = std::max(function_.frame_size, ResultSlots(typed_.type));
 }
 
@@ -138,10 +142,10 @@ void Generator::DefaultFileVariables() {
   for (const Variable* variable : typed_.file_variables) {
     const Type* type = variable->type;
     if (IsInSlot(*variable) || linker_.Of(variable->id).is_inherited ||
-        !(IsInlineElement(type) || type->IsCollection()))
+        !(IsInlineElement(type) || FieldNeedsDefault(type)))
       continue;
     const Temporaries temporaries(code_);
-    const int32_t value = code_.Take();
+    const int32_t value = code_.Take(type);
     Generate(typed::Default{{{}, false, typed_.span, type}}, value);
     Store(Locate(*variable, typed_.span), value);
   }
@@ -325,7 +329,7 @@ void Generator::InitializeFields(const typed::Class& type, int32_t instance, Spa
   for (const typed::Class* each = &type; each != nullptr; each = each->base)
     lineage.insert(lineage.begin(), each);
   if (std::ranges::any_of(lineage, &typed::Class::initializer_reads_self)) {
-    for (const typed::Class* each : lineage) AddCollections(span, each->type, instance, 0);
+    for (const typed::Class* each : lineage) SetDefaults(span, each->type, instance, 0);
   }
   for (const typed::Class* each : lineage) {
     if (each->initializer != nullptr) CallWithReference(span, each->initializer, instance);

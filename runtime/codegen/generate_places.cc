@@ -75,7 +75,7 @@ Generator::Place Generator::Locate(const Expr* place, bool before_effects) {
   const int32_t base = Operand(element.container, before_effects || element.index->has_effects);
   const int32_t index = Operand(element.index, before_effects);
   if (container->Is(TypeKind::kMap)) {
-    return {kEntry, place->span, place->type, base, index, 0, container->key->Is(TypeKind::kStr)};
+    return {kEntry, place->span, place->type, base, index, 0, HasTextKeys(container)};
   }
   return {container->Is(TypeKind::kList) ? kItem : kElement,
           place->span,

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "runtime/codegen/generator.h"
+#include "runtime/object/fault.h"
 
 namespace fw::codegen {
 
@@ -118,6 +119,10 @@ void Generator::Generate(const typed::Break& statement) {
 
 void Generator::Generate(const typed::Continue& statement) {
   Leave(exits_.deferred, [&] { code_.Jump(statement.span, Op::kJump, *exits_.on_continue); });
+}
+
+void Generator::Generate(const typed::FailAsNull& statement) {
+  code_.Emit(statement.span, Op::kFail, static_cast<int32_t>(Fault::Cause::kNullValue));
 }
 
 // A later entry of the REPL may yet read a file-level variable.

@@ -110,6 +110,7 @@ class Generator {
   void Generate(const typed::Conditional& choice, int32_t target);
   void Generate(const typed::Concat& concat, int32_t target) { Join(concat, target, false); }
   void Generate(const typed::Primitive& primitive, int32_t target);
+  void Generate(const typed::TypeTest& test, int32_t target);
   void Generate(const typed::Print& print, int32_t target);
   void Generate(const typed::Sequence& sequence, int32_t target);
   [[noreturn]] static void Generate(const typed::Literal& /*literal*/, int32_t /*target*/) {
@@ -135,7 +136,8 @@ class Generator {
   // generate_aggregates.cc
   void Allocate(Span span, const Type* type, int32_t target);
   void NewList(Span span, const Type* type, int32_t capacity, int32_t target);
-  void AddCollections(Span span, const Type* type, int32_t base, int32_t offset);
+  void SetDefaults(Span span, const Type* type, int32_t base, int32_t offset);
+  void PadWithDefaults(Span span, const Type* array, size_t count, int32_t base, int32_t offset);
   int32_t AddressIn(Span span, int32_t base, int32_t offset);
   void Initialize(int32_t base, int32_t offset, const Expr* value, bool is_inline);
   void InitializeContents(int32_t base, int32_t offset, const Expr* value);
@@ -157,6 +159,7 @@ class Generator {
   bool JumpThroughTable(const typed::Switch& statement, std::vector<Label>& bodies);
   void Generate(const typed::Break& statement);
   void Generate(const typed::Continue& statement);
+  void Generate(const typed::FailAsNull& statement);
   void Generate(const typed::UnlessRead& statement);
   void Generate(const typed::Defer& statement);
   void RunDeferred(int32_t kept);

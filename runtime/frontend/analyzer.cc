@@ -35,8 +35,9 @@ void Analyzer::Check(sema::Unit& unit, Diagnostics& diagnostics, sema::Index* in
 }
 
 typed::Program Analyzer::Finish(sema::Unit& unit) {
+  if (diagnostics_->count() == 0) checker_.CheckUsedCode(unit);
   unfinished_.push_back(&unit);
-  typed::Program program = checker_.Finish(unfinished_);
+  typed::Program program = checker_.Join(unfinished_);
   for (sema::Unit* each : std::exchange(unfinished_, {})) diagnostics_->Adopt(each->diagnostics);
   return program;
 }
@@ -57,10 +58,11 @@ Analyzer::File& Analyzer::Add(const StandardModule& module) {
   return Add(std::move(source), std::move(natives));
 }
 
-sema::Unit& Analyzer::Collections() {
-  if (collections_ == nullptr)
-    collections_ = &Add(*FindStandardModule(kCollectionsModule, modules_));
-  return *collections_;
+const sema::Unit& Analyzer::Standard(std::string_view name) {
+  File*& file = by_key_[std::string(name)];
+  if (file != nullptr) return *file;
+  Check(*(file = &Add(*FindStandardModule(name, modules_))));
+  return *unfinished_.emplace_back(file);
 }
 
 void Analyzer::Check(File& file) {

@@ -51,7 +51,7 @@ class Analyzer final : private sema::Importer {
   };
 
   const sema::Unit* Import(const syntax::Bring& bring, sema::Unit& importer) override;
-  sema::Unit& Collections() override;
+  const sema::Unit& Standard(std::string_view name) override;
   File* Load(const syntax::Bring& bring, File& importer);
   File& Add(Source source, Module natives = {});
   File& Add(const StandardModule& module);
@@ -65,7 +65,6 @@ class Analyzer final : private sema::Importer {
   std::deque<File> all_;
   std::map<std::string, File*> by_key_;
   std::vector<sema::Unit*> unfinished_;  // Brought and sound, but in no program yet.
-  File* collections_ = nullptr;
   Diagnostics* diagnostics_ = nullptr;
   int bring_depth_ = 0;
 };

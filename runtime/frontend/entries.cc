@@ -72,8 +72,9 @@ std::string Entries::TypeOf(Source source, Diagnostics& diagnostics) {
   if (last == nullptr) return "";
   const typed::Expr* value = index.values.at(last);
   std::string types = Spell(value->type);
-  for (size_t i = 1; i < sema::ResultCount(value); ++i)
-    types += ", " + Spell(value->As<typed::Call>()->signature()->results[i]);
+  const auto* call = value->As<typed::Call>();
+  for (size_t i = 1; call != nullptr && i < sema::ResultCount(value); ++i)
+    types += ", " + Spell(call->signature()->results[i]);
   return types;
 }
 

@@ -38,7 +38,7 @@ std::optional<Insight> Inspect(Analyzer& analyzer, Source source, uint32_t offse
       candidates.push_back(
           {Candidate::Kind::kModule, unit.source.Text(found->span), &bring->brought->source});
     for (const StandardModule& module : analyzer.modules()) {
-      if (module.name != kCollectionsModule)
+      if (module.name != sema::kBuiltinModule)
         candidates.push_back({Candidate::Kind::kModule, module.name});
     }
   }
@@ -54,14 +54,21 @@ std::string Declaration(const Candidate& candidate) {
     case Kind::kField: return fmt::format("{}: {}", name, Spell(type));
     case Kind::kType: return std::string(heading);
     case Kind::kModule: return fmt::format("module [{}]", name);
+    case Kind::kCase: {
+      std::string fields;
+      for (const Field& field : type->fields)
+        fields +=
+            fmt::format("{}{}: {}", fields.empty() ? "(" : ", ", field.name, Spell(field.type));
+      return fmt::format("{}.{}{}{}", Spell(type), name, fields, fields.empty() ? "" : ")");
+    }
     default: break;
   }
   // A method of lists and maps is declared as a function of `self`.
-  std::string_view rest = heading.substr(1);
-  if (source != nullptr && source->is_standard() && rest.starts_with("self: ")) {
-    rest.remove_prefix(rest.find_first_of(",)"));
-    if (rest.starts_with(", ")) rest.remove_prefix(2);
-  }
+  constexpr std::string_view kSelf = "(self: ";
+  const size_t self = source != nullptr && source->is_standard() ? heading.find(kSelf) : SIZE_MAX;
+  if (self == SIZE_MAX) return fmt::format("fun {}{}", name, heading);
+  std::string_view rest = heading.substr(heading.find_first_of(",)", self));
+  if (rest.starts_with(", ")) rest.remove_prefix(2);
   return fmt::format("fun {}({}", name, rest);
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/sema/symbols.h"
+
 namespace fw::frontend {
 namespace {
 
@@ -95,7 +97,7 @@ Location Files::Locate(std::string_view target, bool is_path, const fs::path& di
   const std::string name(is_path ? target.substr(0, target.rfind("-module.f")) : target);
   const Names names = {name + "-module.fw", name + "-module.fg"};
   const StandardModule* standard =
-      name == kCollectionsModule ? nullptr : FindStandardModule(name, modules);
+      name == sema::kBuiltinModule ? nullptr : FindStandardModule(name, modules);
   if (!is_path) return LocateModule(names, standard, directory);
   if (standard != nullptr && std::ranges::count(names, fs::path(target)) > 0) {
     return LocateModule({target}, standard, directory);

@@ -35,7 +35,4 @@ class Files {
 const StandardModule* FindStandardModule(std::string_view name,
                                          std::span<const StandardModule> modules);
 
-// The module that holds the methods of lists and maps. Scripts cannot bring it.
-inline constexpr std::string_view kCollectionsModule = "collections";
-
 }  // namespace fw::frontend

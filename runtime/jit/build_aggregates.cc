@@ -13,7 +13,8 @@ bool CopiesByField(const TypePair& types) {
   const auto is_plain = [&](const Field& field) {
     const Field* source = FindRecordField(types.from, field.name);
     return !field.type->Is(TypeKind::kArray) &&
-           (source != nullptr ? SameType(source->type, field.type) : !field.type->IsCollection());
+           (source != nullptr ? SameType(source->type, field.type)
+                              : !FieldNeedsDefault(field.type) && field.initial() == nullptr);
   };
   return types.to->Is(TypeKind::kRecord) && types.from->Is(TypeKind::kRecord) &&
          types.to->fields.size() <= kMaxFields && std::ranges::all_of(types.to->fields, is_plain);

@@ -118,7 +118,7 @@ void Builder::Return(const Instruction& i) {
 }
 
 // The call always fails, so the block's end is never reached.
-void Builder::NoResult(const Instruction& i) {
+void Builder::Fail(const Instruction& i) {
   Perform(i);
   block_->is_cold = true;
   Terminate(graph_.New(Opcode::kReturn, Rep::kNone));
@@ -159,7 +159,9 @@ void Builder::Translate(const Instruction& i) {
     case Op::kComplement: return Invert(i);
     case Op::kToDyn: return ToDyn(i);
     case Op::kFromDyn: return FromDyn(i);
+    case Op::kInterpolate:
     case Op::kToStr: return ToStr(i);
+    case Op::kCaseOf: return CaseOf(i);
     case Op::kShare:
     case Op::kLend:
     case Op::kReclaim: return Share(i);
@@ -203,7 +205,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kCallForeign: return CallForeign(i);
     case Op::kReturn:
     case Op::kReturnMany: return Return(i);
-    case Op::kNoResult: return NoResult(i);
+    case Op::kFail: return Fail(i);
     case Op::kPoll: return;
     default: return Perform(i);
   }

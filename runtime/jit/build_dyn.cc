@@ -152,6 +152,8 @@ void Builder::CalculateDyn(const Instruction& i, Arithmetic operation) {
 }
 
 void Builder::TestDyn(const Instruction& i, Comparison comparison, const TestUse& use) {
+  if (comparison <= Comparison::kNotEqual && RightDyn(i).tag->tags == TagBit(Tag::kNull))
+    return use({comparison}, slots_[i.b], TagValue(Tag::kNull));
   Label not_integers;
   Label not_numbers;
   Label performed;
@@ -217,7 +219,7 @@ void Builder::FromDyn(const Instruction& i) {
   Label slow;
   Label done;
   const auto unless_tag_is = [&](Tag tag, Label& otherwise) {
-    if (!MayBe(value.tag, TagBit(tag))) Goto(otherwise);
+    if (!MayBe(value.tag, TagValue(tag)->tags)) Goto(otherwise);
     GotoUnless(kEqual, value.tag, TagValue(tag), otherwise, Likely::kTrue);
   };
   if (type->IsNumber() && i.kind() != Kind::kI8) {
@@ -235,11 +237,11 @@ void Builder::FromDyn(const Instruction& i) {
   } else if (type->Is(TypeKind::kBool)) {
     UnlessTagAtMost(value.tag, Tag::kBool, slow, Likely::kTrue);
     Set(i.a, Compare(kNotEqual, value.bits, graph_.Word(0)));
-  } else if (type->Is(TypeKind::kFunction)) {
+  } else if (type->Is(TypeKind::kFunction) || type->Is(TypeKind::kOptional)) {
     Goto(slow);
   } else {
     unless_tag_is(TagOf(type), slow);
-    if (i.kind() == Kind::kRef) {
+    if (TagOf(type) == Tag::kObject) {
       GotoUnless(kEqual, Load(Rep::kI64, {Region::kConstant, value.bits}), graph_.Pointer(type),
                  slow, Likely::kTrue);
     }

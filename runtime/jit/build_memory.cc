@@ -95,6 +95,14 @@ void Builder::Length(const Instruction& i) {
                                   : ListField(value, kListLength));
 }
 
+void Builder::CaseOf(const Instruction& i) {
+  Inst* cell = slots_[i.b];
+  if (cell->IsConstant() && cell->number != 0)
+    return Set(i.a, graph_.Int(TypeOfCell(std::bit_cast<gc::Cell*>(cell->number))->length));
+  Inst* header = Load(Rep::kI64, {Region::kConstant, cell});
+  Set(i.a, Load(Rep::kI32, {Region::kConstant, header, offsetof(Type, length)}));
+}
+
 // What a load or a store uses, after its checks.
 Builder::Place Builder::Locate(const Instruction& i) {
   const Kind kind = i.kind();

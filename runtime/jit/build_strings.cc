@@ -92,7 +92,7 @@ void Builder::ToStr(const Instruction& i) {
     GotoUnless(kBelow, value, graph_.Int(kFirstNonAscii), slow, Likely::kTrue);
     Set(i.a, Binary(Opcode::kOr, Emit(Opcode::kZeroExtend, Rep::kI64, {value}),
                     static_cast<int64_t>(Str::Inline(0, 1).word())));
-  } else if (type->Is(TypeKind::kDyn)) {
+  } else if (i.kind() == Kind::kDyn) {
     GotoUnless(kEqual, value, TagValue(Tag::kStr), slow);
     Set(i.a, slots_[i.b + 1]);
   } else {

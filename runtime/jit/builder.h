@@ -148,7 +148,7 @@ class Builder {
   Label& Target(const Instruction& i) { return frame_->labels[frame_->at + i.a]; }
   void Switch(const Instruction& i);
   void Return(const Instruction& i);
-  void NoResult(const Instruction& i);
+  void Fail(const Instruction& i);
   void PollAfter(int32_t start);
 
   // build_loops.cc
@@ -235,6 +235,7 @@ class Builder {
   Inst* NotNull(Inst* object);
   Inst* ListField(Inst* list, int64_t offset);
   void Length(const Instruction& i);
+  void CaseOf(const Instruction& i);
   Place Locate(const Instruction& i);
   void LoadGlobal(const Instruction& i);
   void SlotAddress(const Instruction& i);

@@ -91,8 +91,10 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
     case Op::kMapSet:
     case Op::kMapRemove: return ChangedBy(Region::kMapShape);
     case Op::kWithByte: return ChangedBy(Region::kStringBytes);
-    case Op::kAddCollections:
+    case Op::kSetDefaults:
     case Op::kOverwrite: return HeapRegions() & ~Between(0, kFirstOfKinds);
+    case Op::kPrint:
+    case Op::kInterpolate: return instruction.variant() ? AllRegions() : Regions();
     case Op::kCall: return {};
     case Op::kCallForeign:
       for (const auto [type, is_inout] : SignatureOf(instruction)->parameters) {

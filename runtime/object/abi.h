@@ -140,7 +140,7 @@ struct Abi<Map<K, V>*> : SlotAbi<Map<K, V>*> {
   }
 };
 
-// In the methods of lists and maps, where T and K stand for the receiver's types.
+// For a generic native, which declares the type parameters T and K.
 template <>
 struct Abi<AnyList*> : SlotAbi<AnyList*> {
   static std::string Spelling() { return "T[]"; }

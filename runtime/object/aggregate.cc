@@ -6,20 +6,12 @@
 #include <vector>
 
 #include "runtime/object/conversions.h"
-#include "runtime/object/list.h"
-#include "runtime/object/map.h"
+#include "runtime/object/defaults.h"
 
 namespace fw {
 namespace {
 
 bool HasReferences(const Type* type) { return !LayoutOfContents(type)->runs.empty(); }
-
-void AddCollectionsToField(std::byte* place, const Type* type) {
-  auto* slot = reinterpret_cast<gc::Cell**>(place);
-  if (type->Is(TypeKind::kList)) gc::Store(slot, AnyList::New(type));
-  if (type->Is(TypeKind::kMap)) gc::Store(slot, AnyMap::New(type));
-  if (type->Is(TypeKind::kArray)) AddCollections(place, type);
-}
 
 // Copying bytes gives each string in them a second holder.
 void ShareStrings(const std::byte* contents, const Type* type) {
@@ -47,7 +39,7 @@ void Reset(std::byte* place, const Type* type, bool is_inline) {
   const size_t size = is_inline ? ElementSize(type) : FieldSize(type);
   if (is_inline ? HasReferences(type) : IsTraced(KindOf(type))) gc::WillWrite(place, size);
   std::memset(place, 0, size);
-  is_inline ? AddCollections(place, type) : AddCollectionsToField(place, type);
+  is_inline ? SetDefaults(place, type) : SetDefault(place, type);
 }
 
 // Follows references between records with a work list, as they may be long chains or cycles. Each
@@ -111,7 +103,7 @@ class Conversion {
       const bool is_array = field.type->Is(TypeKind::kArray);
       const Field* source = FindRecordField(records.from_type, field.name);
       if (source == nullptr) {
-        Reset(to, field.type, is_array);
+        field.initial() != nullptr ? SetInitial(to, field) : Reset(to, field.type, is_array);
         continue;
       }
       const Transfer transfer{to, field.type, records.from + source->offset, source->type};
@@ -157,20 +149,13 @@ class Conversion {
 }  // namespace
 
 std::byte* NewZeroed(const Type* type) {
+  if (type->Is(TypeKind::kVariant)) {
+    return reinterpret_cast<std::byte*>(
+        gc::Allocate(&type->layout, sizeof(gc::Cell) + type->layout.element_size));
+  }
   const size_t size = std::max(ElementSize(type), sizeof(Slot));
   return reinterpret_cast<std::byte*>(
       gc::Allocate(LayoutOfContents(type), sizeof(gc::Cell) + size) + 1);
-}
-
-void AddCollections(std::byte* contents, const Type* type) {
-  if (!type->holds_collection && !FieldHoldsCollection(type)) return;
-  for (const Field& field : type->fields)
-    AddCollectionsToField(contents + field.offset, field.type);
-  for (size_t i = 0; i < type->length; ++i) {
-    std::byte* element = contents + i * ElementSize(type->element);
-    type->element->Is(TypeKind::kRecord) ? AddCollections(element, type->element)
-                                         : AddCollectionsToField(element, type->element);
-  }
 }
 
 Result<> StoreAggregate(std::byte* to, const Type* to_type, const std::byte* from,

@@ -9,11 +9,8 @@
 
 namespace fw {
 
-// The contents of a new record or array.
+// The contents of a new record or array, or the cell of a new case of a variant.
 std::byte* NewZeroed(const Type* type);
-
-// Gives each list and map in a zeroed record or array, or among a class's own fields, its default.
-void AddCollections(std::byte* contents, const Type* type);
 
 enum class Padding : uint8_t {
   kKeep,     // Elements past the source's end stay as they are.

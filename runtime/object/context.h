@@ -47,7 +47,8 @@ class Context {
   Output output;
   std::vector<std::string> arguments;  // The script's name comes first.
   std::string script_directory;
-  int exit_status = 0;  // For when the program ends by itself.
+  int exit_status = 0;          // For when the program ends by itself.
+  bool shares_success = false;  // No script assigns to the fields of an Err::Result.
   FaultPtr fault;
   std::vector<InterruptHandler> interrupt_handlers;
   std::vector<const Type**> type_caches;  // TypeOf's, which end with this program.

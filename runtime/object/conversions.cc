@@ -42,13 +42,21 @@ Result<> CastToBool(Dyn value, Slot* slots) {
 }
 
 Result<> CastToReference(Dyn value, const Type* type, Slot* slots) {
-  const Type* held = TypeOfDyn(value);
-  const bool fits = value.tag == Tag::kNull      ? !type->IsCollection()
-                    : type->Is(TypeKind::kClass) ? IsSubclass(held, type)
-                                                 : SameType(held, type);
-  if (!fits)
-    return Fail("Cannot cast Dynamic value to {}.\nIt holds: {}", Spell(type), Spell(held));
+  if (value.tag == Tag::kNull ? !type->Has(kIsNullable) : !IsOfType(value, type)) {
+    return Fail("Cannot cast Dynamic value to {}.\nIt holds: {}", Spell(type),
+                Spell(TypeOfDyn(value)));
+  }
   *slots = value.bits;
+  return {};
+}
+
+Result<> CastToOptional(Dyn value, const Type* type, Slot* slots) {
+  if (KindOf(type) == Kind::kRef) return CastToReference(value, type, slots);
+  if (value.tag != Tag::kNull) {
+    if (Result<> held = FromDyn(value, type->element, slots); !held.ok()) return held;
+    value = ToDyn(type->element, slots);
+  }
+  Write(slots, value);
   return {};
 }
 
@@ -105,6 +113,25 @@ Result<> FromDyn(Dyn value, const Type* type, Slot* slots) {
   return LosesDigits(value, type);
 }
 
+bool IsOfType(Dyn value, const Type* type) {
+  if (value.tag == Tag::kNull) return type->Is(TypeKind::kOptional) || type->Is(TypeKind::kDyn);
+  type = WithoutOptional(type);
+  if (type->IsInteger() && value.IsInteger()) {
+    return type->Is(TypeKind::kInt8)  ? std::in_range<int8_t>(value.integer())
+           : type->Is(TypeKind::kInt) ? std::in_range<int32_t>(value.integer())
+                                      : true;
+  }
+  const Type* held = TypeOfDyn(value);
+  return type->Is(TypeKind::kDyn) || IsSubclass(held, type) || SameType(held, type) ||
+         (type->Is(TypeKind::kDeci) && value.IsDecimal());
+}
+
+Result<> RequireType(Dyn value, const Type* type) {
+  if (IsOfType(value, type) || (value.IsNumber() && WithoutOptional(type)->IsNumber())) return {};
+  return Fail("Cannot convert {} to {}.\nTest the value with 'is' first.", Spell(TypeOfDyn(value)),
+              Spell(type));
+}
+
 Result<> CastDyn(Dyn value, const Type* type, Slot* slots) {
   switch (type->kind) {
     case TypeKind::kInt8: return CastToNumber<int8_t>(value, "Int8", slots);
@@ -116,6 +143,8 @@ Result<> CastDyn(Dyn value, const Type* type, Slot* slots) {
     case TypeKind::kBool: return CastToBool(value, slots);
     case TypeKind::kStr: Write(slots, ToStr(value)); return {};
     case TypeKind::kDyn: Write(slots, value); return {};
+    case TypeKind::kOptional: return CastToOptional(value, type, slots);
+    case TypeKind::kVariant:
     case TypeKind::kNull:
     case TypeKind::kNothing:
     case TypeKind::kError:

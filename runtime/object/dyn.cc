@@ -20,7 +20,7 @@ const Type* TypeOfDyn(Dyn value) {
     case Tag::kObject: return TypeOfCell(value.cell());
     case Tag::kFunction: return reinterpret_cast<const ClosureShape*>(value.cell()->layout)->type;
   }
-  __builtin_unreachable();
+  return std::bit_cast<const Type*>(value.tag);
 }
 
 }  // namespace fw

@@ -23,11 +23,13 @@ enum class Tag : uint64_t {
   kChar,
   kNull,
   kStr = gc::kFirstReferenceTag,
-  kObject,  // An instance, list or map, never null.
+  kObject,  // An instance, list, map or variant, never null.
   kFunction,
+  // A record has no header of its own if it lies in an array, so its tag is the address of its
+  // Type.
 };
 
-constexpr Tag TagOf(const Type* type) {
+inline Tag TagOf(const Type* type) {
   switch (type->kind) {
     case TypeKind::kInt8: return Tag::kInt8;
     case TypeKind::kInt: return Tag::kInt;
@@ -39,15 +41,17 @@ constexpr Tag TagOf(const Type* type) {
     case TypeKind::kStr: return Tag::kStr;
     case TypeKind::kNull: return Tag::kNull;
     case TypeKind::kFunction: return Tag::kFunction;
+    case TypeKind::kRecord: return std::bit_cast<Tag>(type);
+    case TypeKind::kOptional: return TagOf(type->element);
     case TypeKind::kClass:
+    case TypeKind::kVariant:
     case TypeKind::kList:
     case TypeKind::kMap:
     // No dyn holds these.
     case TypeKind::kDyn:
     case TypeKind::kNothing:
     case TypeKind::kError:
-    case TypeKind::kArray:
-    case TypeKind::kRecord: return Tag::kObject;
+    case TypeKind::kArray: return Tag::kObject;
   }
 }
 
@@ -64,6 +68,7 @@ struct Dyn {
 
   [[nodiscard]] bool IsInteger() const { return tag <= Tag::kInt64; }
   [[nodiscard]] bool IsDecimal() const { return tag == Tag::kDeci || tag == Tag::kDeci32; }
+  [[nodiscard]] bool IsRecord() const { return tag > Tag::kFunction; }
   [[nodiscard]] bool IsNumber() const { return IsInteger() || IsDecimal(); }
 
   [[nodiscard]] int64_t integer() const { return static_cast<int64_t>(bits); }

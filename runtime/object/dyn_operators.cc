@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/object/aggregate.h"
 #include "runtime/object/print.h"
 
 namespace fw {
@@ -95,6 +96,10 @@ std::partial_ordering CompareNumbers(Dyn a, Dyn b) {
 bool Equal(Dyn a, Dyn b) {
   if (a.tag < Tag::kNull && b.tag < Tag::kNull)
     return AreNumeric(a, b) && CompareNumbers(a, b) == 0;
+  if (a.IsRecord() || (a.tag == Tag::kObject && TypeOfDyn(a)->Is(TypeKind::kVariant))) {
+    return SameContents(TypeOfDyn(a), std::bit_cast<const std::byte*>(a.bits), TypeOfDyn(b),
+                        std::bit_cast<const std::byte*>(b.bits));
+  }
   return a.tag == b.tag && (a.tag == Tag::kStr ? a.str() == b.str() : a.bits == b.bits);
 }
 

@@ -24,9 +24,10 @@ struct Fault {
   enum class Cause : uint8_t {
     kError,
     kStackOverflow,
-    kNullObject,  // These three get their message from their place, which is a name.
+    kNullObject,  // These four get their message once their place is known.
     kUnsetFunction,
     kNoResult,
+    kNullValue,
     kCancelled,     // The task is to end, and nothing is reported.
     kTerminated,    // The process is to end with `signal`, and nothing more is to run.
     kOutputClosed,  // Nobody reads standard output any more, so the run ends quietly.

@@ -43,7 +43,11 @@ struct Native {
   NativeEffect effect = NativeEffect::kAnything;
   Intrinsic intrinsic = Intrinsic::kNone;
   bool takes_rest = false;
-  bool interrupts = false;  // It adds an interrupt handler, so a program that uses it must poll.
+  bool interrupts = false;     // It adds an interrupt handler, so a program that uses it must poll.
+  bool never_returns = false;  // So a call of it may stand where any value is wanted.
+  // For the checker: why the native cannot work on `type`, or else empty. `type` is the first type
+  // argument of a generic one. The one that formats a hole also gets the hole's specifier.
+  std::string (*objection)(const Type* type, std::string_view specifier) = nullptr;
 };
 
 // A native returns void, a value, a std::tuple of values, or a Result of any of those.
@@ -176,7 +180,8 @@ class Module {
   template <size_t N>
   using Names = std::array<std::string_view, N>;
 
-  // A parameter is its name, or "name = default". Functions may share a name, as overloads.
+  // A parameter is its name, or "name = default". Functions may share a name, as overloads. The
+  // name of a generic one ends with its type parameters, as in "copy<T>".
   template <auto Fn>
   Native& Def(std::string_view name, const Names<Binding<Fn>::kArity>& parameters = {}) {
     return Bind<Binding<Fn>>(name, parameters);

@@ -11,7 +11,7 @@
 namespace fw {
 namespace {
 
-// A value in memory, or the contents of a record, array, list or map.
+// A value in memory, or the contents of a record, array, list, map or variant.
 struct Typed {
   const Type* type;
   const std::byte* address;
@@ -20,7 +20,7 @@ struct Typed {
 // Comparing such a value again costs less than remembering it.
 bool IsSmallAndFlat(Typed value) {
   constexpr int64_t kShortList = 32;
-  if (value.type->Is(TypeKind::kRecord))
+  if (value.type->Is(TypeKind::kRecord) || value.type->Is(TypeKind::kVariant))
     return std::ranges::all_of(value.type->fields, &Type::IsPrimitive, &Field::type);
   return value.type->Is(TypeKind::kList) && value.type->element->IsPrimitive() &&
          reinterpret_cast<const AnyList*>(value.address)->length <= kShortList;
@@ -50,7 +50,9 @@ class ContentComparison {
       case TypeKind::kArray: return Arrays(a, b);
       case TypeKind::kList: return Lists(a, b);
       case TypeKind::kMap: return Maps(a, b);
+      case TypeKind::kVariant: return Variants(a, b);
       case TypeKind::kClass:
+      case TypeKind::kOptional:
       case TypeKind::kFunction:
       case FW_SIMPLE_KINDS: return false;
     }
@@ -63,6 +65,12 @@ class ContentComparison {
       const bool is_inline = x.type->Is(TypeKind::kArray) || y.type->Is(TypeKind::kArray);
       return x.name == y.name && (is_inline ? Contents(left, right) : Values(left, right));
     });
+  }
+
+  bool Variants(Typed a, Typed b) {
+    for (Typed* each : {&a, &b})
+      each->type = TypeOfCell(reinterpret_cast<const gc::Cell*>(each->address));
+    return a.type == b.type && Records(a, b);
   }
 
   bool Arrays(Typed a, Typed b) {
@@ -99,11 +107,11 @@ class ContentComparison {
   bool Maps(Typed a, Typed b) {
     auto* left = std::bit_cast<AnyMap*>(a.address);
     auto* right = std::bit_cast<AnyMap*>(b.address);
-    if (left->length != right->length || a.type->key != b.type->key) return false;
+    if (left->length != right->length || !SameType(a.type->key, b.type->key)) return false;
     AnyMap::Cursor cursor;
     while (AnyMap::Entry* entry = left->Next(cursor)) {
-      const Slot* other = a.type->key->Is(TypeKind::kStr) ? right->Find<Kind::kStr>(entry->key)
-                                                          : right->Find<Kind::kI64>(entry->key);
+      const Slot* other = HasTextKeys(a.type) ? right->Find<Kind::kStr>(entry->key)
+                                              : right->Find<Kind::kI64>(entry->key);
       if (other == nullptr ||
           !Values({a.type->element, reinterpret_cast<const std::byte*>(entry->value())},
                   {b.type->element, reinterpret_cast<const std::byte*>(other)})) {
@@ -116,14 +124,12 @@ class ContentComparison {
   bool Values(Typed a, Typed b) {
     const Dyn left = ToDyn(a.type, a.address);
     const Dyn right = ToDyn(b.type, b.address);
-    if (left.tag != Tag::kObject || right.tag != Tag::kObject) return Equal(left, right);
-    if (left.bits == right.bits) return true;
-    const auto contents = [](const Type* type, Dyn value) {
-      return Typed{type->Is(TypeKind::kDyn) ? TypeOfDyn(value) : type,
-                   std::bit_cast<const std::byte*>(value.bits)};
-    };
-    a = contents(a.type, left);
-    b = contents(b.type, right);
+    const auto has_parts = [](Dyn value) { return value.tag == Tag::kObject || value.IsRecord(); };
+    if (!has_parts(left) || !has_parts(right))
+      return has_parts(left) == has_parts(right) && Equal(left, right);
+    if (left.bits == right.bits && left.tag == right.tag) return true;
+    a = {TypeOfDyn(left), std::bit_cast<const std::byte*>(left.bits)};
+    b = {TypeOfDyn(right), std::bit_cast<const std::byte*>(right.bits)};
     if (a.type->Is(TypeKind::kClass)) return false;
     if (IsSmallAndFlat(a)) return Contents(a, b);
     if (met_.emplace(a.address, b.address, a.type).second) pending_.emplace_back(a, b);
@@ -137,7 +143,7 @@ class ContentComparison {
 }  // namespace
 
 bool SameContents(const Type* a_type, const std::byte* a, const Type* b_type, const std::byte* b) {
-  return ContentComparison().Run({a_type, a}, {b_type, b});
+  return ContentComparison().Run({WithoutOptional(a_type), a}, {WithoutOptional(b_type), b});
 }
 
 }  // namespace fw

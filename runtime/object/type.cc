@@ -30,13 +30,15 @@ class TypeComparison {
     if (a->kind != b->kind) return false;
     switch (a->kind) {
       case TypeKind::kArray: return a->length == b->length && SameShape(a->element, b->element);
+      case TypeKind::kOptional:
       case TypeKind::kList: return SameShape(a->element, b->element);
-      case TypeKind::kMap: return a->key == b->key && SameShape(a->element, b->element);
+      case TypeKind::kMap: return SameShape(a->key, b->key) && SameShape(a->element, b->element);
       case TypeKind::kFunction: return SameSignature(a, b);
       case TypeKind::kRecord:
         if (assumed_.emplace(a, b).second) records_.emplace_back(a, b);
         return true;
       case TypeKind::kClass:
+      case TypeKind::kVariant:
       case FW_SIMPLE_KINDS: return false;
     }
   }
@@ -100,10 +102,26 @@ size_t FieldSize(const Type* type) {
   return std::min(kCeiling, type->length * std::min(kCeiling, ElementSize(type->element)));
 }
 
-bool FieldHoldsCollection(const Type* type) {
+bool FieldNeedsDefault(const Type* type) {
   const Type* element = InnermostElement(type);
-  return element->IsCollection() || (type->Is(TypeKind::kArray) && element->Is(TypeKind::kRecord) &&
-                                     element->holds_collection);
+  if (element->Is(TypeKind::kOptional)) return KindOf(element) == Kind::kDyn;
+  if (element->Is(TypeKind::kRecord)) return element != type && element->needs_defaults;
+  return element->IsCollection() || element->Is(TypeKind::kVariant);
+}
+
+bool AnyPart(const Type* type, bool (*holds)(const Type*)) {
+  std::set<const Type*> seen;
+  for (std::vector<const Type*> pending = {type}; !pending.empty();) {
+    const Type* part = pending.back();
+    pending.pop_back();
+    if (part == nullptr || !seen.insert(part).second) continue;
+    if (holds(part)) return true;
+    if (part->Is(TypeKind::kClass)) continue;
+    pending.insert(pending.end(), {part->element, part->key});
+    pending.insert(pending.end(), part->cases.begin(), part->cases.end());
+    for (const Field& field : part->fields) pending.push_back(field.type);
+  }
+  return false;
 }
 
 const gc::Layout* LayoutOf(Kind kind) {
@@ -132,6 +150,9 @@ std::string Spell(const Type* type) {
     case TypeKind::kList: return Spell(type->element) + "[]";
     case TypeKind::kMap: return "[" + Spell(type->key) + ": " + Spell(type->element) + "]";
     case TypeKind::kFunction: return SpellFunction(type);
+    case TypeKind::kOptional: return Spell(type->element) + "?";
+    case TypeKind::kVariant:
+      return std::string((type->parent != nullptr ? type->parent : type)->name);
     case TypeKind::kClass:
     case FW_SIMPLE_KINDS: return std::string(type->name);
     case TypeKind::kRecord: {

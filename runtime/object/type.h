@@ -1,6 +1,6 @@
 // FlowWing's types, as the checker compares them and as the runtime lays them out.
 //
-// Invariant: zeroed memory is a valid default, except that a list or a map is never null.
+// Invariant: zeroed memory is a valid default, except where FieldNeedsDefault says otherwise.
 
 #pragma once
 
@@ -10,10 +10,12 @@
 #include <string_view>
 
 #include "gc/layout.h"
+#include "runtime/base/source.h"
 #include "runtime/object/slot.h"
 
 namespace fw {
 
+struct Closure;
 struct Function;
 struct Type;
 
@@ -38,6 +40,8 @@ enum class TypeKind : uint8_t {
   kFunction,
   kList,
   kMap,
+  kVariant,   // Also each of its cases, whose `parent` it is.
+  kOptional,  // Held as a reference if its `element` is, and otherwise as a dyn.
 };
 
 void operator<(TypeKind, TypeKind) = delete;
@@ -81,9 +85,11 @@ constexpr TypeFacts FactsOf(TypeKind kind) {
     case kFunction: return {Kind::kRef, kIsNullable | kFitsInDyn};
     case kNothing: return {Kind::kRef, 0};
     case kArray: return {Kind::kRef, kIsInline};
-    case kRecord: return {Kind::kRef, kIsInline | kIsNullable};
+    case kRecord: return {Kind::kRef, kIsInline | kIsNullable | kFitsInDyn};
     case kList:
     case kMap: return {Kind::kRef, kIsCollection | kFitsInDyn};
+    case kVariant: return {Kind::kRef, kFitsInDyn};
+    case kOptional: return {Kind::kDyn, kIsNullable | kFitsInDyn};
   }
 }
 
@@ -95,11 +101,34 @@ constexpr TypeFacts FactsOf(TypeKind kind) {
   case TypeKind::kDyn: case TypeKind::kNull: case TypeKind::kNothing: case TypeKind::kError
 // clang-format on
 
+// A constant, in a form that needs no heap.
+struct Initial {
+  const Type* type;
+  Slot bits = 0;
+  std::string_view text;
+  std::span<const Initial> parts;       // Of a list, a record or a case.
+  const struct Field* field = nullptr;  // Which part of a record or a case it is.
+  bool is_default = false;              // Of its type.
+};
+
+// What the declaration of a record's field, or of a variant's case, says besides its type.
+struct Declared {
+  const Source* source;
+  Span name;
+  std::string_view outer_name;       // For files and messages. Empty if it is the field's own.
+  const Initial* initial = nullptr;  // The field's default. Null if none is written.
+};
+
 struct Field {
   std::string_view name;
   const Type* type = nullptr;
   size_t offset = 0;     // From the address that a value of the record or class holds.
   int32_t position = 0;  // Among the fields as they were declared.
+  const Declared* declared = nullptr;
+
+  [[nodiscard]] const Initial* initial() const {
+    return declared != nullptr ? declared->initial : nullptr;
+  }
 };
 
 struct Parameter {
@@ -108,21 +137,26 @@ struct Parameter {
 };
 
 // A record or an array is the address of its contents, which may lie inside another array or
-// record. An instance, list or map is the address of its cell, whose header is its Type.
+// record. An instance, list or map is the address of its cell, whose header is its Type. A
+// variant's header is the Type of its case.
 struct Type {
-  gc::Layout layout;             // Of a record, instance, list or map.
+  gc::Layout layout;             // Of a record, instance, list, map or case.
   Function** methods = nullptr;  // Of a class, by method number.
   TypeKind kind = TypeKind::kError;
-  bool holds_collection = false;  // Of a record: whether its default needs more than zeroes.
+  bool needs_defaults = false;    // Some field of it does not start as zeroes.
   bool is_result = false;         // It is Err::Result, or a subclass of that.
-  uint32_t length = 0;            // Of an array.
+  uint32_t length = 0;            // Of an array. For a case, its position among the `cases`.
   std::string_view name;          // Empty if the type is only a shape.
-  const Type* element = nullptr;  // Of an array or list; a map's value.
+  const Type* element = nullptr;  // Of an array, list or optional; a map's value.
   const Type* key = nullptr;
   const Type* parent = nullptr;
-  std::span<Field> fields;  // A record's, sorted by name; a class's own, as declared.
+  std::span<Field> fields;  // A record's, sorted by name; a class's own or a case's, as declared.
   std::span<const Parameter> parameters;
   std::span<const Type* const> results;
+  std::span<Type* const> cases;
+  const Declared* declared = nullptr;  // Of a case.
+  gc::Cell* constant = nullptr;        // The one value of a case that has no fields.
+  Closure* to_string = nullptr;        // The method that an instance prints by, if it has one.
 
   [[nodiscard]] constexpr bool Is(TypeKind other) const { return kind == other; }
   [[nodiscard]] constexpr bool Has(unsigned traits) const {
@@ -149,11 +183,22 @@ inline constexpr Type kNullType{.kind = TypeKind::kNull, .name = "null"};
 inline constexpr Type kNothingType{.kind = TypeKind::kNothing, .name = "nthg"};
 inline constexpr Type kErrorType{.kind = TypeKind::kError, .name = "?"};
 
-constexpr Kind KindOf(const Type* type) { return FactsOf(type->kind).held_as; }
+constexpr Kind KindOf(const Type* type) {
+  const bool is_reference = type->Is(TypeKind::kOptional) && KindOf(type->element) == Kind::kRef;
+  return is_reference ? Kind::kRef : FactsOf(type->kind).held_as;
+}
+
+constexpr const Type* WithoutOptional(const Type* type) {
+  return type->Is(TypeKind::kOptional) ? type->element : type;
+}
+
+// Whether a map holds keys of this type as strings: see keys.h.
+constexpr bool IsEncodedKey(const Type* type) { return !type->IsPrimitive(); }
+constexpr bool HasTextKeys(const Type* map) { return !map->key->IsScalar(); }
 
 constexpr int SlotCount(const Type* type) { return SlotCount(KindOf(type)); }
 
-// The type in the header of an instance, list or map.
+// The type in the header of an instance, list, map or variant.
 inline const Type* TypeOfCell(const gc::Cell* cell) {
   return reinterpret_cast<const Type*>(cell->layout);
 }
@@ -174,8 +219,13 @@ size_t ElementSize(const Type* type);
 size_t FieldSize(const Type* type);
 inline constexpr size_t kMaxValueBytes = (size_t{1} << 31) - 1;
 
-// Whether a field of this type holds a list or a map, and so cannot be left as zeroes.
-bool FieldHoldsCollection(const Type* type);
+// Whether a field of this type cannot be left as zeroes: a list, a map and a variant are never
+// null, and the zeroes of a dyn are not null.
+bool FieldNeedsDefault(const Type* type);
+
+// Whether `holds` is true of `type`, or of any type that its values are made of. It does not look
+// inside instances and functions.
+bool AnyPart(const Type* type, bool (*holds)(const Type*));
 
 // Of a cell that holds values of one kind.
 const gc::Layout* LayoutOf(Kind kind);

@@ -96,9 +96,21 @@ const Type* TypeTable::MapOf(const Type* key, const Type* value) {
                  .key = key});
 }
 
+const Type* TypeTable::OptionalOf(const Type* element) {
+  return Intern({.kind = TypeKind::kOptional, .element = WithoutOptional(element)});
+}
+
 const Type* TypeTable::FunctionOf(std::span<const Parameter> parameters,
                                   std::span<const Type* const> results) {
   return Intern({.kind = TypeKind::kFunction, .parameters = parameters, .results = results});
+}
+
+const Type* TypeTable::Template() {
+  if (template_ != nullptr) return template_;
+  template_ = Declare(TypeKind::kRecord, "Template");
+  SetFields(template_, {{{"pieces", ListOf(&kStrType)}, {"values", ListOf(&kDynType)}}});
+  LayOut(template_);
+  return template_;
 }
 
 Type* TypeTable::Declare(TypeKind kind, std::string_view name) {
@@ -111,11 +123,20 @@ void TypeTable::SetFields(Type* type, std::span<const Field> fields) {
   if (type->Is(TypeKind::kRecord)) std::ranges::sort(type->fields, {}, &Field::name);
 }
 
+void TypeTable::SetCases(Type* variant, std::span<Type* const> cases) {
+  variant->cases = arena_.Copy(cases);
+  for (uint32_t position = 0; Type * each : cases) {
+    each->parent = variant;
+    each->length = position++;
+    if (each->fields.empty()) each->constant = arena_.New<gc::Cell>(&each->layout);
+  }
+}
+
 void TypeTable::LayOut(Type* type) {
-  const size_t header = type->Is(TypeKind::kClass) ? sizeof(gc::Cell) : 0;
+  const size_t header = type->Is(TypeKind::kRecord) ? 0 : sizeof(gc::Cell);
   std::vector<gc::Run> runs;
   size_t size = 0;
-  if (type->parent != nullptr) {
+  if (type->Is(TypeKind::kClass) && type->parent != nullptr) {
     runs.assign(type->parent->layout.runs.begin(), type->parent->layout.runs.end());
     size = type->parent->layout.element_size;
   }
@@ -124,7 +145,7 @@ void TypeTable::LayOut(Type* type) {
     field.offset = header + size;
     AddFieldRuns(runs, field.type, size);
     size += FieldSize(field.type);
-    type->holds_collection |= FieldHoldsCollection(field.type);
+    type->needs_defaults |= FieldNeedsDefault(field.type) || field.initial() != nullptr;
   }
   type->layout = {.element_size = AlignUp(std::max<size_t>(size, 1), sizeof(Slot)),
                   .runs = arena_.Copy(runs)};

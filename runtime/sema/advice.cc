@@ -16,15 +16,50 @@ using Kind = Candidate::Kind;
 
 // What other languages call things, and what FlowWing does.
 constexpr std::pair<std::string_view, std::string_view> kTranslations[] = {
-    {"this", "self"},    {"nil", "null"},     {"None", "null"},   {"NULL", "null"},
-    {"True", "true"},    {"False", "false"},  {"not", "!"},       {"string", "str"},
-    {"String", "str"},   {"float", "deci"},   {"double", "deci"}, {"boolean", "bool"},
-    {"void", "nthg"},    {"long", "int64"},   {"int32", "int"},   {"any", "dyn"},
-    {"printf", "print"}, {"len", ".length()"}};
+    {"this", "self"},
+    {"nil", "null"},
+    {"None", "null"},
+    {"NULL", "null"},
+    {"True", "true"},
+    {"False", "false"},
+    {"not", "!"},
+    {"string", "str"},
+    {"String", "str"},
+    {"float", "deci"},
+    {"double", "deci"},
+    {"boolean", "bool"},
+    {"void", "nthg"},
+    {"long", "int64"},
+    {"int32", "int"},
+    {"any", "dyn"},
+    {"printf", "print"},
+    {"len", ".length()"},
+    {"and", "&&"},
+    {"range", "for var i := 0 to < n"},
+    {"enumerate", "for var i, item in items"},
+    {"sum", "items.sum()"},
+    {"sorted", "items.sort()"},
+    {"isinstance", "value is Type"},
+    {"List", "T[]"},
+    {"list", "T[]"},
+    {"Dict", "[K: V]"},
+    {"dict", "[K: V]"},
+    {"Optional", "T?"},
+    {"Set", "collections::Set<T>"},
+    {"set", "collections::Set<T>"},
+    {"input", "io::readLine()"},
+    {"min", "math::min"},
+    {"max", "math::max"},
+    {"abs", "math::abs"},
+    {"round", "math::round"}};
 constexpr std::pair<std::string_view, std::string_view> kMethodTranslations[] = {
-    {"size", "length"},       {"len", "length"},     {"append", "push"}, {"add", "push"},
-    {"includes", "contains"}, {"contains", "has"},   {"get", "getOr"},   {"delete", "remove"},
-    {"containsKey", "has"},   {"remove", "removeAt"}};
+    {"size", "length"},    {"len", "length"},          {"append", "push"},
+    {"add", "push"},       {"includes", "contains"},   {"contains", "has"},
+    {"delete", "remove"},  {"containsKey", "has"},     {"remove", "removeAt"},
+    {"extend", "pushAll"}, {"setdefault", "getOrPut"}, {"strip", "trim"},
+    {"upper", "toUpper"},  {"lower", "toLower"},       {"splitlines", "lines"},
+    {"find", "indexOf"},   {"index", "indexOf"},       {"some", "any"},
+    {"every", "all"},      {"ljust", "padRight"},      {"rjust", "padLeft"}};
 
 // The edits from one to the other, where swapping neighbours is one and letter case is none.
 size_t Distance(std::string_view a, std::string_view b) {
@@ -63,15 +98,19 @@ const Candidate* Nearest(std::string_view name, const std::vector<Candidate>& ca
   return nearest;
 }
 
+constexpr std::string_view kIsPrivate = "a name that starts with '_' is private to its module";
+
 std::string AdviceOnMember(std::string_view name, const Type* type,
                            const std::vector<Candidate>& members) {
   constexpr size_t kMaxListed = 20;
-  if (type->Is(kStr))
-    return "strings have no members: 'bring text', and call text::length(s) and the like";
   if (type->Is(kDyn))
     return "a variable with no type is dyn: declare it with ':=', or give it a type";
+  if (type->Is(kVariant)) return "a variant's fields are named in a switch: 'case Circle(radius):'";
+  if (type->Is(kMap) && name == "items") return "write 'for var key, value in map'";
+  if (type->Is(kStr) && name == "join") return "write 'parts.join(separator)'";
   const auto same = std::ranges::find(members, name, &Candidate::name);
   if (same != members.end()) {
+    if (name.starts_with('_')) return std::string(kIsPrivate);
     return same->kind == Kind::kMethod ? fmt::format("it is a method: write '{}(...)'", name)
                                        : "it is a field that holds no function: remove the '(...)'";
   }
@@ -88,7 +127,7 @@ std::string AdviceOnMember(std::string_view name, const Type* type,
   return list;
 }
 
-constexpr std::string_view kUseFormat = R"(text::format("{}", value) gives its text)";
+constexpr std::string_view kUseFormat = R"($"{value}" gives its text)";
 
 std::string AdviceOnTypes(const Type* found, const Type* wanted) {
   if (found->Is(kNothing))
@@ -107,6 +146,9 @@ std::string AdviceOnTypes(const Type* found, const Type* wanted) {
   if (found->Is(kFunction) && wanted->Is(kFunction)) {
     return "give the function's parameters and result exactly those types";
   }
+  if (found->Is(kStr) && wanted->name == "Template")
+    return R"(write the $"..." here, so that its values stay apart from its text)";
+  if (found->Is(kNull)) return fmt::format("declare it as {}? if it may be null", Spell(wanted));
   if (found->IsCollection() && wanted->Is(kStr)) return std::string(kUseFormat);
   if (found->Is(kList) && wanted->Is(kList))
     return "a list does not convert; '.map(...)' makes a new one";
@@ -135,6 +177,10 @@ std::string AdviceOnScope(const syntax::Identifier& used, const InScope& place,
       return fmt::format("write '{}::{}'", module, name);
     }
   }
+  for (const auto& [type, definition] : declarations.records) {
+    if (std::ranges::count(type->cases, name, &Type::name) > 0 && definition->unit == place.unit)
+      return fmt::format("write '{}.{}'", definition->syntax->name.text, name);
+  }
   for (const auto& [foreign, ours] : kTranslations) {
     if (foreign == name) return fmt::format("write '{}'", ours);
   }
@@ -151,6 +197,12 @@ std::string AdviceOnName(const syntax::Identifier& name, const Among& among,
     advice = AdviceOnMember(name.text, *type, candidates);
   if (const auto* place = std::get_if<InScope>(&among))
     advice = AdviceOnScope(name, *place, declarations);
+  if (std::holds_alternative<const ModuleScope*>(among) && name.text.starts_with('_') &&
+      std::ranges::count(candidates, name.text, &Candidate::name) > 0) {
+    advice = kIsPrivate;
+  }
+  if (std::holds_alternative<CasesOf>(among))
+    advice = AdviceOnMember(name.text, &kErrorType, candidates);
   const Candidate* nearest = advice.empty() ? Nearest(name.text, candidates) : nullptr;
   return nearest != nullptr ? fmt::format("did you mean '{}'?", nearest->name) : advice;
 }
@@ -158,7 +210,7 @@ std::string AdviceOnName(const syntax::Identifier& name, const Among& among,
 std::string AdviceOnMismatch(const typed::Expr* value, const Type* wanted) {
   const auto* literal = value->As<typed::Literal>();
   if (wanted->Is(kDyn) && (literal != nullptr || IsInlineElement(value->type)))
-    return "what has no type is dyn, which holds no array or record: use ':=', or write a type";
+    return "what has no type is dyn, which holds no fixed array: use ':=', or write a type";
   if (literal == nullptr) return AdviceOnTypes(value->type, wanted);
   if (literal->shape != typed::Literal::Shape::kRecord) return "";
   if (wanted->Is(kMap)) return R"(a map is written ["key": value], or [:] if it is empty)";

@@ -4,13 +4,14 @@
 
 #include "runtime/object/conversions.h"
 #include "runtime/object/native.h"
+#include "runtime/object/print.h"
 #include "runtime/sema/type_rules.h"
 
 namespace fw::sema {
 
 std::optional<int64_t> ConstantValue(const typed::Expr* expr) {
   const auto* constant = expr->As<typed::Constant>();
-  if (constant == nullptr || !IsKeyType(expr->type)) return std::nullopt;
+  if (constant == nullptr || !IsDiscrete(expr->type)) return std::nullopt;
   return ToDyn(expr->type, &constant->bits).integer();
 }
 
@@ -130,6 +131,7 @@ const typed::Expr* Builder::Concat(Span span, const typed::Expr* left, const typ
   constexpr size_t kMaxFlattened = 32;
   Few<const typed::Expr*> parts;
   for (const typed::Expr* side : {left, right}) {
+    if (side->type->Is(TypeKind::kVariant)) side = Interpolated(side);
     if (!side->type->Is(TypeKind::kStr)) side = Cast(side->span, side, &kStrType);
     if (const auto* inner = side->As<typed::Concat>();
         inner && inner->parts.size() < kMaxFlattened) {
@@ -139,6 +141,25 @@ const typed::Expr* Builder::Concat(Span span, const typed::Expr* left, const typ
     }
   }
   return Expr<typed::Concat>(span, &kStrType, arena_.Copy(parts));
+}
+
+const typed::Expr* Builder::IsNull(const typed::Expr* value) {
+  const Type* compared = KindOf(value->type) == Kind::kDyn ? &kDynType : &kNullType;
+  return Compare(value->span, Comparison::kEqual, Reinterpret(value, compared),
+                 Convert(Integer(value->span, &kNullType, 0), compared));
+}
+
+const typed::Expr* Builder::Interpolated(const typed::Expr* value) {
+  if (value->type->Is(TypeKind::kStr) || IsError(value->type)) return value;
+  if (value->type->IsPrimitive()) return Cast(value->span, value, &kStrType);
+  auto* text = Primitive(typed::Primitive::Operation::kInterpolate, value, &kStrType);
+  text->has_effects |= MayShowInstance(value->type);
+  return text;
+}
+
+const typed::Expr* Builder::After(const Statements& statements, const typed::Expr* value,
+                                  Span span) {
+  return Effect<typed::Sequence>(span, value->type, arena_.Copy(statements), value);
 }
 
 const typed::Expr* Builder::Unshared(const typed::Expr* value) {

@@ -64,6 +64,22 @@ class Builder {
   const typed::Expr* Compare(Span span, Comparison comparison, const typed::Expr* left,
                              const typed::Expr* right);
   const typed::Expr* Concat(Span span, const typed::Expr* left, const typed::Expr* right);
+  const typed::Expr* Text(Span span, std::string_view text) {
+    return Expr<typed::Text>(span, &kStrType, text);
+  }
+  const typed::Expr* Default(Span span, const Type* type) {
+    return Expr<typed::Default>(span, type);
+  }
+  // `value` is of a type that can be null.
+  const typed::Expr* IsNull(const typed::Expr* value);
+  // The text of any value, as a hole of `$"..."` gives it.
+  const typed::Expr* Interpolated(const typed::Expr* value);
+  // Runs `statements`, then gives `value`.
+  const typed::Expr* After(const Statements& statements, const typed::Expr* value, Span span);
+  typed::Primitive* Primitive(typed::Primitive::Operation operation, const typed::Expr* operand,
+                              const Type* type) {
+    return Expr<typed::Primitive>(operand->span, type, operation, List({operand}));
+  }
   // `value`, or a copy of it if it is an array that something else holds.
   const typed::Expr* Unshared(const typed::Expr* value);
   typed::Call* DirectCall(Span span, const typed::Function* function, typed::Exprs arguments);

@@ -23,10 +23,18 @@ Candidate FromSyntax(Kind kind, const syntax::FunDecl& declaration, const Source
                            ? body->span.begin
                            : declaration.span.end - Spell(syntax::TokenKind::kDecl).size();
   const std::string_view heading = source.Text({name.end, end});
-  const size_t first = heading.find('(');
-  return {kind,    declaration.name.text,
-          &source, name,
-          nullptr, heading.substr(first, heading.find_last_not_of(" \t\r\n") + 1 - first)};
+  const size_t first = heading.find_first_of("<(");
+  const size_t last =
+      heading.find_last_not_of(declaration.function.value != nullptr ? " \t\r\n=>" : " \t\r\n");
+  return {
+      kind, declaration.name.text, &source, name, nullptr, heading.substr(first, last + 1 - first)};
+}
+
+// All of a `type`, and a class up to its members.
+std::string_view HeadingOf(const syntax::Stmt& declaration, const Source& source) {
+  std::string_view text = source.Text(declaration.span);
+  if (declaration.Is<syntax::ClassDecl>()) text = text.substr(0, text.find('{'));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 void AddOverloads(Kind kind, const Callable* first, std::vector<Candidate>& out) {
@@ -46,12 +54,14 @@ void Add(const Symbol& symbol, std::vector<Candidate>& out) {
   } else if (const auto* builtin = symbol.As<const Builtin>()) {
     add(Kind::kFunction, nullptr,
         builtin->result->Is(TypeKind::kNothing) ? "(values...)" : "(value)");
-  } else if (const auto* record = symbol.As<Record>()) {
-    add(Kind::kType, nullptr, symbol.source->Text(record->syntax->span));
+  } else if (const auto* definition = symbol.As<Definition>()) {
+    add(Kind::kType, nullptr, HeadingOf(*definition->syntax, *symbol.source));
   } else if (const auto* type = symbol.As<Class>()) {
-    const syntax::ClassDecl& syntax = *type->syntax;
-    const Span last = syntax.parent.name.text.empty() ? syntax.name.span : syntax.parent.name.span;
-    add(Kind::kType, nullptr, symbol.source->Text(syntax.span.To(last)));
+    add(Kind::kType, nullptr, HeadingOf(*type->syntax, *symbol.source));
+  } else if (const auto* generic = symbol.As<Generic>()) {
+    add(Kind::kType, nullptr, HeadingOf(*generic->syntax, *symbol.source));
+  } else if (symbol.As<const Type>() != nullptr) {
+    add(Kind::kType, nullptr, symbol.name);
   } else {
     AddOverloads(Kind::kFunction, symbol.As<Callable>(), out);
   }
@@ -65,7 +75,7 @@ std::vector<Candidate> MethodsOfCollection(const Type* type, Importer& importer)
     found.push_back({.kind = Kind::kMethod, .name = name, .heading = heading});
     if (type->Is(TypeKind::kArray)) return found;
   }
-  const Unit& unit = importer.Collections();
+  const Unit& unit = importer.Standard(kBuiltinModule);
   const std::string_view prefix = is_map ? "map_" : "list_";
   for (const syntax::Stmt* statement :
        unit.tree.statements[0]->As<syntax::ModuleDecl>()->statements) {
@@ -81,14 +91,20 @@ std::vector<Candidate> MembersOf(const Type* type, const Declarations& declarati
   if (type->IsCollection() || type->Is(TypeKind::kArray))
     return MethodsOfCollection(type, declarations.importer);
   std::vector<Candidate> found;
-  if (const auto record = declarations.records.find(type); record != declarations.records.end()) {
-    for (const auto& [name, written] : record->second->syntax->fields) {
-      found.push_back({Kind::kField, name.text, record->second->source, name.span,
-                       FindRecordField(type, name.text)->type});
+  if (type->Is(TypeKind::kStr)) {
+    for (const Symbol* symbol :
+         declarations.importer.Standard(kTextModule).module_scope->symbols()) {
+      const auto* function = symbol->As<Callable>();
+      if (function != nullptr && IsTextMethod(*function))
+        AddOverloads(Kind::kMethod, function, found);
     }
-  } else if (type->Is(TypeKind::kRecord)) {
-    for (const Field& field : type->fields)
-      found.push_back({Kind::kField, field.name, nullptr, {}, field.type});
+  }
+  if (type->Is(TypeKind::kRecord)) {
+    found.resize(type->fields.size());
+    for (const auto& [name, field_type, offset, position, declared] : type->fields) {
+      found[position] = {Kind::kField, name, declared != nullptr ? declared->source : nullptr,
+                         declared != nullptr ? declared->name : Span(), field_type};
+    }
   }
   for (const Class* each = declarations.ClassOf(type); each != nullptr; each = each->parent) {
     for (const Symbol* symbol : each->scope.symbols()) {
@@ -100,6 +116,13 @@ std::vector<Candidate> MembersOf(const Type* type, const Declarations& declarati
       found.push_back(FromSyntax(Kind::kMethod, *method, each->unit->source));
     }
   }
+  return found;
+}
+
+std::vector<Candidate> Cases(const Type* variant) {
+  std::vector<Candidate> found;
+  for (const Type* each : variant->cases)
+    found.push_back({Kind::kCase, each->name, each->declared->source, each->declared->name, each});
   return found;
 }
 
@@ -125,6 +148,7 @@ std::vector<Candidate> NamesInScope(const InScope& place, const Declarations& de
 std::vector<Candidate> Candidates(const Among& among, const Declarations& declarations) {
   std::vector<Candidate> found;
   if (const auto* type = std::get_if<const Type*>(&among)) found = MembersOf(*type, declarations);
+  if (const auto* cases = std::get_if<CasesOf>(&among)) found = Cases(cases->variant);
   if (const auto* place = std::get_if<InScope>(&among)) found = NamesInScope(*place, declarations);
   if (const auto* module = std::get_if<const ModuleScope*>(&among); module && *module != nullptr) {
     for (const Symbol* symbol : (*module)->scope->symbols()) {

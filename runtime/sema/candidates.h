@@ -7,13 +7,22 @@
 namespace fw::sema {
 
 struct Candidate {
-  enum class Kind : uint8_t { kVariable, kConstant, kField, kFunction, kMethod, kType, kModule };
+  enum class Kind : uint8_t {
+    kVariable,
+    kConstant,
+    kField,
+    kFunction,
+    kMethod,
+    kType,
+    kModule,
+    kCase
+  };
 
   Kind kind;
   std::string_view name;
   const Source* source = nullptr;  // Where it is declared. Null if it is built in.
   Span span;
-  const Type* type = nullptr;  // Of a variable or a field.
+  const Type* type = nullptr;  // Of a variable, a field or a case.
   std::string_view heading;    // Of a function: what follows its name. Of a type: all of it.
 };
 

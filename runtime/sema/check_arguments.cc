@@ -42,6 +42,18 @@ struct Expected {
   std::span<const Expr*> defaults;
 };
 
+// A method of lists or maps has its receiver as a parameter, `self`.
+std::string WrittenTypesOf(const Callable& generic) {
+  std::string text;
+  for (const syntax::Parameter& parameter : generic.syntax->function.parameters) {
+    if (parameter.name.text == "self") continue;
+    text.append(text.empty() ? "" : ", ")
+        .append(parameter.type != nullptr ? generic.unit->source.Text(parameter.type->span)
+                                          : "dyn");
+  }
+  return "(" + text + ")";
+}
+
 // A list's or map's element may move during the call, and a byte or a record in an array is not
 // held the way a variable is.
 bool NeedsCopying(const Expr* place) {
@@ -68,19 +80,46 @@ bool Checker::Accepts(const Callable& callable, const Arguments& arguments) {
   return expected.Takes(arguments.values.size());
 }
 
-// One that would round an argument to a deci32 is taken only if no other fits.
-Callable* Checker::FirstAccepting(const Few<Callable*>& candidates, const Arguments& arguments) {
-  Callable* rounding = nullptr;
-  for (Callable* candidate : candidates) {
-    if (!Accepts(*candidate, arguments)) continue;
-    const Expected expected(candidate->function->type, candidate, arguments.receiver != nullptr);
-    bool rounds = false;
-    for (size_t i = 0; i < arguments.values.size(); ++i)
-      rounds |= expected.At(i).type == &kDeci32Type && arguments.values[i]->type == &kDeciType;
-    if (!rounds) return candidate;
-    if (rounding == nullptr) rounding = candidate;
+bool Checker::HasError(const Arguments& arguments) {
+  const auto is_error = [&](const syntax::TypeName* name) { return IsError(Resolve(name)); };
+  return std::ranges::any_of(arguments.values, IsError, &Expr::type) ||
+         std::ranges::any_of(arguments.type_arguments, is_error);
+}
+
+// Whether the argument fits only by being rounded, joined, checked for null or stripped of its
+// type.
+bool Checker::IsLastResort(const Type* parameter, const Expr* argument) const {
+  const auto* literal = argument->As<typed::Literal>();
+  while (literal != nullptr && literal->shape == typed::Literal::Shape::kChoice) {
+    const bool is_first = literal->parts[1]->Is<typed::Literal>();
+    literal = literal->parts[is_first ? 1 : 2]->As<typed::Literal>();
   }
-  return rounding;
+  if (literal != nullptr) {
+    return literal->shape == typed::Literal::Shape::kText
+               ? !types_.IsTemplate(parameter)
+               : literal->shape == typed::Literal::Shape::kRecord && parameter == &kDynType;
+  }
+  const Type* type = argument->type;
+  if (parameter == &kDeci32Type) return type == &kDeciType;
+  if (parameter == &kDynType) return type->Is(TypeKind::kRecord);
+  if (type->Is(TypeKind::kOptional)) return !parameter->Is(TypeKind::kOptional);
+  return parameter->Is(TypeKind::kRecord) && IsPrimitiveOrDyn(type);
+}
+
+// A last resort is taken only if nothing else fits.
+Callable* Checker::FirstAccepting(const Few<Callable*>& candidates, const Arguments& arguments) {
+  Callable* last_resort = nullptr;
+  for (Callable* written : candidates) {
+    Callable* candidate = Specialize(*written, arguments, /*reports=*/false);
+    if (candidate == nullptr || !Accepts(*candidate, arguments)) continue;
+    const Expected expected(candidate->function->type, candidate, arguments.receiver != nullptr);
+    bool is_last_resort = false;
+    for (size_t i = 0; i < arguments.values.size(); ++i)
+      is_last_resort |= IsLastResort(expected.At(i).type, arguments.values[i]);
+    if (!is_last_resort) return candidate;
+    if (last_resort == nullptr) last_resort = candidate;
+  }
+  return last_resort;
 }
 
 // Reports whatever stops the call.
@@ -110,7 +149,7 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
 }
 
 typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
-  NoteUse(callable);
+  NoteUse(callable, arguments.span);
   NoteMeaning(arguments.span, &callable.unit->source, callable.syntax->name.span);
   typed::Call* call = build_.DirectCall(arguments.span, callable.function, {});
   if (callable.function->method_number >= 0) call->dispatch = typed::Call::Dispatch::kMethod;
@@ -204,7 +243,9 @@ std::string Checker::Describe(const Few<Callable*>& candidates) {
   std::string text;
   for (const Callable* candidate : candidates) {
     text += (text.empty() ? "" : " or ") +
-            Expected(candidate->function->type, candidate, false).Describe();
+            (candidate->generic != nullptr
+                 ? WrittenTypesOf(*candidate)
+                 : Expected(candidate->function->type, candidate, false).Describe());
   }
   return text.empty() ? "()" : text;
 }

@@ -32,6 +32,11 @@ size_t RoomFor(size_t index, size_t value_count, size_t targets_left) {
   return targets_left - std::min(targets_left, value_count - index - 1);
 }
 
+bool InfersResults(const syntax::Expr* closure) {
+  const syntax::Function& function = closure->As<syntax::ClosureLiteral>()->function;
+  return function.value != nullptr && function.results.empty();
+}
+
 bool IsBlank(const syntax::Expr* target) {
   const auto* name = target->As<syntax::Name>();
   return name != nullptr && name->path.module.text.empty() && name->path.name.text == "_";
@@ -40,6 +45,7 @@ bool IsBlank(const syntax::Expr* target) {
 }  // namespace
 
 size_t ResultCount(const Expr* value) {
+  if (const auto* sequence = value->As<typed::Sequence>()) return 1 + sequence->other_values.size();
   const auto* call = value->As<typed::Call>();
   return call != nullptr ? std::max<size_t>(1, call->signature()->results.size()) : 1;
 }
@@ -47,6 +53,12 @@ size_t ResultCount(const Expr* value) {
 // Adds `value` to `values`, or each of its results if it has several.
 void Checker::Spread(const Expr* value, Values& values, Statements& out) {
   if (ResultCount(value) == 1) return values.push_back(value);
+  if (const auto* sequence = value->As<typed::Sequence>()) {
+    std::ranges::copy(sequence->statements, std::back_inserter(out));
+    values.push_back(sequence->value);
+    std::ranges::copy(sequence->other_values, std::back_inserter(values));
+    return;
+  }
   const auto* call = value->As<typed::Call>();
   Few<Variable*> results;
   for (const Type* type : call->signature()->results) {
@@ -63,7 +75,8 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
   const std::span<syntax::Binding> bindings = declaration.bindings;
   const syntax::Exprs written = declaration.values;
   if (bindings.size() == 1 && written.size() == 1 && written[0]->Is<syntax::ClosureLiteral>() &&
-      (is_inferred || bindings[0].type != nullptr) && Lookup(bindings[0].name.text) == nullptr) {
+      (is_inferred ? !InfersResults(written[0]) : bindings[0].type != nullptr) &&
+      Lookup(bindings[0].name.text) == nullptr) {
     return DeclareRecursiveClosure(declaration, out);
   }
   Values values;
@@ -139,7 +152,7 @@ const Expr* Checker::Initializer(const Expr* value, const Type* type) {
   // Branches of different types make a dyn, which would otherwise fail only when it runs.
   const auto* choice = value->As<typed::Conditional>();
   if (choice != nullptr && value->type->Is(TypeKind::kDyn) && !type->Is(TypeKind::kDyn) &&
-      !IsError(type)) {
+      !type->Is(TypeKind::kOptional) && !IsError(type)) {
     const auto* first = choice->if_true->As<typed::Convert>();
     const auto* second = choice->if_false->As<typed::Convert>();
     if (first != nullptr && second != nullptr && first->operand->type != second->operand->type) {
@@ -175,7 +188,7 @@ const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expres
     place = Pin(place, value->has_effects || is_expression, out);
   }
   if (is_compound) {
-    value = Operate(assignment.operation, place, EvaluateFirst(WithDefaultType(value), out));
+    value = Operate(assignment.operation, place, EvaluateFirst(Beside(value, place->type), out));
   } else if (Variable* variable = VariableOf(place); variable != nullptr && !is_expression) {
     Values values;
     RaiseIfUnread(Receive(value, 1, values, out), {variable}, out);
@@ -262,6 +275,7 @@ const Expr* Checker::Target(const syntax::Expr* target) {
   }
   const Expr* place = Untyped(target);
   if (unread != nullptr) unread->is_read = false;
+  if (!IsPlace(place) && !IsError(place->type)) return Error(target->span, kNotAssignable);
   NoteWrittenThrough(IsByte(place) ? place->As<typed::ElementRef>()->container : place,
                      /*includes_variable=*/false);
   return IsError(place->type) || CheckWritable(place) ? place : build_.Error(target->span);
@@ -272,6 +286,10 @@ bool Checker::CheckWritable(const Expr* place) {
     Error(place->span, kNotAssignable);
     return false;
   }
+  const auto* written =
+      (IsByte(place) ? place->As<typed::ElementRef>()->container : place)->As<typed::FieldRef>();
+  features_.writes_results |=
+      written != nullptr && written->object->type->is_result && !at_.unit->source.is_standard();
   std::string_view constant;
   for (const Expr* part = place; constant.empty();) {
     if (const auto* field = part->As<typed::FieldRef>()) {

@@ -11,7 +11,7 @@ using enum TypeKind;
 using Dispatch = typed::Call::Dispatch;
 
 bool CanConvert(const Type* from, const Type* to) {
-  if (IsError(from) || from->Is(kDyn)) return true;
+  if (IsError(from) || from->Is(kDyn) || (from->Is(kVariant) && to->Is(kStr))) return true;
   return from->IsPrimitive() && !(to->Is(kChar) && (from->IsDecimal() || from->Is(kBool)));
 }
 
@@ -29,8 +29,9 @@ Few<Callable*> Overloads(Callable* first) {
 }  // namespace
 
 Checker::Arguments Checker::CheckArguments(const syntax::Identifier& callee,
-                                           syntax::Exprs arguments) {
-  Arguments checked{callee.span, callee.text, nullptr, {}};
+                                           syntax::Exprs arguments,
+                                           syntax::TypeNames type_arguments) {
+  Arguments checked{callee.span, callee.text, nullptr, {}, type_arguments};
   for (const syntax::Expr* argument : arguments) checked.values.push_back(Untyped(argument));
   return checked;
 }
@@ -46,14 +47,15 @@ const Expr* Checker::Check(const syntax::Call& call) {
   if (const auto* member = callee->As<syntax::Member>()) return CallMember(*member, call.arguments);
   if (const auto* name = callee->As<syntax::Name>()) {
     if (call.arguments.size() != 1 || !ConvertsToInteger(name->path))
-      return CallName(name->path, CheckArguments(name->path.name, call.arguments));
+      return CallName(name->path,
+                      CheckArguments(name->path.name, call.arguments, name->type_arguments));
     // It keeps only the low bits, so a constant may be of any size.
     const auto [text, span] = name->path.name;
     return CallName(name->path, {span, text, nullptr, {Subexpression(call.arguments[0])}});
   }
   if (callee->Is<syntax::Super>())
     return CallSuper(CheckArguments({"init", callee->span}, call.arguments), true);
-  const Expr* function = Value(callee);
+  const Expr* function = Operand(callee);
   const Arguments arguments =
       CheckArguments({at_.unit->source.Text(callee->span), callee->span}, call.arguments);
   if (function->type->Is(kFunction) || IsError(function->type))
@@ -75,7 +77,7 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
   const Expr* value = nullptr;
   if (symbol != nullptr &&
       (symbol->As<Variable>() != nullptr || symbol->As<ClassField>() != nullptr)) {
-    value = UseName(*symbol, path, name.span);
+    value = Unwrapped(UseName(*symbol, path, name.span));
     if (value->type->Is(kFunction) || IsError(value->type)) return CallValue(value, arguments);
     // A variable does not hide a function that it could not stand for.
     for (const Scope* scope = at_.scope; is_bare && scope != nullptr; scope = scope->parent()) {
@@ -106,25 +108,27 @@ const Expr* Checker::CallName(const syntax::Path& path, Arguments arguments) {
 }
 
 const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs written) {
+  if (const Expr* made = CaseNamed(member, &written)) return made;
   const bool is_super = member.object->Is<syntax::Super>();
   const Expr* object = is_super ? nullptr : Untyped(member.object);
-  Arguments arguments = CheckArguments(member.name, written);
+  Arguments arguments = CheckArguments(member.name, written, member.type_arguments);
   if (arguments.name == "init") return Error(arguments.span, kInitCalledByName);
   if (is_super) return CallSuper(arguments, /*is_init=*/false);
-  if (object->Is<typed::Literal>()) object = Infer(object);
+  object = Unwrapped(object->Is<typed::Literal>() ? Infer(object) : object);
   const Type* type = object->type;
   if (IsError(type)) return object;
   NoteName(member.name.span, type);
-  const Class* receiver = ClassOf(type);
+  const Class* receiver = UseClass(type, member.name.span);
   if (MethodsOf(receiver, arguments.name).empty()) {
     const Expr* field = FieldOf(object, member.name);
-    if (field != nullptr && (field->type->Is(kFunction) || IsError(field->type)))
-      return CallValue(field, arguments);
+    if (field != nullptr && (WithoutOptional(field->type)->Is(kFunction) || IsError(field->type)))
+      return CallValue(Unwrapped(field), arguments);
   }
   arguments.receiver = object;
   if (receiver != nullptr) return CallMethod(receiver, arguments, /*dispatches=*/true);
   if (type->IsCollection() || (type->Is(kArray) && arguments.name == "length"))
     return CallCollectionMethod(arguments);
+  if (const Expr* call = type->Is(kStr) ? CallTextMethod(arguments) : nullptr) return call;
   return Suggest(Error(arguments.span, kNotAnObject, Spell(type), arguments.name), member.name,
                  type);
 }
@@ -141,13 +145,15 @@ const Expr* Checker::CallSuper(const Arguments& arguments, bool is_init) {
 
 const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& arguments) {
   const bool prints = builtin.result->Is(kNothing);
+  if (!arguments.type_arguments.empty()) return Error(arguments.span, kNotGeneric, builtin.name);
   if (!prints && arguments.values.size() != 1) {
     return Error(arguments.span, kArgumentCount, builtin.name,
                  Counted(arguments.values.size(), "argument"), "one");
   }
   Values values;
   for (const Expr* argument : arguments.values) {
-    const Type* type = values.emplace_back(WithDefaultType(argument))->type;
+    const Expr* value = WithDefaultType(argument);
+    const Type* type = values.emplace_back(prints ? value : Unwrapped(value))->type;
     if (prints ? type->Is(kNothing) : !CanConvert(type, builtin.result)) {
       const char* wanted = prints                ? "a value"
                            : type->IsPrimitive() ? "an integer or text"
@@ -159,6 +165,7 @@ const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& argume
       return error;
     }
   }
+  if (!prints && values[0]->type->Is(kVariant)) return build_.Interpolated(values[0]);
   if (!prints) return build_.Cast(arguments.span, values[0], builtin.result);
   if (builtin.name == "println")
     values.push_back(build_.Expr<typed::Text>(arguments.span, &kStrType, "\n"));
@@ -166,6 +173,7 @@ const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& argume
 }
 
 const Expr* Checker::CallValue(const Expr* function, const Arguments& arguments) {
+  if (!arguments.type_arguments.empty()) return Error(arguments.span, kNotGeneric, arguments.name);
   if (IsError(function->type) || !CheckAgainst(function->type, nullptr, arguments))
     return build_.Error(arguments.span);
   auto* call = build_.Effect<typed::Call>(arguments.span, FirstResult(function->type),
@@ -174,22 +182,29 @@ const Expr* Checker::CallValue(const Expr* function, const Arguments& arguments)
   return call;
 }
 
+// It has no overloads, so what is wrong can be said exactly.
+const Expr* Checker::CallOnly(Callable& callable, const Arguments& arguments) {
+  Callable* chosen = Specialize(callable, arguments, /*reports=*/true);
+  return chosen != nullptr && CheckAgainst(chosen->function->type, chosen, arguments)
+             ? Invoke(*chosen, arguments)
+             : build_.Error(arguments.span);
+}
+
 const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
-  if (first.function->type == nullptr) ResolveSignature(first);
-  if (first.next_overload == nullptr) {
-    return CheckAgainst(first.function->type, &first, arguments) ? Invoke(first, arguments)
-                                                                 : build_.Error(arguments.span);
-  }
+  if (first.next_overload == nullptr) return CallOnly(first, arguments);
   // A dyn argument goes to a dyn parameter if it can, so that a decimal in it is not truncated.
   Few<Callable*> overloads = Overloads(&first);
   std::ranges::stable_partition(overloads, [&](const Callable* overload) {
-    const std::span<const Parameter> parameters = overload->function->type->parameters;
+    if (overload->generic != nullptr) return true;
+    const std::span<const Parameter> parameters =
+        overload->function->type->parameters.subspan(arguments.receiver != nullptr ? 1 : 0);
     for (size_t i = 0; i < std::min(parameters.size(), arguments.values.size()); ++i) {
       if (arguments.values[i]->type == &kDynType && parameters[i].type != &kDynType) return false;
     }
     return true;
   });
   if (Callable* chosen = FirstAccepting(overloads, arguments)) return Invoke(*chosen, arguments);
+  if (HasError(arguments)) return build_.Error(arguments.span);
   return Error(arguments.span, kNoOverload, arguments.name, Describe(arguments),
                Describe(overloads));
 }
@@ -200,7 +215,10 @@ const Expr* Checker::CallMethod(const Class* type, const Arguments& arguments, b
   if (methods.empty()) {
     return Suggest(Unknown(name, kMethodNotFound, type->type->name, name.text), name, type->type);
   }
+  if (methods.size() == 1 && methods[0]->generic != nullptr)
+    return CallOnly(*methods[0], arguments);
   Callable* method = FirstAccepting(methods, arguments);
+  if (method == nullptr && HasError(arguments)) return build_.Error(arguments.span);
   if (method == nullptr)
     return Unknown(name, kNoOverload, name.text, Describe(arguments), Describe(methods));
   typed::Call* call = Invoke(*method, arguments);

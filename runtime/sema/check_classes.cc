@@ -20,6 +20,7 @@ bool SameParameters(const Callable& a, const Callable& b) {
 
 // No call could tell them apart, since a dyn fits any primitive.
 bool AreAmbiguous(const Callable& a, const Callable& b) {
+  if (a.generic != nullptr || b.generic != nullptr) return false;
   const auto alike = [](const Type* x, const Type* y) {
     const bool has_dyn = x->Is(TypeKind::kDyn) || y->Is(TypeKind::kDyn);
     return !IsError(x) &&
@@ -60,11 +61,38 @@ Callable* HookOf(const Class& type, std::string_view hook, std::string_view fiel
 
 }  // namespace
 
+Class* Checker::NewClass(const syntax::ClassDecl& declaration, std::string_view name) {
+  Type* type = types_.Declare(TypeKind::kClass, name);
+  Class& declared = classes_.emplace_back(Class{{type}, &declaration, Scope(at_.scope), at_.unit});
+  declaring_.classes.push_back(declarations_.classes[type] = &declared);
+  hoisted_[&declaration] = &declared;
+  if (at_.unit->source.is_standard()) types_.Publish(type);
+  type->is_result = at_.unit->source.is_standard() && type->name == "Err::Result";
+  const ScopedPosition inside(*this, {at_.unit, &declared.scope, at_.body});
+  DeclareTypeNames(declaration.members);
+  return &declared;
+}
+
+// The class of `type`, or null, for code that needs its members.
+Class* Checker::UseClass(const Type* type, Span span) {
+  Class* used = ClassOf(type);
+  for (Class* each = used; each != nullptr; each = each->parent) {
+    if (!each->is_lazy) continue;
+    NoteUse(*each->scope.instantiation(), span);
+    if (std::exchange(each->is_used, true)) continue;
+    DeclareMethods(*each, 0);
+    backlog_.classes.push_back(each);
+  }
+  return used;
+}
+
 void Checker::ResolveParent(Class& type) {
-  const syntax::Path& path = type.syntax->parent;
-  if (path.name.text.empty()) return;
+  if (type.syntax->parent == nullptr || std::exchange(type.has_resolved_parent, true)) return;
+  const ScopedPosition inside(*this, {type.unit, type.scope.parent(), at_.body});
+  const syntax::Path& path = type.syntax->parent->path;
   const Symbol* symbol = Lookup(path);
-  Class* parent = symbol != nullptr ? symbol->As<Class>() : nullptr;
+  const Type* named = symbol != nullptr ? TypeNamed(*symbol, *type.syntax->parent) : nullptr;
+  Class* parent = ClassOf(named);
   int depth = 0;
   for (const Class* above = parent; above != nullptr && depth < syntax::kMaxDepth;
        above = above->parent) {
@@ -73,7 +101,7 @@ void Checker::ResolveParent(Class& type) {
   if (symbol == nullptr) {
     Unknown(path.name, kParentNotFound, path.name.text);
   } else if (parent == nullptr) {
-    Error(path.name.span, kParentNotAClass, path.name.text);
+    if (!IsError(named)) Error(path.name.span, kParentNotAClass, path.name.text);
   } else if (depth == syntax::kMaxDepth) {
     Error(path.name.span, kCircularInheritance, type.syntax->name.text);
   } else {
@@ -87,15 +115,17 @@ void Checker::ResolveParent(Class& type) {
 void Checker::DeclareMethods(Class& type, int depth) {
   if (type.state != State::kDeclared) return;
   type.state = State::kHasMethods;
+  const ScopedPosition inside(*this, {type.unit, &type.scope, at_.body, &type});
   if (depth == syntax::kMaxDepth) {
     Error(type.syntax->name.span, kCircularInheritance, type.syntax->name.text);
     type.parent = nullptr;
   }
   if (type.parent != nullptr) {
     DeclareMethods(*type.parent, depth + 1);
+    UseClass(type.parent->type, type.syntax->parent->span);
     type.methods = type.parent->methods;
+    type.to_string = type.parent->to_string;
   }
-  const ScopedPosition inside(*this, {type.unit, &type.scope, at_.body, &type});
   for (const syntax::Stmt* member : type.syntax->members) {
     if (const auto* method = member->As<syntax::FunDecl>()) DeclareMethod(type, *method);
   }
@@ -103,8 +133,17 @@ void Checker::DeclareMethods(Class& type, int depth) {
 
 void Checker::DeclareMethod(Class& type, const syntax::FunDecl& declaration) {
   const auto [name, span] = declaration.name;
-  Callable* method = NewCallable(declaration, &type);
-  ResolveSignature(*method);
+  Callable* method = DeclareCallable(declaration, &type);
+  if (type.is_lazy && method->generic == nullptr) {
+    const Instantiation& whole = *type.scope.instantiation();
+    method->instantiation =
+        &instantiations_.emplace_back(Instantiation{.name = std::string(method->function->name),
+                                                    .depth = whole.depth,
+                                                    .is_trial = whole.is_trial,
+                                                    .meaning = method});
+    method->scope = &scopes_.emplace_front(&type.scope, method->instantiation);
+    method->function->is_unused = true;
+  }
   Callable** link = &type.own_methods[name];
   for (; *link != nullptr; link = &(*link)->next_overload) {
     if (AreAmbiguous(**link, *method)) {
@@ -113,7 +152,21 @@ void Checker::DeclareMethod(Class& type, const syntax::FunDecl& declaration) {
     }
   }
   *link = method;
-  if (name != "init") Override(type, *method);
+  if (name == "init") return;
+  const Few<Callable*> inherited = MethodsOf(type.parent, name);
+  if (!inherited.empty() && (method->generic != nullptr || inherited[0]->generic != nullptr)) {
+    Error(span, kGenericOverride, name);
+    return;
+  }
+  if (method->generic != nullptr) return;
+  Override(type, *method);
+  const Type* signature = method->function->type;
+  if (name == "toString" && signature->parameters.size() == 1 && signature->results.size() == 1 &&
+      signature->results[0] == &kStrType &&
+      (declaration.function.body || method->function->native)) {
+    type.to_string = method->function;
+    NoteUse(*method, span);
+  }
 }
 
 // Gives the method the number of the one that it overrides, or else a new one.
@@ -121,7 +174,7 @@ void Checker::Override(Class& type, Callable& method) {
   const auto [name, span] = method.syntax->name;
   typed::Function* function = method.function;
   for (Callable* inherited : MethodsOf(type.parent, name)) {
-    if (!SameParameters(*inherited, method)) continue;
+    if (inherited->generic != nullptr || !SameParameters(*inherited, method)) continue;
     const Type* signature = inherited->function->type;
     const int number = inherited->function->method_number;
     if (!std::ranges::equal(function->type->results, signature->results, IsAssignable)) {
@@ -129,8 +182,8 @@ void Checker::Override(Class& type, Callable& method) {
       break;
     }
     inherited->function->is_overridden = true;
-    NoteUse(*inherited);
-    NoteUse(method);
+    NoteUse(*inherited, span);
+    NoteUse(method, span);
     if (CanStandIn(function->type, signature)) {
       function->method_number = number;
       type.methods[number] = function;
@@ -166,7 +219,7 @@ bool Checker::LayOut(Class& type) {
   if (type.parent != nullptr && !LayOut(*type.parent)) return false;
   type.state = State::kLayingOut;
   // An inferred field's value is checked here only for its type, and sees the fields above it.
-  Body scratch{NewFunction("", {}, nullptr)};
+  Body scratch{NewFunction("", {}, types_.FunctionOf({}, {}))};
   Scope& with_self = scopes_.emplace_front(&type.scope);
   const ScopedPosition inside(*this, {type.unit, &type.scope, &scratch, &type});
   at_.self = NewVariable("self", type.type);
@@ -206,10 +259,10 @@ bool Checker::LayOut(Class& type) {
   return true;
 }
 
-typed::Observers Checker::ObserversOf(const ClassField& member) {
-  const auto use = [this](Callable* observer) -> typed::Function* {
+typed::Observers Checker::ObserversOf(const ClassField& member, Span span) {
+  const auto use = [&](Callable* observer) -> typed::Function* {
     if (observer == nullptr) return nullptr;
-    NoteUse(*observer);
+    NoteUse(*observer, span);
     return observer->function;
   };
   return {use(member.will_get), use(member.will_set)};
@@ -229,13 +282,9 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
   typed::Observers observers;
   if (object->type->Is(TypeKind::kRecord)) {
     field = FindRecordField(object->type, name.text);
-    const auto record = index_ != nullptr && field != nullptr
-                            ? declarations_.records.find(object->type)
-                            : declarations_.records.end();
-    if (record != declarations_.records.end())
-      NoteMeaning(name.span, record->second->source,
-                  record->second->syntax->fields[field->position].name.span);
-  } else if (Class* type = ClassOf(object->type)) {
+    if (field != nullptr && field->declared != nullptr)
+      NoteMeaning(name.span, field->declared->source, field->declared->name);
+  } else if (Class* type = UseClass(object->type, name.span)) {
     const bool is_complete = LayOut(*type);
     const ClassField* member = FindField(type, name.text);
     if (member == nullptr && !is_complete) {
@@ -246,7 +295,7 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
       if (index_ != nullptr)
         NoteMeaning(name.span, &member->owner->unit->source,
                     member->owner->scope.FindHere(name.text)->span);
-      observers = ObserversOf(*member);
+      observers = ObserversOf(*member, name.span);
       is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
     }
   }
@@ -255,10 +304,13 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
 }
 
 void Checker::CheckClass(Class& type) {
+  const ScopedPosition inside(*this, {type.unit, &type.scope, at_.body, &type});
   LayOut(type);
   BuildInitializer(type);
+  Instantiation* generic = type.scope.instantiation();
+  (generic != nullptr ? generic->classes : type.unit->classes).push_back(&type);
   for (const syntax::Stmt* member : type.syntax->members) {
-    if (member->Is<syntax::FunDecl>()) CheckUnlessLazy(*member);
+    if (member->Is<syntax::FunDecl>() && !type.is_lazy) CheckUnlessLazy(*member);
   }
 }
 
@@ -299,20 +351,45 @@ void Checker::InitializeFields(const syntax::VarDecl& declaration, Statements& o
     const Type* type = place->type;
     if (i < values.size()) {
       Store(place, Initializer(values[i], type), out);
-    } else if (type->Is(TypeKind::kRecord) || FieldHoldsCollection(type)) {
+    } else if (type->Is(TypeKind::kRecord) || FieldNeedsDefault(type)) {
       Store(place, build_.Expr<typed::Default>(name.span, type), out);
     }
   }
 }
 
+// Null if `symbol` is not a type. The arguments of its `init` may tell the types of a generic
+// class.
+const Type* Checker::CreatedType(const Symbol& symbol, const syntax::New& creation,
+                                 const Values& values) {
+  auto* generic = symbol.As<Generic>();
+  const auto* declaration = generic != nullptr ? generic->syntax->As<syntax::ClassDecl>() : nullptr;
+  if (declaration == nullptr || !creation.type->arguments.empty())
+    return TypeNamed(symbol, *creation.type);
+  Few<const syntax::TypeName*> written;
+  for (const syntax::Stmt* member : declaration->members) {
+    const auto* init = member->As<syntax::FunDecl>();
+    if (init == nullptr || init->name.text != "init" || written.size() >= values.size()) continue;
+    written.clear();
+    for (const auto& parameter : init->function.parameters) written.push_back(parameter.type);
+  }
+  std::string_view unknown;
+  const std::optional<TypeList> types =
+      InferTypes(*generic, {written.data(), written.size()}, values, &unknown);
+  if (!types) Error(creation.type->span, kTypeNotInferred, symbol.name, unknown);
+  return InstantiateType(*generic, types, creation.type->span);
+}
+
 const Expr* Checker::Check(const syntax::New& creation) {
-  const auto& [module, name] = creation.path;
-  const Symbol* symbol = Lookup(creation.path);
+  const syntax::Path& path = creation.type->path;
+  const auto& [module, name] = path;
+  const Symbol* symbol = Lookup(path);
   Arguments arguments = CheckArguments(name, creation.arguments);
-  if (LacksModule(creation.path)) return Unknown(module, kModuleNotFound, module.text);
-  const Class* type = symbol != nullptr ? symbol->As<Class>() : nullptr;
-  if (type == nullptr)
-    return Suggest(Unknown(name, kClassNotFound, name.text), name, Home(creation.path));
+  if (LacksModule(path)) return Unknown(module, kModuleNotFound, module.text);
+  const Type* named =
+      symbol != nullptr ? CreatedType(*symbol, creation, arguments.values) : nullptr;
+  if (IsError(named)) return build_.Error(name.span);
+  const Class* type = UseClass(named, name.span);
+  if (type == nullptr) return Suggest(Unknown(name, kClassNotFound, name.text), name, Home(path));
 
   const Few<Callable*> inits = MethodsOf(type, "init");
   const typed::Call* call = nullptr;

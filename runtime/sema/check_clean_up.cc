@@ -25,7 +25,9 @@ const Stmt* Checker::Deferred(Span span, std::string_view name,
 Callable* Checker::LeaveMethodOf(const Type* type) {
   for (const Class* each = ClassOf(type); each != nullptr; each = each->parent) {
     const auto leave = each->own_methods.find("_leave");
-    if (each->unit->source.is_standard() && leave != each->own_methods.end()) return leave->second;
+    if (leave == each->own_methods.end()) continue;
+    const Callable* method = leave->second;
+    return method->generic == nullptr && method->defaults.empty() ? leave->second : nullptr;
   }
   return nullptr;
 }
@@ -34,6 +36,7 @@ Callable* Checker::LeaveMethodOf(const Type* type) {
 // new one, which may wrap one of its arguments. A script's function must be known to pass one on.
 bool Checker::IsOpenedHere(const Expr* value) {
   const auto* call = value->As<typed::Call>();
+  if (value->Is<typed::New>()) return !ClassOf(value->type)->unit->source.is_standard();
   const typed::Function* callee = call != nullptr ? call->function : nullptr;
   if (callee == nullptr || callee->is_overridden) return false;
   if (!callee->source->is_standard()) return callee->body != nullptr && !callee->may_return_shared;
@@ -49,7 +52,7 @@ void Checker::DeferLeaving(const Expr* walked, Statements& out) {
   const Span span = walked->span;
   const Stmt* deferred = Deferred(span, "", [&] {
     const Expr* receiver = Use(VariableOf(walked), span);
-    return build_.Stmt<typed::Evaluate>(span, Invoke(*leave, {.span = span, .receiver = receiver}));
+    return Discard(Invoke(*leave, {.span = span, .receiver = receiver}), span);
   });
   out.push_back(deferred);
 }

@@ -1,5 +1,5 @@
-// The methods of lists and maps. A few are instructions. The rest are functions of the standard
-// module `collections`, checked anew for each type that they are used with.
+// The methods of lists and maps. A few are instructions. The rest are generic functions of the
+// standard module `builtin`.
 
 #include <algorithm>
 
@@ -46,43 +46,15 @@ const Expr* Checker::CallPrimitive(const Arguments& arguments) {
   return nullptr;
 }
 
-// The module's functions with T, K and U bound. `result` is U.
-Scope& Checker::Instantiate(const Type* collection, const Type* result) {
-  Unit& module = declarations_.importer.Collections();
-  const auto [entry, is_new] = instantiations_.try_emplace({collection, result}, &module.scope);
-  if (!is_new) return entry->second;
-  const ScopedPosition inside(*this, {&module, &entry->second, at_.body});
-  Declare({"T", {}}, collection->element);
-  Declare({"K", {}}, collection->key != nullptr ? collection->key : &kIntType);
-  Declare({"U", {}}, result);
-  DeclareFunctions(module.tree.statements[0]->As<syntax::ModuleDecl>()->statements,
-                   /*are_generic=*/true);
-  return entry->second;
-}
-
 const Expr* Checker::CallCollectionMethod(const Arguments& arguments) {
   if (const Expr* primitive = CallPrimitive(arguments)) return primitive;
   const Type* type = arguments.receiver->type;
-  const Type* changer =
-      arguments.name == "map" && !arguments.values.empty() ? arguments.values[0]->type : nullptr;
-  const Type* result =
-      changer != nullptr && !changer->results.empty() ? changer->results[0] : type->element;
-  if (IsError(result)) return build_.Error(arguments.span);
   const std::string name =
       std::string(type->Is(TypeKind::kMap) ? "map_" : "list_").append(arguments.name);
-  const Symbol* symbol = Instantiate(type, result).FindHere(name);
-  if (symbol == nullptr) {
-    return Suggest(Error(arguments.span, kMethodNotFound, Spell(type), arguments.name),
-                   {arguments.name, arguments.span}, type);
-  }
-
-  Callable& method = *symbol->As<Callable>();
-  const Expr* call = CallFunction(method, arguments);
-  method.has_error |= std::exchange(method.unit->diagnostics, {}).count() > 0;
-  if (!method.has_error && (arguments.name != "sort" || IsPrimitiveOrDyn(type->element)))
-    return call;
-  // Within the module itself, this is one more error for the script's call to find.
-  return Error(arguments.span, kMethodNotForElements, arguments.name, Spell(type));
+  if (Callable* method = StandardFunction(kBuiltinModule, name))
+    return CallFunction(*method, arguments);
+  return Suggest(Error(arguments.span, kMethodNotFound, Spell(type), arguments.name),
+                 {arguments.name, arguments.span}, type);
 }
 
 }  // namespace fw::sema

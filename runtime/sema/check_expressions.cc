@@ -111,8 +111,13 @@ const Expr* Checker::Check(const syntax::Ternary& ternary) {
 const Expr* Checker::Choose(Span span, const Expr* condition, const Expr* if_true,
                             const Expr* if_false) {
   if (IsError(if_true->type) || IsError(if_false->type)) return build_.Error(span);
-  const Type* type = Wider(if_true->type, if_false->type);
-  if (type == nullptr && FitsInDyn(if_true->type) && FitsInDyn(if_false->type)) type = &kDynType;
+  const auto mixes = [](const Expr* value) {
+    return FitsInDyn(value->type) && !value->type->Is(TypeKind::kRecord);
+  };
+  const Type* type = NeverReturns(if_true)    ? if_false->type
+                     : NeverReturns(if_false) ? if_true->type
+                                              : WiderOptional(if_true->type, if_false->type);
+  if (type == nullptr && mixes(if_true) && mixes(if_false)) type = &kDynType;
   if (type == nullptr)
     return Error(span, kIncompatibleTernary, Spell(if_true->type), Spell(if_false->type));
   return build_.Expr<typed::Conditional>(span, type, condition, Coerce(if_true, type, {}),
@@ -120,19 +125,22 @@ const Expr* Checker::Choose(Span span, const Expr* condition, const Expr* if_tru
 }
 
 const Expr* Checker::AsIndex(const Expr* value) {
+  value = Unwrapped(value);
   if (!IsIntegerOrDyn(value->type)) return Error(value->span, kBadIndex, Spell(value->type));
   return build_.Convert(value, FitsInInt(value->type) ? &kIntType : &kInt64Type);
 }
 
 const Expr* Checker::AsKey(const Expr* value, const Type* map) {
   const Expr* key = Require(value, map->key, kBadKey, {});
+  if (IsEncodedKey(map->key))
+    return build_.Primitive(typed::Primitive::Operation::kEncodeKey, key, &kStrType);
   if (key->type->Is(TypeKind::kChar)) key = build_.Reinterpret(key, &kIntType);
   return map->key->Is(TypeKind::kStr) ? key : build_.Convert(key, &kInt64Type);
 }
 
 const Expr* Checker::Check(const syntax::Index& index) {
-  const Expr* container = Value(index.container);
-  const Expr* position = Value(index.index);
+  const Expr* container = Operand(index.container);
+  const Expr* position = Untyped(index.index);
   const Type* type = container->type;
   if (IsError(type)) return container;
   const bool is_text = type->Is(TypeKind::kStr) || type->Is(TypeKind::kDyn);
@@ -145,19 +153,22 @@ const Expr* Checker::Check(const syntax::Index& index) {
                ? Error(index.index->span, kTooManyIndices, Spell(type))
                : Error(index.container->span, kNotIndexable, Spell(type));
   }
-  position = type->Is(TypeKind::kMap) ? AsKey(position, type) : AsIndex(position);
+  position = type->Is(TypeKind::kMap) ? AsKey(position, type) : AsIndex(WithDefaultType(position));
   return build_.Expr<typed::ElementRef>(index.span, is_text ? &kCharType : type->element, container,
                                         position);
 }
 
 const Expr* Checker::Check(const syntax::Member& member) {
+  if (const Expr* made = CaseNamed(member, nullptr)) return made;
   const Expr* object = Untyped(member.object);
-  object = member.object->Is<syntax::BracketLiteral>() ? Infer(object) : WithDefaultType(object);
+  object = Unwrapped(member.object->Is<syntax::BracketLiteral>() ? Infer(object)
+                                                                 : WithDefaultType(object));
   const Type* type = object->type;
   if (IsError(type)) return object;
   NoteName(member.name.span, type);
   if (const Expr* field = FieldOf(object, member.name)) return field;
   const syntax::Identifier& name = member.name;
+  if (!MethodsOf(ClassOf(type), name.text).empty()) return BindMethod(object, name);
   const bool has_members =
       type->Is(TypeKind::kRecord) || type->Is(TypeKind::kClass) || type->IsCollection();
   return Suggest(has_members ? Unknown(name, kMemberNotFound, Spell(type), name.text)

@@ -1,5 +1,5 @@
 // A failure that nothing looks at is a run-time error. Wherever a call's Err::Result would be
-// dropped, it is given to `Err::_check`, which raises it.
+// dropped, it is given to `Err::_check`, which raises it. `or` is one way to look at it.
 
 #include "runtime/sema/checker.h"
 
@@ -31,11 +31,17 @@ bool HasTrailingResult(const Expr* value) {
   return call != nullptr && EndsInResult(call->signature());
 }
 
+bool NeverReturns(const Expr* value) {
+  const auto* call = value->As<typed::Call>();
+  return call != nullptr && call->function != nullptr && call->function->native != nullptr &&
+         call->function->native->never_returns;
+}
+
 typed::Function* Checker::ResultChecker(const Type* result) {
   const Class* base = ClassOf(result);
   while (base->parent != nullptr) base = base->parent;
   Callable& check = *base->scope.Find("_check")->As<Callable>();
-  NoteUse(check);
+  NoteUse(check, {});
   return check.function;
 }
 
@@ -97,6 +103,43 @@ void Checker::RaiseIfUnread(const Received& received, const Few<Variable*>& targ
 // A result is never false, so testing one would hide its failure.
 const Expr* Checker::Truth(const Expr* value) {
   return value->type->is_result ? Error(value->span, kResultAsCondition) : build_.Truth(value);
+}
+
+const Expr* Checker::Check(const syntax::Fallback& fallback) {
+  const Span span = fallback.span;
+  const Expr* attempt = Value(fallback.attempt);
+  const Expr* otherwise = fallback.otherwise != nullptr ? Untyped(fallback.otherwise) : nullptr;
+  if (IsError(attempt->type)) return attempt;
+  Statements steps;
+  Values values;
+  Spread(ResultCount(attempt) == 1 ? Temporary(attempt, steps) : attempt, values, steps);
+  const Expr* result = values.back();
+  values.pop_back();
+  if (!result->type->is_result) return Error(fallback.keyword, kCannotFail, Spell(attempt->type));
+  const Expr* has_failed =
+      build_.Expr<typed::Logical>(span, &kBoolType, /*is_and=*/true, build_.Truth(result),
+                                  build_.Truth(FieldOf(result, {"code", fallback.keyword})));
+  if (otherwise != nullptr && values.size() > 1)
+    return Error(fallback.keyword, kFallbackCount, values.size());
+  if (otherwise != nullptr && values.size() == 1)
+    return build_.After(steps, Otherwise(span, has_failed, otherwise, values[0]), span);
+  steps.push_back(build_.If(has_failed, otherwise != nullptr
+                                            ? Discard(WithDefaultType(otherwise), span)
+                                            : ReturnFailure(result, fallback.keyword)));
+  if (values.empty()) values.push_back(build_.Default(span, &kNothingType));
+  return build_.Effect<typed::Sequence>(span, values[0]->type, arena_.Copy(steps), values[0],
+                                        arena_.Copy(values).subspan(1));
+}
+
+// Returns `result`, after defaults for the function's other results.
+const Stmt* Checker::ReturnFailure(const Expr* result, Span span) {
+  const std::span<const Type* const> results = at_.body->function->type->results;
+  if (results.empty() || !IsSubclass(result->type, results.back()))
+    return Discard(Error(span, at_.body->is_deferred ? kLeavesDeferred : kNoFailureToReturn), span);
+  Values values;
+  for (const Type* type : results) values.push_back(build_.Default(span, type));
+  values.back() = Coerce(result, results.back(), {});
+  return build_.Stmt<typed::Return>(span, arena_.Copy(values));
 }
 
 }  // namespace fw::sema

@@ -1,6 +1,7 @@
 // The phases of checking a file, and what it brings.
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/instantiation_errors.h"
 
 namespace fw::sema {
 
@@ -15,15 +16,42 @@ Checker::Checker(TypeTable& types, Arena& arena, Importer& importer, StandardCod
 }
 
 void Checker::Check(Unit& unit) {
+  Backlog outer = std::exchange(backlog_, {&unit});
   Body body{.is_top_level = true};
   const ScopedPosition inside(*this, {.unit = &unit, .scope = &unit.scope, .body = &body});
   body.function = NewFunction("<top level>", {}, types_.FunctionOf({}, {}));
   Statements statements;
   CheckFileLevel(unit.tree.statements, statements);
-  CheckHiddenCopies();
+  WorkOffBacklog();
   body.function->body = build_.Block({}, statements);
   body.function->file_variables = arena_.Copy(body.file_variables);
   unit.top_level = body.function;
+  backlog_ = std::move(outer);
+}
+
+// The latest comes first, so that endless instantiation soon reaches its limit.
+void Checker::WorkOffBacklog() {
+  const auto take_last = [](auto& waiting) {
+    auto* last = waiting.back();
+    waiting.pop_back();
+    return last;
+  };
+  const size_t first_instantiation = instantiations_.size();
+  while (!backlog_.classes.empty() || !backlog_.bodies.empty() || !backlog_.untried.empty()) {
+    if (!backlog_.classes.empty()) {
+      CheckClass(*take_last(backlog_.classes));
+    } else if (!backlog_.bodies.empty()) {
+      CheckBody(*take_last(backlog_.bodies));
+    } else {
+      Try(*take_last(backlog_.untried));
+    }
+  }
+  CheckHiddenCopies();
+  std::vector<const Instantiation*> trials;
+  for (size_t i = first_instantiation; i < instantiations_.size(); ++i) {
+    if (instantiations_[i].is_trial) trials.push_back(&instantiations_[i]);
+  }
+  ReportInstantiationErrors(*backlog_.unit, trials);
 }
 
 // The statements of a file, or of the module in it. All that the whole file can see is declared
@@ -39,22 +67,45 @@ void Checker::CheckFileLevel(syntax::Stmts statements, Statements& out) {
     }
   }
   DeclareTypes(statements);
-  DeclareFunctions(statements, /*are_generic=*/false);
+  DeclareFunctions(statements);
   for (const syntax::Stmt* statement : statements) Check(statement, out);
 }
 
-typed::Program Checker::Finish(std::span<Unit* const> units) {
-  while (!used_.empty()) {
-    Callable& callable = *used_.back();
-    used_.pop_back();
-    CheckBody(callable);
+void Checker::CheckUsedCode(Unit& last) {
+  Body body{.is_top_level = true};
+  const ScopedPosition inside(*this, {.unit = &last, .scope = &last.scope, .body = &body});
+  backlog_ = {&last};
+  while (!used_.empty() && last.diagnostics.count() == 0) {
+    while (!used_.empty()) {
+      Callable& callable = *used_.back();
+      used_.pop_back();
+      CheckBody(callable);
+    }
+    if (!backlog_.bodies.empty() || !backlog_.classes.empty()) WorkOffBacklog();
   }
+}
+
+// Instantiations that only a file with errors uses stay out of it.
+typed::Program Checker::Join(std::span<Unit* const> units) {
   typed::Program program = features_;
+  std::vector<Instantiation::Use> uses;
   for (const Unit* unit : units) {
     program.top_levels.push_back(unit->top_level);
-    program.classes.insert(program.classes.end(), unit->classes.begin(), unit->classes.end());
+    std::ranges::copy(unit->classes, std::back_inserter(program.classes));
+    std::ranges::copy(unit->uses, std::back_inserter(uses));
+  }
+  for (const auto& [use, user] : Reach(uses)) {
+    std::ranges::copy(std::exchange(use.used->classes, {}), std::back_inserter(program.classes));
+    if (auto* const* callable = std::get_if<Callable*>(&use.used->meaning))
+      (*callable)->function->is_unused = false;
   }
   return program;
+}
+
+// Null if the module has no such function.
+Callable* Checker::StandardFunction(std::string_view module, std::string_view name) {
+  const Symbol* symbol = declarations_.importer.Standard(module).module_scope->FindHere(name);
+  return symbol != nullptr ? symbol->As<Callable>() : nullptr;
 }
 
 void Checker::Check(const syntax::ModuleDecl& declaration, Statements& out) {

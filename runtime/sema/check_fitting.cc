@@ -54,7 +54,8 @@ bool ConvertsAsDyn(const Type* from, const Type* to) {
   return IsDynOperand(from) && to->IsPrimitive();
 }
 
-// What a part of a literal must be in a list, map or record of `type`. Null if there is no telling.
+}  // namespace
+
 const Type* TypeOfPart(const typed::Literal& literal, size_t index, const Type* type) {
   if (IsBracketed(&literal) && type->Is(kList)) {
     return literal.shape == Shape::kFill && index == 0 ? nullptr : type->element;
@@ -66,15 +67,13 @@ const Type* TypeOfPart(const typed::Literal& literal, size_t index, const Type* 
   return field != nullptr ? field->type : nullptr;
 }
 
-}  // namespace
-
 const Expr* Checker::Require(const Expr* value, const Type* type,
                              const Diag<Words, Words>& mismatch, Fit fit) {
   if (Fits(value, type, fit)) return Coerce(value, type, fit);
   // In a literal for a list, map or record, the part that does not fit is the one to show.
   const auto* literal = value->As<typed::Literal>();
   for (size_t i = 0; literal != nullptr && i < literal->parts.size(); ++i) {
-    const Type* wanted = TypeOfPart(*literal, i, type);
+    const Type* wanted = TypeOfPart(*literal, i, WithoutOptional(type));
     const Fit inner{.is_completed = fit.is_completed && type->Is(kRecord),
                     .is_element = type->IsCollection()};
     if (wanted != nullptr && !Fits(literal->parts[i], wanted, inner)) {
@@ -97,14 +96,20 @@ const Expr* Checker::Require(const Expr* value, const Type* type,
 bool Checker::Fits(const Expr* value, const Type* type, Fit fit) {
   if (const auto* literal = value->As<typed::Literal>())
     return IsError(type) || Fits(*literal, type, fit);
-  return IsAssignable(value->type, type) || (type->Is(kDeci32) && FitsDeci32(value)) ||
-         (fit.is_mixed && ConvertsAsDyn(value->type, type));
+  return IsAssignable(value->type, type) ||
+         (WithoutOptional(type)->Is(kDeci32) && FitsDeci32(value)) ||
+         (fit.is_mixed && ConvertsAsDyn(value->type, type)) || NeverReturns(value) ||
+         (types_.IsTemplate(type) && value->Is<typed::Text>());
 }
 
 bool Checker::Fits(const typed::Literal& literal, const Type* type, Fit fit) {
   const typed::Exprs parts = literal.parts;
+  if (literal.shape != Shape::kChoice) type = WithoutOptional(type);
   switch (literal.shape) {
     case Shape::kChoice: return Fits(parts[1], type, fit) && Fits(parts[2], type, fit);
+    case Shape::kText: return types_.IsTemplate(type) || IsAssignable(&kStrType, type);
+    case Shape::kClosure: return Fits(static_cast<const PendingClosure&>(literal), type);
+    case Shape::kCase: return Fits(static_cast<const PendingCase&>(literal), type);
     case Shape::kMap:
       for (size_t i = 0; i < parts.size() && type->Is(kMap); ++i) {
         if (!Fits(parts[i], i % 2 == 0 ? type->key : type->element, {.is_element = true}))
@@ -116,7 +121,7 @@ bool Checker::Fits(const typed::Literal& literal, const Type* type, Fit fit) {
         const Field* field = FindRecordField(type, literal.names[i]);
         if (field == nullptr || !Fits(parts[i], field->type, {fit.is_completed})) return false;
       }
-      return type->Is(kRecord);
+      return type->Is(kRecord) || type->Is(kDyn);
     default:
       if (type->Is(kDyn)) return fit.is_element;
       if (!type->Is(kList)) return type->Is(kArray) && FitsArray(literal, type, fit);
@@ -143,6 +148,11 @@ const Expr* Checker::Coerce(const Expr* value, const Type* type, Fit fit) {
   if (const auto* literal = value->As<typed::Literal>()) return Coerce(*literal, type, fit);
   const Type* from = value->type;
   if (from == type || IsError(from)) return value;
+  if (NeverReturns(value))
+    return build_.After({Discard(value, value->span)}, build_.Default(value->span, type),
+                        value->span);
+  if (from->Is(kOptional) || type->Is(kOptional)) return CoerceOptional(value, type);
+  if (from->Is(kStr) && types_.IsTemplate(type)) return AsTemplate(value);
   if (from->kind == type->kind && !from->Is(kClass) && !SameType(from, type)) {
     return from->Is(kFunction) ? Adapt(value, type)
                                : build_.Expr<typed::Clone>(value->span, type, value);
@@ -154,9 +164,20 @@ const Expr* Checker::Coerce(const Expr* value, const Type* type, Fit fit) {
 const Expr* Checker::Coerce(const typed::Literal& literal, const Type* type, Fit fit) {
   const Span span = literal.span;
   const typed::Exprs parts = literal.parts;
+  if (type->Is(kOptional) && literal.shape != Shape::kChoice)
+    return Coerce(Coerce(literal, type->element, fit), type, {});
   if (type->Is(kDyn) && literal.shape != Shape::kChoice)
     return build_.Convert(Infer(&literal), type);
   switch (literal.shape) {
+    case Shape::kText: return types_.IsTemplate(type) ? AsTemplate(&literal) : Joined(literal);
+    case Shape::kClosure:
+      return Coerce(Finish(static_cast<const PendingClosure&>(literal), type, false), type, {});
+    case Shape::kCase: {
+      const auto& pending = static_cast<const PendingCase&>(literal);
+      return MakeCase(
+          CaseFor(pending, type),
+          {pending.name, pending.syntax->name.text, nullptr, {parts.begin(), parts.end()}});
+    }
     case Shape::kChoice:
       return build_.Expr<typed::Conditional>(span, type, parts[0], Coerce(parts[1], type, fit),
                                              Coerce(parts[2], type, fit));
@@ -197,11 +218,12 @@ const Expr* Checker::CoerceRecord(const typed::Literal& literal, const Type* typ
     values.push_back(Coerce(literal.parts[i], fields.back()->type, {fit.is_completed}));
   }
   for (const Field& field : type->fields) {
-    const bool needs_value =
-        FieldHoldsCollection(field.type) || (fit.is_completed && field.type->Is(kRecord));
+    const bool needs_value = FieldNeedsDefault(field.type) || field.initial() != nullptr ||
+                             (fit.is_completed && field.type->Is(kRecord));
     if (needs_value && std::ranges::count(fields, &field) == 0) {
+      const Expr* written = DefaultOf(field);
       fields.push_back(&field);
-      values.push_back(build_.Expr<typed::Default>(literal.span, field.type));
+      values.push_back(written != nullptr ? written : build_.Default(literal.span, field.type));
     }
   }
   return build_.Expr<typed::Record>(literal.span, type, arena_.Copy(fields), arena_.Copy(values));

@@ -1,4 +1,4 @@
-// Functions: their signatures and bodies, closures, and the adapters between function types.
+// Functions: their signatures and bodies.
 
 #include "runtime/sema/checker.h"
 
@@ -19,18 +19,27 @@ Callable* Checker::NewCallable(const syntax::FunDecl& declaration, Class* owner)
     callable->function->native = at_.unit->natives.Find(owner != nullptr ? owner->type->name : "",
                                                         at_.unit->source.Text(declaration.span));
   }
-  hoisted_[&declaration] = callable;
   return callable;
 }
 
-void Checker::DeclareFunctions(syntax::Stmts statements, bool are_generic) {
+Callable* Checker::DeclareCallable(const syntax::FunDecl& declaration, Class* owner) {
+  Callable* callable = NewCallable(declaration, owner);
+  hoisted_[&declaration] = callable;
+  if (declaration.type_parameters.empty()) {
+    ResolveSignature(*callable);
+  } else {
+    callable->generic =
+        NewGeneric(declaration, declaration.name, declaration.type_parameters, owner);
+  }
+  return callable;
+}
+
+void Checker::DeclareFunctions(syntax::Stmts statements) {
   for (const syntax::Stmt* statement : statements) {
     const auto* declaration = statement->As<syntax::FunDecl>();
     if (declaration == nullptr) continue;
     if (declaration->name.text == "main") Error(declaration->name.span, kFunctionNamedMain);
-    Callable* callable = NewCallable(*declaration, nullptr);
-    callable->is_generic = are_generic;
-    if (!are_generic) ResolveSignature(*callable);
+    Callable* callable = DeclareCallable(*declaration, nullptr);
     const Symbol* earlier = at_.scope->FindHere(declaration->name.text);
     if (earlier == nullptr || !at_.unit->source.is_standard()) {
       Declare(declaration->name, callable);
@@ -85,17 +94,19 @@ void Checker::CheckUnlessLazy(const syntax::Stmt& declaration) {
   CheckBody(*std::get<Callable*>(hoisted_.at(&declaration)));
 }
 
-// A generic one is checked at once, since a mistake in it is the caller's.
-void Checker::NoteUse(Callable& callable) {
+void Checker::NoteUse(Callable& callable, Span span) {
   const Native* native = callable.function->native;
   features_.can_be_interrupted |= native != nullptr && native->interrupts;
-  if (callable.is_generic) return CheckBody(callable);
-  if (checked_ == StandardCode::kUsed && callable.unit->source.is_standard())
+  if (callable.instantiation != nullptr) {
+    NoteUse(*callable.instantiation, span);
+    if (!callable.is_checked) backlog_.bodies.push_back(&callable);
+  } else if (checked_ == StandardCode::kUsed && callable.unit->source.is_standard()) {
     used_.push_back(&callable);
+  }
 }
 
 void Checker::CheckBody(Callable& callable) {
-  if (std::exchange(callable.is_checked, true)) return;
+  if (callable.generic != nullptr || std::exchange(callable.is_checked, true)) return;
   const syntax::Function& syntax = callable.syntax->function;
   for (size_t i = 0; i < callable.defaults.size(); ++i) {
     if (callable.default_functions[i] == nullptr) continue;
@@ -132,74 +143,10 @@ void Checker::CheckBody(const syntax::Function& syntax, Body& body) {
   function.parameters = arena_.Copy(parameters);
   if (std::ranges::any_of(function.parameters, &Variable::may_be_element))
     record_takers_.push_back(&function);
-  function.must_return = !syntax.results.empty() && !function.type->results.empty();
-  Statements statements;
-  Check(*syntax.body, statements);
-  function.body = statements[0];
+  const std::span<const Type* const> results = function.type->results;
+  function.must_return = !results.empty() && (!syntax.results.empty() || results[0] != &kDynType);
+  function.body = syntax.value != nullptr ? ShortBody(syntax) : CheckScoped(syntax.body);
   function.captures = arena_.Copy(body.captures);
-}
-
-const Expr* Checker::Check(const syntax::ClosureLiteral& closure) {
-  const syntax::Function& syntax = closure.function;
-  if (syntax.as_keyword.end != 0) Error(syntax.as_keyword, kBadAs);
-  for (const syntax::Parameter& parameter : syntax.parameters) {
-    if (parameter.default_value != nullptr) Error(parameter.default_value->span, kDefaultInDecl);
-  }
-  const Type* type = ResolveSignature(syntax, syntax.returns_value, nullptr);
-  Body body{.function = NewFunction("<closure>", closure.span, type), .enclosing = at_.body};
-  const ScopedPosition inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
-  CheckBody(syntax, body);
-  return build_.Expr<typed::FunctionValue>(closure.span, type, body.function);
-}
-
-// A function of `type` that passes its arguments on to the method `target`, or else to the captured
-// `value`, and converts the results.
-typed::Function* Checker::NewForwarder(const Type* type, typed::Function* target, Variable* value,
-                                       Span span) {
-  Body body{.function = NewFunction("", span, type), .enclosing = at_.body};
-  const ScopedPosition inside(*this, {at_.unit, at_.scope, &body});
-  typed::Function& forwarder = *body.function;
-  const Type* signature = target != nullptr ? target->type : value->type;
-  Few<Variable*> parameters;
-  Arguments arguments{.span = span};
-  for (size_t i = 0; i < type->parameters.size(); ++i) {
-    parameters.push_back(NewVariable("", signature->parameters[i].type));
-    parameters[i]->is_inout = type->parameters[i].is_inout;
-    arguments.values.push_back(build_.Ref(span, parameters[i]));
-  }
-  forwarder.parameters = arena_.Copy(parameters);
-  using enum typed::Call::Dispatch;
-  auto* call =
-      build_.Effect<typed::Call>(span, FirstResult(signature), target != nullptr ? kMethod : kValue,
-                                 target, target != nullptr ? nullptr : Use(value, span));
-  Pass(*call, nullptr, arguments);
-  Statements statements;
-  Values results;
-  if (signature->results.empty()) {
-    statements.push_back(build_.Stmt<typed::Evaluate>(span, call));
-  } else {
-    Spread(call, results, statements);
-    for (size_t i = 0; i < results.size(); ++i)
-      results[i] = Coerce(results[i], type->results[i], {});
-    statements.push_back(build_.Stmt<typed::Return>(span, arena_.Copy(results)));
-  }
-  forwarder.body = build_.Block(span, statements);
-  forwarder.captures = arena_.Copy(body.captures);
-  return &forwarder;
-}
-
-// A call follows the type that it is made through, so a function that differs in `inout` is
-// wrapped.
-const Expr* Checker::Adapt(const Expr* function, const Type* type) {
-  const Span span = function->span;
-  Statements statements;
-  Variable* held = VariableOf(Temporary(function, statements));
-  const Expr* adapter =
-      build_.Expr<typed::FunctionValue>(span, type, NewForwarder(type, nullptr, held, span));
-  const Expr* unless_unset =
-      build_.Expr<typed::Conditional>(span, type, build_.Truth(build_.Ref(span, held)), adapter,
-                                      build_.Expr<typed::Default>(span, type));
-  return build_.Effect<typed::Sequence>(span, type, arena_.Copy(statements), unless_unset);
 }
 
 }  // namespace fw::sema

@@ -70,6 +70,7 @@ const Expr* Checker::WithDefaultType(const Expr* value) {
     return Choose(value->span, literal->parts[0], WithDefaultType(literal->parts[1]),
                   WithDefaultType(literal->parts[2]));
   }
+  if (literal->shape > Shape::kChoice) return Infer(value);
   const Type* type = NaturalType(value);
   return Fits(value, type, {}) ? Coerce(value, type, {})
                                : Error(value->span, kCannotInfer, "this literal");
@@ -85,13 +86,26 @@ const Expr* Checker::Infer(const Expr* value) {
   return Coerce(value, type, {});
 }
 
-std::string Checker::Describe(const Expr* value) { return Spell(NaturalType(value)); }
+std::string Checker::Describe(const Expr* value) {
+  const auto* literal = value->As<typed::Literal>();
+  if (literal != nullptr && literal->shape == Shape::kClosure) {
+    const auto& closure = *static_cast<const PendingClosure*>(literal);
+    const syntax::Function& syntax = closure.syntax->function;
+    if (closure.checked == nullptr && syntax.value != nullptr)
+      return "a function of " + Counted(syntax.parameters.size(), "parameter");
+    return Spell(closure.checked != nullptr ? closure.checked->type
+                                            : ClosureType(syntax, nullptr, false));
+  }
+  if (literal != nullptr && literal->shape == Shape::kCase && InferredType(value) == nullptr)
+    return std::string(static_cast<const PendingCase*>(literal)->variant->name.text);
+  return Spell(NaturalType(value));
+}
 
 const Type* Checker::NaturalType(const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
   if (literal == nullptr) return value->type;
   if (literal->shape == Shape::kChoice) return WithDefaultType(value)->type;
-  if (literal->shape == Shape::kMap) return Infer(value)->type;
+  if (literal->shape == Shape::kMap || literal->shape > Shape::kChoice) return Infer(value)->type;
   if (literal->shape == Shape::kRecord) {
     return RecordType(*literal, [this](const Expr* part) { return NaturalType(part); });
   }
@@ -141,15 +155,17 @@ const Type* Checker::InferredType(const Expr* value) {
   };
   switch (literal->shape) {
     case Shape::kChoice: return common(1, 1);
+    case Shape::kText: return &kStrType;
+    case Shape::kClosure:
+      return Finish(*static_cast<const PendingClosure*>(literal), nullptr, true)->type;
+    case Shape::kCase: return InferredType(*static_cast<const PendingCase*>(literal));
     case Shape::kRecord:
       return RecordType(*literal, [this](const Expr* part) { return InferredType(part); });
     case Shape::kMap: {
       const Type* key = common(0, 2);
       const Type* element = common(1, 2);
       if (key == nullptr || element == nullptr) return nullptr;
-      if (IsError(key) || IsError(element)) return &kErrorType;
-      return IsKeyType(key) ? types_.MapOf(key, element)
-                            : Error(value->span, kBadKeyType, Spell(key))->type;
+      return MapOf(key, element, value->span);
     }
     default: {
       const Type* element = common(literal->shape == Shape::kFill ? 1 : 0, 1);
@@ -162,7 +178,7 @@ const Type* Checker::InferredType(const Expr* value) {
 const Type* Checker::CommonType(const Type* a, const Type* b, Span span) {
   if (a == nullptr || b == nullptr) return a != nullptr ? a : b;
   if (IsError(a) || IsError(b)) return &kErrorType;
-  if (const Type* wider = Wider(a, b)) return wider;
+  if (const Type* wider = WiderOptional(a, b)) return wider;
   if (a->IsCollection() && a->kind == b->kind && a->key == b->key) {
     const Type* element = CommonType(a->element, b->element, span);
     return IsError(element) ? element
@@ -176,7 +192,7 @@ const Type* Checker::CommonType(const Type* a, const Type* b, Span span) {
       fields[i].type = CommonType(fields[i].type, b->fields[i].type, span);
     return RecordOf(fields, span);
   }
-  if (FitsInDyn(a) && FitsInDyn(b)) return &kDynType;
+  if (FitsInDyn(a) && FitsInDyn(b) && !(a->Is(kRecord) && b->Is(kRecord))) return &kDynType;
   return Error(span, kNoCommonType, Spell(a), Spell(b))->type;
 }
 

@@ -1,10 +1,23 @@
 // `while`, the counting `for`, and `for ... in`.
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/sema/checker.h"
 
 namespace fw::sema {
+namespace {
+
+bool CanWalkBy(const Callable& method) {
+  if (method.generic != nullptr) return false;
+  const std::span<const Parameter> parameters = method.function->type->parameters.subspan(1);
+  const std::span<const Type* const> results = method.function->type->results;
+  if (method.syntax->name.text != "_next") return parameters.empty() && results.size() == 1;
+  return results.size() == 2 && results[1] == &kBoolType &&
+         std::ranges::all_of(parameters, &Parameter::is_inout);
+}
+
+}  // namespace
 
 const Stmt* Checker::LoopBody(const syntax::Stmt* body) {
   ++at_.body->loops;
@@ -37,8 +50,8 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   const Expr* counter = integer(Counter(loop, statements), kBadLoopVariable);
   Variable* variable = VariableOf(counter);
   const uint32_t uses = variable != nullptr ? variable->uses : 0;
-  const Expr* bound = integer(Value(loop.bound), kBadLoopBound);
-  const Expr* step = loop.step != nullptr ? integer(Value(loop.step), kBadLoopStep)
+  const Expr* bound = integer(Operand(loop.bound), kBadLoopBound);
+  const Expr* step = loop.step != nullptr ? integer(Operand(loop.step), kBadLoopStep)
                                           : build_.Integer(loop.span, &kIntType, 1);
   const Type* type = counter->type;
   const int64_t stride = ConstantValue(step).value_or(0);
@@ -50,12 +63,22 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   } else if (is_plain && stride != 0 && std::in_range<int32_t>(stride)) {
     variable->is_counter = true;
     statements.push_back(build_.Stmt<typed::Count>(
-        loop.span, variable, build_.Convert(bound, type), static_cast<int32_t>(stride),
-        LoopBody(loop.body), loop.start->Is<syntax::VarDecl>()));
+        loop.span, variable, LastCounted(loop, build_.Convert(bound, type), stride),
+        static_cast<int32_t>(stride), LoopBody(loop.body), loop.start->Is<syntax::VarDecl>()));
   } else {
     statements.push_back(GeneralFor(loop, counter, bound, step));
   }
   out.push_back(build_.Block(loop.span, statements));
+}
+
+const Expr* Checker::LastCounted(const syntax::For& loop, const Expr* bound, int64_t stride) {
+  if (!loop.excludes_bound) return bound;
+  const Arithmetic operation = stride > 0 ? Arithmetic::kSubtract : Arithmetic::kAdd;
+  const Expr* one = build_.Integer(bound->span, bound->type, 1);
+  const Expr* folded = Fold(bound->span, operation, bound, one);
+  return folded != nullptr && folded->type == bound->type
+             ? folded
+             : build_.Calculate(bound->span, operation, bound, one);
 }
 
 // Spells the rules out: each iteration evaluates the bound and the step, and a step that would
@@ -77,10 +100,11 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
     return build_.Expr<typed::Conditional>(span, &kBoolType, rises, up, down);
   };
 
+  const Comparison within = loop.excludes_bound ? kLess : kLessEqual;
   Statements test;
   const Expr* limit = Temporary(build_.Convert(bound, wide), test);
   const Expr* goes_on =
-      by_direction(Temporary(build_.Convert(step, wide), test), kLessEqual, now, limit);
+      by_direction(Temporary(build_.Convert(step, wide), test), within, now, limit);
 
   Statements advance;
   const Expr* stride = Temporary(build_.Convert(step, wide), advance);
@@ -92,7 +116,7 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
   if (IsNarrower(counter->type, wide)) {
     // Converting it by way of dyn fails, with the value and the type.
     const Expr* overflow = build_.Convert(build_.Convert(next, &kDynType), counter->type);
-    const Expr* is_due = by_direction(stride, kLessEqual, next, build_.Convert(bound, wide));
+    const Expr* is_due = by_direction(stride, within, next, build_.Convert(bound, wide));
     const Statements stop = {build_.If(is_due, build_.Stmt<typed::Evaluate>(span, overflow)),
                              leave};
     advance.push_back(build_.If(build_.Compare(span, kNotEqual, build_.Convert(stored, wide), next),
@@ -107,17 +131,30 @@ const Stmt* Checker::GeneralFor(const syntax::For& loop, const Expr* counter, co
       LoopBody(loop.body), build_.Block(span, advance), renewed);
 }
 
-void Checker::Check(const syntax::ForIn& loop, Statements& out) {
-  const Expr* source = Infer(Untyped(loop.source));
-  const Span span = loop.source->span;
-  for (const Class* type = ClassOf(source->type); type != nullptr; type = type->parent) {
-    if (!type->unit->source.is_standard()) continue;
-    if (const auto next = type->own_methods.find("_next"); next != type->own_methods.end()) {
-      return out.push_back(WalkObject(loop, source, *next->second));
+// A class is walked by `_next`, or else by what `_items` or `_keys` gives.
+Callable* Checker::WalkingMethodOf(const Class* type) {
+  for (; type != nullptr; type = type->parent) {
+    for (const char* name : {"_next", "_items", "_keys"}) {
+      if (const auto found = type->own_methods.find(name); found != type->own_methods.end())
+        return found->second;
     }
-    if (const auto items = type->own_methods.find("_items"); items != type->own_methods.end()) {
-      source = Invoke(*items->second, {.span = span, .receiver = source});
-      break;
+  }
+  return nullptr;
+}
+
+void Checker::Check(const syntax::ForIn& loop, Statements& out) {
+  const Expr* source = Unwrapped(Infer(Untyped(loop.source)));
+  const Span span = loop.source->span;
+  if (Callable* method = WalkingMethodOf(UseClass(source->type, span))) {
+    const std::string_view name = method->syntax->name.text;
+    if (!CanWalkBy(*method)) {
+      source = Error(span, kBadWalker, Spell(source->type));
+    } else if (name == "_next") {
+      return out.push_back(WalkObject(loop, source, *method));
+    } else if (name == "_keys" && loop.bindings.size() > 1) {
+      source = Error(span, kNoIndex, Spell(source->type));
+    } else {
+      source = Invoke(*method, {.span = span, .receiver = source});
     }
   }
   const Type* type = source->type;
@@ -131,12 +168,16 @@ void Checker::Check(const syntax::ForIn& loop, Statements& out) {
 const Stmt* Checker::WalkContainer(const syntax::ForIn& loop, const Expr* source) {
   const Type* type = source->type;
   const bool is_map = type->Is(TypeKind::kMap);
-  Variable* key = NewVariable("", is_map ? type->key : &kIntType);
+  const bool is_encoded = is_map && IsEncodedKey(type->key);
+  Variable* key = NewVariable("", is_encoded ? &kStrType : is_map ? type->key : &kIntType);
   Variable* value = NewVariable("", type->Is(TypeKind::kStr) ? &kCharType : type->element);
   const Span span = loop.source->span;
   const bool wants_both = loop.bindings.size() == 2;
-  const Stmt* body = WalkBody(loop, wants_both ? build_.Ref(span, key) : nullptr,
-                              build_.Ref(span, is_map && !wants_both ? key : value), {});
+  const Expr* given = is_map || wants_both ? build_.Ref(span, key) : nullptr;
+  if (is_encoded)
+    given = build_.Primitive(typed::Primitive::Operation::kDecodeKey, given, type->key);
+  const Stmt* body =
+      WalkBody(loop, given, is_map && !wants_both ? given : build_.Ref(span, value), {});
   return build_.Stmt<typed::Walk>(span, source, key, value, body);
 }
 

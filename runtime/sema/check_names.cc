@@ -22,9 +22,10 @@ void Checker::AddToScope(const Symbol* symbol, Span span) {
     return at_.scope->AddOrReplace(symbol);
   Error(span,
         symbol->As<Callable>() != nullptr ? kFunctionAlreadyDeclared
-        : symbol->As<Record>() != nullptr ? kTypeAlreadyDeclared
-        : symbol->As<Class>() != nullptr  ? kClassAlreadyDeclared
-                                          : kVariableAlreadyDeclared,
+        : symbol->As<Definition>() != nullptr || symbol->As<Generic>() != nullptr
+            ? kTypeAlreadyDeclared
+        : symbol->As<Class>() != nullptr ? kClassAlreadyDeclared
+                                         : kVariableAlreadyDeclared,
         symbol->name);
 }
 
@@ -98,10 +99,9 @@ void Checker::NoteMeaning(Span span, const Source* source, Span declaration) {
 // Improves the hint of `error`, which says that `name` is not `among` those names.
 const Expr* Checker::Suggest(const Expr* error, const syntax::Identifier& name,
                              const Among& among) {
-  if (at_.unit->diagnostics.count() > Diagnostics::kMaxShown || at_.unit->MayLack(name.text))
-    return error;
+  if (diagnostics().count() > Diagnostics::kMaxShown || at_.unit->MayLack(name.text)) return error;
   const auto* owner = std::get_if<const Type*>(&among);
-  if (Class* type = owner != nullptr ? ClassOf(*owner) : nullptr) LayOut(*type);
+  if (Class* type = owner != nullptr ? UseClass(*owner, name.span) : nullptr) LayOut(*type);
   Advise(name.span, AdviceOnName(name, among, declarations_));
   return error;
 }
@@ -111,13 +111,17 @@ bool Checker::LacksModule(const syntax::Path& path) const {
 }
 
 bool Checker::IsPrivate(std::string_view name, const Unit* owner) const {
-  return name.starts_with('_') && !name.starts_with("__") && owner->source.is_standard() &&
-         !at_.unit->source.is_standard();
+  return name.starts_with('_') && !name.starts_with("__") && owner != at_.unit &&
+         !owner->module_name.empty() &&
+         !(owner->source.is_standard() && at_.unit->source.is_standard());
 }
 
 const Expr* Checker::Check(const syntax::Name& name) {
   const auto& [module, member] = name.path;
+  if (!name.type_arguments.empty()) return Error(name.span, kNotAValue, member.text);
   if (const Symbol* symbol = Lookup(name.path)) return UseName(*symbol, name.path, name.span);
+  if (module.text.empty() && at_.self != nullptr && !MethodsOf(at_.in_class, member.text).empty())
+    return BindMethod(Use(at_.self, name.span), member);
   if (LacksModule(name.path)) return Unknown(module, kVariableModuleNotFound, module.text);
   return Suggest(module.text.empty()
                      ? Unknown(member, kVariableNotFound, member.text)
@@ -149,7 +153,8 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
       (callable->syntax->function.body == nullptr && callable->function->native == nullptr)) {
     return Error(span, kNotAValue, symbol.name);
   }
-  NoteUse(*callable);
+  if (callable->generic != nullptr) return Error(span, kNotOneFunction, symbol.name);
+  NoteUse(*callable, span);
   return build_.Expr<typed::FunctionValue>(span, callable->function->type, callable->function);
 }
 

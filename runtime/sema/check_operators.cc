@@ -33,7 +33,7 @@ bool IsSingle(const Expr* value) { return value->type->Is(kDeci32) || FitsDeci32
 bool IsAsciiConstant(const Expr* value) { return ConstantValue(value).value_or(0x80) < 0x80; }
 
 bool AreComparableReferences(const Type* left, const Type* right) {
-  if (left->IsCollection()) return SameType(left, right);
+  if (left->IsCollection() || left->Is(kVariant)) return SameType(left, right);
   return left->Has(kIsNullable) && right->Has(kIsNullable) &&
          (left->kind == right->kind || left->Is(kNull) || right->Is(kNull));
 }
@@ -66,6 +66,7 @@ const Expr* Checker::Check(const syntax::Unary& unary) {
     if (const Expr* folded = Fold(unary.span, Arithmetic::kSubtract, zero, operand)) return folded;
   }
   operand = WithDefaultType(WithinInt64(operand));
+  if (token != TokenKind::kBang) operand = Unwrapped(operand);
   const Type* type = operand->type;
   if (IsError(type)) return operand;
   if (const std::optional<int64_t> value = type->IsInteger() ? IntegerValue(operand) : std::nullopt;
@@ -101,14 +102,44 @@ const Expr* Checker::Check(const syntax::Binary& binary) {
   }
   left = WithinInt64(left);
   right = WithinInt64(right);
-  // A literal beside a record, list or map takes its type, as in `names == ["a"]`.
-  const auto beside = [&](const Expr* value, const Type* other) {
-    const bool takes_type = other != nullptr && (other->IsCollection() || other->Is(kRecord)) &&
-                            value->Is<typed::Literal>() && Fits(value, other, {});
-    return takes_type ? Coerce(value, other, {}) : WithDefaultType(value);
+  if (binary.operation.kind == TokenKind::kQuestionQuestion)
+    return OrDefault(binary.span, WithDefaultType(left), right);
+  left = Beside(left, right->type);
+  return Operate(binary.operation, left, Beside(right, left->type));
+}
+
+// A literal beside a record, list, map or variant takes its type, as in `names == ["a"]`.
+const Expr* Checker::Beside(const Expr* value, const Type* other) {
+  if (other != nullptr) other = WithoutOptional(other);
+  const bool takes_type = other != nullptr &&
+                          (other->IsCollection() || other->Is(kRecord) || other->Is(kVariant)) &&
+                          value->Is<typed::Literal>() && Fits(value, other, {});
+  return takes_type ? Coerce(value, other, {}) : WithDefaultType(value);
+}
+
+// `>>>` is `>>`, and then a mask that clears the copies of the sign. Null for other than integers.
+const Expr* Checker::ShiftInZeroes(Span span, const Expr* value, const Expr* count) {
+  if (!IsIntegerOrDyn(value->type) || !IsIntegerOrDyn(count->type)) return nullptr;
+  const bool is_int = FitsInInt(value->type);
+  const Type* type = is_int ? &kIntType : &kInt64Type;
+  const auto calculate = [&](Arithmetic operation, const Expr* left, const Expr* right) {
+    return build_.Calculate(span, operation, left, right);
   };
-  left = beside(left, right->type);
-  return Operate(binary.operation, left, beside(right, left->type));
+  Statements steps;
+  value = build_.Convert(value, type);
+  count = build_.Cast(span, count, type);
+  if (!count->Is<typed::Constant>()) {
+    value = Temporary(value, steps);
+    count = Temporary(count, steps);
+  }
+  const Expr* sign = build_.Integer(span, type, is_int ? INT32_MIN : INT64_MIN);
+  const Expr* copies =
+      calculate(Arithmetic::kShiftLeft, calculate(Arithmetic::kShiftRight, sign, count),
+                build_.Integer(span, type, 1));
+  const Expr* shifted =
+      calculate(Arithmetic::kAnd, calculate(Arithmetic::kShiftRight, value, count),
+                calculate(Arithmetic::kXor, copies, build_.Integer(span, type, -1)));
+  return steps.empty() ? shifted : build_.After(steps, shifted, span);
 }
 
 const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Expr* right) {
@@ -117,7 +148,9 @@ const Expr* Checker::Operate(syntax::Token operation, const Expr* left, const Ex
       left->span.begin < right->span.end ? left->span.To(right->span) : operation.span;
   const Expr* result = nullptr;
   if (const std::optional<Arithmetic> arithmetic = ArithmeticOf(operation.kind)) {
-    result = Calculate(span, *arithmetic, left, right);
+    result = Calculate(span, *arithmetic, Unwrapped(left), Unwrapped(right));
+  } else if (operation.kind == TokenKind::kUnsignedShift) {
+    result = ShiftInZeroes(span, Unwrapped(left), Unwrapped(right));
   } else if (const std::optional<Comparison> comparison = ComparisonOf(operation.kind)) {
     result = Compare(span, *comparison, left, right);
   } else {
@@ -139,6 +172,16 @@ const Expr* Checker::Calculate(Span span, Arithmetic operation, const Expr* left
   const Type* a = left->type;
   const Type* b = right->type;
   const Type* type = IsDynamic(a, b) ? &kDynType : ArithmeticType(operation, a, b);
+  if (operation == Arithmetic::kAdd && a->Is(kList) && SameType(a, b))
+    return CallOnly(*StandardFunction(kBuiltinModule, "_joined"), {span, "+", left, {right}});
+  if (operation == Arithmetic::kAdd &&
+      ((a->Is(kStr) && b->Is(kVariant)) || (a->Is(kVariant) && b->Is(kStr)))) {
+    return build_.Concat(span, left, right);
+  }
+  // The original language refuses the difference of two literals.
+  const bool are_literals = left->Is<typed::Constant>() && right->Is<typed::Constant>();
+  if (operation == Arithmetic::kSubtract && a->Is(kChar) && b->Is(kChar) && !are_literals)
+    type = &kIntType;
   if (operation == Arithmetic::kAdd && IsPrimitiveOrDyn(a) && IsPrimitiveOrDyn(b)) {
     if (a->Is(kStr) || b->Is(kStr) || (a->Is(kChar) && b->Is(kChar)))
       return build_.Concat(span, left, right);
@@ -167,6 +210,10 @@ const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left,
   const Type* a = left->type;
   const Type* b = right->type;
   const bool is_equality = comparison <= Comparison::kNotEqual;
+  if (a->Is(kOptional) || b->Is(kOptional)) {
+    return is_equality ? CompareOptional(span, comparison, left, right)
+                       : Compare(span, comparison, Unwrapped(left), Unwrapped(right));
+  }
   if (is_equality && AreComparableReferences(a, b))
     return build_.Compare(span, comparison, left, right);
   const bool has_dyn = (a->Is(kDyn) && FitsInDyn(b)) || (b->Is(kDyn) && FitsInDyn(a));
@@ -180,7 +227,7 @@ const Expr* Checker::Compare(Span span, Comparison comparison, const Expr* left,
 
 const Expr* Checker::Logical(Span span, bool is_and, const Expr* left, const Expr* right) {
   const auto takes = [](const Type* type) {
-    return type->Is(kBool) || type->Is(kClass) || type->Is(kNull);
+    return type->Is(kBool) || type->Is(kClass) || type->Is(kNull) || type->Is(kOptional);
   };
   const bool are_static =
       takes(left->type) && takes(right->type) && !(left->type->Is(kNull) && right->type->Is(kNull));

@@ -89,7 +89,7 @@ void Checker::NoteStored(const Expr* value, Variable* variable) {
 
 void Checker::NotePassed(const Expr* value, const Recipient& recipient) {
   if (const auto* copy = value->As<typed::Clone>()) {
-    hidden_copies_.push_back({copy, recipient, at_.unit});
+    backlog_.hidden_copies.push_back({copy, recipient, &at_.unit->source, &diagnostics()});
   } else if (const Variable* source = RecordVariableOf(value)) {
     aliases_.emplace(source, recipient);
   }
@@ -134,12 +134,11 @@ bool Checker::WritesTo(const Recipient& recipient) const {
 
 // Waits for the end of the file, as a function may be called above its body.
 void Checker::CheckHiddenCopies() {
-  std::erase_if(hidden_copies_, [&](const HiddenCopy& each) {
-    if (each.unit != at_.unit) return false;
-    if (WritesTo(each.recipient))
-      Error(each.copy->span, kWriteToCopy, Spell(each.copy->operand->type), Spell(each.copy->type));
-    return true;
-  });
+  for (const auto& [copy, recipient, source, errors] : std::exchange(backlog_.hidden_copies, {})) {
+    if (WritesTo(recipient))
+      errors->Report(*source, copy->span, kWriteToCopy, Spell(copy->operand->type),
+                     Spell(copy->type));
+  }
 }
 
 }  // namespace fw::sema

@@ -46,7 +46,7 @@ void Checker::Check(const syntax::FunDecl& declaration, Statements& /*out*/) {
 }
 
 void Checker::Check(const syntax::ClassDecl& declaration, Statements& /*out*/) {
-  CheckClass(*std::get<Class*>(hoisted_.at(&declaration)));
+  if (declaration.type_parameters.empty()) CheckClass(*std::get<Class*>(hoisted_.at(&declaration)));
 }
 
 void Checker::Check(const syntax::ExprStmt& statement, Statements& out) {
@@ -68,28 +68,15 @@ void Checker::Check(const syntax::Show& statement, Statements& out) {
   Spread(value, results, steps);
   Values parts;
   for (const Expr*& result : results) {
-    parts.push_back(Shown(result, steps));
+    // A dyn puts quotes around text.
+    const bool is_simple = IsDynOperand(WithoutOptional(result->type));
+    parts.push_back(is_simple ? build_.Convert(result, &kDynType) : result);
     parts.push_back(
         build_.Expr<typed::Text>(span, &kStrType, &result == &results.back() ? "\n" : ", "));
   }
   steps.push_back(
       Discard(build_.Effect<typed::Print>(span, &kNothingType, arena_.Copy(parts)), span));
   out.push_back(build_.Block(span, steps));
-}
-
-// Text gets quotes, and an instance of a standard class, such as an Err::Result, says what it
-// holds.
-const Expr* Checker::Shown(const Expr* value, Statements& out) {
-  if (IsDynOperand(value->type)) return build_.Convert(value, &kDynType);
-  const Class* type = ClassOf(value->type);
-  if (type == nullptr || !type->unit->source.is_standard()) return value;
-  value = Temporary(value, out);
-  const Arguments arguments{value->span, "toString", value};
-  Callable* describe = FirstAccepting(MethodsOf(type, arguments.name), arguments);
-  if (describe == nullptr) return value;
-  return build_.Expr<typed::Conditional>(
-      value->span, &kStrType, build_.Truth(value), Invoke(*describe, arguments),
-      build_.Expr<typed::Text>(value->span, &kStrType, "(null)"));
 }
 
 const Expr* Checker::Condition(const syntax::Expr* expr) {
@@ -109,6 +96,12 @@ void Checker::Check(const syntax::If& statement, Statements& out) {
 void Checker::Check(const syntax::Switch& statement, Statements& out) {
   Statements statements;
   const Expr* subject = Temporary(Value(statement.subject), statements);
+  if (WithoutOptional(subject->type)->Is(TypeKind::kVariant)) {
+    SwitchOnVariant(statement, subject, statements);
+    return out.push_back(build_.Block(statement.span, statements));
+  }
+  // The names in its cases may be those of a variant.
+  if (IsError(subject->type)) return;
   Few<typed::Case> cases;
   const Stmt* otherwise = nullptr;
   ++at_.body->switches;
@@ -145,54 +138,77 @@ void Checker::Check(const syntax::Continue& statement, Statements& out) {
 }
 
 void Checker::Check(const syntax::Return& statement, Statements& out) {
+  const Span span = statement.span;
   Values values;
   for (const syntax::Expr* value : statement.values) values.push_back(Untyped(value));
+  const std::span<const Type* const> results = at_.body->function->type->results;
+  if (at_.body->is_top_level || at_.body->is_deferred) {
+    Error(span, at_.body->is_deferred ? kLeavesDeferred : kReturnOutsideFunction);
+    return;
+  }
+  const Expr* only = values.size() == 1 ? values[0] : nullptr;
+  Statements steps;
+  if (only != nullptr && (IsError(only->type) || NeverReturns(only))) {
+    return out.push_back(Discard(only, span));
+  }
+  if (only != nullptr && only->type == &kNothingType && results.empty()) {
+    steps.push_back(Discard(only, span));
+    values.clear();
+  } else if (only != nullptr && results.size() > 1) {
+    values.clear();
+    Spread(only, values, steps);
+  }
+  ReturnValues(values, span, steps);
+  out.push_back(steps.size() == 1 ? steps[0] : build_.Block(span, steps));
+}
+
+void Checker::ReturnValues(Values values, Span span, Statements& out) {
   const Type* signature = at_.body->function->type;
   const std::span<const Type* const> results = signature->results;
-  if (at_.body->is_top_level || at_.body->is_deferred) {
-    Error(statement.span, at_.body->is_deferred ? kLeavesDeferred : kReturnOutsideFunction);
-  } else if (values.size() == results.size()) {
+  if (values.size() == results.size()) {
     at_.body->function->may_return_shared |= !values.empty() && !IsOpenedHere(values[0]);
     for (size_t i = 0; i < values.size(); ++i) {
       values[i] = build_.Unshared(Require(values[i], results[i], kReturnMismatch, {}));
     }
-    out.push_back(build_.Stmt<typed::Return>(statement.span, arena_.Copy(values)));
+    out.push_back(build_.Stmt<typed::Return>(span, arena_.Copy(values)));
   } else if (values.size() + results.size() == 1) {
     const std::string given = values.empty() ? "nothing" : Describe(values[0]);
     if (!IsError(FirstResult(signature)) && given != kErrorType.name) {
-      Error(statement.span, kReturnMismatch, given, Spell(FirstResult(signature)));
+      Error(span, kReturnMismatch, given, Spell(FirstResult(signature)));
     }
   } else {
-    Error(statement.span, kReturnCount, Counted(values.size(), "value"),
-          Counted(results.size(), "result"));
+    Error(span, kReturnCount, Counted(values.size(), "value"), Counted(results.size(), "result"));
+    if (values.size() + 1 == results.size() && results.back()->is_result)
+      Advise(span, "for a success, add ', Err::ok()'; for a failure, put any values before it");
   }
 }
 
+// The task looks at nothing, so a failure that the call returns is a run-time error.
 void Checker::Check(const syntax::Spawn& statement, Statements& out) {
-  const size_t errors = at_.unit->diagnostics.count();
+  const size_t errors = diagnostics().count();
   const Expr* checked = Value(statement.call);
-  if (at_.unit->diagnostics.count() > errors || IsError(checked->type)) return;
+  if (diagnostics().count() > errors || IsError(checked->type)) return;
   const Span span = statement.call->span;
-  const auto* written = statement.call->As<syntax::Call>();
   const auto* call = checked->As<typed::Call>();
-  const auto* name = written != nullptr ? written->callee->As<syntax::Name>() : nullptr;
-  const Symbol* symbol = name != nullptr ? Lookup(name->path) : nullptr;
-  const bool is_value = call != nullptr && call->dispatch == typed::Call::Dispatch::kValue;
-  if (written == nullptr) {
+  const Type* signature = call != nullptr ? call->signature() : nullptr;
+  if (!statement.call->Is<syntax::Call>()) {
     Error(span, kSpawnNeedsCall);
-  } else if (symbol != nullptr && symbol->As<const Builtin>() != nullptr) {
+  } else if (call == nullptr) {
     Error(span, kSpawnOfBuiltin);
-  } else if (call == nullptr ||
-             (!is_value && (symbol == nullptr || call->function->method_number >= 0))) {
-    Error(span, kSpawnOfMethod);
-  } else if (!call->signature()->results.empty()) {
+  } else if (signature->results.size() > (call->type->is_result && call->function ? 1 : 0)) {
     Error(span, kSpawnWithResult);
-  } else if (std::ranges::any_of(call->signature()->parameters, &Parameter::is_inout)) {
+  } else if (std::ranges::any_of(signature->parameters, &Parameter::is_inout)) {
     Error(span, kSpawnByReference);
   } else {
-    const Expr* function =
-        is_value ? call->value
-                 : build_.Expr<typed::FunctionValue>(call->span, call->signature(), call->function);
+    const Type* type = types_.FunctionOf(signature->parameters, {});
+    auto* target = const_cast<typed::Function*>(call->function);
+    if (call->dispatch == typed::Call::Dispatch::kMethod || type != signature) {
+      target = NewForwarder(type, target, nullptr, call->span);
+      target->name = "<spawn>";
+    }
+    const Expr* function = target != nullptr
+                               ? build_.Expr<typed::FunctionValue>(call->span, type, target)
+                               : call->value;
     out.push_back(build_.Stmt<typed::Spawn>(call->span, function, call->arguments));
   }
 }

@@ -1,8 +1,8 @@
-// Type names, and the declarations of records.
+// Types as they are written.
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "runtime/object/keys.h"
 #include "runtime/sema/checker.h"
 
 namespace fw::sema {
@@ -16,82 +16,6 @@ bool IsNothing(const syntax::TypeName* name) {
 }
 
 }  // namespace
-
-// Declares records and classes together, so that they may name one another in any order.
-void Checker::DeclareTypes(syntax::Stmts statements) {
-  Few<Record*> records;
-  Few<Class*> classes;
-  DeclareTypeNames(statements, records, classes);
-  for (Class* type : classes) ResolveParent(*type);
-  for (Class* type : classes) {
-    for (const Class* above = type->parent; above != nullptr; above = above->parent)
-      type->type->is_result |= above->type->is_result;
-  }
-  defers_size_checks_ = true;
-  for (Record* record : records) ResolveFields(*record);
-  defers_size_checks_ = false;
-  for (Record* record : records) LayOut(*record, 0);
-  for (Class* type : classes) DeclareMethods(*type, 0);
-}
-
-void Checker::DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records,
-                               Few<Class*>& classes) {
-  for (const syntax::Stmt* statement : statements) {
-    if (const auto* declaration = statement->As<syntax::TypeDecl>()) {
-      Type* type = types_.Declare(TypeKind::kRecord, QualifiedName(declaration->name.text));
-      records.push_back(declarations_.records[type] =
-                            arena_.New<Record>(declaration, at_.scope, type, &at_.unit->source));
-      Declare(declaration->name, records.back());
-    } else if (const auto* syntax = statement->As<syntax::ClassDecl>()) {
-      Type* type = types_.Declare(TypeKind::kClass, QualifiedName(syntax->name.text));
-      Class& declared = classes_.emplace_back(Class{{type}, syntax, Scope(at_.scope), at_.unit});
-      classes.push_back(declarations_.classes[type] = &declared);
-      at_.unit->classes.push_back(&declared);
-      hoisted_[syntax] = &declared;
-      if (at_.unit->source.is_standard()) types_.Publish(type);
-      type->is_result = at_.unit->source.is_standard() && type->name == "Err::Result";
-      Declare(syntax->name, &declared);
-      const ScopedPosition inside(*this, {at_.unit, &declared.scope, at_.body});
-      DeclareTypeNames(syntax->members, records, classes);
-    }
-  }
-}
-
-std::string Checker::QualifiedName(std::string_view name) const {
-  const std::string_view module = at_.unit->module_name;
-  return module.empty() ? std::string(name) : std::string(module).append("::").append(name);
-}
-
-void Checker::ResolveFields(Record& record) {
-  const ScopedPosition inside(*this, {at_.unit, record.scope, at_.body});
-  std::vector<Field> fields;
-  std::unordered_set<std::string_view> names;
-  for (const auto& [name, type] : record.syntax->fields) {
-    if (names.insert(name.text).second) {
-      fields.push_back({name.text, Resolve(type)});
-    } else {
-      Error(name.span, kDuplicateField, name.text);
-    }
-  }
-  types_.SetFields(record.type, fields);
-}
-
-void Checker::LayOut(Record& record, int depth) {
-  if (record.state != Record::State::kDeclared) return;
-  record.state = Record::State::kLayingOut;
-  const Span span = record.syntax->name.span;
-  for (Field& field : record.type->fields) {
-    const auto inner = declarations_.records.find(InnermostElement(field.type));
-    if (!field.type->Is(TypeKind::kArray) || inner == declarations_.records.end()) continue;
-    if (depth < syntax::kMaxDepth) LayOut(*inner->second, depth + 1);
-    if (inner->second->state != Record::State::kLaidOut) {
-      field.type = Error(span, kTypeContainsItself, Spell(inner->first))->type;
-    }
-  }
-  types_.LayOut(record.type);
-  record.state = Record::State::kLaidOut;
-  if (ElementSize(record.type) > kMaxValueBytes) Error(span, kTypeTooLarge, Spell(record.type));
-}
 
 // Where no type is written, it is dyn.
 const Type* Checker::Resolve(const syntax::TypeName* name) {
@@ -112,14 +36,34 @@ const Type* Checker::Resolve(const syntax::NamedType& name) {
   if (LacksModule(name.path)) return Unknown(module, kModuleNotFound, module.text)->type;
   const Symbol* symbol = Lookup(name.path);
   for (const Scope* scope = at_.scope; symbol != nullptr; scope = scope->parent()) {
-    if (const auto* record = symbol->As<Record>()) return record->type;
-    if (const auto* type = symbol->As<Class>()) return type->type;
-    if (const auto* type = symbol->As<const Type>()) return type;
+    if (const Type* type = TypeNamed(*symbol, name)) return type;
     // A field or a variable may have the name of its own type.
     if (!module.text.empty() || scope->parent() == nullptr) break;
     symbol = scope->parent()->Find(member.text);
   }
+  if (module.text.empty() && member.text == "Template") return types_.Template();
   return Suggest(Unknown(member, kTypeNotFound, member.text), member, Home(name.path))->type;
+}
+
+// Null if `symbol` is not a type.
+const Type* Checker::TypeNamed(const Symbol& symbol, const syntax::NamedType& name) {
+  if (auto* generic = symbol.As<Generic>())
+    return InstantiateType(*generic, WrittenTypes(*generic, name.arguments, name.span), name.span);
+  const Type* type = symbol.As<Definition>() != nullptr ? TypeOf(*symbol.As<Definition>())
+                     : symbol.As<Class>() != nullptr    ? symbol.As<Class>()->type
+                                                        : symbol.As<const Type>();
+  if (type == nullptr || name.arguments.empty()) return type;
+  return Error(name.span, kNotGeneric, symbol.name)->type;
+}
+
+const Type* Checker::Resolve(const syntax::OptionalType& name) {
+  return OptionalOf(Resolve(name.element), name.span);
+}
+
+const Type* Checker::OptionalOf(const Type* element, Span span) {
+  if (IsError(element)) return element;
+  return FitsInDyn(element) ? types_.OptionalOf(element)
+                            : Error(span, kBadOptional, Spell(element))->type;
 }
 
 const Type* Checker::Resolve(const syntax::ArrayType& name) {
@@ -129,7 +73,7 @@ const Type* Checker::Resolve(const syntax::ArrayType& name) {
     if (!length || *length < 0) return Error((*size)->span, kBadArraySize)->type;
     type = types_.ArrayOf(type, std::min<int64_t>(*length, kMaxValueBytes + 1));
   }
-  return defers_size_checks_ ? type : Sized(type, name.span);
+  return declaring_.depth > 0 ? type : Sized(type, name.span);
 }
 
 const Type* Checker::Sized(const Type* type, Span span) {
@@ -143,9 +87,26 @@ const Type* Checker::Resolve(const syntax::ListType& name) {
 
 const Type* Checker::Resolve(const syntax::MapType& name) {
   const Type* key = Resolve(name.key);
-  const Type* value = Resolve(name.value);
+  return MapOf(key, Resolve(name.value), name.key->span);
+}
+
+const Type* Checker::MapOf(const Type* key, const Type* value, Span span) {
   if (IsError(key) || IsError(value)) return &kErrorType;
-  if (!IsKeyType(key)) return Error(name.key->span, kBadKeyType, Spell(key))->type;
+  const bool has_fields = key->Is(TypeKind::kRecord) || key->Is(TypeKind::kVariant);
+  const auto is_sound = [=, this] {
+    const auto is_refused = [](const Type* part) { return !CanBeInKey(part); };
+    if (IsDiscrete(key) || (has_fields && !AnyPart(key, is_refused))) return true;
+    Error(span, kBadKeyType, Spell(key));
+    return false;
+  };
+  if (has_fields && declaring_.depth > 0) {
+    declaring_.checks.emplace_back([=, this, position = at_] {
+      const ScopedPosition inside(*this, position);
+      is_sound();
+    });
+  } else if (!is_sound()) {
+    return &kErrorType;
+  }
   return types_.MapOf(key, value);
 }
 

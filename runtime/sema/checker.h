@@ -17,6 +17,7 @@
 #include "runtime/sema/errors.h"
 #include "runtime/sema/index.h"
 #include "runtime/sema/type_rules.h"
+#include "runtime/sema/unification.h"
 
 namespace fw::sema {
 
@@ -41,8 +42,10 @@ class Checker {
 
   // Reports to the unit's own diagnostics.
   void Check(Unit& unit);
-  // Checks the standard functions that `units` use, and joins those units, which run in that order.
-  typed::Program Finish(std::span<Unit* const> units);
+  // Checks the standard functions that are used so far. That may import more standard modules.
+  void CheckUsedCode(Unit& last);
+  // Joins `units`, which run in that order.
+  typed::Program Join(std::span<Unit* const> units);
 
  private:
   // The function whose body is being checked.
@@ -52,6 +55,7 @@ class Checker {
     bool is_top_level = false;
     bool is_init = false;
     bool is_deferred = false;
+    std::optional<size_t> inferred_results;  // How many a `=>` is to give. All if it is SIZE_MAX.
     int loops = 0;
     int switches = 0;
     Few<Variable*> captures;
@@ -108,6 +112,27 @@ class Checker {
     std::string_view name;
     const Expr* receiver;  // Null unless a method is called.
     Values values;
+    syntax::TypeNames type_arguments;
+  };
+
+  struct PendingClosure : typed::Literal {
+    const syntax::ClosureLiteral* syntax;
+    mutable const typed::Expr* checked = nullptr;  // Its body is checked only once.
+  };
+
+  struct PendingCase : typed::Literal {
+    Generic* variant;
+    const syntax::CaseDecl* syntax;
+    Span name;
+    mutable const Type* fitted = nullptr;  // So that nested cases take linear time.
+  };
+
+  // What waits until the outermost of the declarations that are being resolved is done.
+  struct Declaring {
+    int depth = 0;
+    std::vector<Definition*> definitions;
+    std::vector<Class*> classes;
+    std::vector<std::function<void()>> checks;
   };
 
   // An Err::Result that a call gave to a declaration or an assignment.
@@ -129,13 +154,25 @@ class Checker {
   struct HiddenCopy {
     const typed::Clone* copy;
     Recipient recipient;
-    const Unit* unit;
+    const Source* source;
+    Diagnostics* diagnostics;
+  };
+
+  // What waits for the end of the file, so that generic code sees all that the file declares.
+  struct Backlog {
+    Unit* unit = nullptr;
+    std::vector<Class*> classes;
+    std::vector<Callable*> bodies;
+    std::vector<Generic*> untried;
+    std::vector<HiddenCopy> hidden_copies;
+    bool is_endless = false;  // Nothing more is instantiated.
   };
 
   template <class... A>
   const Expr* Error(Span span, const Diag<A...>& diag,
                     const std::type_identity_t<A>&... arguments) {
-    at_.unit->Report(span, diag, arguments...);
+    if (!at_.unit->WasSkipped(span))
+      diagnostics().Report(at_.unit->source, span, diag, arguments...);
     return build_.Error(span);
   }
 
@@ -151,12 +188,18 @@ class Checker {
   const Expr* Require(const Expr* value, const Type* type, const Diag<Words, Words>& mismatch,
                       Fit fit);
 
-  void Advise(Span span, std::string hint) { at_.unit->diagnostics.Advise(span, std::move(hint)); }
+  [[nodiscard]] Diagnostics& diagnostics() const {
+    Instantiation* generic = at_.scope->instantiation();
+    return generic != nullptr ? generic->diagnostics : at_.unit->diagnostics;
+  }
+  void Advise(Span span, std::string hint) { diagnostics().Advise(span, std::move(hint)); }
   [[nodiscard]] Class* ClassOf(const Type* type) const { return declarations_.ClassOf(type); }
 
   // check_files.cc
   void CheckFileLevel(syntax::Stmts statements, Statements& out);
   void Import(const syntax::Bring& bring);
+  void WorkOffBacklog();
+  Callable* StandardFunction(std::string_view module, std::string_view name);
 
   // check_names.cc
   void Declare(const syntax::Identifier& name, Symbol::Meaning meaning);
@@ -178,15 +221,48 @@ class Checker {
   void NoteMeaning(Span span, const Source* source, Span declaration);
   const Expr* Suggest(const Expr* error, const syntax::Identifier& name, const Among& among);
 
-  // check_types.cc
+  // check_definitions.cc
   void DeclareTypes(syntax::Stmts statements);
-  void DeclareTypeNames(syntax::Stmts statements, Few<Record*>& records, Few<Class*>& classes);
-  void ResolveFields(Record& record);
-  void LayOut(Record& record, int depth);
-  std::string QualifiedName(std::string_view name) const;
+  void WhileDeclaring(const std::function<void()>& declare);
+  void DeclareTypeNames(syntax::Stmts statements);
+  Definition* NewDefinition(const syntax::TypeDecl& declaration, std::string_view name);
+  [[nodiscard]] std::string QualifiedName(std::string_view name) const;
+  const Type* TypeOf(Definition& definition);
+  void ResolveParts(Definition& definition);
+  void ResolveFields(Type* type, std::span<const syntax::FieldDecl> written, Definition& owner);
+  void LayOut(Definition& definition, int depth);
+  const Expr* DefaultOf(const Field& field);
+  const Expr* ConstantFor(const syntax::Expr* written, const Type* type);
+
+  // check_generics.cc
+  Generic* NewGeneric(const syntax::Stmt& declaration, const syntax::Identifier& name,
+                      syntax::TypeParameters parameters, Class* owner);
+  static void Bind(const Generic& generic, std::span<const Type* const> types, Scope& scope,
+                   Arena& arena);
+  const Type* ResolveWith(const Generic& generic, std::span<const Type* const> types,
+                          const syntax::TypeName* written);
+  bool FillInDefaults(const Generic& generic, TypeList& types);
+  std::optional<TypeList> WrittenTypes(const Generic& generic, syntax::TypeNames written,
+                                       Span span);
+  std::optional<TypeList> InferTypes(Generic& generic,
+                                     std::span<const syntax::TypeName* const> written,
+                                     const Values& values, std::string_view* unknown = nullptr);
+  void Unify(Unification& unification, const Type* pattern, const Expr* value);
+  Instantiation* Instantiate(Generic& generic, const TypeList& types, Span span);
+  void Define(Instantiation& instantiation, Generic& generic);
+  const Type* InstantiateType(Generic& generic, const std::optional<TypeList>& types, Span span);
+  Callable* Specialize(Callable& callable, const Arguments& arguments, bool reports);
+  void NoteUse(Instantiation& instantiation, Span span);
+  void Try(Generic& generic);
+
+  // check_types.cc
   const Type* Resolve(const syntax::TypeName* name);
   const Type* Resolve(const syntax::PrimitiveType& name);
   const Type* Resolve(const syntax::NamedType& name);
+  const Type* TypeNamed(const Symbol& symbol, const syntax::NamedType& name);
+  const Type* Resolve(const syntax::OptionalType& name);
+  const Type* OptionalOf(const Type* element, Span span);
+  const Type* MapOf(const Type* key, const Type* value, Span span);
   const Type* Resolve(const syntax::ArrayType& name);
   const Type* Resolve(const syntax::ListType& name);
   const Type* Resolve(const syntax::MapType& name);
@@ -202,21 +278,33 @@ class Checker {
 
   // check_functions.cc
   Callable* NewCallable(const syntax::FunDecl& declaration, Class* owner);
-  void DeclareFunctions(syntax::Stmts statements, bool are_generic);
+  Callable* DeclareCallable(const syntax::FunDecl& declaration, Class* owner);
+  void DeclareFunctions(syntax::Stmts statements);
   void ResolveSignature(Callable& callable);
   const Expr* ResolveDefault(const syntax::Parameter& parameter, const Type* type,
                              typed::Function*& function);
   void CheckUnlessLazy(const syntax::Stmt& declaration);
-  void NoteUse(Callable& callable);
+  void NoteUse(Callable& callable, Span span);
   void CheckBody(Callable& callable);
   void CheckBody(const syntax::Function& syntax, Body& body);
   typed::Function* NewFunction(std::string_view name, Span span, const Type* type);
+
+  // check_closures.cc
+  const Expr* Check(const syntax::ClosureLiteral& closure);
+  const Type* ClosureType(const syntax::Function& syntax, const Type* context, bool infers_results);
+  const Expr* CheckClosure(const syntax::ClosureLiteral& closure, const Type* context,
+                           bool infers_results);
+  const Expr* Finish(const PendingClosure& closure, const Type* context, bool infers_results);
+  bool Fits(const PendingClosure& closure, const Type* type);
+  const Stmt* ShortBody(const syntax::Function& syntax);
   typed::Function* NewForwarder(const Type* type, typed::Function* target, Variable* value,
                                 Span span);
   const Expr* Adapt(const Expr* function, const Type* type);
-  const Expr* Check(const syntax::ClosureLiteral& closure);
+  const Expr* BindMethod(const Expr* object, const syntax::Identifier& name);
 
   // check_classes.cc
+  Class* NewClass(const syntax::ClassDecl& declaration, std::string_view name);
+  Class* UseClass(const Type* type, Span span);
   void ResolveParent(Class& type);
   void DeclareMethods(Class& type, int depth);
   void DeclareMethod(Class& type, const syntax::FunDecl& declaration);
@@ -226,9 +314,10 @@ class Checker {
   void CheckClass(Class& type);
   void BuildInitializer(Class& type);
   void InitializeFields(const syntax::VarDecl& declaration, Statements& out);
-  typed::Observers ObserversOf(const ClassField& member);
+  typed::Observers ObserversOf(const ClassField& member, Span span);
   const Expr* FieldOf(const Expr* object, const syntax::Identifier& name);
   Few<Callable*> MethodsOf(const Class* type, std::string_view name) const;
+  const Type* CreatedType(const Symbol& symbol, const syntax::New& creation, const Values& values);
   const Expr* Check(const syntax::New& creation);
 
   // check_statements.cc
@@ -238,18 +327,51 @@ class Checker {
   void Check(const syntax::Block& block, Statements& out);
   void Check(const syntax::ExprStmt& statement, Statements& out);
   void Check(const syntax::Show& statement, Statements& out);
-  const Expr* Shown(const Expr* value, Statements& out);
   void Check(const syntax::If& statement, Statements& out);
   void Check(const syntax::Switch& statement, Statements& out);
   void Check(const syntax::Break& statement, Statements& out);
   void Check(const syntax::Continue& statement, Statements& out);
   void Check(const syntax::Return& statement, Statements& out);
+  void ReturnValues(Values values, Span span, Statements& out);
   void Check(const syntax::Spawn& statement, Statements& out);
   void Check(const syntax::FunDecl& declaration, Statements& out);
   void Check(const syntax::ClassDecl& declaration, Statements& out);
   void Check(const syntax::ModuleDecl& declaration, Statements& out);
   static void Check(const syntax::TypeDecl& /*hoisted*/, Statements& /*out*/) {}
   static void Check(const syntax::Bring& /*hoisted*/, Statements& /*out*/) {}
+
+  // check_variants.cc
+  const Expr* CaseNamed(const syntax::Member& member, const syntax::Exprs* written);
+  const Type* FindCase(const Type* variant, const syntax::Identifier& name);
+  const Expr* MakeCase(const Type* chosen, const Arguments& given);
+  const Type* CaseFor(const PendingCase& pending, const Type* type);
+  bool Fits(const PendingCase& pending, const Type* type);
+  const Type* InferredType(const PendingCase& pending);
+  const Expr* CaseIndex(const Expr* subject);
+  void SwitchOnVariant(const syntax::Switch& statement, const Expr* subject, Statements& out);
+  const Type* CaseOfPattern(const syntax::Expr* pattern, const Type* variant);
+  void BindFields(const syntax::Call& pattern, const Expr* subject, const Type* chosen,
+                  Statements& out);
+
+  // check_optionals.cc
+  const Expr* Unwrapped(const Expr* value);
+  const Expr* Operand(const syntax::Expr* expr) { return Unwrapped(Value(expr)); }
+  const Expr* CoerceOptional(const Expr* value, const Type* type);
+  const Type* WiderOptional(const Type* a, const Type* b);
+  const Expr* CompareOptional(Span span, Comparison comparison, const Expr* left,
+                              const Expr* right);
+  const Expr* OrDefault(Span span, const Expr* value, const Expr* otherwise);
+  const Expr* Otherwise(Span span, const Expr* is_missing, const Expr* otherwise,
+                        const Expr* value);
+  const Expr* Check(const syntax::TypeTest& test);
+  const Expr* ConvertAs(Span span, const Expr* value, const Type* type);
+
+  // check_text.cc
+  const Expr* Check(const syntax::Interpolation& text);
+  const Expr* Check(const syntax::Hole& hole);
+  const Expr* Joined(const typed::Literal& text);
+  const Expr* AsTemplate(const Expr* text);
+  const Expr* CallTextMethod(const Arguments& arguments);
 
   // check_clean_up.cc
   void Check(const syntax::Defer& statement, Statements& out);
@@ -267,6 +389,8 @@ class Checker {
   const Stmt* GeneralFor(const syntax::For& loop, const Expr* counter, const Expr* bound,
                          const Expr* step);
   void Check(const syntax::ForIn& loop, Statements& out);
+  const Expr* LastCounted(const syntax::For& loop, const Expr* bound, int64_t stride);
+  static Callable* WalkingMethodOf(const Class* type);
   const Stmt* WalkContainer(const syntax::ForIn& loop, const Expr* source);
   const Stmt* WalkObject(const syntax::ForIn& loop, const Expr* source, Callable& next);
   const Stmt* WalkBody(const syntax::ForIn& loop, const Expr* key, const Expr* value,
@@ -310,6 +434,8 @@ class Checker {
   Received Receive(const Expr* value, size_t room, Values& values, Statements& out);
   void RaiseIfUnread(const Received& received, const Few<Variable*>& targets, Statements& out);
   const Expr* Truth(const Expr* value);
+  const Expr* Check(const syntax::Fallback& fallback);
+  const Stmt* ReturnFailure(const Expr* result, Span span);
 
   // check_expressions.cc
   const Expr* Untyped(const syntax::Expr* expr);
@@ -337,6 +463,8 @@ class Checker {
   // check_operators.cc
   const Expr* Check(const syntax::Unary& unary);
   const Expr* Check(const syntax::Binary& binary);
+  const Expr* Beside(const Expr* value, const Type* other);
+  const Expr* ShiftInZeroes(Span span, const Expr* value, const Expr* count);
   const Expr* Operate(syntax::Token operation, const Expr* left, const Expr* right);
   const Expr* Calculate(Span span, Arithmetic operation, const Expr* left, const Expr* right);
   const Expr* Compare(Span span, Comparison comparison, const Expr* left, const Expr* right);
@@ -365,7 +493,8 @@ class Checker {
 
   // check_calls.cc
   const Expr* Check(const syntax::Call& call);
-  Arguments CheckArguments(const syntax::Identifier& callee, syntax::Exprs arguments);
+  Arguments CheckArguments(const syntax::Identifier& callee, syntax::Exprs arguments,
+                           syntax::TypeNames type_arguments = {});
   bool ConvertsToInteger(const syntax::Path& path);
   const Expr* CallName(const syntax::Path& path, Arguments arguments);
   const Expr* CallMember(const syntax::Member& member, syntax::Exprs written);
@@ -373,11 +502,14 @@ class Checker {
   const Expr* CallBuiltin(const Builtin& builtin, const Arguments& arguments);
   const Expr* CallValue(const Expr* function, const Arguments& arguments);
   const Expr* CallFunction(Callable& first, const Arguments& arguments);
+  const Expr* CallOnly(Callable& callable, const Arguments& arguments);
   const Expr* CallMethod(const Class* type, const Arguments& arguments, bool dispatches);
 
   // check_arguments.cc
+  bool HasError(const Arguments& arguments);
   bool Accepts(const Callable& callable, const Arguments& arguments);
   bool Accepts(const Parameter& parameter, const Expr* argument);
+  [[nodiscard]] bool IsLastResort(const Type* parameter, const Expr* argument) const;
   Callable* FirstAccepting(const Few<Callable*>& candidates, const Arguments& arguments);
   bool CheckAgainst(const Type* signature, const Callable* callable, const Arguments& arguments);
   typed::Call* Invoke(Callable& callable, const Arguments& arguments);
@@ -390,7 +522,6 @@ class Checker {
   // check_collections.cc
   const Expr* CallCollectionMethod(const Arguments& arguments);
   const Expr* CallPrimitive(const Arguments& arguments);
-  Scope& Instantiate(const Type* collection, const Type* result);
 
   TypeTable& types_;
   Arena& arena_;
@@ -400,19 +531,21 @@ class Checker {
   Index* index_ = nullptr;
   Position at_;
   typed::Id next_id_ = 0;
-  typed::Program features_;          // Only its flags, which tell what the units so far have used.
-  std::vector<Callable*> used_;      // Of standard modules, with bodies still to check.
-  bool defers_size_checks_ = false;  // Records are being resolved, so have no sizes yet.
+  typed::Program features_;      // Only its flags, which tell what the units so far have used.
+  std::vector<Callable*> used_;  // Of standard modules, with bodies still to check.
+  bool has_variants_ = false;    // Until one is declared, no `a.b` needs to be tried as a case.
+  Declaring declaring_;
+  Backlog backlog_;
 
   Scope builtins_{nullptr};
   std::deque<Scope> scopes_;
   std::deque<Class> classes_;
+  std::deque<Generic> generics_;
+  std::deque<Instantiation> instantiations_;
   std::unordered_map<const syntax::Stmt*, Symbol::Meaning> hoisted_;
   // Where the record that a variable refers to is handed on.
   std::unordered_multimap<const Variable*, std::variant<const Variable*, Recipient>> aliases_;
   std::vector<const typed::Function*> record_takers_;  // They have a record parameter.
-  std::vector<HiddenCopy> hidden_copies_;
-  std::map<std::pair<const Type*, const Type*>, Scope> instantiations_;
 };
 
 // The variable that `expr` names, or null. Only here may what the tree points to be changed.
@@ -427,8 +560,16 @@ std::optional<Arithmetic> ArithmeticOf(syntax::TokenKind token);
 std::optional<int64_t> IntegerValue(const Expr* expr);
 
 size_t ResultCount(const Expr* value);
+// Whether `value` is a call that never returns, such as one of `Err::raise`.
+bool NeverReturns(const Expr* value);
 // Whether `value` is a call with several results, the last of which is an Err::Result.
 bool HasTrailingResult(const Expr* value);
+
+// Null if `variant` has no such case.
+const Type* CaseCalled(const Type* variant, std::string_view name);
+
+// What a part of a literal must be in a list, map or record of `type`. Null if there is no telling.
+const Type* TypeOfPart(const typed::Literal& literal, size_t index, const Type* type);
 
 // The place that an `inout` argument or an assignment names.
 inline bool IsPlace(const Expr* expr) {

@@ -52,8 +52,9 @@ inline constexpr Diag<Words> kTypeNotFound{
 inline constexpr Diag<> kNothingAsValueType{
     "InvalidUseOfNthg", "nothing can have the type nthg",
     "use it only alone after '->', for a function with no result"};
-inline constexpr Diag<Words> kBadKeyType{"InvalidMapKeyType", "a map cannot have keys of type {0}",
-                                         "use str, an integer type, char or bool"};
+inline constexpr Diag<Words> kBadKeyType{
+    "InvalidMapKeyType", "a map cannot have keys of type {0}",
+    "use str, an integer type, char, bool, or a record or variant made of those"};
 inline constexpr Diag<> kBadArraySize{
     "UnexpectedExpression", "an array's size must be an integer literal or constant, not below 0",
     "for a size that is known only at run time, use a list: T[]"};
@@ -156,9 +157,6 @@ inline constexpr Diag<Words, Words> kMethodNotFound{"FunctionNotFound", "{0} has
                                                     "check the spelling against the type"};
 inline constexpr Diag<Words, Words, Words> kNoOverload{"FunctionNotFound", "no '{0}' takes ({1})",
                                                        "it takes {2}"};
-inline constexpr Diag<Words, Words> kMethodNotForElements{
-    "FunctionNotFound", "'{0}' does not work on {1}",
-    "'sort' needs primitive elements (use 'sortBy'), and searching needs ones that '==' compares"};
 inline constexpr Diag<Words, Words> kNotAFunction{
     "TypeIsNotAFunction", "'{0}' is {1}, not a function",
     "declare it with ':=', or with a function type such as [(int) -> int]"};
@@ -206,7 +204,12 @@ inline constexpr Diag<Words> kBadLoopStep{
     "InvalidStepTypeForForLoop", "a loop's step cannot be {0}", "convert it with Int32(...)"};
 inline constexpr Diag<Words> kNotWalkable{
     "InvalidTypeForForInLoop", "'for ... in' cannot walk a value of type {0}",
-    "walk a list, map, array or string; to count, write 'for var i: int = 0 to n'"};
+    "walk a list, map, array or string; to count, write 'for var i := 0 to < n'"};
+inline constexpr Diag<Words> kBadWalker{
+    "InvalidTypeForForInLoop", "'for ... in' cannot walk this {0} by the method that it has",
+    "declare '_next() -> T, bool', or '_items()' to return a list or a map"};
+inline constexpr Diag<Words> kNoIndex{"TooManyDeclaratorsInVariableDeclaration",
+                                      "the items of {0} have no index", "declare one variable"};
 inline constexpr Diag<Words, Words> kCaseMismatch{"CaseExpressionTypeMismatch",
                                                   "this case is {0}, but the subject is {1}",
                                                   "write a value of type {1}"};
@@ -217,9 +220,6 @@ inline constexpr Diag<> kSecondDefault{"MultipleDefaultCaseStatements",
 inline constexpr Diag<> kSpawnNeedsCall{"SpawnRequiresFunctionCall",
                                         "'spawn' expects a function call.",
                                         "write 'spawn name(arguments)'"};
-inline constexpr Diag<> kSpawnOfMethod{"SpawnRequiresPlainFunction",
-                                       "'spawn' cannot queue a method call.",
-                                       "spawn a function or a closure that calls the method"};
 inline constexpr Diag<> kSpawnOfBuiltin{"SpawnRequiresUserFunction",
                                         "'spawn' cannot queue a built-in call.",
                                         "spawn a function that makes the call"};
@@ -254,6 +254,77 @@ inline constexpr Diag<Words, Words, Words> kInitArgumentTypes{
 inline constexpr Diag<Words, Words, Words> kInitArgumentCount{
     "NewExpressionConstructorArgumentCountMismatch", "no 'init' of {0} can be called with {1}",
     "it takes {2}"};
+
+// Generics.
+inline constexpr Diag<Words, Words, size_t> kTypeArgumentCount{
+    "TypeArgumentCountMismatch", "'{0}' takes {1}, but has {2} here",
+    "write one type for each of its type parameters, as in {0}<int>"};
+inline constexpr Diag<Words> kNotGeneric{"TypeArgumentCountMismatch", "'{0}' is not generic",
+                                         "remove the '<...>'; to compare, put spaces around '<'"};
+inline constexpr Diag<Words, Words> kTypeNotInferred{
+    "CannotInferType", "nothing here tells what {1} is in '{0}'", "write it out: {0}<...>"};
+inline constexpr Diag<Words> kEndlessInstantiation{
+    "EndlessInstantiation", "'{0}' is used with ever larger types",
+    "have it use itself only with the types that it was given"};
+inline constexpr Diag<Words> kObjection{"UnsupportedType", "{0}", "use another type"};
+inline constexpr Diag<Words> kNotOneFunction{
+    "NotAFunctionValue", "'{0}' is generic or overloaded, so it is not one function",
+    "call it from a closure: fun(x) => {0}(x)"};
+inline constexpr Diag<Words> kGenericOverride{
+    "OverrideResultMismatch",
+    "'{0}' is inherited, and a generic method takes no part in overriding", "choose another name"};
+
+// Variants, aliases and optional values.
+inline constexpr Diag<Words> kCircularAlias{"CircularAlias", "'{0}' is defined by itself",
+                                            "only a record, a variant or a class can be recursive"};
+inline constexpr Diag<Words> kDuplicateCase{"DuplicateCase", "the case '{0}' is named twice",
+                                            "remove one of them"};
+inline constexpr Diag<Words, Words> kCaseNotFound{"CaseNotFound", "{0} has no case '{1}'",
+                                                  "check the spelling against the type"};
+inline constexpr Diag<Words> kBadPattern{
+    "InvalidCasePattern", "this is not a case of {0}, with a name for each field",
+    "write a case such as 'Circle(radius)', and test its fields with 'if'"};
+inline constexpr Diag<Words, Words, Words> kPatternCount{
+    "InvalidCasePattern", "'{0}' has {1}, but this names {2}",
+    "write '_' for a field that you do not want, or leave out the parentheses"};
+inline constexpr Diag<> kSharedPattern{"InvalidCasePattern",
+                                       "cases that share a body cannot name their fields",
+                                       "give this one a 'case' of its own"};
+inline constexpr Diag<Words> kMissingCases{"NonExhaustiveSwitch", "this switch does not cover {0}",
+                                           "add what is missing, or a 'default'"};
+inline constexpr Diag<> kDefaultNotConstant{"InvalidFieldDefault",
+                                            "a field's default must be a constant",
+                                            "write a literal, a 'const' of this file or a case; "
+                                            "set anything else where the record is made"};
+inline constexpr Diag<Words> kBadOptional{"InvalidOptionalType", "{0} cannot be optional",
+                                          "use a list in place of the fixed array"};
+inline constexpr Diag<Words> kNeverNull{"InvalidBinaryOperationWithTypes",
+                                        "a value of type {0} is never null",
+                                        "remove the '?\?', or declare the value as {0}?"};
+inline constexpr Diag<Words, Words> kDefaultMismatch{"IncompatibleTypesForTernaryExpression",
+                                                     "this is {0}, but it stands in for {1}",
+                                                     "write a value of type {1}"};
+inline constexpr Diag<Words, Words> kNeverConverts{
+    "InvalidTypeTest", "a value of type {0} is never {1}",
+    "'as' takes a value out of a dyn, or an instance down to its subclass"};
+inline constexpr Diag<Words> kNotTestable{"InvalidTypeTest", "'is' and 'as' do not work on {0}",
+                                          "use them on an instance, a variant or a dyn"};
+
+// Failures and text.
+inline constexpr Diag<Words> kCannotFail{
+    "InvalidFallback", "'or' follows a call that can fail, but this is {0}",
+    "for a condition write '||', and for a value that may be null '?\?'"};
+inline constexpr Diag<> kNoFailureToReturn{
+    "InvalidFallback", "'or return' needs a function whose last result is an Err::Result",
+    "add Err::Result after the '->'; or remove the 'or return', and a failure stops the script"};
+inline constexpr Diag<size_t> kFallbackCount{
+    "InvalidFallback", "'or' gives one value, but this call has {0} besides its Err::Result",
+    "write 'or return', or test the result with 'if'"};
+inline constexpr Diag<Words, Words, Words> kBadSpecifier{
+    "InvalidFormatSpecifier", "':{0}' cannot format {1}: {2}",
+    "write a specifier such as ':.2f' for a decimal, ':05d' for an integer or ':<10' for text"};
+inline constexpr Diag<> kNothingInHole{"InvalidFormatSpecifier", "this gives no value to show",
+                                       "call a function that has a result"};
 
 // Files.
 inline constexpr Diag<Words, Words> kNotInFile{"IdentifierNotFoundInFileOrModule",

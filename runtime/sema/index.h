@@ -24,9 +24,14 @@ struct InBring {
   const Unit* brought;  // Null if there is none.
 };
 
+// What follows a variant's name, or a `case`.
+struct CasesOf {
+  const Type* variant;
+};
+
 // Where a name is looked for. A module is null if it was not brought; a type stands for its
 // members.
-using Among = std::variant<InScope, const ModuleScope*, const Type*, InBring>;
+using Among = std::variant<InScope, const ModuleScope*, const Type*, InBring, CasesOf>;
 
 // A use of a name, or its declaration.
 struct Reference {

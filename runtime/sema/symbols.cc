@@ -50,9 +50,20 @@ bool Unit::MayLack(std::string_view name) const {
   return may_lack_names || std::ranges::binary_search(tree.skipped_names, name);
 }
 
+bool IsTextMethod(const Callable& function) {
+  const Type* type = function.function->type;
+  return !function.syntax->name.text.starts_with('_') && type != nullptr &&
+         !type->parameters.empty() && type->parameters[0].type == &kStrType;
+}
+
 Class* Declarations::ClassOf(const Type* type) const {
   const auto found = classes.find(type);
   return found != classes.end() ? found->second : nullptr;
+}
+
+Instantiation* Declarations::InstantiationOf(const Type* type) const {
+  const auto found = instantiations.find(type);
+  return found != instantiations.end() ? found->second : nullptr;
 }
 
 }  // namespace fw::sema

@@ -17,6 +17,8 @@
 namespace fw::sema {
 
 struct Class;
+struct Generic;
+struct Instantiation;
 struct Unit;
 class Scope;
 
@@ -36,19 +38,29 @@ struct Callable {
   std::span<const typed::Expr*> defaults;         // By written parameter; null where there is none.
   std::span<typed::Function*> default_functions;  // Likewise, for those that are not literals.
   Callable* next_overload = nullptr;
-  bool is_generic = false;  // Checked only once it is called.
+  Generic* generic = nullptr;  // If it has type parameters. Its function then has no type.
+  Instantiation* instantiation = nullptr;  // If its body is checked only once it is used.
   bool is_checked = false;
-  bool has_error = false;  // It is generic, and does not work on its types.
 };
 
-struct Record {
-  enum class State : uint8_t { kDeclared, kLayingOut, kLaidOut };
+// What a `type` declares: a record, a variant, or another name for a type.
+struct Definition {
+  enum class State : uint8_t { kDeclared, kInProgress, kDone };
 
   const syntax::TypeDecl* syntax;
+  Unit* unit;
   Scope* scope;
-  Type* type;
-  const Source* source;
-  State state = State::kDeclared;
+  Type* own = nullptr;             // Null for an alias.
+  const Type* target = nullptr;    // Of an alias, once it is resolved.
+  State state = State::kDeclared;  // Of resolving an alias, or laying out the others.
+};
+
+// Every Declared that the checker makes is one of these.
+struct DeclaredField : Declared {
+  const syntax::FieldDecl* syntax;
+  const Definition* owner;
+  Definition::State state = Definition::State::kDeclared;  // Of checking its default.
+  const typed::Expr* default_value = nullptr;
 };
 
 struct ClassField {
@@ -60,9 +72,9 @@ struct ClassField {
 };
 
 struct Symbol {
-  // A bare Type is a name for one, such as T in the methods of lists.
-  using Meaning = std::variant<typed::Variable*, Callable*, Record*, Class*, ClassField*,
-                               const Builtin*, const Type*>;
+  // A bare Type is what a type parameter stands for. A Generic is a class or a `type`.
+  using Meaning = std::variant<typed::Variable*, Callable*, Definition*, Class*, ClassField*,
+                               const Builtin*, const Type*, Generic*>;
 
   template <class T>
   [[nodiscard]] T* As() const {
@@ -78,9 +90,13 @@ struct Symbol {
 
 class Scope {
  public:
-  explicit Scope(Scope* parent) : parent_(parent) {}
+  explicit Scope(Scope* parent, Instantiation* own = nullptr)
+      : parent_(parent),
+        instantiation_(own != nullptr || parent == nullptr ? own : parent->instantiation_) {}
 
   [[nodiscard]] Scope* parent() const { return parent_; }
+  // Null outside any generic.
+  [[nodiscard]] Instantiation* instantiation() const { return instantiation_; }
   [[nodiscard]] const std::vector<const Symbol*>& symbols() const { return symbols_; }
 
   [[nodiscard]] const Symbol* FindHere(std::string_view name) const;
@@ -91,6 +107,7 @@ class Scope {
 
  private:
   Scope* parent_;
+  Instantiation* instantiation_;
   std::vector<const Symbol*> symbols_;
   std::unique_ptr<std::unordered_map<std::string_view, const Symbol*>> index_;  // For large ones.
 };
@@ -104,6 +121,43 @@ struct Class : typed::Class {
   Class* parent = nullptr;
   std::unordered_map<std::string_view, Callable*> own_methods;
   State state = State::kDeclared;
+  bool is_lazy = false;  // It instantiates a generic, so its members are declared on first use.
+  bool is_used = false;
+  bool has_resolved_parent = false;
+};
+
+// A function, a class or a `type` that has type parameters.
+struct Generic {
+  const syntax::Stmt* syntax;
+  syntax::Identifier name;
+  syntax::TypeParameters parameters;
+  Unit* unit;
+  Scope* scope;
+  Class* owner = nullptr;                 // Of a method.
+  std::vector<const Type*> placeholders;  // They stand for the parameters while those are inferred.
+  std::map<const syntax::TypeName*, const Type*> patterns;  // Types in it, with the placeholders.
+  std::map<std::vector<const Type*>, Instantiation*> instantiations;
+};
+
+// A generic with types for its parameters, or one method of such a class. It keeps its errors, and
+// they are reported for each file that uses it, directly or through other instantiations.
+struct Instantiation {
+  struct Use {
+    Instantiation* used;
+    const Source* source;
+    Span span;
+  };
+
+  std::string name;  // As in "largest<Point>".
+  const Generic* generic = nullptr;
+  std::vector<const Type*> arguments;
+  int depth = 0;  // How many instantiations led to it.
+  // Its types are all unknown. That finds misspelt names, even if the generic is never used.
+  bool is_trial = false;
+  Symbol::Meaning meaning;
+  Diagnostics diagnostics;
+  std::vector<Use> uses;
+  std::vector<const typed::Class*> classes;  // Those that are in no program yet.
 };
 
 // A module's name is apart from all others, so a variable may share it.
@@ -136,8 +190,17 @@ struct Unit {
   std::unordered_map<std::string_view, const syntax::Expr*> constants;
   const typed::Function* top_level = nullptr;
   std::vector<const typed::Class*> classes;
+  std::vector<Instantiation::Use> uses;
   bool may_lack_names = false;  // Something that it brings is broken.
 };
+
+// The module that holds the methods of lists and maps. Scripts cannot bring it.
+inline constexpr std::string_view kBuiltinModule = "builtin";
+// The module whose functions are the methods of strings.
+inline constexpr std::string_view kTextModule = "text";
+
+// Whether a function of that module is one: it is public, and takes a string first.
+bool IsTextMethod(const Callable& function);
 
 // Gives the checker other files, which it never reads itself.
 class Importer {
@@ -145,8 +208,8 @@ class Importer {
   // The checked file that `bring` names. If there is none to use, it reports why in `importer`, and
   // gives null.
   virtual const Unit* Import(const syntax::Bring& bring, Unit& importer) = 0;
-  // The module with the methods of lists and maps. It is only parsed: each use is checked apart.
-  virtual Unit& Collections() = 0;
+  // A standard module that the language itself relies on, whatever the script brings.
+  virtual const Unit& Standard(std::string_view name) = 0;
 
  protected:
   ~Importer() = default;
@@ -155,10 +218,12 @@ class Importer {
 // Where the members of each type are declared.
 struct Declarations {
   [[nodiscard]] Class* ClassOf(const Type* type) const;
+  [[nodiscard]] Instantiation* InstantiationOf(const Type* type) const;
 
   Importer& importer;
   std::unordered_map<const Type*, Class*> classes;
-  std::unordered_map<const Type*, Record*> records;
+  std::unordered_map<const Type*, Definition*> records;
+  std::unordered_map<const Type*, Instantiation*> instantiations;
 };
 
 }  // namespace fw::sema

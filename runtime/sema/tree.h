@@ -29,7 +29,8 @@ struct Expr
            struct ElementRef, struct AddressOf, struct Convert, struct Clone, struct Unary,
            struct Calculation, struct Compare, struct Logical, struct Conditional, struct Concat,
            struct Call, struct New, struct Elements, struct Fill, struct Entries, struct Record,
-           struct FunctionValue, struct Primitive, struct Print, struct Sequence, struct Literal> {
+           struct FunctionValue, struct Primitive, struct TypeTest, struct Print, struct Sequence,
+           struct Literal> {
   bool has_effects;  // Evaluating it may change a variable or an object.
   Span span;
   const Type* type;
@@ -38,7 +39,7 @@ struct Expr
 struct Stmt : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
                    struct Evaluate, struct If, struct Loop, struct Count, struct Walk,
                    struct Switch, struct Break, struct Continue, struct Return, struct Spawn,
-                   struct Defer, struct UnlessRead> {
+                   struct Defer, struct FailAsNull, struct UnlessRead> {
   Span span;
 };
 
@@ -87,6 +88,7 @@ struct Function {
   bool is_overridden = false;
   bool may_return_shared = false;  // It may return a file or a query that it did not open.
   bool must_return = false;        // It declares a result, so reaching its end is an error.
+  bool is_unused = false;  // A method of a generic class that nothing calls, and so is not checked.
 };
 
 struct Class {
@@ -95,12 +97,14 @@ struct Class {
   const Function* initializer = nullptr;  // Sets those of its own fields that are not to be zero.
   bool initializer_reads_self = false;
   std::vector<const Function*> methods;  // By number, inherited ones too.
+  const Function* to_string = nullptr;   // The method that an instance prints by.
 };
 
 struct Program {
   std::vector<const Function*> top_levels;  // In the order that they run.
   std::vector<const Class*> classes;
   bool writes_string_bytes = false;
+  bool writes_results = false;  // It assigns to a field of an Err::Result.
   bool can_be_interrupted = false;
 
   // For a program that grows. These functions are called through a variable, so can be replaced.
@@ -109,7 +113,7 @@ struct Program {
   std::vector<std::pair<Id, Id>> replacements;
 };
 
-// A number, bool, char or null, as it is held in a slot.
+// A number, bool, char, null or case with no fields, as it is held in a slot.
 struct Constant : Expr {
   Slot bits;
   bool is_widened = false;  // It is an int64 only because an int cannot hold it.
@@ -147,7 +151,8 @@ struct AddressOf : Expr {
   const Expr* place;
 };
 
-// Between primitives, into or out of dyn, to a truth value, or between references that fit as is.
+// Between primitives, into or out of a dyn or an optional, to a truth value, or between references
+// that fit as is.
 struct Convert : Expr {
   const Expr* operand;
   bool is_cast = false;  // The script asked for it, so it may lose part of the value.
@@ -217,7 +222,7 @@ struct Fill : Expr {
 struct Entries : Expr {
   Exprs keys_and_values;
 };
-// The fields left out are zero.
+// A record, or a case of a variant. The fields left out are zero.
 struct Record : Expr {
   std::span<const Field* const> fields;
   Exprs values;
@@ -226,7 +231,7 @@ struct FunctionValue : Expr {
   const Function* function;
 };
 
-// What the instruction set does to lists, maps and strings. The first operand is the container.
+// What one instruction does to its first operand, such as a list, a map or a string.
 struct Primitive : Expr {
   enum class Operation : uint8_t {
     kLength,
@@ -235,9 +240,19 @@ struct Primitive : Expr {
     kHas,
     kGetOr,
     kRemove,
-    kWithByte
+    kWithByte,
+    kCaseOf,
+    kEncodeKey,
+    kDecodeKey,
+    kInterpolate,
   } operation;
   Exprs operands;
+};
+// Whether a dyn is of the `tested` type.
+struct TypeTest : Expr {
+  const Expr* operand;
+  const Type* tested;
+  bool must_hold;  // It is a run-time error if `as` could not convert it.
 };
 struct Print : Expr {
   Exprs values;
@@ -245,6 +260,7 @@ struct Print : Expr {
 struct Sequence : Expr {
   Stmts statements;
   const Expr* value;
+  Exprs other_values;  // As a call may have other results. They have no effects.
 };
 
 // A literal whose type depends on where it goes. Only the checker sees one, and its type is null.
@@ -254,7 +270,10 @@ struct Literal : Expr {
     kFill,  // The count, then the element.
     kMap,   // Keys and values in turn.
     kRecord,
-    kChoice,  // A ternary with a literal for a branch: the condition, then the branches.
+    kChoice,   // A ternary with a literal for a branch: the condition, then the branches.
+    kText,     // A `$"..."`: its pieces and the values of its holes, in turn.
+    kClosure,  // It leaves some of its types to where it goes.
+    kCase,     // Of a generic variant whose types are not written: the arguments.
   } shape;
   Exprs parts;
   std::span<const std::string_view> names;  // A record's.
@@ -338,6 +357,7 @@ struct Spawn : Stmt {
 struct Defer : Stmt {
   const Expr* closure;
 };
+struct FailAsNull : Stmt {};
 // Runs only if the program reads none of the variables.
 struct UnlessRead : Stmt {
   Variables variables;

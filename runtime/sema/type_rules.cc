@@ -15,7 +15,9 @@ bool Widens(const Type* from, const Type* to) {
   return IsNarrower(from, to) && !(from->Is(kInt64) && to->Is(kDeci32));
 }
 
-// Records are checked from a work list, and a pair met again is taken to fit.
+// What an array's elements and a record's fields convert to when the whole is copied. That is less
+// than what a value converts to by itself. Records are checked from a work list, and a pair met
+// again is taken to fit.
 class Assignability {
  public:
   bool Check(const Type* from, const Type* to) {
@@ -36,9 +38,15 @@ class Assignability {
     if (IsError(from) || IsError(to)) return true;
     if (from->Is(kNothing)) return false;
     if (from == to) return true;
-    if (to->Is(kDyn)) return FitsInDyn(from);
-    if (from->Is(kDyn)) return FitsInDyn(to);
+    if (to->Is(kDyn)) return FitsInDyn(from) && !from->Is(kRecord);
+    if (from->Is(kDyn)) return FitsInDyn(to) && !to->Is(kRecord);
     if (from->Is(kNull)) return to->Has(kIsNullable);
+    if (to->Is(kOptional)) {
+      from = WithoutOptional(from);
+      return KindOf(to) == Kind::kDyn
+                 ? Fits(from, to->element)
+                 : SameType(from, to->element) || IsSubclass(from, to->element);
+    }
     if (from->kind != to->kind) return Widens(from, to);
     switch (from->kind) {
       case kClass: return IsSubclass(from, to);
@@ -51,6 +59,8 @@ class Assignability {
       case kList:
       case kMap:
       case kFunction:
+      case kVariant:
+      case kOptional:
       case FW_SIMPLE_KINDS: return SameType(from, to);
     }
   }
@@ -70,6 +80,9 @@ bool SameButForInout(const Type* a, const Type* b) {
 
 bool IsAssignable(const Type* from, const Type* to) {
   if (from == to) return !from->Is(kNothing);
+  if (from->Is(kDyn) || to->Is(kDyn)) return FitsInDyn(from) && FitsInDyn(to);
+  if (!from->Is(kNull) && (from->Is(kOptional) || to->Is(kOptional)))
+    return IsAssignable(WithoutOptional(from), WithoutOptional(to));
   if (from->Is(kFunction) && to->Is(kFunction)) return SameButForInout(from, to);
   return Assignability().Check(from, to);
 }

@@ -43,6 +43,7 @@ constexpr bool IsIntegerOrDyn(const Type* type) {
   return type->IsInteger() || type->Is(TypeKind::kDyn) || IsError(type);
 }
 
-constexpr bool IsKeyType(const Type* type) { return type->IsPrimitive() && !type->IsDecimal(); }
+// Its values are integers when it runs, or it is str.
+constexpr bool IsDiscrete(const Type* type) { return type->IsPrimitive() && !type->IsDecimal(); }
 
 }  // namespace fw::sema

@@ -52,7 +52,7 @@ inline constexpr Diag<> kCompoundTargets{"UnexpectedToken",
                                          "a compound assignment has one target and one value",
                                          "write one statement for each"};
 inline constexpr Diag<Text> kBadNumber{"UnexpectedToken", "{0} is not a number",
-                                       "write digits alone, as in 1000, 0xff, 5l, 1.5 or 1.5f"};
+                                       "write digits alone, as in 1_000, 0xff, 5l, 1.5 or 1.5f"};
 inline constexpr Diag<> kStrayBrace{"UnexpectedToken", "this '}}' closes nothing",
                                     "remove it, or add the '{{' that it belongs to"};
 inline constexpr Diag<> kLongCase{"UnexpectedToken", "a case holds one statement",
@@ -75,7 +75,43 @@ inline constexpr Diag<int> kNestedTooDeeply{"NestedTooDeeply",
                                             "this is nested more than {0} levels deep",
                                             "move parts of it into variables or functions"};
 
+inline constexpr Diag<> kLoneBrace{"UnexpectedToken", "this '}}' closes no hole",
+                                   "write '}}}}' for a brace"};
+inline constexpr Diag<> kEmptyHole{
+    "UnexpectedToken", "this hole is empty",
+    "put a value in it, as in {{name}}, or write '{{{{' for a brace"};
+inline constexpr Diag<> kValueAfterOrReturn{
+    "UnexpectedToken", "'or return' takes no value",
+    "it returns the failure itself; to return something else, test the result with 'if'"};
+inline constexpr Diag<Text> kJumpAfterOr{"UnexpectedToken", "there is no 'or {0}'",
+                                         "test the result: 'if result.isErr() {{ {0} }}'"};
+inline constexpr Diag<> kAmbiguousDefault{
+    "AmbiguousDefault",
+    "all of this is the default, so the arithmetic is skipped unless it is null",
+    "write parentheses, as in '(count ?\? 0) + 1'"};
+inline constexpr Diag<> kBlockAfterFatArrow{"UnexpectedToken", "'=>' takes a value, not a block",
+                                            "remove the '=>', and write 'return' in the block"};
+inline constexpr Diag<> kLocalGeneric{"UnexpectedToken",
+                                      "a generic type cannot be declared inside a block or a class",
+                                      "move it to the top level"};
+inline constexpr Diag<> kUnionOfTypes{
+    "UnexpectedToken", "a variant's cases are names, not types",
+    "write 'Number(value: int) | Text(value: str)'; for a value or null, write 'int?'"};
+
 // Habits from other languages.
+inline constexpr Diag<> kForeignClosure{"UnexpectedToken", "a closure starts with 'fun'",
+                                        "write 'fun(x) => value'"};
+inline constexpr Diag<> kForeignInterpolation{"UnexpectedToken", "there are no f-strings",
+                                              R"(write $"text {{value}}")"};
+inline constexpr Diag<> kOptionalChain{"UnexpectedToken", "there is no '?.'",
+                                       "write 'value != null ? value.name : otherwise'"};
+inline constexpr Diag<> kForeignSlice{"UnexpectedToken", "an index cannot be a range",
+                                      "write '.slice(start, end)'"};
+inline constexpr Diag<> kComprehension{
+    "UnexpectedToken", "a list cannot be made with 'for'",
+    "write 'items.filter(fun(x) => condition).map(fun(x) => value)'"};
+inline constexpr Diag<> kPowerOperator{"UnexpectedToken", "there is no '**' operator",
+                                       "write 'math::pow(base, exponent)'"};
 inline constexpr Diag<Text> kForeignComment{"UnexpectedToken", "'{0}' does not start a comment",
                                             "write '/; text', or '/# text #/'"};
 inline constexpr Diag<Text, Text> kForeignWord{"UnexpectedToken", "FlowWing has no '{0}' here",

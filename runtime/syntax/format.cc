@@ -19,6 +19,9 @@ constexpr int kContinuation = 4;
 bool Has(const Token& token, uint8_t roles) { return (token.roles & roles) != 0; }
 
 bool NeedsSpace(const Token& left, const Token& right, bool in_block) {
+  // Two braces in a row would be an escape.
+  if (left.kind == kTemplateStart || left.kind == kTemplateMiddle) return right.kind == kLeftBrace;
+  if (right.kind == kTemplateMiddle || right.kind == kTemplateEnd) return left.kind == kRightBrace;
   if (left.kind == kLeftBrace) return in_block && right.kind != kRightBrace;
   if (right.kind == kRightBrace) return in_block;
   if (right.kind == kDot) return left.kind == kIntegerLiteral || left.kind == kDecimalLiteral;
@@ -110,7 +113,8 @@ class Formatter {
     if (follows_comment_ && is_broken) return true;
     if (stands_alone && frame.is_block && frame.is_tall) return true;
     if (Has(token(), kOpensBlock) && !Has(token(), kStartsStatement)) return false;
-    const bool is_else = token().kind == kElse || token().kind == kOr;
+    const bool is_else =
+        Has(token(), kStartsClause) && (token().kind == kElse || token().kind == kOr);
     return is_broken && !(is_else && follows_tall_block_);
   }
 

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <boost/container/small_vector.hpp>
+#include <optional>
 #include <string>
+#include <unordered_set>
 
 #include "runtime/syntax/errors.h"
 #include "runtime/syntax/lexer.h"
@@ -54,7 +56,13 @@ class Parser {
     next_->nesting = std::min(nesting_, UINT8_MAX);
   }
   const Token& Expect(TokenKind kind);
+  [[nodiscard]] bool AtWord(std::string_view word) const {
+    return At(kIdentifier) && source_.Text(Peek().span) == word;
+  }
+  // Whether the next token touches the one before it.
+  [[nodiscard]] bool Touches() const { return next_[-1].span.end == Peek().span.begin; }
   Identifier ExpectName();
+  Identifier ExpectFieldName();
   [[noreturn]] void Unexpected(std::string_view expected);
   Stmts ParseStatements(Where where);
   [[nodiscard]] bool AtEndOfStatements(Where where) const;
@@ -96,12 +104,12 @@ class Parser {
   // parse_habits.cc
   void RefuseForeignStatement();
   void RefuseIncrement();
+  void RefuseForeignOperator(const Expr* left);
   void RefuseHabit(std::string_view expected);
 
   // parse_statements.cc
   const Stmt* ParseBody();
   const Stmt* ParseStatement(Where where = Where::kBlock);
-  const Stmt* ParseClassMember();
   const Block* ParseBlock();
   const VarDecl* ParseVarDecl();
   const Stmt* ParseExprStmt();
@@ -110,31 +118,52 @@ class Parser {
   const Stmt* ParseSwitch();
   const Stmt* ParseReturn();
   [[nodiscard]] bool AtDefer() const;
+
+  // parse_declarations.cc
+  const Stmt* ParseClassMember();
   const Stmt* ParseFunDecl();
-  const Stmt* ParseTypeDecl();
-  const Stmt* ParseClassDecl();
+  const Stmt* ParseTypeDecl(Where where);
+  [[nodiscard]] bool AtCases() const;
+  std::span<CaseDecl> ParseCases();
+  FieldDecl ParseField();
+  const Stmt* ParseClassDecl(Where where);
   const Stmt* ParseBring();
   const Stmt* ParseModule();
 
   // parse_types.cc
-  const TypeName* ParseType();
+  const TypeName* ParseType(bool may_be_optional = true);
   const TypeName* ParseBaseType();
+  const NamedType* ParseNamedType();
   const TypeName* ParseBracketedType();
   [[nodiscard]] bool AtDimension() const;
   Binding ParseBinding();
   Path ParsePath();
   Function ParseFunction(bool may_be_decl);
+  void ParseShortBody(Function& function);
   Parameter ParseParameter(Signature& signature, bool is_named);
   const TypeName* ParseSignatureType(Signature& signature);
   void ParseSignature(Signature& signature, bool names_parameters);
+
+  // parse_generics.cc
+  TypeParameters ParseTypeParameters();
+  TypeNames ParseTypeArguments();
+  TypeNames ParseTypeArgumentsOfCall();
+  [[nodiscard]] bool AtTypeArgumentsOfCall();
+  [[nodiscard]] bool NamesVariable(const Token& name);
+  void OpenAngle();
+  void CloseAngle();
 
   // parse_expressions.cc
   Exprs ParseExprs();
   Exprs ParseAssignedValues();
   [[nodiscard]] bool AtAssignment() const;
-  const Expr* ParseAssignment(Exprs targets);
+  const Expr* ParseAssignment(Exprs targets, bool is_single = false);
   const Expr* ParseExpr();
+  const Expr* ParseFallback(const Expr* attempt);
+  const Expr* ParseTernary();
   const Expr* ParseBinary(int lowest_precedence);
+  [[nodiscard]] bool AtTypeTest() const;
+  const Expr* ParseTypeTest(const Expr* value);
   const Expr* ParseUnary();
   const Expr* ParseNew();
   const Expr* ParsePostfix(const Expr* operand, Level& level);
@@ -148,6 +177,10 @@ class Parser {
   const Expr* ParseDecimal();
   const Expr* ParseChar();
   std::string_view ParseString();
+  std::string_view TextOf(Span contents, bool is_raw);
+  const Expr* ParseInterpolation();
+  Hole ParseHole(uint32_t& text_start);
+  std::string_view TemplateText(Span contents, bool is_raw);
   std::string Unescape(Span contents, bool bytes_are_code_points);
 
   const Source& source_;
@@ -157,12 +190,14 @@ class Parser {
   Token* next_;
   File file_;
   int depth_ = 0;
-  int nesting_ = 0;                     // Bodies without braces, since the last brace.
-  int deepest_ = 0;                     // Of any node under the current Level.
-  bool returns_value_ = false;          // Of the function being parsed.
-  Arrow arrow_ = Arrow::kResults;       // Likewise.
-  const Token* statement_ = nullptr;    // It is on the line where the innermost statement starts.
-  bool lacks_closing_braces_ = false;   // The file has more '{' than '}'.
+  int nesting_ = 0;                    // Bodies without braces, since the last brace.
+  int deepest_ = 0;                    // Of any node under the current Level.
+  bool returns_value_ = false;         // Of the function being parsed.
+  Arrow arrow_ = Arrow::kResults;      // Likewise.
+  const Token* statement_ = nullptr;   // It is on the line where the innermost statement starts.
+  bool lacks_closing_braces_ = false;  // The file has more '{' than '}'.
+  size_t angles_closed_ = 0;           // By the next token, which may be `>>`.
+  std::optional<std::unordered_set<std::string_view>> variable_names_;  // Found on first use.
   const Token* unclosed_at_ = nullptr;  // Where a missing '}' was last reported.
 };
 

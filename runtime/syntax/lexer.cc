@@ -72,9 +72,10 @@ class Lexer {
     for (SkipBlanks(starts_line); at_ < text_.size() && errors_ < kMaxErrors;
          SkipBlanks(starts_line)) {
       start_ = at_;
-      const TokenKind kind = Scan();
+      const TokenKind kind = templates_.empty() ? Scan() : ScanInHole(starts_line);
       result_.tokens.push_back({{start_, at_}, kind, std::exchange(starts_line, false)});
     }
+    while (!templates_.empty()) AbandonTemplate();
     const uint32_t end = result_.tokens.empty() ? 0 : result_.tokens.back().span.end;
     result_.tokens.push_back({{end, end}, TokenKind::kEnd, true});
     return std::move(result_);
@@ -82,6 +83,16 @@ class Lexer {
 
  private:
   static constexpr int kMaxErrors = 100;
+
+  // A `$"..."` that is being read.
+  struct Template {
+    uint32_t start;
+    char quote;
+    int errors;         // Those before it.
+    int brackets = 0;   // Open in the hole.
+    int ternaries = 0;  // Those in the hole that still lack their ':'.
+    bool is_in_specifier = false;
+  };
 
   [[nodiscard]] char Peek(uint32_t ahead = 0) const { return *(text_.data() + at_ + ahead); }
 
@@ -177,6 +188,11 @@ class Lexer {
     if (IsDigit(c)) return WholeNumber();
     if (c == '"') return Quoted(TokenKind::kStringLiteral, "string");
     if (c == '\'') return Quoted(TokenKind::kCharLiteral, "character");
+    if (c == '$' && (Peek(1) == '"' || Peek(1) == '`')) {
+      templates_.push_back({at_, Peek(1), errors_});
+      at_ += 2;
+      return TemplateText(TokenKind::kTemplateStart, TokenKind::kWholeTemplate);
+    }
     if (c == '`') {
       return SkipPast("`", "raw string") ? TokenKind::kRawStringLiteral : TokenKind::kInvalid;
     }
@@ -185,6 +201,61 @@ class Lexer {
     if (symbol == TokenKind::kInvalid) return Stray();
     at_ += Spell(symbol).size();
     return symbol;
+  }
+
+  TokenKind ScanInHole(bool starts_line) {
+    while (starts_line && !templates_.empty() && templates_.back().quote == '"') AbandonTemplate();
+    if (templates_.empty()) return Scan();
+    const size_t level = templates_.size() - 1;
+    const bool starts_specifier =
+        Peek() == ':' && !IsPathSeparator() && templates_[level].ternaries == 0;
+    if (templates_[level].brackets == 0 && (Peek() == '}' || starts_specifier)) {
+      templates_[level].is_in_specifier |= starts_specifier;
+      templates_[level].ternaries = 0;
+      ++at_;
+      return TemplateText(TokenKind::kTemplateMiddle, TokenKind::kTemplateEnd);
+    }
+    const TokenKind kind = Scan();
+    Template& open = templates_[level];
+    open.brackets = std::max(0, open.brackets + (IsOpener(kind) ? 1 : IsCloser(kind) ? -1 : 0));
+    if (open.brackets == 0)
+      open.ternaries += kind == TokenKind::kQuestion ? 1 : kind == TokenKind::kColon ? -1 : 0;
+    return kind;
+  }
+
+  [[nodiscard]] bool IsPathSeparator() const { return Peek(1) == ':' && IsLetter(Peek(2)); }
+
+  // Reads up to the next hole, or to the end. The parser reads the escapes.
+  TokenKind TemplateText(TokenKind before_hole, TokenKind at_end) {
+    Template& open = templates_.back();
+    const bool is_raw = open.quote == '`';
+    const auto is_at_end = [&] {
+      return at_ >= text_.size() || (!is_raw && (Peek() == '\n' || Peek() == '\r'));
+    };
+    while (!is_at_end()) {
+      const char c = text_[at_++];
+      if (c == open.quote) {
+        if (open.is_in_specifier) break;
+        templates_.pop_back();
+        return at_end;
+      }
+      if (c == '{' && (open.is_in_specifier || !Take('{'))) return before_hole;
+      if (c == '}') open.is_in_specifier = false;
+      if (c != '\\' || is_raw || is_at_end()) continue;
+      if (text_[at_++] == 'u') Take('{');
+    }
+    AbandonTemplate();
+    return TokenKind::kInvalid;
+  }
+
+  void AbandonTemplate() {
+    const Template open = templates_.back();
+    templates_.pop_back();
+    result_.ends_early |= open.quote == '`' && at_ >= text_.size();
+    if (errors_ > open.errors) return;
+    ++errors_;
+    diagnostics_.Report(source_, {open.start, open.start + 2}, kUnclosed, "string",
+                        fmt::format("{}, after a '}}' for each hole", open.quote));
   }
 
   TokenKind Word() {
@@ -199,7 +270,7 @@ class Lexer {
            std::string_view("(=.[:").find(text_[next]) != std::string_view::npos;
   }
 
-  // The next statement may touch a number, but any other name is a digit group or a suffix.
+  // The next statement may touch a number, but any other name is a suffix.
   TokenKind WholeNumber() {
     const TokenKind kind = Number();
     const uint32_t end = at_;
@@ -215,11 +286,11 @@ class Lexer {
   TokenKind Number() {
     if (Peek() == '0' && (Peek(1) | 0x20) == 'x' && IsHexDigit(Peek(2))) {
       at_ += 2;
-      TakeWhile(IsHexDigit);
+      TakeDigits(IsHexDigit);
     } else {
-      TakeWhile(IsDigit);
+      TakeDigits(IsDigit);
       const bool has_point = Take('.');
-      TakeWhile(IsDigit);
+      if (IsDigit(Peek())) TakeDigits(IsDigit);
       if (TakeExponent() || has_point) {
         Take('f');
         return TokenKind::kDecimalLiteral;
@@ -227,6 +298,13 @@ class Lexer {
     }
     Take('l');
     return TokenKind::kIntegerLiteral;
+  }
+
+  // An underscore may stand between two.
+  void TakeDigits(bool (*is_digit)(char)) {
+    do {
+      TakeWhile(is_digit);
+    } while (Peek() == '_' && is_digit(Peek(1)) && Take('_'));
   }
 
   bool TakeExponent() {
@@ -264,6 +342,7 @@ class Lexer {
   uint32_t start_ = 0;
   uint32_t at_ = 0;
   int errors_ = 0;
+  std::vector<Template> templates_;
   Tokens result_;
 };
 

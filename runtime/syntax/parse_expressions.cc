@@ -5,6 +5,8 @@
 namespace fw::syntax {
 namespace {
 
+constexpr int kTypeTestPrecedence = 7;
+
 // Higher binds tighter; 0 is not a binary operator.
 int Precedence(TokenKind kind) {
   using enum TokenKind;
@@ -19,15 +21,17 @@ int Precedence(TokenKind kind) {
     case kLess:
     case kLessEqual:
     case kGreater:
-    case kGreaterEqual: return 7;
+    case kGreaterEqual: return kTypeTestPrecedence;
+    case kQuestionQuestion: return 8;
     case kShiftLeft:
-    case kShiftRight: return 8;
+    case kShiftRight:
+    case kUnsignedShift: return 9;
     case kPlus:
-    case kMinus: return 9;
+    case kMinus: return 10;
     case kStar:
     case kSlash:
     case kSlashSlash:
-    case kPercent: return 10;
+    case kPercent: return 11;
     default: return 0;
   }
 }
@@ -47,11 +51,18 @@ std::optional<TokenKind> CompoundOperator(TokenKind kind) {
     case kCaretAssign: return kCaret;
     case kShiftLeftAssign: return kShiftLeft;
     case kShiftRightAssign: return kShiftRight;
+    case kUnsignedShiftAssign: return kUnsignedShift;
     default: return std::nullopt;
   }
 }
 
 bool IsScalarLiteral(const Expr* expr) { return expr->kind <= Expr::KindOf<BoolLiteral>(); }
+
+// As in `count ?? 0 + 1`, where the sum was surely meant to apply to both.
+bool StartsWithNumber(const Expr* default_value) {
+  const auto* arithmetic = default_value->As<Binary>();
+  return arithmetic != nullptr && arithmetic->left->kind <= Expr::KindOf<DecimalLiteral>();
+}
 
 }  // namespace
 
@@ -73,10 +84,10 @@ bool Parser::AtAssignment() const {
   return At(kAssign) || At(kLeftArrow) || CompoundOperator(Peek().kind).has_value();
 }
 
-const Expr* Parser::ParseAssignment(Exprs targets) {
+const Expr* Parser::ParseAssignment(Exprs targets, bool is_single) {
   const Level level(*this);
   Token operation = Advance();
-  const Exprs values = ParseAssignedValues();
+  const Exprs values = is_single ? arena_.Copy(std::array{ParseExpr()}) : ParseAssignedValues();
   if (const std::optional<TokenKind> binary = CompoundOperator(operation.kind)) {
     if (targets.size() > 1 || values.size() > 1) Fail(operation.span, kCompoundTargets);
     operation.kind = *binary;
@@ -85,26 +96,72 @@ const Expr* Parser::ParseAssignment(Exprs targets) {
 }
 
 const Expr* Parser::ParseExpr() {
+  const Expr* value = ParseTernary();
+  return At(kOr) && Peek(1).kind != kIf ? ParseFallback(value) : value;
+}
+
+const Expr* Parser::ParseFallback(const Expr* attempt) {
+  const Level level(*this);
+  const Span keyword = Advance().span;
+  if (At(kBreak) || At(kContinue)) Fail(Peek().span, kJumpAfterOr, Spell(Peek().kind));
+  if (!Take(kReturn)) return Make<Fallback>(attempt->span, attempt, keyword, ParseExpr());
+  const bool has_value = At(kNew) || At(kNull) || At(kTrue) || At(kFalse) || At(kMinus) ||
+                         (Peek().kind >= kIdentifier && Peek().kind <= kTemplateStart);
+  if (has_value && !Peek().starts_line) Fail(Peek().span, kValueAfterOrReturn);
+  return Make<Fallback>(attempt->span, attempt, keyword, nullptr);
+}
+
+const Expr* Parser::ParseTernary() {
   const Expr* condition = ParseBinary(1);
   if (!Take(kQuestion)) return condition;
+  if (At(kDot)) Fail(Peek().span, kOptionalChain);
   const Level level(*this);
   const Expr* if_true = ParseExpr();
   Mark(kInfix);
   Expect(kColon);
-  return Make<Ternary>(condition->span, condition, if_true, ParseExpr());
+  return Make<Ternary>(condition->span, condition, if_true, ParseTernary());
 }
 
 const Expr* Parser::ParseBinary(int lowest_precedence) {
   Level level(*this);
   const Expr* left = ParsePostfix(ParseUnary(), level);
-  while (Precedence(Peek().kind) >= lowest_precedence) {
-    level.Sink();
-    RefuseIncrement();
-    if (At(kMinus)) RequireIndentation();
-    const Token& operation = Advance();
-    left = Make<Binary>(left->span, operation, left, ParseBinary(Precedence(operation.kind) + 1));
+  for (;; level.Sink()) {
+    if (Precedence(Peek().kind) >= lowest_precedence) {
+      RefuseIncrement();
+      if (At(kMinus)) RequireIndentation();
+      const Token& operation = Advance();
+      const Expr* right = ParseBinary(Precedence(operation.kind) + 1);
+      if (operation.kind == kQuestionQuestion && StartsWithNumber(right))
+        Fail(right->span, kAmbiguousDefault);
+      left = Make<Binary>(left->span, operation, left, right);
+    } else if (Peek().starts_line) {
+      return left;
+    } else if (lowest_precedence <= kTypeTestPrecedence && AtTypeTest()) {
+      left = ParseTypeTest(left);
+    } else {
+      RefuseForeignOperator(left);
+      return left;
+    }
   }
-  return left;
+}
+
+// A statement that used `is` as a name could not go on with a type.
+bool Parser::AtTypeTest() const {
+  if (At(kAs)) return true;
+  if (!AtWord(kIsWord) || Peek(1).starts_line) return false;
+  const Token& next = Peek(1);
+  return IsTypeKeyword(next.kind) || next.kind == kIdentifier || next.kind == kNull ||
+         (next.kind == kLeftBracket && next.span.begin > Peek().span.end);
+}
+
+const Expr* Parser::ParseTypeTest(const Expr* value) {
+  const bool converts = Advance().kind == kAs;
+  const std::string_view tested = source_.Text(Peek(AtWord("not") ? 1 : 0).span);
+  if (!converts && (tested == "null" || tested == "None"))
+    Fail(Peek().span, kForeignWord, "is null", "write '== null' or '!= null'");
+  const TypeName* type = ParseType(/*may_be_optional=*/converts);
+  const Identifier case_name = !converts && Take(kDot) ? ExpectName() : Identifier();
+  return Make<TypeTest>(value->span, value, type, case_name, converts);
 }
 
 const Expr* Parser::ParseUnary() {
@@ -119,13 +176,13 @@ const Expr* Parser::ParseUnary() {
 
 const Expr* Parser::ParseNew() {
   const Span start = Advance().span;
-  const Path path = ParsePath();
+  const NamedType* type = ParseNamedType();
   const bool has_parentheses = At(kLeftParen);
   const Exprs arguments = has_parentheses ? ParseArguments() : Exprs();
   if (At(kDot) && Peek(1).kind == kIdentifier && Peek(2).kind != kLeftParen) {
     Fail(Peek(1).span, kMemberOfNew);
   }
-  return Make<New>(start, path, arguments, has_parentheses);
+  return Make<New>(start, type, arguments, has_parentheses);
 }
 
 const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
@@ -138,8 +195,10 @@ const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
       RequireIndentation();
       Mark(kSuffix);
       const Token& opening = Advance();
+      if (At(kColon)) Fail(Peek().span, kForeignSlice);
       const Expr* index = ParseExpr();
       if (opening.starts_line && At(kComma)) Fail(opening.span, kBracketContinues);
+      if (At(kColon)) Fail(Peek().span, kForeignSlice);
       Expect(kRightBracket);
       operand = Make<Index>(operand->span, operand, index);
     } else if (At(kDot)) {
@@ -147,7 +206,8 @@ const Expr* Parser::ParsePostfix(const Expr* operand, Level& level) {
         Fail(Peek().span, kForeignLoop);
       }
       Advance();
-      operand = Make<Member>(operand->span, operand, ExpectName());
+      const Identifier name = ExpectFieldName();
+      operand = Make<Member>(operand->span, operand, name, ParseTypeArgumentsOfCall());
     } else {
       return operand;
     }
@@ -164,7 +224,12 @@ Exprs Parser::ParseArguments() {
 const Expr* Parser::ParsePrimary() {
   const Span start = Peek().span;
   switch (Peek().kind) {
-    case kIdentifier: return Make<Name>(start, ParsePath());
+    case kIdentifier: {
+      const Path path = ParsePath();
+      return Make<Name>(start, path, ParseTypeArgumentsOfCall());
+    }
+    case kWholeTemplate:
+    case kTemplateStart: return ParseInterpolation();
     case kIntegerLiteral: return ParseInteger(start, false);
     case kDecimalLiteral: return ParseDecimal();
     case kCharLiteral: return ParseChar();
@@ -180,7 +245,7 @@ const Expr* Parser::ParsePrimary() {
       Advance();
       return Make<RecordLiteral>(start, ParseCommaList(kRightBrace, [&] {
                                    if (At(kStringLiteral)) Fail(start, kBracedMap);
-                                   const Identifier name = ExpectName();
+                                   const Identifier name = ExpectFieldName();
                                    Expect(kColon);
                                    return FieldValue{name, ParseExpr()};
                                  }));
@@ -192,7 +257,9 @@ const Expr* Parser::ParsePrimary() {
 
 const Expr* Parser::ParseParenthesized() {
   const Span start = Advance().span;
+  if (At(kRightParen) && Peek(1).kind == kFatArrow) Fail(start, kForeignClosure);
   const Exprs inside = ParseAssignedValues();
+  if (At(kRightParen) && Peek(1).kind == kFatArrow) Fail(start, kForeignClosure);
   if (inside.size() > 1) Unexpected("'='");
   Expect(kRightParen);
   return Make<Parenthesized>(start, inside[0]);
@@ -211,6 +278,7 @@ const Expr* Parser::ParseBrackets() {
     Expect(kRightBracket);
     return Make<Fill>(start, items[0], element);
   }
+  if (At(kFor)) Fail(Peek().span, kComprehension);
   const bool is_map = At(kColon);
   while (true) {
     if (is_map) {

@@ -18,11 +18,20 @@ constexpr std::string_view kUseFun = "a function starts with 'fun'";
 constexpr std::string_view kUseVar = "write 'var name := value'";
 constexpr std::string_view kUseBring = "write 'bring name'";
 constexpr std::string_view kUseResults = "what can fail returns an Err::Result, to test with 'if'";
-constexpr std::string_view kNoModifiers = "remove it: all members are public, and none is static";
+constexpr std::string_view kNoModifiers =
+    "remove it; in a module, a name that starts with '_' is private";
 
 constexpr Habit kHabits[] = {
     {"and", "write '&&'"},
     {"or", "write '||'"},
+    {"not", "write '!'"},
+    {"in", "write 'list.contains(x)', 'map.has(key)' or 'text.contains(part)'"},
+    {"lambda", "write 'fun(x) => value'"},
+    {"enum", "write 'type Color = Red | Green | Blue'"},
+    {"interface", "write a class, and extend it"},
+    {"match", "write 'switch value { case A: ... }'"},
+    {"raise", "write 'Err::raise(message)', or return an Err::Result"},
+    {"assert", "write 'test::check(condition)'"},
     {"let", kUseVar},
     {"val", kUseVar},
     {"auto", kUseVar},
@@ -69,6 +78,25 @@ void Parser::RefuseIncrement() {
   }
 }
 
+// The next token is on the line of `left`. Two names in a row would be statements that do nothing.
+void Parser::RefuseForeignOperator(const Expr* left) {
+  if (Peek().kind < kFatArrow || Peek().kind > kRawStringLiteral) return;
+  if (At(kFatArrow)) Fail(left->span, kForeignClosure);
+  const std::string_view before = left->Is<Name>() ? source_.Text(left->span) : "";
+  if (before == "f" && At(kStringLiteral) && Touches()) Fail(left->span, kForeignInterpolation);
+  if (!At(kIdentifier)) return;
+  if (before == "lambda" || before == "not")
+    Fail(left->span, kForeignWord, before, FindHabit(before)->advice);
+  const TokenKind next = Peek(1).kind;
+  const bool has_operand = (next >= kIdentifier && next <= kTemplateStart) || next == kBang ||
+                           next == kTrue || next == kFalse ||
+                           (next == kLeftBracket && Peek(1).span.begin > Peek().span.end);
+  if (!has_operand || Peek(1).starts_line || !(AtWord("and") || AtWord("in") || AtWord("not")))
+    return;
+  const std::string_view word = source_.Text(Peek(AtWord("not") ? 1 : 0).span);
+  if (const Habit* habit = FindHabit(word)) Fail(Peek().span, kForeignWord, word, habit->advice);
+}
+
 // The next token is known to be wrong.
 void Parser::RefuseHabit(std::string_view expected) {
   const Span span = Peek().span;
@@ -79,6 +107,9 @@ void Parser::RefuseHabit(std::string_view expected) {
   if (starts_statement && IsTypeKeyword(Peek().kind) && Peek(1).kind == kIdentifier) {
     Fail(span, kTypeFirst);
   }
+  if (At(kStar) && next_ != lexed_.tokens.data() && next_[-1].kind == kStar)
+    Fail(span, kPowerOperator);
+  if (At(kFrom) && starts_statement) Fail(span, kForeignWord, "from", kUseBring);
   if (At(kAssign) && (Peek().roles & kStartsClause) != 0) Fail(span, kAssignmentAsValue);
   const std::string_view word = source_.Text(span);
   if ((word == "and" || word == "or") && expected != "a name") {

@@ -44,9 +44,10 @@ std::optional<Escape> ReadEscape(std::string_view text) {
 
 const Expr* Parser::ParseInteger(Span start, bool is_negative) {
   const Span span = Advance().span;
-  std::string_view digits = source_.Text(span);
+  std::string digits(source_.Text(span));
+  std::erase(digits, '_');
   const bool is_long = digits.ends_with('l');
-  if (is_long) digits.remove_suffix(1);
+  if (is_long) digits.pop_back();
   const bool is_hex = digits.size() > 2 && (digits[1] | 0x20) == 'x';
   const std::optional<uint64_t> value =
       is_hex ? ReadDigits(digits.substr(2), 16) : ReadDigits(digits, 10);
@@ -59,7 +60,8 @@ const Expr* Parser::ParseInteger(Span start, bool is_negative) {
 
 const Expr* Parser::ParseDecimal() {
   const Span span = Advance().span;
-  const std::string text(source_.Text(span));
+  std::string text(source_.Text(span));
+  std::erase(text, '_');
   const bool is_single = text.ends_with('f');
   const double value =
       is_single ? std::strtof(text.c_str(), nullptr) : std::strtod(text.c_str(), nullptr);
@@ -75,9 +77,11 @@ const Expr* Parser::ParseChar() {
 
 std::string_view Parser::ParseString() {
   const Token& token = Advance();
-  const Span contents{token.span.begin + 1, token.span.end - 1};
+  return TextOf({token.span.begin + 1, token.span.end - 1}, token.kind == kRawStringLiteral);
+}
+
+std::string_view Parser::TextOf(Span contents, bool is_raw) {
   const std::string_view text = source_.Text(contents);
-  const bool is_raw = token.kind == kRawStringLiteral;
   if (text.find(is_raw ? '\r' : '\\') == std::string_view::npos) return text;
   if (!is_raw) return arena_.CopyText(Unescape(contents, false));
   // How the file's lines end does not change what the program does.
@@ -86,6 +90,66 @@ std::string_view Parser::ParseString() {
     if (!text.substr(i).starts_with("\r\n")) lines += text[i];
   }
   return arena_.CopyText(lines);
+}
+
+const Expr* Parser::ParseInterpolation() {
+  const Level level(*this);
+  const Span start = Peek().span;
+  const bool is_raw = source_.Text(start)[1] == '`';
+  Few<std::string_view> pieces;
+  Few<Hole> holes;
+  uint32_t text_start = start.begin + 2;
+  while (true) {
+    const Token& piece = Advance();
+    pieces.push_back(TemplateText({text_start, piece.span.end - 1}, is_raw));
+    if (piece.kind == kWholeTemplate || piece.kind == kTemplateEnd) break;
+    holes.push_back(ParseHole(text_start));
+  }
+  return Make<Interpolation>(start, arena_.Copy(pieces), arena_.Copy(holes));
+}
+
+// Stops at the piece in which the hole ends, and says where its text starts.
+Hole Parser::ParseHole(uint32_t& text_start) {
+  const auto parse_value = [&] {
+    if (At(kTemplateMiddle) || At(kTemplateEnd)) Fail(Peek().span, kEmptyHole);
+    const Expr* value = ParseExpr();
+    if (!At(kTemplateMiddle) && !At(kTemplateEnd)) Unexpected("'}'");
+    return value;
+  };
+  const Expr* value = parse_value();
+  text_start = Peek().span.begin + 1;
+  if (source_.Text(Peek().span)[0] != ':') return {value};
+  Few<std::string_view> specifier;
+  Few<const Expr*> sizes;
+  while (true) {
+    const std::string_view rest = source_.Text(Peek().span).substr(1);
+    const size_t end = rest.find_first_of("{}");
+    specifier.push_back(rest.substr(0, end));
+    text_start = Peek().span.begin + end + 2;
+    if (rest[end] == '}') return {value, arena_.Copy(specifier), arena_.Copy(sizes)};
+    Advance();
+    sizes.push_back(parse_value());
+  }
+}
+
+// A brace is written twice, but for those of a `\u{...}`.
+std::string_view Parser::TemplateText(Span contents, bool is_raw) {
+  std::string text;
+  uint32_t copied = contents.begin;
+  for (uint32_t at = copied; at < contents.end; ++at) {
+    const std::string_view rest = source_.Text({at, contents.end});
+    if (rest[0] == '\\' && !is_raw) {
+      const std::optional<Escape> escape = rest.size() > 1 ? ReadEscape(rest) : std::nullopt;
+      if (!escape) break;
+      at += escape->size - 1;
+    } else if (rest[0] == '{' || rest[0] == '}') {
+      if (rest.size() == 1 || rest[1] != rest[0]) Fail({at, at + 1}, kLoneBrace);
+      text += TextOf({copied, ++at}, is_raw);
+      copied = at + 1;
+    }
+  }
+  const std::string_view last = TextOf({copied, contents.end}, is_raw);
+  return text.empty() ? last : arena_.CopyText(text.append(last));
 }
 
 std::string Parser::Unescape(Span contents, bool bytes_are_code_points) {

@@ -28,8 +28,8 @@ const Stmt* Parser::ParseStatement(Where where) {
     case kContinue: return Make<Continue>(Advance().span);
     case kReturn: return ParseReturn();
     case kSpawn: Advance(); return Make<Spawn>(start, ParseExpr());
-    case kType: return ParseTypeDecl();
-    case kClass: return ParseClassDecl();
+    case kType: return ParseTypeDecl(where);
+    case kClass: return ParseClassDecl(where);
     case kBring: return ParseBring();
     case kModule: return ParseModule();
     case kFun:
@@ -56,17 +56,6 @@ const Stmt* Parser::ParseBody() {
   nesting_ = outer;
   statement_ = outer_statement;
   return body;
-}
-
-const Stmt* Parser::ParseClassMember() {
-  if (At(kVar) || At(kConst)) return ParseVarDecl();
-  if (At(kType)) return ParseTypeDecl();
-  if (!At(kFun) && !At(kIdentifier)) Unexpected("a field or a method");
-  RefuseForeignStatement();
-  if (At(kIdentifier) && (Peek(1).kind == kColon || Peek(1).kind == kAssign)) {
-    Fail(Peek().span, kFieldWithoutVar, source_.Text(Peek().span));
-  }
-  return ParseFunDecl();
 }
 
 const Block* Parser::ParseBlock() {
@@ -132,7 +121,7 @@ const Stmt* Parser::ParseFor() {
   if (!At(kVar) && !(At(kIdentifier) && Peek(1).kind == kAssign)) Unexpected("'var'");
   const Stmt* first = At(kVar) ? ParseVarDecl() : ParseExprStmt();
   const auto* declared = first->As<VarDecl>();
-  if (declared != nullptr && declared->values.empty() && source_.Text(Peek().span) == "in") {
+  if (declared != nullptr && declared->values.empty() && AtWord("in")) {
     if (declared->bindings.size() > 2) Fail(declared->span, kTooManyDeclarators);
     Advance();
     const Expr* source = ParseExpr();
@@ -143,10 +132,11 @@ const Stmt* Parser::ParseFor() {
     Unexpected(declared != nullptr && declared->values.empty() ? "'in' or '='" : "'to'");
   if (declared != nullptr && declared->bindings.size() > 1)
     Fail(declared->span, kTooManyDeclarators);
+  const bool excludes_bound = Take(kLess);
   const Expr* bound = ParseExpr();
   if (At(kColon)) Mark(kInfix);
   const Expr* step = Take(kColon) ? ParseExpr() : nullptr;
-  return Make<For>(start, first, bound, step, parse_body());
+  return Make<For>(start, first, bound, step, parse_body(), excludes_bound);
 }
 
 const Stmt* Parser::ParseSwitch() {
@@ -192,65 +182,12 @@ const Stmt* Parser::ParseReturn() {
 
 // What follows must start a statement, and be unable to continue one that uses `defer` as a name.
 bool Parser::AtDefer() const {
-  if (!At(kIdentifier) || source_.Text(Peek().span) != kDeferWord) return false;
+  if (!AtWord(kDeferWord)) return false;
   constexpr TokenKind kStarters[] = {kIdentifier, kIf,  kWhile, kFor,   kSwitch, kSpawn,   kNew,
                                      kSuper,      kFun, kVar,   kBreak, kReturn, kContinue};
   const Token& next = Peek(1);
   return next.kind == kLeftBrace ||
          (!next.starts_line && std::ranges::count(kStarters, next.kind) > 0);
-}
-
-const Stmt* Parser::ParseFunDecl() {
-  const Span start = Peek().span;
-  Take(kFun);
-  const Identifier name = ExpectName();
-  return Make<FunDecl>(start, name, ParseFunction(/*may_be_decl=*/true));
-}
-
-const Stmt* Parser::ParseTypeDecl() {
-  const Span start = Advance().span;
-  const Identifier name = ExpectName();
-  Expect(kAssign);
-  Expect(kLeftBrace);
-  Few<Binding> fields;
-  while (!Take(kRightBrace)) {
-    Mark(kStartsClause);
-    fields.push_back(ParseBinding());
-    if (fields.back().type == nullptr) Unexpected("':' and a type");
-    Take(kComma);
-  }
-  return Make<TypeDecl>(start, name, arena_.Copy(fields));
-}
-
-const Stmt* Parser::ParseClassDecl() {
-  const Span start = Advance().span;
-  const Identifier name = ExpectName();
-  const Path parent = Take(kExtends) ? ParsePath() : Path();
-  Mark(kOpensBlock);
-  const Span opening = Expect(kLeftBrace).span;
-  const Stmts members = ParseStatements(Where::kClass);
-  ExpectClosingBrace(opening);
-  return Make<ClassDecl>(start, name, parent, members);
-}
-
-const Stmt* Parser::ParseBring() {
-  const Span start = Advance().span;
-  std::span<Identifier> names;
-  if (Take(kLeftBrace)) {
-    names = ParseCommaList(kRightBrace, [&] { return ExpectName(); });
-    Take(kFrom);
-  }
-  if (!At(kStringLiteral)) return Make<Bring>(start, ExpectName(), false, names);
-  const Span span = Peek().span;
-  return Make<Bring>(start, Identifier{ParseString(), span}, true, names);
-}
-
-const Stmt* Parser::ParseModule() {
-  const Span start = Advance().span;
-  Expect(kLeftBracket);
-  const Identifier name = ExpectName();
-  Expect(kRightBracket);
-  return Make<ModuleDecl>(start, name, ParseStatements(Where::kModule));
 }
 
 }  // namespace fw::syntax

@@ -6,7 +6,7 @@
 
 namespace fw::syntax {
 
-const TypeName* Parser::ParseType() {
+const TypeName* Parser::ParseType(bool may_be_optional) {
   Level level(*this);
   const Span start = Peek().span;
   const TypeName* type = AtDimension() ? nullptr : ParseBaseType();
@@ -30,6 +30,11 @@ const TypeName* Parser::ParseType() {
       Mark(kSuffix);
       next_ += 2;
       type = Make<ListType>(start, type);
+    } else if (At(kQuestion) && Touches() && may_be_optional) {
+      level.Sink();
+      Mark(kSuffix);
+      Advance();
+      type = Make<OptionalType>(start, type);
     } else if (At(kLeftBracket) && !Peek().starts_line) {
       Advance();
       Unexpected("a size or ']'");
@@ -43,7 +48,11 @@ const TypeName* Parser::ParseType() {
 bool Parser::AtDimension() const {
   if (!At(kLeftBracket)) return false;
   const TokenKind first = Peek(1).kind;
-  if (first == kIdentifier) return Peek(2).kind != kColon;
+  if (first == kIdentifier) {
+    const bool is_qualified = Peek(2).kind == kColonColon && Peek(3).kind == kIdentifier;
+    const TokenKind next = Peek(is_qualified ? 4 : 2).kind;
+    return next != kColon && next != kLess && next != kQuestion;
+  }
   return first == kIntegerLiteral || first == kDecimalLiteral || first == kStringLiteral ||
          first == kMinus;
 }
@@ -51,11 +60,17 @@ bool Parser::AtDimension() const {
 const TypeName* Parser::ParseBaseType() {
   const Span start = Peek().span;
   if (IsTypeKeyword(Peek().kind)) return Make<PrimitiveType>(start, Advance().kind);
-  if (At(kIdentifier)) return Make<NamedType>(start, ParsePath());
+  if (At(kIdentifier)) return ParseNamedType();
   if (At(kLeftBrace) && Peek(1).kind == kIdentifier && Peek(2).kind == kColon)
     Fail(start, kUnnamedRecordType);
   if (!At(kLeftBracket)) Unexpected("a type");
   return ParseBracketedType();
+}
+
+const NamedType* Parser::ParseNamedType() {
+  const Span start = Peek().span;
+  const Path path = ParsePath();
+  return Make<NamedType>(start, path, ParseTypeArguments());
 }
 
 const TypeName* Parser::ParseBracketedType() {
@@ -89,6 +104,10 @@ Function Parser::ParseFunction(bool may_be_decl) {
   ParseSignature(function, /*names_parameters=*/true);
   if (may_be_decl && Take(kDecl)) return function;
   if (At(kColon)) Fail(Peek().span, kColonForArrow);
+  if (Take(kFatArrow)) {
+    ParseShortBody(function);
+    return function;
+  }
   if (!may_be_decl) Mark(kOpensClosure);
   const bool outer = std::exchange(returns_value_, false);
   const auto* first = function.results.empty() ? nullptr : function.results[0]->As<PrimitiveType>();
@@ -100,6 +119,20 @@ Function Parser::ParseFunction(bool may_be_decl) {
   arrow_ = outer_arrow;
   function.returns_value = std::exchange(returns_value_, outer);
   return function;
+}
+
+// What follows `=>`. A comma ends it, so it may be an assignment of only one value.
+void Parser::ParseShortBody(Function& function) {
+  const Level level(*this);
+  const Span start = Peek().span;
+  if (At(kLeftBrace) && (Peek(1).kind == kEnd || Peek(2).kind != kColon))
+    Fail(start, kBlockAfterFatArrow);
+  function.value = ParseExpr();
+  if (AtAssignment())
+    function.value = ParseAssignment(arena_.Copy(std::array{function.value}), /*is_single=*/true);
+  const Stmt* result = Make<Return>(start, arena_.Copy(std::array{function.value}));
+  function.body = Make<Block>(start, arena_.Copy(std::array{result}));
+  function.returns_value = true;
 }
 
 void Parser::ParseSignature(Signature& signature, bool names_parameters) {

@@ -93,6 +93,15 @@ Identifier Parser::ExpectName() {
   return {source_.Text(span), span};
 }
 
+// A field may be named by a keyword.
+Identifier Parser::ExpectFieldName() {
+  const bool is_field =
+      Peek(At(kEnd) ? 0 : 1).kind == kColon || (next_[-1].kind == kDot && !Peek().starts_line);
+  if (!IsKeyword(Peek().kind) || !is_field) return ExpectName();
+  next_->kind = kIdentifier;
+  return ExpectName();
+}
+
 void Parser::Unexpected(std::string_view expected) {
   file_.ends_early |= At(kEnd);
   if (At(kInvalid) || (At(kEnd) && lexed_.ends_early)) throw Abandon();  // The lexer reported it.
@@ -156,6 +165,7 @@ void Parser::RequireIndentation() {
 void Parser::Recover(Token* start, Where where) {
   const Token* error = std::max(next_, start + 1);
   const bool gives_up = file_.skipped.size() >= kMaxSkipped;
+  angles_closed_ = 0;
   int braces = 0;
   int brackets = 0;
   for (next_ = start; !At(kEnd); Advance()) {

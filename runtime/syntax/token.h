@@ -22,20 +22,24 @@
 // Those that start with the same character stand together, longest first.
 #define FW_SYMBOLS(X)                                                                              \
   X(LeftParen, "(") X(RightParen, ")") X(LeftBracket, "[") X(RightBracket, "]")                    \
-  X(LeftBrace, "{") X(RightBrace, "}") X(Comma, ",") X(Dot, ".") X(Question, "?") X(Tilde, "~")    \
-  X(ColonColon, "::") X(ColonAssign, ":=") X(Colon, ":")                                           \
-  X(Equal, "==") X(Assign, "=") X(NotEqual, "!=") X(Bang, "!")                                     \
+  X(LeftBrace, "{") X(RightBrace, "}") X(Comma, ",") X(Dot, ".") X(Tilde, "~")                     \
+  X(QuestionQuestion, "?\?") X(Question, "?") X(ColonColon, "::") X(ColonAssign, ":=")             \
+  X(Colon, ":") X(Equal, "==") X(FatArrow, "=>") X(Assign, "=") X(NotEqual, "!=") X(Bang, "!")     \
   X(PlusAssign, "+=") X(Plus, "+") X(Arrow, "->") X(MinusAssign, "-=") X(Minus, "-")               \
   X(StarAssign, "*=") X(Star, "*") X(PercentAssign, "%=") X(Percent, "%")                          \
   X(SlashSlashAssign, "//=") X(SlashSlash, "//") X(SlashAssign, "/=") X(Slash, "/")                \
   X(AndAnd, "&&") X(AmpersandAssign, "&=") X(Ampersand, "&")                                       \
   X(OrOr, "||") X(PipeAssign, "|=") X(Pipe, "|") X(CaretAssign, "^=") X(Caret, "^")                \
   X(ShiftLeftAssign, "<<=") X(ShiftLeft, "<<") X(LessEqual, "<=") X(LeftArrow, "<-") X(Less, "<")  \
+  X(UnsignedShiftAssign, ">>>=") X(UnsignedShift, ">>>")                                           \
   X(ShiftRightAssign, ">>=") X(ShiftRight, ">>") X(GreaterEqual, ">=") X(Greater, ">")
 
 #define FW_OTHER_TOKENS(X)                                                                         \
   X(Identifier, "a name") X(IntegerLiteral, "an integer") X(DecimalLiteral, "a decimal")           \
   X(CharLiteral, "a character") X(StringLiteral, "a string") X(RawStringLiteral, "a raw string")   \
+  /* The text of a $"...", cut at its holes. A piece starts with the specifier of the last. */     \
+  X(WholeTemplate, "a string") X(TemplateStart, "a string")                                        \
+  X(TemplateMiddle, "the end of the hole") X(TemplateEnd, "the end of the hole")                   \
   X(Invalid, "something unreadable") X(End, "the end of the file")
 // clang-format on
 
@@ -65,8 +69,9 @@ constexpr bool IsCloser(TokenKind kind) {
   using enum TokenKind;
   return kind == kRightParen || kind == kRightBracket || kind == kRightBrace;
 }
-// A keyword only where it could not be a name.
+// Keywords only where they could not be names.
 inline constexpr std::string_view kDeferWord = "defer";
+inline constexpr std::string_view kIsWord = "is";
 
 constexpr bool IsKeyword(TokenKind kind) { return kind < TokenKind::kLeftParen; }
 
@@ -76,8 +81,8 @@ enum Role : uint8_t {
   kStartsClause = 1 << 1,     // The body of an `if`, loop or case; an `else`; a field of a type.
   kOpensBlock = 1 << 2,
   kOpensClosure = 1 << 3,
-  kPrefix = 1 << 4,  // A unary operator.
-  kSuffix = 1 << 5,  // A bracket that opens arguments, parameters, an index or a dimension.
+  kPrefix = 1 << 4,  // A unary operator, or the '<' before type arguments.
+  kSuffix = 1 << 5,  // It touches what is before it, as the bracket of a call or an index does.
   kInfix = 1 << 6,   // The ':' of a ternary or of a loop's step.
 };
 

@@ -27,16 +27,16 @@ struct Path {
 };
 
 struct TypeName : Node<struct PrimitiveType, struct NamedType, struct ArrayType, struct ListType,
-                       struct MapType, struct FunctionType> {
+                       struct MapType, struct FunctionType, struct OptionalType> {
   Span span;
 };
 
-struct Expr
-    : Node<struct IntegerLiteral, struct DecimalLiteral, struct CharLiteral, struct StringLiteral,
-           struct BoolLiteral, struct NullLiteral, struct Name, struct Super, struct Parenthesized,
-           struct Unary, struct Binary, struct Ternary, struct Call, struct Index, struct Member,
-           struct New, struct BracketLiteral, struct Fill, struct MapLiteral, struct RecordLiteral,
-           struct ClosureLiteral, struct Assignment> {
+struct Expr : Node<struct IntegerLiteral, struct DecimalLiteral, struct CharLiteral,
+                   struct StringLiteral, struct BoolLiteral, struct NullLiteral, struct Name,
+                   struct Super, struct Parenthesized, struct Unary, struct Binary, struct Ternary,
+                   struct Call, struct Index, struct Member, struct New, struct BracketLiteral,
+                   struct Fill, struct MapLiteral, struct RecordLiteral, struct ClosureLiteral,
+                   struct Assignment, struct Interpolation, struct TypeTest, struct Fallback> {
   Span span;
 };
 
@@ -49,6 +49,13 @@ struct Stmt : Node<struct Block, struct VarDecl, struct ExprStmt, struct If, str
 
 using Exprs = std::span<const Expr*>;
 using Stmts = std::span<const Stmt*>;
+using TypeNames = std::span<const TypeName*>;
+
+struct TypeParameter {
+  Identifier name;
+  const TypeName* default_type = nullptr;
+};
+using TypeParameters = std::span<TypeParameter>;
 
 // A variable or a field. Without a type it is dyn, or inferred.
 struct Binding {
@@ -71,6 +78,7 @@ struct Signature {
 struct Function : Signature {
   const Block* body = nullptr;  // Null for `decl`.
   bool returns_value = false;
+  const Expr* value = nullptr;  // What follows a `=>`. The `body` returns it.
 };
 
 struct PrimitiveType : TypeName {
@@ -78,6 +86,7 @@ struct PrimitiveType : TypeName {
 };
 struct NamedType : TypeName {
   Path path;
+  TypeNames arguments;
 };
 struct ArrayType : TypeName {
   const TypeName* element;  // Null for dyn.
@@ -92,6 +101,10 @@ struct MapType : TypeName {
 };
 struct FunctionType : TypeName {
   Signature signature;
+};
+
+struct OptionalType : TypeName {
+  const TypeName* element;
 };
 
 struct IntegerLiteral : Expr {
@@ -114,6 +127,7 @@ struct BoolLiteral : Expr {
 struct NullLiteral : Expr {};
 struct Name : Expr {
   Path path;
+  TypeNames type_arguments;
 };
 struct Super : Expr {};
 struct Parenthesized : Expr {
@@ -144,9 +158,10 @@ struct Index : Expr {
 struct Member : Expr {
   const Expr* object;
   Identifier name;
+  TypeNames type_arguments;
 };
 struct New : Expr {
-  Path path;
+  const NamedType* type;
   Exprs arguments;
   bool has_parentheses;
 };
@@ -177,6 +192,30 @@ struct Assignment : Expr {
   Exprs values;
 };
 
+// A hole of a `$"..."`. The value of each of `sizes` goes between two parts of the specifier.
+struct Hole {
+  const Expr* value;
+  std::span<std::string_view> specifier;  // Empty if there is no ':'.
+  Exprs sizes;
+};
+struct Interpolation : Expr {
+  std::span<std::string_view> pieces;  // One more than the holes.
+  std::span<Hole> holes;
+};
+// `value is type`, `value is type.Case` or `value as type`.
+struct TypeTest : Expr {
+  const Expr* value;
+  const TypeName* type;
+  Identifier case_name;
+  bool converts;
+};
+// `attempt or otherwise`.
+struct Fallback : Expr {
+  const Expr* attempt;
+  Span keyword;
+  const Expr* otherwise;  // Null for `or return`.
+};
+
 struct Block : Stmt {
   Stmts statements;
 };
@@ -205,6 +244,7 @@ struct For : Stmt {
   const Expr* bound;
   const Expr* step;  // May be null.
   const Stmt* body;
+  bool excludes_bound;
 };
 struct ForIn : Stmt {
   std::span<Binding> bindings;  // One or two.
@@ -237,16 +277,30 @@ struct Show : Stmt {
 };
 struct FunDecl : Stmt {
   Identifier name;
+  TypeParameters type_parameters;
   Function function;
 };
+struct FieldDecl : Binding {
+  std::string_view outer_name;  // Written after `as`.
+  const Expr* default_value = nullptr;
+};
+struct CaseDecl {
+  Identifier name;
+  std::span<FieldDecl> fields;
+};
+// An alias if it has a `target`, a variant if it has `cases`, and otherwise a record.
 struct TypeDecl : Stmt {
   Identifier name;
-  std::span<Binding> fields;
+  TypeParameters type_parameters;
+  std::span<FieldDecl> fields;
+  std::span<CaseDecl> cases;
+  const TypeName* target = nullptr;
 };
 struct ClassDecl : Stmt {
   Identifier name;
-  Path parent;
-  Stmts members;  // VarDecl, TypeDecl and FunDecl.
+  TypeParameters type_parameters;
+  const NamedType* parent;  // May be null.
+  Stmts members;            // VarDecl, TypeDecl and FunDecl.
 };
 struct Bring : Stmt {
   Identifier target;

@@ -13,7 +13,9 @@
 #include "runtime/object/aggregate.h"
 #include "runtime/object/context.h"
 #include "runtime/object/conversions.h"
+#include "runtime/object/defaults.h"
 #include "runtime/object/dyn_operators.h"
+#include "runtime/object/keys.h"
 #include "runtime/object/list.h"
 #include "runtime/object/map.h"
 #include "runtime/object/number_text.h"
@@ -140,6 +142,8 @@ struct Executor {
         return Holds(kComparison, a.integer(), b.integer()) ? kJump : kNext;
       }
       i.NoteSeen(SeenIn(a), SeenIn(b));
+      if (kComparison <= Comparison::kNotEqual && b.tag == Tag::kNull)
+        return Holds(kComparison, a.tag, b.tag) ? kJump : kNext;
       // Rounding an integer may make it equal to a decimal, but never takes it past one.
       if (AreNumbers(a, b) && AsDecimal(a) != AsDecimal(b))
         return Holds(kComparison, AsDecimal(a), AsDecimal(b)) ? kJump : kNext;
@@ -228,6 +232,17 @@ struct Executor {
     return Check(fw::FromText(text.view(), type(), r + i.a));
   }
 
+  Flow Is() {
+    if constexpr (kVariant) {
+      if (Result<> fits = RequireType(Get(i.b), type()); !fits.ok()) return Check(std::move(fits));
+    }
+    return Set(kVariant || IsOfType(Get(i.b), type()));
+  }
+
+  Flow CaseOf() { return Set(TypeOfCell(Get<gc::Cell*>(i.b))->length); }
+  Flow EncodeKey() { return Set(fw::EncodeKey(type(), base())); }
+  Flow DecodeKey() { return Set(fw::DecodeKey(type(), Get<Str>(i.b))); }
+
   // ---- Strings ----
 
   Flow Concat() {
@@ -250,7 +265,7 @@ struct Executor {
   Flow StrInDyn() {
     const Dyn value = Get<Dyn>(i.b);
     return value.tag == Tag::kStr ? Set(value.str())
-                                  : Check(Fail("Cannot index a non-string dynamic value."));
+                                  : Check(fw::Fail("Cannot index a non-string dynamic value."));
   }
 
   Flow LoadByte() {
@@ -319,8 +334,8 @@ struct Executor {
     return Set(reinterpret_cast<std::byte*>(gc::Allocate(i.wide<const gc::Layout*>(), i.b)) + i.c);
   }
 
-  Flow AddCollections() {
-    fw::AddCollections(base(), type());
+  Flow SetDefaults() {
+    fw::SetDefaults(base(), type());
     return kNext;
   }
 
@@ -337,7 +352,7 @@ struct Executor {
   Flow NewList() {
     const auto count = Get<int64_t>(i.b);
     return count >= 0 ? Set(AnyList::New(type(), count))
-                      : Check(Fail("A list cannot have {} elements.", count));
+                      : Check(fw::Fail("A list cannot have {} elements.", count));
   }
 
   // It needs no barrier: the list is new, and the value is a constant.
@@ -363,7 +378,7 @@ struct Executor {
   }
 
   Flow Pop() {
-    if (list()->length == 0) return Check(Fail("Cannot pop from an empty list."));
+    if (list()->length == 0) return Check(fw::Fail("Cannot pop from an empty list."));
     const T last = Read<T>(item(--list()->length));
     if constexpr (IsTraced(K)) list()->Set(list()->length, T());
     return Set(last);
@@ -394,6 +409,7 @@ struct Executor {
   }
 
   Flow Print() { return Check(PrintValue(cx, type(), r + i.b)); }
+  Flow Interpolate() { return Set(Interpolated(type(), r + i.b)); }
 
   // ---- Control ----
 
@@ -412,7 +428,7 @@ struct Executor {
   Flow Spawn() { return Check(SpawnTask({r + i.b, r + i.c + 1})); }
   Flow Defer() { return Check(vm::Defer(Get<Closure*>(i.b))); }
   Flow RunDeferred() { return Check(vm::RunDeferred(i.b)); }
-  Flow NoResult() { return Check(FaultOf(Fault::Cause::kNoResult)); }
+  Flow Fail() { return Check(FaultOf(static_cast<Fault::Cause>(i.a))); }
   Flow Poll() { return sched::is_poll_due != 0 ? Interrupt(cx, r, i) : kNext; }
 
  private:

@@ -53,6 +53,9 @@ void AddCallSite(Fault& fault, CallSite site) {
       fault.message = fmt::format("Cannot access member '{}' of null object.", name);
     } else if (fault.cause == Fault::Cause::kUnsetFunction) {
       fault.message = fmt::format("Cannot call '{}': no function was assigned to it.", name);
+    } else if (fault.cause == Fault::Cause::kNullValue) {
+      fault.message =
+          "This value is null.\nCompare it with null first, or give it a default with '?\?'.";
     } else if (fault.cause == Fault::Cause::kNoResult) {
       fault.message = fmt::format(
           "'{}' ended without returning a value.\nWrite a 'return' on every path through it.",

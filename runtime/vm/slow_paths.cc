@@ -1,5 +1,6 @@
 #include "runtime/vm/slow_paths.h"
 
+#include "runtime/object/keys.h"
 #include "runtime/object/number_text.h"
 #include "runtime/object/print.h"
 #include "runtime/sched/interrupts.h"
@@ -70,10 +71,14 @@ Flow RaiseOutOfBounds(Context& cx, const char* what, int64_t index, size_t lengt
   return Raise(cx, OutOfBounds(what, index, static_cast<int64_t>(length)).release());
 }
 
-Flow RaiseMissingKey(Context& cx, const AnyMap* map, Slot key) {
+Flow RaiseMissingKey(Context& cx, const AnyMap* map, Slot key) try {
   std::string shown;
-  AppendQuoted(shown, TypeOfCell(map)->key, &key);
+  const Type* type = TypeOfCell(map)->key;
+  if (IsEncodedKey(type)) key = std::bit_cast<Slot>(DecodeKey(type, std::bit_cast<Str>(key)));
+  AppendQuoted(shown, type, &key);
   return Raise(cx, Fail("Key not found.\nKey: {}", shown).release());
+} catch (...) {
+  return RaiseException(cx);
 }
 
 Flow CalculateSlowly(Context& cx, Slot* result, Dyn a, Dyn b, Arithmetic operation, bool wraps) {
@@ -93,12 +98,12 @@ Result<> PrintValue(Context& cx, const Type* type, const Slot* value) {
   if (type->Is(TypeKind::kStr)) return cx.output.Write(reinterpret_cast<const Str*>(value)->view());
   if (type->IsInteger()) return cx.output.Write(NumberText(ToDyn(type, value).integer()).view());
   if (type->Is(TypeKind::kChar) && Read<char32_t>(value) == 0) return {};  // The default is blank.
-  if (type->IsPrimitive()) {
+  if (WithoutOptional(type)->IsPrimitive()) {
     const Str text = ToStr(ToDyn(type, value));
     return cx.output.Write(text.view());
   }
   std::string text;
-  AppendQuoted(text, type, value);
+  if (Result<> shown = AppendShown(text, type, value); !shown.ok()) return shown;
   return cx.output.Write(text);
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 Result<> FailWith(std::string_view message) { return Fail("{}", message); }
 
+ErrResult* SharedSuccess(Context& cx) { return cx.shares_success ? ErrResult::Ok(cx) : nullptr; }
+
 Result<> RaiseUnchecked(ErrResult& result) {
   if (result.is_harmless) return {};
   const Str message = result.message;
@@ -54,7 +56,8 @@ void DefineErr(Module& m) {
                       {"code", &ErrResult::code},
                       {"details", &ErrResult::details},
                       {"_isHarmless", &ErrResult::is_harmless}});
-  m.Def<FailWith>("_fail", {"message"});
+  m.Def<FailWith>("raise", {"message"}).never_returns = true;
+  m.Def<SharedSuccess>("_sharedSuccess");
   m.Def<RaiseUnchecked>("_raiseUnchecked", {"result"});
   m.Def<ExitWith>("_exitWith", {"message"});
 }

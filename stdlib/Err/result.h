@@ -1,6 +1,7 @@
 // `Err::Result` for natives. A module whose natives give one must `bring Err`.
 //
-// Invariant: every result is a new object, because scripts may assign to its fields.
+// Invariant: all successes are one object, unless the program assigns to a result's fields. Every
+// failure is a new one.
 
 #pragma once
 
@@ -16,7 +17,7 @@ struct ErrResult : Instance<"Err::Result"> {
   enum class Code : int8_t { kOk, kNotFound, kFailed, kInvalidArgument };
 
   static ErrResult* Ok(Context& cx) {
-    auto* result = NewInstance<ErrResult>(cx);
+    ErrResult* result = cx.shares_success ? Shared(cx) : NewInstance<ErrResult>(cx);
     result->message.Initialize(Str::From("OK"));
     return result;
   }
@@ -34,6 +35,15 @@ struct ErrResult : Instance<"Err::Result"> {
   }
 
   static ErrResult* EndOfInput(Context& cx) { return Error(cx, Code::kNotFound, "EOF"); }
+
+  // It is not on the heap, and its message is too short to be.
+  static ErrResult* Shared(Context& cx) {
+    static constinit Slot storage[5] = {};
+    static_assert(sizeof storage == sizeof(ErrResult));
+    auto* shared = reinterpret_cast<ErrResult*>(storage);
+    shared->layout = &TypeOf<ErrResult*>(cx)->layout;
+    return shared;
+  }
 
   Traced<Str> message;
   Code code;

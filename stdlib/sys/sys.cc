@@ -137,7 +137,7 @@ void DefineSys(Module& m) {
   m.Def<GetArg>("getArg", {"index"});
   m.Def<Args>("args");
   m.Def<ScriptDir>("scriptDir");
-  m.Def<Exit>("exit", {"code"});
+  m.Def<Exit>("exit", {"code"}).never_returns = true;
   m.Def<GetEnv>("getEnv", {"name"});
   m.Def<SetEnv>("setEnv", {"name", "value"});
   m.Def<WorkingDirectory>("cwd");

@@ -77,7 +77,8 @@ struct ChannelState {
   sched::WaitList receivers;
 };
 
-struct Channel : Handle<ChannelState, "task::Channel", "new task::Channel()"> {
+// It holds dyns. `Channel<T>` extends it, and gives them their type.
+struct Channel : Handle<ChannelState, "task::AnyChannel", "new task::Channel()"> {
   ChannelState& state() const { return **this; }
   int64_t accepted() const { return values->length - state().first; }
   bool has_value() const { return accepted() > 0 || !state().offers.empty(); }
@@ -154,7 +155,7 @@ std::optional<std::tuple<int32_t, Dyn>> TakeFirstReady(std::span<Channel* const>
   return taken;
 }
 
-Result<std::tuple<int32_t, Dyn>> Select(Context& /*cx*/, List<Channel*>* list, int64_t timeout_ms) {
+Result<std::tuple<int32_t, Dyn>> Select(Context& /*cx*/, AnyList* list, int64_t timeout_ms) {
   sched::ReleaseTasks();
   const int64_t deadline =
       timeout_ms < 0 ? sched::kNever : sched::DeadlineAfter(sched::FromMilliseconds(timeout_ms));
@@ -180,10 +181,10 @@ Result<std::tuple<int32_t, Dyn>> Select(Context& /*cx*/, List<Channel*>* list, i
 void DefineChannels(Module& module) {
   module.Class<Channel>({{"_values", &Channel::values}});
   module.Method<Init>("init", {"capacity = 0"});
-  module.Method<Send>("send", {"value"});
-  module.Method<Receive>("receive");
+  module.Method<Send>("_send", {"value"});
+  module.Method<Receive>("_receive");
   module.Method<Close>("close");
-  module.Def<Select>("select", {"channels", "timeoutMs = -1"});
+  module.Def<Select>("_select<T>", {"channels", "timeoutMs"});
 }
 
 }  // namespace fw::stdlib

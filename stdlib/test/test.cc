@@ -21,7 +21,7 @@ Result<> Check(bool condition, std::string_view message) {
 
 // As `==`, except that a bool or a char never equals a number.
 bool AreAlike(Dyn a, Dyn b) {
-  if (a.tag != b.tag && !(a.IsNumber() && b.IsNumber())) return false;
+  if (a.tag != b.tag && !(a.IsNumber() && b.IsNumber()) && !a.IsRecord()) return false;
   if (a.tag != Tag::kObject || !TypeOfDyn(a)->IsCollection()) return Equal(a, b);
   return SameContents(TypeOfDyn(a), std::bit_cast<const std::byte*>(a.bits), TypeOfDyn(b),
                       std::bit_cast<const std::byte*>(b.bits));

@@ -67,7 +67,20 @@ class Formatter {
     return Str::From({out_.data(), out_.size()});
   }
 
+  // Why the first argument cannot be formatted by `specifier`, or else empty.
+  std::string Objection(string_view specifier) try {
+    const Dyn value = Argument("");
+    Put(value, Resolved(std::string(specifier) + "}"));
+    return "";
+  } catch (const fmt::format_error& error) {
+    return error.what();
+  }
+
  private:
+  struct FailedToString {
+    FaultPtr fault;
+  };
+
   // With its braces, or 0 if they do not match.
   static size_t FieldSize(string_view text) {
     int depth = 0;
@@ -85,6 +98,8 @@ class Formatter {
       const string_view spec = field.substr(std::min(id_end + 1, field.size() - 1));
       spec.find('{') == string_view::npos ? Put(value, spec) : Put(value, Resolved(spec));
       return {};
+    } catch (FailedToString& failed) {
+      return std::move(failed.fault);
     } catch (const fmt::format_error& error) {
       return Fail("Cannot format {}: {}.", Excerpt(field), error.what());
     }
@@ -143,8 +158,9 @@ class Formatter {
     } else if (value.tag == Tag::kDeci32) {
       Render(static_cast<float>(value.decimal()), spec);
     } else {
-      const Str text = ToStr(value);
-      PutText(text.view(), spec);
+      Result<Str> text = Interpolated(&kDynType, std::bit_cast<std::array<Slot, 2>>(value).data());
+      if (!text.ok()) throw FailedToString{text.TakeFault()};
+      PutText(text->view(), spec);
     }
   }
 
@@ -189,12 +205,31 @@ class Formatter {
   fmt::memory_buffer out_;
 };
 
-Result<Str> Format(string_view pattern, Rest rest) {
-  return Formatter(rest.values).Format(pattern);
+// It takes the Context, since it may call the `toString` of an instance.
+Result<Str> Format(Context& /*cx*/, const Str& pattern, Rest rest) {
+  const std::string copy(pattern.view());
+  return Formatter(rest.values).Format(copy);
+}
+
+// Tries the specifier on a sample of the type. Any width or precision that is a hole is 1.
+std::string WhyNotFormatted(const Type* type, string_view specifier) {
+  type = WithoutOptional(type);
+  const auto objection = [&](Dyn sample) {
+    std::vector<Dyn> arguments(specifier.size() + 1, Dyn::Of(1));
+    arguments[0] = sample;
+    return Formatter(arguments).Objection(specifier);
+  };
+  if (type->IsScalar()) return objection({TagOf(type), 0});
+  const std::string as_text = objection(Dyn::Of(Str()));
+  const bool may_be_number = type->Is(TypeKind::kDyn) &&
+                             (objection(Dyn::Of(0)).empty() || objection(Dyn::Of(0.0)).empty());
+  return may_be_number ? "" : as_text;
 }
 
 }  // namespace
 
-void DefineTextFormat(Module& m) { m.Def<Format>("format", {"pattern", "values"}); }
+void DefineTextFormat(Module& m) {
+  m.Def<Format>("format", {"pattern", "values"}).objection = WhyNotFormatted;
+}
 
 }  // namespace fw::stdlib

@@ -29,6 +29,7 @@ int ItemKind(Candidate::Kind kind) {
     case Candidate::Kind::kVariable: return 6;
     case Candidate::Kind::kType: return 7;
     case Candidate::Kind::kModule: return 9;
+    case Candidate::Kind::kCase: return 20;
     case Candidate::Kind::kConstant: return 21;
   }
 }
@@ -44,12 +45,18 @@ json::value Diagnose(const Document& document) {
   front_end.analyzer.Analyze(document.source, diagnostics);
   json::array found;
   for (const Diagnostic& each : diagnostics.all()) {
-    if (each.source->name() != document.source.name() || found.size() == kMaxPublished) continue;
-    found.push_back({{"range", RangeOf(*each.source, each.span)},
+    // An error in another file's generic shows at the use that caused it.
+    const bool is_own = each.source->name() == document.source.name() || each.uses.empty();
+    const Source& source = is_own ? *each.source : *each.uses.back().source;
+    if (source.name() != document.source.name() || found.size() == kMaxPublished) continue;
+    std::string message = each.message + "\nhint: " + each.hint;
+    for (const auto& [user, span, name] : each.uses)
+      message += fmt::format("\nin {}, used at {}", name, user->Place(span));
+    found.push_back({{"range", RangeOf(source, is_own ? each.span : each.uses.back().span)},
                      {"severity", kError},
                      {"source", "flowwing"},
                      {"code", each.code},
-                     {"message", each.message + "\nhint: " + each.hint}});
+                     {"message", message}});
   }
   return found;
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/object/aggregate.h"
 #include "runtime/object/native.h"
-#include "stdlib/collections/sorting.h"
+#include "stdlib/builtin/sorting.h"
 
 namespace fw::stdlib {
 namespace {
@@ -77,19 +77,29 @@ int32_t SkipUnequal(AnyList* list, AnyList* wanted) {
   }
 }
 
+std::string WhyNotSortable(const Type* element, std::string_view /*specifier*/) {
+  if (element->IsPrimitive() || element->Is(TypeKind::kDyn)) return "";
+  return fmt::format("{} has no order; write 'sortBy' or 'sortByKey'", Spell(element));
+}
+
+Result<> RefuseEmpty(std::string_view method) {
+  return Fail("Cannot take the {} of an empty list.", method);
+}
+
 }  // namespace
 
-void DefineCollections(Module& m) {
-  m.Def<ClearList>("list_clear", {"self"});
-  m.Def<Copy>("list_copy", {"self"});
-  m.Def<Slice>("list_slice", {"self", "start", "end = 2147483647"});
-  m.Def<Sort>("list_sort", {"self"});
-  m.Def<Reverse>("list_reverse", {"self"});
-  m.Def<ClearMap>("map_clear", {"self"});
-  m.Def<OpenGap>("_openGap", {"self", "index"});
-  m.Def<Erase>("_erase", {"self", "index"});
-  m.Def<SkipUnequal>("_skipUnequal", {"self", "wanted"});
-  m.Def<TakeElements>("_takeElements", {"self", "donor"});
+void DefineBuiltin(Module& m) {
+  m.Def<ClearList>("list_clear<T>", {"self"});
+  m.Def<Copy>("list_copy<T>", {"self"});
+  m.Def<Slice>("list_slice<T>", {"self", "start", "end = 2147483647"});
+  m.Def<Sort>("list_sort<T>", {"self"}).objection = WhyNotSortable;
+  m.Def<Reverse>("list_reverse<T>", {"self"});
+  m.Def<ClearMap>("map_clear<K, T>", {"self"});
+  m.Def<RefuseEmpty>("_refuseEmpty", {"method"});
+  m.Def<OpenGap>("_openGap<T>", {"self", "index"});
+  m.Def<Erase>("_erase<T>", {"self", "index"});
+  m.Def<SkipUnequal>("_skipUnequal<T>", {"self", "wanted"});
+  m.Def<TakeElements>("_takeElements<T>", {"self", "donor"});
 }
 
 }  // namespace fw::stdlib

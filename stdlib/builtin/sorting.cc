@@ -1,4 +1,4 @@
-#include "stdlib/collections/sorting.h"
+#include "stdlib/builtin/sorting.h"
 
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
