@@ -5,9 +5,12 @@
 #define FW_MODULES(X)           \
   X(Err, DefineErr)             \
   X(builtin, DefineBuiltin)     \
+  X(bytes, DefineBytes)         \
   X(collections, DefineNothing) \
+  X(crypto, DefineCrypto)       \
   X(csv, DefineCsv)             \
   X(file, DefineFile)           \
+  X(gzip, DefineGzip)           \
   X(io, DefineIo)               \
   X(json, DefineJson)           \
   X(map, DefineNothing)         \

@@ -11,7 +11,12 @@ SECTIONS {
     *libedit.a:*(.text .text.*)
     *libtinfo.a:*(.text .text.*)
     *libz.a:*(.text .text.*)
+    *libdeflate.a:*(.text .text.*)
+    *libsodium.a:*(.text .text.*)
+    *libabsl_*.a:*(.text .text.*)
     */runtime/jit/*(.text .text.*)
+    */stdlib/crypto/*(.text .text.*)
+    */stdlib/gzip/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)
   }
   .cold.rodata ALIGN(CONSTANT(MAXPAGESIZE)) : {
@@ -21,6 +26,9 @@ SECTIONS {
     *libre2.a:*(.rodata .rodata.*)
     *libutf8proc.a:*(.rodata .rodata.*)
     *libz.a:*(.rodata .rodata.*)
+    *libdeflate.a:*(.rodata .rodata.*)
+    *libsodium.a:*(.rodata .rodata.*)
+    *libabsl_*.a:*(.rodata .rodata.*)
   }
   .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
   .eh_frame_hdr : { *(.eh_frame_hdr) }

@@ -54,17 +54,25 @@ std::vector<fs::path> SearchRoots(const fs::path& directory) {
   }
 }
 
+// A module that became standard later must not displace a program's own, wherever that is.
+bool WasAlwaysStandard(const StandardModule& module) {
+  constexpr std::string_view kNames[] = {"Err",  "csv",  "file",    "io",    "json",   "map",
+                                         "math", "net",  "process", "regex", "sqlite", "sys",
+                                         "task", "test", "text",    "time",  "vec",    "vortex"};
+  return std::ranges::count(kNames, module.name) > 0;
+}
+
 Location LocateModule(const Names& names, const StandardModule* standard,
                       const fs::path& directory) {
   const std::vector<fs::path> roots = SearchRoots(directory);
   for (const fs::path& root : roots) {
     if (fs::path found = FindIn(root, names); !found.empty()) return {found};
   }
-  if (standard != nullptr) return {.standard = standard};
+  if (standard != nullptr && WasAlwaysStandard(*standard)) return {.standard = standard};
   for (const fs::path& root : roots) {
     if (fs::path found = FindBelow(root, names); !found.empty()) return {found};
   }
-  return {};
+  return {.standard = standard};
 }
 
 Location LocatePath(const fs::path& path, const fs::path& directory) {

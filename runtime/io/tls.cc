@@ -29,11 +29,7 @@ Status TakeError() {
 }
 
 Context NewContext(const SSL_METHOD* method) {
-  // It has no effect once OpenSSL has allocated.
-  CRYPTO_set_mem_functions(
-      [](size_t size, const char*, int) { return AllocateOrEnd(size); },
-      [](void* old, size_t size, const char*, int) { return ReallocateOrEnd(old, size); },
-      [](void* old, const char*, int) { std::free(old); });
+  PrepareOpenSsl();
   OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);
   Context context(SSL_CTX_new(method), SSL_CTX_free);
   if (context == nullptr) throw std::bad_alloc();
@@ -131,6 +127,15 @@ bool ExpectPeer(SSL* ssl, const std::string& host) {
 }
 
 }  // namespace
+
+void PrepareOpenSsl() {
+  // It has no effect once OpenSSL has allocated.
+  CRYPTO_set_mem_functions(
+      [](size_t size, const char*, int) { return AllocateOrEnd(size); },
+      [](void* old, size_t size, const char*, int) { return ReallocateOrEnd(old, size); },
+      [](void* old, const char*, int) { std::free(old); });
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+}
 
 Status SecureAsClient(Stream& stream, std::string_view host, std::string_view authority) {
   if (HoldsZeroByte(host) || HoldsZeroByte(authority)) return kHoldsZeroByte;

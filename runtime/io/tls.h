@@ -14,6 +14,9 @@ struct ssl_ctx_st;
 
 namespace fw::io {
 
+// Call it before any other use of OpenSSL. Calling it again does nothing.
+void PrepareOpenSsl();
+
 // Starts TLS as the client of `host`, and waits for the handshake. It trusts the certificates in
 // the PEM file `authority`, or if that is empty the system's, and those in $SSL_CERT_FILE.
 Status SecureAsClient(Stream& stream, std::string_view host, std::string_view authority = {});

@@ -14,18 +14,6 @@
 namespace fw::stdlib {
 namespace {
 
-// Returns how many bytes it copied, or -1.
-ssize_t CopySlice(int source, int target) {
-  constexpr size_t kSlice = size_t{8} << 20;
-  const ssize_t sent = TEMP_FAILURE_RETRY(sendfile(target, source, nullptr, kSlice));
-  if (sent >= 0 || errno != EINVAL) return sent;
-  char block[4096];  // sendfile refuses some files, such as many in /proc.
-  const ssize_t count = TEMP_FAILURE_RETRY(read(source, block, sizeof block));
-  if (count <= 0) return count;
-  errno = WriteAll(target, {block, static_cast<size_t>(count)});
-  return errno == 0 ? count : -1;
-}
-
 io::Status Pour(const io::Descriptor& source, io::Descriptor target, auto should_stop) {
   while (const ssize_t count = CopySlice(source.number(), target.number())) {
     if (count < 0) return io::Status::FromErrno();
@@ -68,6 +56,17 @@ Result<ErrResult*> Copy(Context& cx, const std::string& from, const std::string&
 }
 
 }  // namespace
+
+ssize_t CopySlice(int source, int target) {
+  constexpr size_t kSlice = size_t{8} << 20;
+  const ssize_t sent = TEMP_FAILURE_RETRY(sendfile(target, source, nullptr, kSlice));
+  if (sent >= 0 || errno != EINVAL) return sent;
+  char block[4096];  // sendfile refuses some files, such as many in /proc.
+  const ssize_t count = TEMP_FAILURE_RETRY(read(source, block, sizeof block));
+  if (count <= 0) return count;
+  errno = WriteAll(target, {block, static_cast<size_t>(count)});
+  return errno == 0 ? count : -1;
+}
 
 void DefineCopying(Module& m) { m.Def<Copy>("copy", {"source", "target"}); }
 

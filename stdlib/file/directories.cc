@@ -7,6 +7,7 @@
 
 #include "runtime/io/pool.h"
 #include "stdlib/file/file.h"
+#include "stdlib/file/listing.h"
 
 namespace fw::stdlib {
 namespace {
@@ -14,35 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 using enum io::FileClaim::Length;
 using enum io::FileClaim::Use;
-
-// How work on a tree ended, and where it had got to.
-struct Listing {
-  std::vector<std::string> paths;
-  io::Status status;
-  std::string place;
-};
-
-// Calls `visit` with each entry of `directory`, and notes any failure in `listing`.
-void ForEachEntry(const std::string& directory, Listing& listing, auto visit) {
-  listing.place = directory;
-  if (io::HoldsZeroByte(directory)) {
-    listing.status = io::kHoldsZeroByte;
-    return;
-  }
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    visit(*entry);
-  }
-  listing.status = io::Status(error.value());
-}
-
-Listing NamesIn(const std::string& directory) {
-  Listing listing;
-  ForEachEntry(directory, listing,
-               [&](const auto& entry) { listing.paths.push_back(entry.path().filename()); });
-  return listing;
-}
 
 // Links to directories are not followed, so it always ends.
 Listing FilesBelow(const std::string& root) {
@@ -59,21 +31,12 @@ Listing FilesBelow(const std::string& root) {
   return listing;
 }
 
-template <Listing (*kList)(const std::string&)>
-Fallible<List<Str>*> SortedListing(Context& cx, const std::string& path) {
-  io::Expected<Listing> done = io::RunBlocking([path]() -> io::Expected<Listing> {
-    Listing listing = kList(path);
-    std::ranges::sort(listing.paths);
-    return listing;
-  });
-  if (!done.ok()) return Cancelled();
-  const Listing& listing = done.value();
-  List<Str>* paths = NewList<Str>(cx);
-  if (listing.status.ok()) {
-    for (const std::string& found : listing.paths) paths->Push(Str::From(found));
-  }
-  return WithResult(paths,
-                    LookupOutcome(cx, listing.status, "Failed to list directory", listing.place));
+Fallible<List<Str>*> ListDir(Context& cx, const std::string& path) {
+  return SortedListing(cx, path, NamesIn);
+}
+
+Fallible<List<Str>*> Walk(Context& cx, const std::string& path) {
+  return SortedListing(cx, path, FilesBelow);
 }
 
 Result<ErrResult*> MakeDir(Context& cx, const std::string& path) {
@@ -114,9 +77,33 @@ Fallible<Str> TempDir(Context& cx) {
 
 }  // namespace
 
+Listing NamesIn(const std::string& directory) {
+  Listing listing;
+  ForEachEntry(directory, listing,
+               [&](const auto& entry) { listing.paths.push_back(entry.path().filename()); });
+  return listing;
+}
+
+Fallible<List<Str>*> SortedListing(Context& cx, const std::string& path,
+                                   Listing (*list)(const std::string&)) {
+  io::Expected<Listing> done = io::RunBlocking([path, list]() -> io::Expected<Listing> {
+    Listing listing = list(path);
+    std::ranges::sort(listing.paths);
+    return listing;
+  });
+  if (!done.ok()) return Cancelled();
+  const Listing& listing = done.value();
+  List<Str>* paths = NewList<Str>(cx);
+  if (listing.status.ok()) {
+    for (const std::string& found : listing.paths) paths->Push(Str::From(found));
+  }
+  return WithResult(paths,
+                    LookupOutcome(cx, listing.status, "Failed to list directory", listing.place));
+}
+
 void DefineDirectories(Module& m) {
-  m.Def<SortedListing<NamesIn>>("listDir", {"path"});
-  m.Def<SortedListing<FilesBelow>>("walk", {"path"});
+  m.Def<ListDir>("listDir", {"path"});
+  m.Def<Walk>("walk", {"path"});
   m.Def<MakeDir>("makeDir", {"path"});
   m.Def<DeleteAll>("deleteAll", {"path"});
   m.Def<TempDir>("tempDir");

@@ -134,6 +134,9 @@ void DefineFile(Module& m) {
   m.Def<Rename>("rename", {"source", "target"});
   m.Def<ScriptDir>("_scriptDir");
   DefineCopying(m);
+  DefineGlob(m);
+  DefineLinks(m);
+  DefineMoving(m);
   DefineOpenFiles(m);
   DefineDirectories(m);
   DefinePaths(m);

@@ -43,7 +43,13 @@ io::Status InOrder(std::initializer_list<std::string_view> paths, io::FileClaim:
 // A link without the slashes after it, which would make a system call follow it.
 std::string WithoutFollowingLink(const std::string& path);
 
+// Copies the next few megabytes between two descriptors. Returns how many bytes, or -1.
+ssize_t CopySlice(int source, int target);
+
 void DefineCopying(Module& m);
+void DefineGlob(Module& m);
+void DefineLinks(Module& m);
+void DefineMoving(Module& m);
 void DefineOpenFiles(Module& m);
 void DefineDirectories(Module& m);
 void DefinePaths(Module& m);

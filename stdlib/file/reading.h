@@ -29,12 +29,13 @@ inline constexpr io::Status kIsUtf16(
 io::Status SkipByteOrderMark(io::Reader& reader, bool& is_at_start);
 
 // A line, without the byte order mark that may come before the first.
-inline io::Expected<std::string_view> ReadTextLine(io::Reader& reader, bool& is_at_start) {
+inline io::Expected<std::string_view> ReadTextLine(io::Reader& reader, bool& is_at_start,
+                                                   size_t limit = kLongestString) {
   if (is_at_start) [[unlikely]] {
     if (const io::Status status = SkipByteOrderMark(reader, is_at_start); !status.ok())
       return status;
   }
-  return reader.ReadLine();
+  return reader.ReadLine(limit);
 }
 
 // A read as an iteration of `for ... in`, where a failure can only be a run-time error.

@@ -22,11 +22,10 @@ constexpr const char* kAcl = "system.posix_acl_access";
 
 struct Plan {
   explicit Plan(const std::string& path, mode_t added_mode = 0)
-      : path(path), target(io::TargetPath(path)), added_mode(added_mode) {
-    static constinit std::atomic<uint64_t> serial = 0;
-    temporary = target.parent_path() /
-                fmt::format(".{}.{}.{}.tmp", getpid(), sched::kSystemClock.now(), ++serial);
-  }
+      : path(path),
+        target(io::TargetPath(path)),
+        temporary(TemporaryBeside(target)),
+        added_mode(added_mode) {}
 
   std::string path;
   fs::path target;
@@ -54,22 +53,6 @@ io::Status CopyAttribute(const fs::path& from, int to, const char* name) {
   std::string value(std::max<ssize_t>(size, 0), '\0');
   const ssize_t got = size < 0 ? size : getxattr(from.c_str(), name, value.data(), value.size());
   return StatusOf(got < 0 ? -1 : fsetxattr(to, name, value.data(), std::min(got, size), 0));
-}
-
-// Only the ACL must be kept. Attributes that vouch for the old content, such as capabilities, must
-// not.
-io::Status CopyAttributes(const fs::path& from, int to) {
-  fremovexattr(to, kAcl);  // The directory's default may have given it one.
-  if (listxattr(from.c_str(), nullptr, 0) <= 0) return io::kOk;
-  std::string names(XATTR_LIST_MAX, '\0');
-  names.resize(std::max<ssize_t>(listxattr(from.c_str(), names.data(), names.size()), 0));
-  for (size_t start = 0; start < names.size(); start = names.find('\0', start) + 1) {
-    const std::string name = &names[start];
-    if (name != kAcl && name != "security.selinux" && !name.starts_with("user.")) continue;
-    const io::Status status = CopyAttribute(from, to, name.c_str());
-    if (name == kAcl && !status.ok()) return status;
-  }
-  return io::kOk;
 }
 
 // Changing the owner clears the set-user-ID bit, so the mode comes last.
@@ -110,13 +93,6 @@ io::Status WriteTemporary(const Plan& plan, std::string_view content,
   return status;
 }
 
-// One that may not be read cannot be synced, and some file systems sync none.
-io::Status SyncDirectory(const fs::path& path) {
-  const io::Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  const io::Status status = StatusOf(directory.is_open() ? fsync(directory.number()) : -1);
-  return status.code() == EACCES || status.code() == EINVAL ? io::kOk : status;
-}
-
 io::Status Replace(const Plan& plan, std::string_view content, io::CommitPoint& point) {
   io::Status status = WriteTemporary(plan, content, point);
   if (status.ok()) {
@@ -129,6 +105,35 @@ io::Status Replace(const Plan& plan, std::string_view content, io::CommitPoint& 
 }
 
 }  // namespace
+
+fs::path TemporaryBeside(const fs::path& target) {
+  static constinit std::atomic<uint64_t> serial = 0;
+  return target.parent_path() /
+         fmt::format(".{}.{}.{}.tmp", getpid(), sched::kSystemClock.now(), ++serial);
+}
+
+// Only the ACL must be kept. Attributes that vouch for the old content, such as capabilities, must
+// not.
+io::Status CopyAttributes(const fs::path& from, int to) {
+  fremovexattr(to, kAcl);  // The directory's default may have given it one.
+  if (listxattr(from.c_str(), nullptr, 0) <= 0) return io::kOk;
+  std::string names(XATTR_LIST_MAX, '\0');
+  names.resize(std::max<ssize_t>(listxattr(from.c_str(), names.data(), names.size()), 0));
+  for (size_t start = 0; start < names.size(); start = names.find('\0', start) + 1) {
+    const std::string name = &names[start];
+    if (name != kAcl && name != "security.selinux" && !name.starts_with("user.")) continue;
+    const io::Status status = CopyAttribute(from, to, name.c_str());
+    if (name == kAcl && !status.ok()) return status;
+  }
+  return io::kOk;
+}
+
+// One that may not be read cannot be synced, and some file systems sync none.
+io::Status SyncDirectory(const fs::path& path) {
+  const io::Descriptor directory(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  const io::Status status = StatusOf(directory.is_open() ? fsync(directory.number()) : -1);
+  return status.code() == EACCES || status.code() == EINVAL ? io::kOk : status;
+}
 
 io::Status ReplaceAtomically(const std::string& path, std::string_view content, mode_t added_mode) {
   if (io::HoldsZeroByte(path)) return io::kHoldsZeroByte;

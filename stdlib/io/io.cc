@@ -5,6 +5,7 @@
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/file/reading.h"
+#include "stdlib/io/terminal.h"
 
 namespace fw::stdlib {
 namespace {
@@ -79,6 +80,7 @@ void DefineIo(Module& m) {
   m.Def<ReadAll>("readAll");
   m.Def<NextLine>("_nextLine");
   m.Def<Write>("_write", {"toErrors", "text", "color", "endsLine"});
+  DefineTerminal(m);
 }
 
 }  // namespace fw::stdlib

@@ -11,6 +11,7 @@
 #include "runtime/sched/scheduler.h"
 #include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/sys/processors.h"
 
 namespace fw::stdlib {
 namespace {
@@ -142,6 +143,7 @@ void DefineSys(Module& m) {
   m.Def<SetEnv>("setEnv", {"name", "value"});
   m.Def<WorkingDirectory>("cwd");
   m.Def<Pid>("pid");
+  m.Def<CpuCount>("cpuCount");
   m.Def<Timestamp>("timestamp");
   m.Def<sched::Now>("nanos");
   m.Def<Sleep>("sleep", {"ms"});

@@ -11,6 +11,7 @@
 #include "runtime/base/utf8.h"
 #include "runtime/object/print.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/text/separators.h"
 #include "stdlib/text/text.h"
 #include "stdlib/text/unicode.h"
 
@@ -138,7 +139,9 @@ class Formatter {
     if (std::ranges::search_n(spec, kMostDigits + 1, true, {}, IsDigit)) {
       throw fmt::format_error("a width or precision is at most 999999");
     }
-    if (value.IsInteger() && asks_for("eEfFgG")) {
+    if (const std::optional<GroupedSpec> grouped = GroupedSpec::Of(spec)) {
+      PutGrouped(value, *grouped);
+    } else if (value.IsInteger() && asks_for("eEfFgG")) {
       constexpr int64_t kLargestExact = int64_t{1} << 53;
       const int64_t integer = value.integer();
       integer >= -kLargestExact&& integer <= kLargestExact
@@ -162,6 +165,16 @@ class Formatter {
       if (!text.ok()) throw FailedToString{text.TakeFault()};
       PutText(text->view(), spec);
     }
+  }
+
+  void PutGrouped(Dyn value, const GroupedSpec& spec) {
+    if (!value.IsInteger() && value.tag != Tag::kDeci && value.tag != Tag::kDeci32)
+      throw fmt::format_error("only a number has thousands to separate");
+    const size_t start = out_.size();
+    Put(value, spec.number);
+    const std::string grouped = GroupThousands({out_.data() + start, out_.size() - start}, ",");
+    out_.resize(start);
+    Render(fmt::string_view(grouped), spec.padding);
   }
 
   // fmt is slow to measure text, so ASCII that is only padded goes as bytes.

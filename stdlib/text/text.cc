@@ -239,6 +239,8 @@ void DefineText(Module& m) {
   DefineTextConversions(m);
   DefineTextDecode(m);
   DefineTextFormat(m);
+  DefineTextNormalize(m);
+  DefineTextSeparators(m);
 }
 
 }  // namespace fw::stdlib

@@ -9,5 +9,7 @@ namespace fw::stdlib {
 void DefineTextConversions(Module& m);
 void DefineTextDecode(Module& m);
 void DefineTextFormat(Module& m);
+void DefineTextNormalize(Module& m);
+void DefineTextSeparators(Module& m);
 
 }  // namespace fw::stdlib

@@ -13,6 +13,7 @@
 #include "runtime/object/native.h"
 #include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/time/calendar.h"
 
 namespace fw::stdlib {
 namespace {
@@ -23,39 +24,8 @@ using Moment = chrono::sys_time<chrono::milliseconds>;
 
 constexpr int32_t kMinutesInDay = 24 * 60;
 
-struct Fields {
-  int32_t year, month, day, hour, minute, second, millisecond;
-  int32_t weekday;  // From 1 for Monday.
-};
-
-struct Date : Instance<"time::Date">, Fields {};
-
-Result<Fields> FieldsOf(int64_t moment, int32_t offset) {
-  constexpr int64_t kFirst = -62'167'219'200'000;
-  constexpr int64_t kLast = 253'402'300'799'999;
-  if (offset <= -kMinutesInDay || offset >= kMinutesInDay) {
-    return Fail("An offset of {} minutes is not within a day.", offset);
-  }
-  const int64_t shift = int64_t{offset} * 60'000;
-  if (moment < kFirst - shift || moment > kLast - shift) {
-    return Fail("The moment {} is outside the years 0000 to 9999.", moment);
-  }
-  const Moment local{chrono::milliseconds(moment + shift)};
-  const auto midnight = chrono::floor<chrono::days>(local);
-  const chrono::year_month_day date(midnight);
-  const auto ms = static_cast<int32_t>((local - midnight).count());
-  return Fields{.year = static_cast<int32_t>(date.year()),
-                .month = static_cast<int32_t>(unsigned{date.month()}),
-                .day = static_cast<int32_t>(unsigned{date.day()}),
-                .hour = ms / 3'600'000,
-                .minute = ms / 60'000 % 60,
-                .second = ms / 1000 % 60,
-                .millisecond = ms % 1000,
-                .weekday = static_cast<int32_t>(chrono::weekday(midnight).iso_encoding())};
-}
-
 // Empty if there is no such date or time. A leap second counts as the second after it.
-std::optional<int64_t> MomentOf(const Fields& at) {
+std::optional<int64_t> MomentOf(const DateFields& at) {
   const auto within = [](int32_t value, int32_t last) { return value >= 0 && value <= last; };
   const chrono::year_month_day date{chrono::year(at.year), chrono::month(at.month),
                                     chrono::day(at.day)};
@@ -86,7 +56,7 @@ class IsoReader {
     return !failed_ && rest_.empty();
   }
 
-  Fields at{};
+  DateFields at{};
   int32_t offset = 0;
 
  private:
@@ -144,46 +114,13 @@ std::tuple<int64_t, ErrResult*> ParseIso(Context& cx, std::string_view text) {
   return {*moment - int64_t{reader.offset} * 60'000, ErrResult::Ok(cx)};
 }
 
-Result<int64_t> FromDate(int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute,
-                         int32_t second) {
-  if (const auto moment = MomentOf({year, month, day, hour, minute, second, 0, 0})) return *moment;
-  return Fail("No such date or time: {:04}-{:02}-{:02} {:02}:{:02}:{:02}.", year, month, day, hour,
-              minute, second);
-}
-
-Result<Date*> ToDate(Context& cx, int64_t moment, int32_t offset) {
-  Result<Fields> fields = FieldsOf(moment, offset);
-  if (!fields.ok()) return fields.TakeFault();
-  Date* date = NewInstance<Date>(cx);
-  static_cast<Fields&>(*date) = *fields;
-  return date;
-}
-
 std::string OffsetText(int32_t offset) {
   return fmt::format("{}{:02}:{:02}", offset < 0 ? '-' : '+', std::abs(offset) / 60,
                      std::abs(offset) % 60);
 }
 
-Result<Str> ToIso(int64_t moment, int32_t offset) {
-  Result<Fields> at = FieldsOf(moment, offset);
-  if (!at.ok()) return at.TakeFault();
-  char text[40];
-  char* end = fmt::format_to(text, "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", at->year, at->month,
-                             at->day, at->hour, at->minute, at->second);
-  if (at->millisecond != 0) end = fmt::format_to(end, ".{:03}", at->millisecond);
-  end = fmt::format_to(end, "{}", offset == 0 ? "Z" : OffsetText(offset));
-  return Str::From({text, end});
-}
-
 std::time_t SecondsOf(int64_t moment) {
   return chrono::floor<chrono::seconds>(chrono::milliseconds(moment)).count();
-}
-
-// One conversion of a pattern, such as "%d" or "%-5Ey". `pattern` starts with the percent sign.
-std::string_view FirstConversion(std::string_view pattern) {
-  size_t letter = pattern.find_first_not_of("_-^#0123456789", 1);
-  if (letter < pattern.size() && (pattern[letter] == 'E' || pattern[letter] == 'O')) ++letter;
-  return letter < pattern.size() ? pattern.substr(0, letter + 1) : pattern;
 }
 
 // strftime would work out "%s" from the fields in the zone that TZ names, so it is written here.
@@ -212,22 +149,9 @@ Result<> AppendConversion(std::string& text, std::string_view conversion, const 
 }
 
 Result<Str> Format(int64_t moment, std::string_view pattern, int32_t offset) {
-  if (Result<Fields> at = FieldsOf(moment, offset); !at.ok()) return at.TakeFault();
-  const std::time_t local = SecondsOf(moment) + std::time_t{offset} * 60;
+  if (Result<DateFields> at = FieldsOf(moment, offset); !at.ok()) return at.TakeFault();
   const std::string zone = offset == 0 ? "UTC" : "UTC" + OffsetText(offset);
-  std::tm fields{};
-  gmtime_r(&local, &fields);
-  fields.tm_gmtoff = long{offset} * 60;
-  fields.tm_zone = zone.c_str();
-  std::string text;
-  for (size_t at; (at = pattern.find('%')) != std::string_view::npos; CheckTextSize(text.size())) {
-    const std::string_view conversion = FirstConversion(pattern.substr(at));
-    text += pattern.substr(0, at);
-    Result<> appended = AppendConversion(text, conversion, fields, SecondsOf(moment));
-    if (!appended.ok()) return appended.TakeFault();
-    pattern.remove_prefix(at + conversion.size());
-  }
-  return Str::From(text += pattern);
+  return FormatOn({offset * 60, zone.c_str()}, moment, pattern);
 }
 
 // With no TZ, every call of tzset would ask the disk about /etc/localtime.
@@ -239,7 +163,7 @@ void FollowTimeZoneVariable() {
 }
 
 Result<int32_t> LocalOffset(int64_t moment) {
-  if (Result<Fields> at = FieldsOf(moment, 0); !at.ok()) return at.TakeFault();
+  if (Result<DateFields> at = FieldsOf(moment, 0); !at.ok()) return at.TakeFault();
   const std::time_t seconds = SecondsOf(moment);
   std::tm fields{};
   FollowTimeZoneVariable();
@@ -248,6 +172,80 @@ Result<int32_t> LocalOffset(int64_t moment) {
 }
 
 }  // namespace
+
+FaultPtr MomentOutOfRange(int64_t moment) {
+  return Fail("The moment {} is outside the years 0000 to 9999.", moment);
+}
+
+Result<DateFields> FieldsOf(int64_t moment, int32_t offset) {
+  if (offset <= -kMinutesInDay || offset >= kMinutesInDay) {
+    return Fail("An offset of {} minutes is not within a day.", offset);
+  }
+  const int64_t shift = int64_t{offset} * 60'000;
+  if (moment < kFirstMoment - shift || moment > kLastMoment - shift)
+    return MomentOutOfRange(moment);
+  const Moment local{chrono::milliseconds(moment + shift)};
+  const auto midnight = chrono::floor<chrono::days>(local);
+  const chrono::year_month_day date(midnight);
+  const auto ms = static_cast<int32_t>((local - midnight).count());
+  return DateFields{.year = static_cast<int32_t>(date.year()),
+                    .month = static_cast<int32_t>(unsigned{date.month()}),
+                    .day = static_cast<int32_t>(unsigned{date.day()}),
+                    .hour = ms / 3'600'000,
+                    .minute = ms / 60'000 % 60,
+                    .second = ms / 1000 % 60,
+                    .millisecond = ms % 1000,
+                    .weekday = static_cast<int32_t>(chrono::weekday(midnight).iso_encoding())};
+}
+
+Result<int64_t> FromDate(int32_t year, int32_t month, int32_t day, int32_t hour, int32_t minute,
+                         int32_t second) {
+  if (const auto moment = MomentOf({year, month, day, hour, minute, second, 0, 0})) return *moment;
+  return Fail("No such date or time: {:04}-{:02}-{:02} {:02}:{:02}:{:02}.", year, month, day, hour,
+              minute, second);
+}
+
+Result<Date*> ToDate(Context& cx, int64_t moment, int32_t offset) {
+  Result<DateFields> fields = FieldsOf(moment, offset);
+  if (!fields.ok()) return fields.TakeFault();
+  Date* date = NewInstance<Date>(cx);
+  static_cast<DateFields&>(*date) = *fields;
+  return date;
+}
+
+Result<Str> ToIso(int64_t moment, int32_t offset) {
+  Result<DateFields> at = FieldsOf(moment, offset);
+  if (!at.ok()) return at.TakeFault();
+  char text[40];
+  char* end = fmt::format_to(text, "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}", at->year, at->month,
+                             at->day, at->hour, at->minute, at->second);
+  if (at->millisecond != 0) end = fmt::format_to(end, ".{:03}", at->millisecond);
+  end = fmt::format_to(end, "{}", offset == 0 ? "Z" : OffsetText(offset));
+  return Str::From({text, end});
+}
+
+std::string_view FirstConversion(std::string_view pattern) {
+  size_t letter = pattern.find_first_not_of("_-^#0123456789", 1);
+  if (letter < pattern.size() && (pattern[letter] == 'E' || pattern[letter] == 'O')) ++letter;
+  return letter < pattern.size() ? pattern.substr(0, letter + 1) : pattern;
+}
+
+Result<Str> FormatOn(const Clocks& clocks, int64_t moment, std::string_view pattern) {
+  const std::time_t local = SecondsOf(moment) + clocks.offset_seconds;
+  std::tm fields{};
+  gmtime_r(&local, &fields);
+  fields.tm_gmtoff = clocks.offset_seconds;
+  fields.tm_zone = clocks.abbreviation;
+  std::string text;
+  for (size_t at; (at = pattern.find('%')) != std::string_view::npos; CheckTextSize(text.size())) {
+    const std::string_view conversion = FirstConversion(pattern.substr(at));
+    text += pattern.substr(0, at);
+    Result<> appended = AppendConversion(text, conversion, fields, SecondsOf(moment));
+    if (!appended.ok()) return appended.TakeFault();
+    pattern.remove_prefix(at + conversion.size());
+  }
+  return Str::From(text += pattern);
+}
 
 void DefineTime(Module& m) {
   m.Class<Date>({{"year", &Date::year},
@@ -265,6 +263,7 @@ void DefineTime(Module& m) {
   m.Def<FromDate>("fromDate", {"year", "month", "day", "hour = 0", "minute = 0", "second = 0"});
   m.Def<Format>("format", {"moment", "pattern", "offset = 0"});
   m.Def<LocalOffset>("localOffset", {"moment"});
+  DefineZones(m);
 }
 
 }  // namespace fw::stdlib

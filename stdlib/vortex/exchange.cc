@@ -17,6 +17,10 @@ constexpr int kMostRedirects = 20;
 constexpr int kMostInterimReplies = 16;
 
 constexpr io::Status kTooLarge(EMSGSIZE, "the reply is larger than the limit");
+constexpr io::Status kCorrupt(
+    EPROTO,
+    "the reply's compressed body is corrupt; to ask for it plain, send Accept-Encoding: identity");
+constexpr io::Status kCompressedCutShort(EPROTO, "the reply's compressed body is cut short");
 
 // Kept-alive connections. No task waits on them, so they do not keep the program alive.
 class Pool {
@@ -166,14 +170,15 @@ io::Status Exchange::Decode(size_t decoded) {
   if (body.size() == decoded) return io::kOk;
   // A part of a compressed body cannot be decoded by itself.
   if (!std::exchange(has_body_begun_, true) && reply().status != 206 &&
-      Inflater::Knows(FindHeader(reply().headers, "Content-Encoding"))) {
+      IsOneOf(FindHeader(reply().headers, "Content-Encoding"), {"gzip", "x-gzip", "deflate"})) {
     inflater_ = std::make_unique<Inflater>();
   }
   if (inflater_ == nullptr) return io::kOk;
   const std::string compressed = body.substr(decoded);
   body.resize(decoded);
-  const io::Status status = inflater_->Feed(compressed, body, settings_.fetched_body_bytes);
-  return body.size() > settings_.fetched_body_bytes ? kTooLarge : status;
+  std::string_view rest = compressed;
+  if (!inflater_->Feed(rest, body, settings_.fetched_body_bytes).ok()) return kCorrupt;
+  return body.size() > settings_.fetched_body_bytes ? kTooLarge : io::kOk;
 }
 
 io::Status Exchange::Complete() {
@@ -185,7 +190,7 @@ io::Status Exchange::Complete() {
   } else {
     stream_->Close();
   }
-  return inflater_ != nullptr ? inflater_->Finish() : io::kOk;
+  return inflater_ == nullptr || inflater_->Finish().ok() ? io::kOk : kCompressedCutShort;
 }
 
 io::Status Exchange::Advance() {

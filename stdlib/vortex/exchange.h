@@ -11,7 +11,7 @@
 
 #include "runtime/io/backlog.h"
 #include "runtime/io/stream.h"
-#include "stdlib/vortex/inflater.h"
+#include "stdlib/gzip/inflater.h"
 #include "stdlib/vortex/parser.h"
 #include "stdlib/vortex/settings.h"
 #include "stdlib/vortex/url.h"

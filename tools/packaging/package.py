@@ -24,7 +24,7 @@ Architecture: {architecture}
 Maintainer: The FlowWing authors
 Installed-Size: {kibibytes}
 Depends: libc6 (>= {libc})
-Recommends: ca-certificates
+Recommends: ca-certificates, tzdata
 Section: interpreters
 Priority: optional
 Description: interpreter for the FlowWing language

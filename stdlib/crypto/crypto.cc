@@ -1,0 +1,10 @@
+#include "stdlib/crypto/crypto.h"
+
+namespace fw::stdlib {
+
+void DefineCrypto(Module& m) {
+  DefineDigests(m);
+  DefineSecrets(m);
+}
+
+}  // namespace fw::stdlib
