@@ -93,7 +93,7 @@ class Stream final : public Reader {
   // Closes, dropping queued output.
   void Abort();
 
-  // Passes all bytes through `filter`. Nothing may have been read or written yet.
+  // Passes all bytes through `filter`. No input may be unread, and no output unsent.
   void SetFilter(std::unique_ptr<Filter> filter);
   // Send and Gather need this first; reading and Write do not.
   Status AwaitEstablished();

@@ -67,8 +67,7 @@ Result<ErrResult*> DeleteAll(Context& cx, const std::string& path) {
 }
 
 Fallible<Str> TempDir(Context& cx) {
-  const char* chosen = std::getenv("TMPDIR");
-  const fs::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  const fs::path parent = TemporaryFolder();
   std::string path = parent / "flowwing-XXXXXX";
   const io::Status status = mkdtemp(path.data()) != nullptr ? io::kOk : io::Status::FromErrno();
   return WithResult(status.ok() ? Str::From(path) : Str(),
@@ -76,6 +75,11 @@ Fallible<Str> TempDir(Context& cx) {
 }
 
 }  // namespace
+
+std::string TemporaryFolder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
 
 Listing NamesIn(const std::string& directory) {
   Listing listing;

@@ -43,6 +43,9 @@ io::Status InOrder(std::initializer_list<std::string_view> paths, io::FileClaim:
 // A link without the slashes after it, which would make a system call follow it.
 std::string WithoutFollowingLink(const std::string& path);
 
+// TMPDIR, or /tmp.
+std::string TemporaryFolder();
+
 // Copies the next few megabytes between two descriptors. Returns how many bytes, or -1.
 ssize_t CopySlice(int source, int target);
 

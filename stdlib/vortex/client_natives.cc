@@ -1,74 +1,23 @@
 // `vortex::fetch` and `vortex::Client`.
 
-#include <algorithm>
-#include <cctype>
-
 #include "runtime/io/lifetime.h"
 #include "stdlib/net/stream.h"
-#include "stdlib/vortex/exchange.h"
-#include "stdlib/vortex/headers.h"
+#include "stdlib/vortex/fetching.h"
 #include "stdlib/vortex/natives.h"
 
 namespace fw::stdlib::http {
 namespace {
 
-struct Reply : Instance<"vortex::Reply"> {
-  int32_t status;
-  Traced<Map<Str, Str>*> headers;
-  Traced<Str> body;
-  Traced<Str> url;
-  Traced<List<Str>*> cookies;
-};
-
-io::Status Prepare(Outgoing& request, std::string_view url, Map<Str, Str>* headers) {
-  auto parsed = Url::Parse(url);
-  request.url = std::move(parsed.value());
-  io::Status status =
-      IsToken(request.method) ? parsed.status() : io::Status(EINVAL, "the method is not a word");
-  headers->ForEach([&](const Str& name, const Str& value) {
-    if (!IsValidHeader(name.view(), value.view())) status = kInvalidHeader;
-    if (!IsFramingHeader(name.view())) AppendHeader(request.headers, name.view(), value.view());
-  });
-  return status;
-}
-
-bool IsCookie(std::string_view name) { return EqualsIgnoringCase(name, "Set-Cookie"); }
-
-List<Str>* Cookies(Context& cx, std::string_view block) {
-  List<Str>* cookies = NewList<Str>(cx);
-  ForEachHeader(block, [&](std::string_view name, std::string_view value) {
-    if (IsCookie(name)) cookies->Push(Str::From(value));
-  });
-  return cookies;
-}
-
-Map<Str, Str>* HeaderMap(Context& cx, std::string_view block) {
-  Map<Str, Str>* map = NewMap<Str, Str>(cx);
-  ForEachHeader(block, [&](std::string_view name, std::string_view value) {
-    const Str key =
-        Str::Build(name.size(), [&](char* out) { std::ranges::transform(name, out, ::tolower); });
-    const Str* earlier = map->Get(key);
-    // A cookie may hold a comma, but no header holds a line break.
-    const Str separator = Str::From(IsCookie(name) ? "\n" : ", ");
-    map->Set(key, earlier != nullptr ? Str::Join({{*earlier, separator, Str::From(value)}})
-                                     : Str::From(value));
-  });
-  return map;
-}
-
 Fallible<Reply*> FetchReply(Context& cx, const std::string& url, std::string method,
-                            std::string_view body, Map<Str, Str>* headers) {
+                            std::string_view body, Map<Str, Str>* headers, bool follows_redirects) {
   sched::ReleaseTasks();
-  Outgoing request{.method = std::move(method), .body = io::Share(body)};
+  Outgoing request{
+      .method = std::move(method), .body = io::Share(body), .follows_redirects = follows_redirects};
   const io::Status prepared = Prepare(request, url, headers);
   auto fetched = prepared.ok() ? Fetch(request) : prepared;
-  auto* reply = NewInstance<Reply>(cx);
-  reply->status = fetched.value().status;
-  reply->headers = HeaderMap(cx, fetched.value().headers);
-  reply->cookies = Cookies(cx, fetched.value().headers);
-  reply->body = Str::From(fetched.value().body);
-  reply->url = Str::From(fetched.ok() ? request.url.Origin() + request.url.target : url);
-  return WithResult(reply, ResultOf(cx, fetched.status(), "Cannot fetch", url));
+  Reply* reply =
+      NewReply(cx, fetched.value(), fetched.ok() ? request.url.Origin() + request.url.target : url);
+  return WithResult(reply, FetchResult(cx, fetched.status(), request, url));
 }
 
 // A `vortex::Client` gives no results, so a failure that the script never asks about is reported
@@ -138,7 +87,8 @@ void Close(Client& self) { self->exchange.Close(); }
 }  // namespace
 
 void DefineClient(Module& module) {
-  module.Def<FetchReply>("fetch", {"url", R"(method = "GET")", R"(body = "")", "headers = [:]"});
+  module.Def<FetchReply>("fetch", {"url", R"(method = "GET")", R"(body = "")", "headers = [:]",
+                                   "followRedirects = true"});
   module.Class<Reply>({{"status", &Reply::status},
                        {"headers", &Reply::headers},
                        {"body", &Reply::body},

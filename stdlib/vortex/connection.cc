@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
 
+#include "stdlib/vortex/compression.h"
 #include "stdlib/vortex/date.h"
 #include "stdlib/vortex/headers.h"
 
@@ -96,7 +98,10 @@ void Server::CancelStragglers() {
 }
 
 Connection::Connection(Server& server, std::unique_ptr<io::Stream> stream)
-    : server_(&server), settings_(server.settings()), stream_(std::move(stream)) {
+    : server_(&server),
+      settings_(server.settings()),
+      stream_(std::move(stream)),
+      is_tls_(server.identity_) {
   stream_->set_timeout(settings_.idle_timeout);
   server.connections_.insert(this);
 }
@@ -124,6 +129,7 @@ const Message* Connection::NextRequest() {
   if (parser_ != nullptr) parser_->Reset();
   ClearReply();
   is_head_ = false;
+  sent_bytes_ = sent_status_ = 0;
   if (!AwaitFirstByte() || !ReadRequest()) return nullptr;
   const Message& request = parser_->message;
   is_replying_ = true;
@@ -148,10 +154,13 @@ bool Connection::ReadRequest() {
   int64_t deadline = sched::kNever;
   while (true) {
     const Progress progress = parser_->Parse(stream_->input());
-    if (progress == Progress::kComplete) return true;
     if (progress == Progress::kMalformed) return Refuse(400);
     if (progress == Progress::kTooLarge) return Refuse(413);
     Message& request = parser_->message;
+    if (request.is_upload && progress != Progress::kInHead &&
+        !ReadUpload(progress == Progress::kComplete))
+      return false;
+    if (progress == Progress::kComplete) return true;
     if (progress == Progress::kInBody && std::exchange(request.expects_continue, false) &&
         !request.is_http_1_0) {
       stream_->Send("HTTP/1.1 100 Continue\r\n\r\n");
@@ -166,11 +175,27 @@ bool Connection::ReadRequest() {
   }
 }
 
-bool Connection::Refuse(int status) {
+bool Connection::ReadUpload(bool is_complete) {
+  Message& request = parser_->message;
+  if (form_ == nullptr) {
+    form_ = std::make_unique<Form>(FindHeader(request.headers, "Content-Type"),
+                                   settings_.limits.body_bytes);
+  }
+  form_->Feed(request.body);
+  request.body.clear();
+  if ((is_complete ? form_->Finish() : form_->status()).ok()) return true;
+  const std::string problem = "Cannot read the form: " + form_->Problem() + "\n";
+  if (form_->HttpStatus() != 500) return Refuse(form_->HttpStatus(), problem);
+  std::fprintf(stderr, "flowwing: %s", problem.c_str());
+  return Refuse(500);
+}
+
+bool Connection::Refuse(int status, std::string_view explanation) {
+  form_.reset();
   status_ = status;
   keep_alive_ = false;
   may_have_unread_input_ = true;
-  Send("");
+  Send(explanation);
   return false;
 }
 
@@ -188,6 +213,7 @@ void Connection::AwaitReply() {
 
 void Connection::End() {
   const InBackground in_background;
+  form_.reset();
   if (may_have_unread_input_ || !stream_->input().empty()) {
     stream_->Shutdown();
     const int64_t deadline = sched::DeadlineAfter(kLingerLimit);
@@ -205,8 +231,17 @@ void Connection::End() {
 void Connection::ClearReply() {
   status_ = 200;
   headers_.clear();
-  has_type_ = has_date_ = false;
+  has_type_ = has_date_ = allows_compression_ = false;
   reply_error_ = io::kOk;
+}
+
+void Connection::AllowCompression(bool is_accepted) {
+  allows_compression_ = true;
+  accepts_gzip_ = is_accepted;
+}
+
+bool Connection::MayCompress(uint64_t length) const {
+  return allows_compression_ && IsWorthCompressing(status_, headers_, length);
 }
 
 void Connection::SetStatus(int status) {
@@ -239,6 +274,8 @@ void Connection::Transmit(int64_t length, std::string_view body) {
   is_chunked_ &= length == kUnknownLength && may_have_body;
   keep_alive_ &= length != kUnknownLength && !is_server_closing();
   if (!has_body_) body = {};
+  sent_status_ = status_;
+  sent_bytes_ = std::ssize(body);
   Composer head(kRoomForOurHeaders + headers_.size() + kLargestJoinedBody);
   if (status_ == 200) {
     head.Add("HTTP/1.1 200 OK");
@@ -276,6 +313,11 @@ void Connection::FinishReply() {
 
 io::Status Connection::Send(std::string_view body) {
   if (!reply_error_.ok()) return SendReplyError();
+  std::string compressed;
+  if (MayCompress(body.size())) {
+    AppendHeader(headers_, "Vary", "Accept-Encoding");
+    if (accepts_gzip_) body = compressed = CompressReply(headers_, body);
+  }
   Transmit(body.size(), body);
   FinishReply();
   return io::kOk;
@@ -296,6 +338,7 @@ io::Status Connection::SwitchToWebSocket() {
   if (!reply_error_.ok()) return SendReplyError();
   keep_alive_ = is_chunked_ = false;
   has_body_ = may_have_unread_input_ = true;
+  sent_status_ = 101;
   stream_->Send(
       "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n" +
       headers_ + "\r\n");
@@ -307,6 +350,7 @@ io::Status Connection::WriteBody(std::string_view bytes) {
   if (!wants_body())
     return io::Waiters::StatusOf(sched::Yield());    // An endless writer must not spin.
   if (bytes.empty() && is_chunked_) return io::kOk;  // An empty chunk would end the body.
+  sent_bytes_ += std::ssize(bytes);
   if (is_chunked_) {
     Composer size(Composer::kLongestNumber + 2);
     stream_->Gather(size.AddNumber(bytes.size(), 16).Add("\r\n").view());

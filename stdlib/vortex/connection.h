@@ -13,6 +13,7 @@
 
 #include "runtime/io/socket.h"
 #include "runtime/io/tls.h"
+#include "stdlib/vortex/form.h"
 #include "stdlib/vortex/parser.h"
 #include "stdlib/vortex/settings.h"
 
@@ -27,6 +28,8 @@ class Server {
 
   int port() const { return listener_->address().port(); }
   const ServerSettings& settings() const { return settings_; }
+  // For the connections to come.
+  void AllowUploads(uint64_t bytes) { settings_.limits.upload_bytes = bytes; }
 
   // Returns kClosed after Close. The server must outlast the connection's conversation.
   io::Expected<std::unique_ptr<Connection>> Accept();
@@ -55,6 +58,7 @@ class Connection {
   Connection(Server& server, std::unique_ptr<io::Stream> stream);
 
   io::Stream& stream() { return *stream_; }
+  bool is_tls() const { return is_tls_; }
   bool is_replying() const { return is_replying_; }
   const ServerSettings& settings() const { return settings_; }
   bool is_connected() const { return stream_->output_status().ok(); }
@@ -72,6 +76,8 @@ class Connection {
   void Begin() { task_ = sched::Current(); }
   // Null when there are no more. It answers bad requests itself.
   const Message* NextRequest();
+  // That request's form, if it was read as it arrived.
+  std::unique_ptr<Form> TakeForm() { return std::move(form_); }
   // Waits until the reply has been given, by any task, and the client has taken most of it.
   void AwaitReply();
   void End();
@@ -86,7 +92,14 @@ class Connection {
   void AddHeader(std::string_view name, std::string_view value);
   // Adds a header, unless there is one of that name.
   void SuggestHeader(std::string_view name, std::string_view value);
+  void Invalidate(io::Status reason) { reply_error_ = reason; }
   void ClearReply();
+  // Lets Send compress this reply, if the client accepts that.
+  void AllowCompression(bool is_accepted);
+  bool MayCompress(uint64_t length) const;
+  // These are 0 until the head has gone. The bytes are the body's, as encoded.
+  int sent_status() const { return sent_status_; }
+  int64_t sent_bytes() const { return sent_bytes_; }
 
   // These return kOk, or why the reply was invalid.
   io::Status Send(std::string_view body);
@@ -109,7 +122,8 @@ class Connection {
   // These return whether there is a request to answer.
   bool AwaitFirstByte();
   bool ReadRequest();
-  bool Refuse(int status);
+  bool ReadUpload(bool is_complete);
+  bool Refuse(int status, std::string_view explanation = {});
 
   io::Status SendReplyError();
   // Sends the head for a body of `length`, and then `body`, unless this reply may not have one.
@@ -129,11 +143,17 @@ class Connection {
   ServerSettings settings_;
   std::unique_ptr<io::Stream> stream_;
   std::unique_ptr<Parser> parser_;
+  std::unique_ptr<Form> form_;
+  bool is_tls_;
 
   int status_ = 200;
+  int sent_status_ = 0;
+  int64_t sent_bytes_ = 0;
   std::string headers_;
   io::Status reply_error_;
   io::Status write_failure_;
+  bool allows_compression_ = false;
+  bool accepts_gzip_ = false;
   bool has_type_ = false;
   bool has_date_ = false;
   bool ends_by_closing_ = false;

@@ -23,6 +23,15 @@ bool HasToken(std::string_view list, std::string_view token) {
   return AnyItem(list, [&](std::string_view item) { return EqualsIgnoringCase(item, token); });
 }
 
+std::string_view TrimBlanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string_view MediaType(std::string_view content_type) {
+  return TrimBlanks(content_type.substr(0, content_type.find(';')));
+}
+
 bool IsToken(std::string_view text) { return !text.empty() && kTokenBytes.HasAll(text); }
 
 bool IsValidHost(std::string_view value) { return kHostBytes.HasAll(value); }

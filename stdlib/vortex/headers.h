@@ -35,6 +35,16 @@ bool AnyItem(std::string_view list, auto test) {
 }
 bool HasToken(std::string_view list, std::string_view token);
 
+// Without the spaces and tabs at either end.
+std::string_view TrimBlanks(std::string_view text);
+// A Content-Type without its parameters.
+std::string_view MediaType(std::string_view content_type);
+
+// Whether a client follows the Location of a reply with this status.
+constexpr bool IsRedirect(int status) {
+  return (status >= 301 && status <= 303) || status == 307 || status == 308;
+}
+
 // What a method or a header's name must be.
 bool IsToken(std::string_view text);
 bool IsValidHeader(std::string_view name, std::string_view value);

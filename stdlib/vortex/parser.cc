@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "stdlib/vortex/headers.h"
+#include "stdlib/vortex/multipart.h"
 
 namespace fw::stdlib::http {
 namespace {
@@ -20,7 +21,8 @@ using Text = beast::string_view;
 template <bool kIsRequest>
 class Collector final : public beast::http::basic_parser<kIsRequest> {
  public:
-  explicit Collector(Message& message) : message_(message) {}
+  Collector(Message& message, uint64_t upload_bytes)
+      : message_(message), upload_bytes_(upload_bytes) {}
 
  private:
   void on_request_impl(beast::http::verb, Text method, Text target, int version,
@@ -43,6 +45,10 @@ class Collector final : public beast::http::basic_parser<kIsRequest> {
         (std::exchange(has_host_, true) || !IsValidHost(value)))
       failure = error::bad_value;
     if (kind == field::expect) message_.expects_continue = beast::iequals(value, "100-continue");
+    if (kind == field::content_type && upload_bytes_ > 0 && IsMultipartForm(value)) {
+      message_.is_upload = true;
+      this->body_limit(upload_bytes_);  // Beast checks the length once the head has ended.
+    }
     AppendHeader(message_.headers, name, value);
   }
 
@@ -66,6 +72,7 @@ class Collector final : public beast::http::basic_parser<kIsRequest> {
   void on_finish_impl(error_code&) override {}
 
   Message& message_;
+  uint64_t upload_bytes_;
   bool has_host_ = false;
   bool in_trailers_ = false;
 };
@@ -84,9 +91,9 @@ class BeastParser final : public Parser {
   void Reset(bool has_no_body) override {
     for (std::string* text : {&message.method, &message.target, &message.headers, &message.body})
       Recycle(*text);
-    message.expects_continue = false;
+    message.expects_continue = message.is_upload = false;
     head_bytes_ = 0;
-    collector_.emplace(message);
+    collector_.emplace(message, limits_.upload_bytes);
     collector_->header_limit(limits_.head_bytes);
     collector_->body_limit(limits_.body_bytes);
     collector_->skip(has_no_body);

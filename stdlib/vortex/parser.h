@@ -18,6 +18,7 @@ namespace fw::stdlib::http {
 struct Limits {
   size_t head_bytes;  // Also bounds a chunk's size line, and the trailers.
   uint64_t body_bytes;
+  uint64_t upload_bytes = 0;  // If there are any, they bound a multipart form instead.
 };
 
 struct Message {
@@ -29,6 +30,7 @@ struct Message {
   bool is_http_1_0 = false;
   bool keep_alive = false;
   bool expects_continue = false;
+  bool is_upload = false;  // It may be far larger than memory, so `body` must be taken as it comes.
 };
 
 enum class Progress : uint8_t { kInHead, kInBody, kComplete, kMalformed, kTooLarge };

@@ -1,7 +1,4 @@
 // Joins connections to scripts: `vortex::Server`, `Request`, `Response` and `WebSocket`.
-//
-// Invariant: a Response touches its connection only until its own reply ends, so one that a script
-// keeps cannot write into the next request's.
 
 #include "runtime/io/workers.h"
 #include "runtime/object/heap.h"
@@ -10,6 +7,7 @@
 #include "stdlib/vortex/connection.h"
 #include "stdlib/vortex/headers.h"
 #include "stdlib/vortex/natives.h"
+#include "stdlib/vortex/script_types.h"
 #include "stdlib/vortex/static_files.h"
 #include "stdlib/vortex/url.h"
 #include "stdlib/vortex/websocket.h"
@@ -18,32 +16,6 @@ namespace fw::stdlib::http {
 namespace {
 
 using ServerHandle = Handle<Server, "vortex::_Server">;
-using ConnectionHandle = Handle<Connection, "vortex::_Connection">;
-using FramesHandle = Handle<WebSocket, "vortex::_Frames">;
-
-struct Request : Instance<"vortex::Request"> {
-  Traced<Str> method;
-  Traced<Str> path;
-  Traced<Str> body;
-  Traced<Str> query;
-  Traced<Str> headers;
-  Traced<Str> route;
-  Traced<ConnectionHandle*> connection;  // Null in one that a script made.
-};
-
-struct Response : Instance<"vortex::Response", "Server.serve or Server.accept"> {
-  enum class Stage : int32_t { kSent, kFresh, kStreaming, kStreamEnded };
-
-  bool is_blank() const { return handle == nullptr; }
-  Connection& connection() const { return **handle; }
-  WebSocket* upgraded() const { return websocket != nullptr ? &**websocket : nullptr; }
-  // Moves on to `next`, if no reply has been begun.
-  bool Begin(Stage next) { return stage == Stage::kFresh && (stage = next, true); }
-
-  Traced<ConnectionHandle*> handle;
-  Traced<FramesHandle*> websocket;
-  Stage stage;
-};
 using Stage = Response::Stage;
 
 struct Upgraded : Instance<"vortex::WebSocket", "vortex::upgrade"> {
@@ -78,6 +50,7 @@ Fallible<ServerHandle*> Listen(Context& cx, int32_t port, const std::string& hos
 
 int32_t Port(ServerHandle& server) { return server->port(); }
 void Close(ServerHandle& server, int64_t ms) { server->Close(sched::FromMilliseconds(ms)); }
+void AllowUploads(ServerHandle& server, int64_t bytes) { server->AllowUploads(bytes); }
 void CancelStragglers(Context& /*cx*/, ServerHandle& server) { server->CancelStragglers(); }
 
 // Once the server is closed, it waits for the last connection and returns null.
@@ -118,6 +91,10 @@ Request* NewRequest(Context& cx, const Message& message, ConnectionHandle* conne
   request->query.Initialize(texts[3]);
   request->headers.Initialize(texts[4]);
   request->connection.Initialize(connection);
+  if (std::unique_ptr<Form> form = (*connection)->TakeForm()) {
+    heap::AddPressure(form->text_size());
+    request->form = NewHandle<FormHandle>(cx, std::move(form));
+  }
   return request;
 }
 
@@ -131,13 +108,7 @@ void AnswerFailure(Response& response, int status) {
   }
 }
 
-// Not inlined, so that an idle connection's task has a small stack and holds no old request.
-[[gnu::noinline]] Result<> Answer(Context& cx, const Message& message, ConnectionHandle* connection,
-                                  Handler handler) {
-  Request* request = NewRequest(cx, message, connection);
-  auto* response = NewInstance<Response>(cx);
-  response->handle.Initialize(connection);
-  response->stage = Stage::kFresh;
+Result<> RunHandler(Context& cx, Request* request, Response* response, Handler handler) {
   FaultPtr fault = handler(cx, request, response).TakeFault();
   const bool is_cancelled = fault != nullptr && fault->cause == Fault::Cause::kCancelled;
   sched::RunTaskEndHooks();  // The next request must not inherit this one's transaction.
@@ -153,6 +124,34 @@ void AnswerFailure(Response& response, int status) {
   return {};
 }
 
+Result<> RunAfterReply(Context& cx, Response& response) {
+  response.sent_status = response.connection().sent_status();
+  response.sent_bytes = response.connection().sent_bytes();
+  response.is_over = true;
+  if (response.after_reply->closure == nullptr) return {};
+  FaultPtr fault = response.after_reply.get()(cx).TakeFault();
+  sched::RunTaskEndHooks();
+  if (fault == nullptr || fault->cause == Fault::Cause::kCancelled) return {};
+  if (fault->cause == Fault::Cause::kOutputClosed) return fault;
+  cx.Report(*fault);
+  return {};
+}
+
+// Not inlined, so that an idle connection's task has a small stack and holds no old request.
+[[gnu::noinline]] Result<> Answer(Context& cx, const Message& message, ConnectionHandle* connection,
+                                  Handler handler) {
+  Request* request = NewRequest(cx, message, connection);
+  auto* response = NewInstance<Response>(cx);
+  response->handle.Initialize(connection);
+  response->stage = Stage::kFresh;
+  FaultPtr fault = RunHandler(cx, request, response, handler).TakeFault();
+  if (fault != nullptr) (*connection)->Abort();
+  (*connection)->AwaitReply();
+  if (fault == nullptr) fault = RunAfterReply(cx, *response).TakeFault();
+  if (request->form != nullptr) (*request->form)->DeleteFiles();
+  return fault;
+}
+
 // The server is a parameter so that it lives as long as this does.
 Result<> Converse(Context& cx, ServerHandle& /*server*/, ConnectionHandle& handle,
                   Handler handler) {
@@ -163,7 +162,6 @@ Result<> Converse(Context& cx, ServerHandle& /*server*/, ConnectionHandle& handl
     while (const Message* message = connection.NextRequest()) {
       fault = Answer(cx, *message, &handle, handler).TakeFault();
       if (fault != nullptr) connection.Abort();
-      connection.AwaitReply();
     }
     if (connection.stream().input_status() == io::Status(ENOMEM)) throw std::bad_alloc();
   } catch (const std::bad_alloc&) {
@@ -181,9 +179,7 @@ std::string Peer(Request& request) {
 
 // ---- Replies ----
 
-ErrResult* AlreadySent(Context& cx) {
-  return ErrResult::Failed(cx, "Response already sent/streaming.");
-}
+ErrResult* AlreadySent(Context& cx) { return ErrResult::Failed(cx, kAlreadySent); }
 
 Result<ErrResult*> Sent(Context& cx, io::Status status) {
   return ResultOf(cx, status, "Cannot send", "the response");
@@ -324,6 +320,7 @@ void DefineServer(Module& module) {
   module.Class<ServerHandle>();
   module.Method<Port>("port");
   module.Method<Close>("close", {"graceMs"});
+  module.Method<AllowUploads>("allowUploads", {"maxBytes"});
   module.Method<CancelStragglers>("cancelStragglers");
   module.Method<NextConnection>("nextConnection");
   module.Method<Converse>("converse", {"connection", "handler"});
@@ -333,11 +330,16 @@ void DefineServer(Module& module) {
                          {"query", &Request::query},
                          {"_headers", &Request::headers},
                          {"_route", &Request::route},
-                         {"_connection", &Request::connection}});
+                         {"_connection", &Request::connection},
+                         {"_form", &Request::form}});
   module.Method<Peer>("peer");
   module.Class<Response>({{"_connection", &Response::handle},
                           {"_websocket", &Response::websocket},
-                          {"_stage", &Response::stage}});
+                          {"_afterReply", &Response::after_reply},
+                          {"_stage", &Response::stage},
+                          {"_sentStatus", &Response::sent_status},
+                          {"_sentBytes", &Response::sent_bytes},
+                          {"_isOver", &Response::is_over}});
   module.Method<SetStatus>("status", {"code"});
   module.Method<AddHeader>("header", {"key", "val"});
   module.Method<Send>("send", {"body"});

@@ -153,10 +153,15 @@ io::Status SendFile(Connection& connection, const std::string& path, std::string
   if (part.length == 0 && part.status != 200) return connection.Send("");
   if (!type.empty()) connection.AddHeader("Content-Type", type);
   connection.SuggestHeader("Content-Type", TypeOfFile(path));
-  if (const io::Status status = connection.BeginBody(part.length); !status.ok()) return status;
   if (part.start > 0) lseek(opened.value().number(), part.start, SEEK_SET);
-  return CopyBody(*std::make_unique<io::FileReader>(std::move(opened.value())), part.length,
-                  connection);
+  const auto file = std::make_unique<io::FileReader>(std::move(opened.value()));
+  if (connection.MayCompress(part.length)) {
+    // A read that fails consumes nothing, so CopyBody meets the failure again and reports it.
+    if (auto whole = file->ReadExactly(part.length); whole.ok())
+      return connection.Send(whole.value());
+  }
+  if (const io::Status status = connection.BeginBody(part.length); !status.ok()) return status;
+  return CopyBody(*file, part.length, connection);
 }
 
 io::Status SendFromFolder(Connection& connection, std::string_view folder,

@@ -45,7 +45,10 @@ void DefineVortex(Module& module) {
   module.Def<MatchesRoute>("_matchesRoute", {"pattern", "path"});
   module.Def<RouteParameter>("_routeParameter", {"pattern", "path", "name"});
   http::DefineServer(module);
+  http::DefineReplies(module);
+  http::DefineForms(module);
   http::DefineClient(module);
+  http::DefineStreaming(module);
 }
 
 }  // namespace fw::stdlib
