@@ -15,6 +15,7 @@ SECTIONS {
     *libsodium.a:*(.text .text.*)
     *libabsl_*.a:*(.text .text.*)
     */runtime/jit/*(.text .text.*)
+    */stdlib/bytes/*(.text .text.*)
     */stdlib/crypto/*(.text .text.*)
     */stdlib/gzip/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)

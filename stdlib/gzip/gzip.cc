@@ -33,30 +33,42 @@ std::optional<Str> DecompressInOneStep(std::string_view compressed, size_t limit
   return is_sound ? std::optional(plain) : std::nullopt;
 }
 
-Fallible<Str> Decompress(Context& cx, std::string_view compressed, int32_t limit) {
-  constexpr size_t kStep = size_t{1} << 20;
-  if (limit < 0) return Fail("A limit of {} bytes is negative.", limit);
-  const size_t most = limit;
-  if (const auto plain = DecompressInOneStep(compressed, most))
-    return std::tuple(*plain, ErrResult::Ok(cx));
-  Inflater inflater;
-  std::string plain;
-  io::Status status;
-  for (size_t goal = 0; status.ok() && plain.size() >= goal && plain.size() <= most;) {
-    CheckTextSize(plain.size());
-    goal = std::min(plain.size() + kStep, most);
-    status = inflater.Feed(compressed, plain, goal);
-    ++goal;
+// Gives the plain bytes to `take`, for as long as that returns true.
+io::Status InflateInPieces(Inflater& inflater, std::string_view compressed, auto take) {
+  for (std::string piece;; piece.clear()) {
+    if (const io::Status status = inflater.Feed(compressed, piece, 0); !status.ok()) return status;
+    if (piece.empty()) return inflater.Finish();
+    if (!take(piece)) return io::kTooLong;
   }
-  if (plain.size() > most) {
+}
+
+// Other data is first measured, so that refusing it takes no memory.
+Fallible<Str> Decompress(Context& cx, std::string_view compressed, int32_t limit) {
+  if (limit < 0) return Fail("A limit of {} bytes is negative.", limit);
+  if (const auto plain = DecompressInOneStep(compressed, limit))
+    return std::tuple(*plain, ErrResult::Ok(cx));
+  Inflater measuring;
+  int64_t size = 0;
+  const io::Status status = InflateInPieces(measuring, compressed, [&](std::string_view piece) {
+    return (size += std::ssize(piece)) <= limit;
+  });
+  if (status == io::kTooLong) {
     return std::tuple(
         Str(), ErrResult::Invalid(cx, fmt::format("Cannot decompress more than {} bytes", limit),
                                   "give a larger limit, or read it in pieces with gzip::open"));
   }
-  if (status.ok()) status = inflater.Finish();
-  if (status.ok()) return std::tuple(Str::From(plain), ErrResult::Ok(cx));
-  const std::string message = fmt::format("Cannot decompress, at byte {}", inflater.position());
-  return std::tuple(Str(), ErrResult::Invalid(cx, message, status.reason()));
+  if (!status.ok()) {
+    const std::string message = fmt::format("Cannot decompress, at byte {}", measuring.position());
+    return std::tuple(Str(), ErrResult::Invalid(cx, message, status.reason()));
+  }
+  const Str plain = Str::Build(size, [&](char* out) {
+    Inflater copying;
+    InflateInPieces(copying, compressed, [&](std::string_view piece) {
+      out += piece.copy(out, piece.size());
+      return true;
+    });
+  });
+  return std::tuple(plain, ErrResult::Ok(cx));
 }
 
 // The plain bytes of a compressed file.
