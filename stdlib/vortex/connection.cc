@@ -178,6 +178,8 @@ bool Connection::ReadRequest() {
 bool Connection::ReadUpload(bool is_complete) {
   Message& request = parser_->message;
   if (form_ == nullptr) {
+    // Some clients give every request this type, even one with no body.
+    if (is_complete && request.body.empty()) return true;
     form_ = std::make_unique<Form>(FindHeader(request.headers, "Content-Type"),
                                    settings_.limits.body_bytes);
   }

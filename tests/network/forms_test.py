@@ -52,6 +52,7 @@ class Forms(TestCase):
             self.assertEqual((self.folder / "k").stat().st_mode & 0o777, 0o600)
             (self.folder / "k").unlink()
             self.assertEqual(curl("-d", "title=a+b", server.url).stdout, b"a b")
+            self.assertEqual(post(server, b"", "/body"), (200, ""))
             wait_until(lambda: not os.listdir(self.spool))
 
     def test_any_content_comes_back(self) -> None:

@@ -73,6 +73,15 @@ class StreamedBodies(TestCase):
                 "the body is longer than the length that was given"
                 "|the body is shorter than the length that was given|already closed"])
 
+    def test_a_refusal_of_the_body_is_the_reply(self) -> None:
+        self.assertEqual(self.script("""
+            var request := vortex::startRequest(sys::getArg(1), "PUT", [:], 1000000000000)
+            var block := "0123456789abcdef"
+            for var i := 1 to 12 { block += block }
+            for var i := 1 to 100 { _ = request.write(block) }
+            while request.write(block).isOk() { sys::sleep(10) }
+            println(request.finish().status)""", self.serve(ECHO).url), ["413"])
+
     def test_a_request_that_is_given_up_never_looks_whole(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self.script("""vortex::startRequest("127.0.0.1:" + sys::getArg(1)).write("abc")""",
