@@ -49,7 +49,8 @@ class Agreement(ScriptTest):
               var data := file::readText(path)
               var key := text::slice(data, 0, 100) + "k"
               for var digest in [crypto::sha256(data), crypto::sha512(data), crypto::sha1(data),
-                  crypto::md5(data), crypto::hmacSha256(key, data), crypto::hashFile(path, "sha1")] {
+                  crypto::md5(data), crypto::hmacSha256(key, data),
+                  crypto::hashFile(path, "sha1")] {
                 println(text::toHex(digest))
               }
               println(crypto::crc32(data))

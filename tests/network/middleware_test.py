@@ -99,9 +99,9 @@ class Cookies(Site):
             previous = value
 
     def test_one_is_found_among_others(self) -> None:
-        for headers, value in [(["Cookie: xid=1; id;id = a=b ; id=3"], b"a=b"), ([], b""),
-                               (["Cookie: a=1", 'cookie: id="%"'], b"%"), (["Cookie: ID=1"], b"")]:
-            self.assertEqual(self.ask("/cookie?name=a", *headers)[1], value)
+        for headers, value in [("Cookie: xid=1; id;id = a=b ; id=3", b"a=b"), ("X: id=1", b""),
+                               ('Cookie: a=1\r\ncookie: id="%"', b"%"), ("Cookie: ID=1", b"")]:
+            self.assertEqual(self.ask("/cookie?name=a", headers)[1], value)
 
     def test_what_a_browser_would_drop_fails_the_reply(self) -> None:
         for query, cause in [("name=a%3Bb", "a cookie's name"),

@@ -19,6 +19,13 @@ server.serve(fun(request: vortex::Request, response: vortex::Response) -> nthg {
 
 
 class StreamedBodies(TestCase):
+    def answering(self, reply: bytes) -> int:
+        def converse(client: socket.socket) -> None:
+            read_head(client)
+            client.sendall(reply)
+
+        return self.peer(converse)
+
     def test_redirects_can_be_turned_off(self) -> None:
         self.assertEqual(self.script("""
             var url := sys::getArg(1) + "/old"
@@ -44,7 +51,7 @@ class StreamedBodies(TestCase):
             }""", self.peer(converse)), ["200 1", "one", "two"])
 
     def test_a_reply_that_is_cut_short_keeps_failing(self) -> None:
-        port = self.peer(lambda client: (read_head(client), client.sendall(CHUNKED + b"5\r\nab")))
+        port = self.answering(CHUNKED + b"5\r\nab")
         self.assertEqual(self.script("""
             var reply := vortex::fetchStream("127.0.0.1:" + sys::getArg(1))
             for var i := 1 to 2 {
@@ -53,8 +60,7 @@ class StreamedBodies(TestCase):
             }""", port), ["the server hung up before the reply was complete"] * 2)
 
     def test_a_streamed_reply_may_pass_the_limit_of_fetch(self) -> None:
-        body = b"HTTP/1.0 200 OK\r\n\r\n" + b"x\n" * 3000
-        port = self.peer(lambda client: (read_head(client), client.sendall(body)))
+        port = self.answering(b"HTTP/1.0 200 OK\r\n\r\n" + b"x\n" * 3000)
         self.assertEqual(self.script("""
             var count := 0
             for var line in vortex::fetchStream("127.0.0.1:" + sys::getArg(1)) { count += 1 }
