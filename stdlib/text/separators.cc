@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 
 #include "runtime/base/utf8.h"
 #include "stdlib/Err/result.h"

@@ -111,7 +111,7 @@ class Forms(TestCase):
         self.assertEqual(post(server, part("name=f; filename=n", b"x" * 2000) + END)[0], 413)
 
     def test_a_large_file_takes_little_memory(self) -> None:
-        server = self.server(1 << 30)
+        server = self.server(1 << 30, ASAN_OPTIONS="quarantine_size_mb=1")
         post(server, part("name=f; filename=n", b"x" * (1 << 20)) + END)
         before = server.peak_mebibytes()
         content = b"0123456\n" * (8 << 20)
