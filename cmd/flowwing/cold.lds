@@ -15,7 +15,6 @@ SECTIONS {
     *libsodium.a:*(.text .text.*)
     *libabsl_*.a:*(.text .text.*)
     */runtime/jit/*(.text .text.*)
-    */stdlib/bytes/*(.text .text.*)
     */stdlib/crypto/*(.text .text.*)
     */stdlib/gzip/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)
@@ -31,7 +30,24 @@ SECTIONS {
     *libsodium.a:*(.rodata .rodata.*)
     *libabsl_*.a:*(.rodata .rodata.*)
   }
-  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }
+  /* Apart from the libraries, so that bringing a small module maps none of those. `text` is not
+     here, because a header of Boost gives it an initialiser, which every run would touch. */
+  .modules.text ALIGN(CONSTANT(MAXPAGESIZE)) : {
+    */stdlib/bytes/*(.text .text.*)
+    */stdlib/csv/*(.text .text.*)
+    */stdlib/file/*(.text .text.*)
+    */stdlib/io/*(.text .text.*)
+    */stdlib/json/*(.text .text.*)
+    */stdlib/math/*(.text .text.*)
+    */stdlib/net/*(.text .text.*)
+    */stdlib/process/*(.text .text.*)
+    */stdlib/regex/*(.text .text.*)
+    */stdlib/sqlite/*(.text .text.*)
+    */stdlib/sys/*(.text .text.*)
+    */stdlib/task/*(.text .text.*)
+    */stdlib/time/*(.text .text.*)
+  }
+  .gcc_except_table ALIGN(CONSTANT(MAXPAGESIZE)) : { *(.gcc_except_table .gcc_except_table.*) }
   .eh_frame_hdr : { *(.eh_frame_hdr) }
   .eh_frame : { *(.eh_frame) }
 
