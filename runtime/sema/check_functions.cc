@@ -1,6 +1,7 @@
 // Functions: their signatures and bodies.
 
 #include "runtime/sema/checker.h"
+#include "runtime/syntax/parser.h"
 
 namespace fw::sema {
 
@@ -145,7 +146,10 @@ void Checker::CheckBody(const syntax::Function& syntax, Body& body) {
     record_takers_.push_back(&function);
   const std::span<const Type* const> results = function.type->results;
   function.must_return = !results.empty() && (!syntax.results.empty() || results[0] != &kDynType);
-  function.body = syntax.value != nullptr ? ShortBody(syntax) : CheckScoped(syntax.body);
+  const syntax::Block* block =
+      syntax.is_unread ? syntax::ParseBody(syntax, at_.unit->source, arena_, diagnostics())
+                       : syntax.body;
+  function.body = syntax.value != nullptr ? ShortBody(syntax) : CheckScoped(block);
   function.captures = arena_.Copy(body.captures);
 }
 

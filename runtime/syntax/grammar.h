@@ -15,8 +15,9 @@ namespace fw::syntax {
 
 class Parser {
  public:
-  Parser(const Source& source, Arena& arena, Diagnostics& diagnostics);
+  Parser(const Source& source, Extent extent, Arena& arena, Diagnostics& diagnostics);
   File Run() &&;
+  const Block* ReadBody(const Function& function) &&;
   Tokens FindRoles() &&;
 
  private:
@@ -139,6 +140,7 @@ class Parser {
   Binding ParseBinding();
   Path ParsePath();
   Function ParseFunction(bool may_be_decl);
+  const Block* ParseBodyOf(const Signature& signature);
   void ParseShortBody(Function& function);
   Parameter ParseParameter(Signature& signature, bool is_named);
   const TypeName* ParseSignatureType(Signature& signature);

@@ -53,26 +53,32 @@ TokenKind KindOfWord(std::string_view word) {
 // Reads one byte past what it takes, which is safe because a zero byte follows the text.
 class Lexer {
  public:
-  Lexer(const Source& source, Diagnostics& diagnostics)
-      : source_(source), diagnostics_(diagnostics), text_(source.text()) {}
+  Lexer(const Source& source, Extent extent, Diagnostics& diagnostics)
+      : source_(source),
+        diagnostics_(diagnostics),
+        text_(source.text()),
+        end_(std::min<size_t>(extent.span.end, text_.size())),
+        at_(extent.span.begin),
+        skips_bodies_(extent.skips_bodies) {}
 
   Tokens Run() && {
-    result_.tokens.reserve(text_.size() / 3 + 1);
+    result_.tokens.reserve((end_ - at_) / (skips_bodies_ ? 6 : 3) + 1);
     if (text_.starts_with("#!")) SkipLineComment();
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF")) {
       Report(kNotUtf8);
       at_ = text_.size();
-    } else if (const size_t valid = utf8::ValidPrefixSize(text_); valid < text_.size()) {
+    } else if (const size_t valid = at_ + utf8::ValidPrefixSize(text_.substr(at_, end_ - at_));
+               valid < end_) {
       start_ = valid;
       at_ = start_ + 1;
       Report(kStrayByte, text_[valid]);
       at_ = text_.size();
     }
     bool starts_line = true;
-    for (SkipBlanks(starts_line); at_ < text_.size() && errors_ < kMaxErrors;
-         SkipBlanks(starts_line)) {
+    for (SkipBlanks(starts_line); at_ < end_ && errors_ < kMaxErrors; SkipBlanks(starts_line)) {
       start_ = at_;
-      const TokenKind kind = templates_.empty() ? Scan() : ScanInHole(starts_line);
+      TokenKind kind = templates_.empty() ? Scan() : ScanInHole(starts_line);
+      if (skips_bodies_) kind = SkipIfBody(kind, starts_line);
       result_.tokens.push_back({{start_, at_}, kind, std::exchange(starts_line, false)});
     }
     while (!templates_.empty()) AbandonTemplate();
@@ -201,6 +207,23 @@ class Lexer {
     if (symbol == TokenKind::kInvalid) return Stray();
     at_ += Spell(symbol).size();
     return symbol;
+  }
+
+  // A body is the first '{' after a `->` outside brackets. It ends on that line, or else at the
+  // first
+  // '}' that is indented as its declaration is.
+  TokenKind SkipIfBody(TokenKind kind, bool starts_line) {
+    if (starts_line && signature_.brackets == 0) signature_ = {.start = start_};
+    if (kind == TokenKind::kLeftParen || kind == TokenKind::kLeftBracket) ++signature_.brackets;
+    if (kind == TokenKind::kRightParen || kind == TokenKind::kRightBracket) --signature_.brackets;
+    signature_.has_arrow |= kind == TokenKind::kArrow && signature_.brackets == 0;
+    if (kind != TokenKind::kLeftBrace || !std::exchange(signature_.has_arrow, false)) return kind;
+    const size_t line = text_.rfind('\n', signature_.start);
+    const std::string closer = std::string(text_.substr(line, signature_.start - line)) + "}";
+    const size_t on_line = text_.substr(at_, text_.find('\n', at_) - at_).rfind('}');
+    at_ = on_line != std::string_view::npos ? at_ + on_line + 1
+                                            : text_.find(closer, at_) + closer.size();
+    return TokenKind::kUnreadBody;
   }
 
   TokenKind ScanInHole(bool starts_line) {
@@ -339,8 +362,16 @@ class Lexer {
   const Source& source_;
   Diagnostics& diagnostics_;
   std::string_view text_;
+  uint32_t end_;
   uint32_t start_ = 0;
-  uint32_t at_ = 0;
+  uint32_t at_;
+  bool skips_bodies_;
+  struct Signature {
+    uint32_t start = 0;
+    int brackets = 0;
+    bool has_arrow = false;
+  };
+  Signature signature_;
   int errors_ = 0;
   std::vector<Template> templates_;
   Tokens result_;
@@ -348,8 +379,8 @@ class Lexer {
 
 }  // namespace
 
-Tokens Lex(const Source& source, Diagnostics& diagnostics) {
-  return Lexer(source, diagnostics).Run();
+Tokens Lex(const Source& source, Extent extent, Diagnostics& diagnostics) {
+  return Lexer(source, extent, diagnostics).Run();
 }
 
 }  // namespace fw::syntax

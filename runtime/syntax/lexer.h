@@ -15,6 +15,14 @@ struct Tokens {
   bool ends_early = false;  // Inside a comment or a raw string.
 };
 
-Tokens Lex(const Source& source, Diagnostics& diagnostics);
+// The part of a source that is read.
+struct Extent {
+  Span span = {0, UINT32_MAX};
+  // Each function's body becomes one token. That saves most of the time that a standard module
+  // takes to load. It relies on the layout that `fmt` gives, and on a `->` in each signature.
+  bool skips_bodies = false;
+};
+
+Tokens Lex(const Source& source, Extent extent, Diagnostics& diagnostics);
 
 }  // namespace fw::syntax

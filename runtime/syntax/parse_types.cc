@@ -108,17 +108,28 @@ Function Parser::ParseFunction(bool may_be_decl) {
     ParseShortBody(function);
     return function;
   }
+  if (At(kUnreadBody)) {
+    function.body = Make<Block>(Advance().span);
+    function.is_unread = true;
+    return function;
+  }
   if (!may_be_decl) Mark(kOpensClosure);
   const bool outer = std::exchange(returns_value_, false);
-  const auto* first = function.results.empty() ? nullptr : function.results[0]->As<PrimitiveType>();
-  const Arrow outer_arrow =
-      std::exchange(arrow_, function.results.empty()                      ? Arrow::kAbsent
-                            : first != nullptr && first->keyword == kNthg ? Arrow::kNothing
-                                                                          : Arrow::kResults);
-  function.body = ParseBlock();
-  arrow_ = outer_arrow;
+  function.body = ParseBodyOf(function);
   function.returns_value = std::exchange(returns_value_, outer);
   return function;
+}
+
+const Block* Parser::ParseBodyOf(const Signature& signature) {
+  const auto* first =
+      signature.results.empty() ? nullptr : signature.results[0]->As<PrimitiveType>();
+  const Arrow outer =
+      std::exchange(arrow_, signature.results.empty()                     ? Arrow::kAbsent
+                            : first != nullptr && first->keyword == kNthg ? Arrow::kNothing
+                                                                          : Arrow::kResults);
+  const Block* body = ParseBlock();
+  arrow_ = outer;
+  return body;
 }
 
 // What follows `=>`. A comma ends it, so it may be an assignment of only one value.

@@ -29,19 +29,24 @@ size_t IndentationAt(std::string_view text, size_t offset) {
 }  // namespace
 
 File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics) {
-  return Parser(source, arena, diagnostics).Run();
+  return Parser(source, {.skips_bodies = source.is_standard()}, arena, diagnostics).Run();
+}
+
+const Block* ParseBody(const Function& function, const Source& source, Arena& arena,
+                       Diagnostics& diagnostics) {
+  return Parser(source, {function.body->span}, arena, diagnostics).ReadBody(function);
 }
 
 Tokens ParseRoles(const Source& source, Diagnostics& diagnostics) {
   Arena arena;
-  return Parser(source, arena, diagnostics).FindRoles();
+  return Parser(source, {}, arena, diagnostics).FindRoles();
 }
 
-Parser::Parser(const Source& source, Arena& arena, Diagnostics& diagnostics)
+Parser::Parser(const Source& source, Extent extent, Arena& arena, Diagnostics& diagnostics)
     : source_(source),
       arena_(arena),
       diagnostics_(diagnostics),
-      lexed_(Lex(source, diagnostics)),
+      lexed_(Lex(source, extent, diagnostics)),
       next_(lexed_.tokens.data()) {
   const auto count = [&](TokenKind kind) {
     return std::ranges::count(lexed_.tokens, kind, &Token::kind);
@@ -56,6 +61,8 @@ File Parser::Run() && {
   std::ranges::sort(file_.skipped_names);
   return std::move(file_);
 }
+
+const Block* Parser::ReadBody(const Function& function) && { return ParseBodyOf(function); }
 
 Tokens Parser::FindRoles() && {
   ParseStatements(Where::kFile);

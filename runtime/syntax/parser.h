@@ -13,6 +13,10 @@ namespace fw::syntax {
 // into `source` and `arena`.
 File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics);
 
+// The body of a function in a standard module, which Parse leaves unread.
+const Block* ParseBody(const Function& function, const Source& source, Arena& arena,
+                       Diagnostics& diagnostics);
+
 // The tokens and comments, with the roles that parsing gives them.
 Tokens ParseRoles(const Source& source, Diagnostics& diagnostics);
 

@@ -40,7 +40,7 @@
   /* The text of a $"...", cut at its holes. A piece starts with the specifier of the last. */     \
   X(WholeTemplate, "a string") X(TemplateStart, "a string")                                        \
   X(TemplateMiddle, "the end of the hole") X(TemplateEnd, "the end of the hole")                   \
-  X(Invalid, "something unreadable") X(End, "the end of the file")
+  X(UnreadBody, "a block") X(Invalid, "something unreadable") X(End, "the end of the file")
 // clang-format on
 
 #define FW_TOKENS(X) FW_KEYWORDS(X) FW_SYMBOLS(X) FW_OTHER_TOKENS(X)

@@ -77,6 +77,7 @@ struct Signature {
 
 struct Function : Signature {
   const Block* body = nullptr;  // Null for `decl`.
+  bool is_unread = false;       // The `body` has only its span: see ParseBody.
   bool returns_value = false;
   const Expr* value = nullptr;  // What follows a `=>`. The `body` returns it.
 };

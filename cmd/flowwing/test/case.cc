@@ -123,7 +123,7 @@ std::vector<Case> CasesIn(const fs::path& script, bool is_golden) {
   const Source source = ReadSource(script);
   Diagnostics ignored;
   Case whole{.script = script, .code = std::string(source.text())};
-  const syntax::Tokens lexed = syntax::Lex(source, ignored);
+  const syntax::Tokens lexed = syntax::Lex(source, {}, ignored);
   ReadHeaders(source, lexed.comments, whole);
   const std::vector<std::string> functions = TestFunctions(source, lexed.tokens);
   whole.compares_output = fs::exists(whole.Beside(".expect")) || (is_golden && functions.empty());
