@@ -46,6 +46,7 @@ SECTIONS {
     */stdlib/sys/*(.text .text.*)
     */stdlib/task/*(.text .text.*)
     */stdlib/time/*(.text .text.*)
+    */stdlib/typed/*(.text .text.*)
   }
   .gcc_except_table ALIGN(CONSTANT(MAXPAGESIZE)) : { *(.gcc_except_table .gcc_except_table.*) }
   .eh_frame_hdr : { *(.eh_frame_hdr) }

@@ -2,8 +2,11 @@
 
 #include "runtime/object/native.h"
 #include "stdlib/Err/result.h"
+#include "stdlib/json/decoder.h"
+#include "stdlib/json/encoder.h"
 #include "stdlib/json/parser.h"
 #include "stdlib/json/writer.h"
+#include "stdlib/typed/shape.h"
 
 namespace fw::stdlib {
 namespace {
@@ -123,26 +126,21 @@ Result<JsonNode*> Push(Context& cx, JsonNode& array, JsonNode* value) {
   return &array;
 }
 
-std::string Describe(const ParsedJson& parsed) {
-  return fmt::format("Invalid JSON at line {}, column {}: {}", parsed.line, parsed.column,
-                     parsed.problem);
-}
-
 Result<JsonNode*> Parse(Context& cx, std::string_view input) {
   const ParsedJson parsed = ParseJson(cx, input);
-  if (!parsed.problem.empty()) return Fail("{}.", Describe(parsed));
+  if (!parsed.error.problem.empty()) return Fail("{}.", parsed.error.Describe());
   return parsed.root;
 }
 
 std::tuple<JsonNode*, ErrResult*> TryParse(Context& cx, std::string_view input) {
   const ParsedJson parsed = ParseJson(cx, input);
-  if (parsed.problem.empty()) return {parsed.root, ErrResult::Ok(cx)};
-  return {nullptr, ErrResult::Invalid(cx, Describe(parsed))};
+  if (parsed.error.problem.empty()) return {parsed.root, ErrResult::Ok(cx)};
+  return {nullptr, ErrResult::Invalid(cx, parsed.error.Describe())};
 }
 
 std::tuple<JsonNode*, std::string_view> ParseAsFarAsPossible(Context& cx, std::string_view input) {
   const ParsedJson parsed = ParseJson(cx, input);
-  return {parsed.root, parsed.problem};
+  return {parsed.root, parsed.error.problem};
 }
 
 Result<Str> Stringify(JsonNode* node) { return WriteJson(node, {.has_spaces = true}); }
@@ -156,6 +154,8 @@ Result<Str> Pretty(JsonNode* node, int32_t indent) {
 }  // namespace
 
 void DefineJson(Module& m) {
+  m.Def<EncodeJson>("_encode<T>", {"holder"}).objection = typed::WhyNotDocument;
+  m.Def<DecodeJson>("_decode<T>", {"text", "results"}).objection = typed::WhyNotDocument;
   m.Def<Parse>("parse", {"input"});
   m.Def<TryParse>("tryParse", {"input"});
   m.Def<Stringify>("stringify", {"node"});

@@ -1,6 +1,5 @@
 #include "stdlib/json/parser.h"
 
-#include <algorithm>
 #include <array>
 #include <bitset>
 #include <boost/container/small_vector.hpp>
@@ -202,48 +201,6 @@ class TreeBuilder {
   std::array<Str, kHashes> recent_keys_;
 };
 
-constexpr string_view kBlanks = " \t\r\n";
-
-bool EndsInsideString(string_view text) {
-  bool is_inside = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') is_inside = !is_inside;
-    if (text[i] == '\\') ++i;
-  }
-  return is_inside;
-}
-
-bool EndsWithValue(string_view text) {
-  return text.find_last_of("\"]}0123456789") == text.size() - 1 || text.ends_with("true") ||
-         text.ends_with("false") || text.ends_with("null");
-}
-
-string_view ProblemInString(const TreeBuilder& builder, string_view after) {
-  const bool is_key = builder.open_kind() == Kind::kObject && !builder.has_key;
-  if (after.empty()) return is_key ? "Expected ':'" : "Unterminated string";
-  if (static_cast<uint8_t>(after[0]) < ' ') return "Line break or control character in a string";
-  return after[0] < 0 ? "Invalid UTF-8; convert the text with text::decode" : "Invalid escape";
-}
-
-// Boost says little more than where it stopped, so the cause is found from what lies around that.
-string_view ProblemAt(TreeBuilder& builder, string_view before, string_view after) {
-  if (EndsInsideString(before)) return ProblemInString(builder, after);
-  before = before.substr(0, before.find_last_not_of(kBlanks) + 1);
-  if (before.empty() && after.empty()) return "Empty input";
-  if (before.empty() && utf8::HasUtf16Mark(after)) {
-    return "UTF-16 text; save it as UTF-8, or convert it with text::decode";
-  }
-  const bool is_in_object = builder.open_kind() == Kind::kObject;
-  if (builder.has_key && before.ends_with('"')) return "Expected ':'";
-  if (!before.empty() && EndsWithValue(before)) {
-    return is_in_object ? "Expected ',' or '}'" : "Expected ',' or ']'";
-  }
-  if (is_in_object && !builder.has_key) return "Expected a key in double quotes";
-  error_code unused;
-  builder.on_null(unused);  // Stands for the value that is missing.
-  return after.empty() ? "Unexpected end of input" : "Unexpected character";
-}
-
 ParsedJson ParseStrictly(Context& cx, string_view text) {
   boost::json::basic_parser<TreeBuilder> parser({.max_depth = kMaxJsonDepth}, cx);
   error_code error;
@@ -251,17 +208,10 @@ ParsedJson ParseStrictly(Context& cx, string_view text) {
   TreeBuilder& builder = parser.handler();
   if (!error && read == text.size()) return {.root = builder.root};
 
-  const string_view before = text.substr(0, read);
-  const string_view problem = !error ? "Unexpected text after the value"
-                              : error == boost::json::error::too_deep ? "Nested over 1000 deep"
-                              : error == boost::json::error::exponent_overflow
-                                  ? "Number out of range"
-                                  : ProblemAt(builder, before, text.substr(read));
-  static_assert(kMaxJsonDepth == 1000);
-  return {.root = builder.root != nullptr ? builder.root : NewInstance<JsonNode>(cx),
-          .problem = problem,
-          .line = static_cast<size_t>(std::ranges::count(before, '\n')) + 1,
-          .column = utf8::CountCharacters(before.substr(before.rfind('\n') + 1)) + 1};
+  const JsonSyntaxError failure =
+      ExplainStop({text, read, builder.open_kind() == Kind::kObject, builder.has_key}, error);
+  if (failure.lacks_value) builder.on_null(error);  // Stands for the value that is missing.
+  return {builder.root != nullptr ? builder.root : NewInstance<JsonNode>(cx), failure};
 }
 
 }  // namespace
@@ -271,7 +221,7 @@ ParsedJson ParseJson(Context& cx, string_view text) {
   constexpr size_t kUsualHeapPerByte = 9;
   const heap::Batch nodes(kUsualHeapPerByte * text.size());
   const ParsedJson parsed = ParseStrictly(cx, text);
-  if (parsed.problem.empty()) return parsed;
+  if (parsed.error.problem.empty()) return parsed;
   // Boost refuses lone surrogates. They are rare, so they are looked for only now.
   const std::string mended = WithoutLoneSurrogates(text);
   return mended == text ? parsed : ParseStrictly(cx, mended);

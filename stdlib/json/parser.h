@@ -3,18 +3,16 @@
 
 #pragma once
 
-#include <cstddef>
 #include <string_view>
 
 #include "stdlib/json/node.h"
+#include "stdlib/json/syntax_errors.h"
 
 namespace fw::stdlib {
 
 struct ParsedJson {
-  JsonNode* root;            // Never null. After a problem, as much as was read.
-  std::string_view problem;  // Empty if there is none.
-  size_t line = 0;           // Of the problem, from 1.
-  size_t column = 0;
+  JsonNode* root;  // Never null. After a problem, as much as was read.
+  JsonSyntaxError error;
 };
 
 ParsedJson ParseJson(Context& cx, std::string_view text);

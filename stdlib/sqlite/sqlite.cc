@@ -6,6 +6,7 @@
 #include "stdlib/Err/result.h"
 #include "stdlib/sqlite/connection.h"
 #include "stdlib/sqlite/memory.h"
+#include "stdlib/typed/rows.h"
 
 namespace fw::stdlib {
 namespace sqlite {
@@ -75,6 +76,10 @@ template <class Work>
   return ResultOf(cx, connection, connection.error);
 }
 
+bool HasSucceeded(Outcome& outcome) {
+  return outcome.ok() && *outcome != nullptr && (*outcome)->code == ErrResult::Code::kOk;
+}
+
 // For a caller that has more to do even if memory runs out.
 Outcome Catching(auto attempt) {
   try {
@@ -102,6 +107,10 @@ Outcome RunScript(Context& cx, Connection& connection, std::string sql) {
   query.parameters.Clear();
   for (const Dyn value : values) {
     if (query.parameters.Add(value)) continue;
+    if (const Type* type = TypeOfDyn(value); type->constant != nullptr) {
+      query.parameters.Add(Dyn::Of(typed::TextOf(value)));
+      continue;
+    }
     connection.error = Misuse(fmt::format("value {} is a {}, which a column cannot hold",
                                           query.parameters.count() + 1, Spell(TypeOfDyn(value))));
     return ResultOf(cx, connection, connection.error);
@@ -197,6 +206,49 @@ ErrResult* Ending(Context& cx, Rows& rows) {
   return cursor.error ? ResultOf(cx, *cursor.connection, cursor.error) : ErrResult::EndOfInput(cx);
 }
 
+ErrResult* Misfit(Context& cx, std::string_view problem) {
+  return ErrResult::Invalid(cx, fmt::format("Cannot read the query's rows: {}", problem));
+}
+
+// Adds the rows to `results`, until that has `most`.
+Outcome Collect(Context& cx, Cursor& cursor, AnyList* results, int32_t most) {
+  typed::RowFiller filler(results->element_type(), cursor.query.columns);
+  if (!filler.problem().empty()) return Misfit(cx, filler.problem());
+  while (results->length < most) {
+    if (cursor.taken == cursor.fetched) {
+      if (Result<> more = FetchMore(cx, cursor); !more.ok()) return more.TakeFault();
+      if (cursor.taken == cursor.fetched) return ResultOf(cx, *cursor.connection, cursor.error);
+    }
+    std::byte* row = filler.Add(results);
+    for (size_t column = 0; column < filler.width(); ++column) {
+      if (filler.Store(row, column, cursor.query.batch.At(cursor.taken++))) continue;
+      return Misfit(cx, fmt::format("row {}: {}", results->length, filler.problem()));
+    }
+  }
+  return ErrResult::Ok(cx);
+}
+
+Outcome Select(Context& cx, Database& database, Str sql, List<Dyn>* values, AnyList* results,
+               int32_t most) {
+  const auto cursor = std::make_unique<Cursor>(*database);  // The worker may not use our stack.
+  const Connection::Lock lock(*cursor->connection);
+  if (!lock.is_held()) return Cancelled();
+  Outcome started = Start(cx, *cursor->connection, cursor->query, sql.view(), values->items());
+  if (!HasSucceeded(started)) return started;
+  cursor->NoteBatch();
+  return Collect(cx, *cursor, results, most);
+}
+
+// The space keeps a digit that follows a hole from numbering its parameter.
+Result<Str> WithParameters(List<Str>* pieces, List<Dyn>* other_values) {
+  if (pieces->length > 1 && other_values->length > 0)
+    return Fail("SQL with holes takes no list of values.\nPut each value in a hole of its own.");
+  std::string sql;
+  for (const Str& piece : pieces->items())
+    sql.append(&piece == pieces->items().data() ? "" : "? ").append(piece.view());
+  return Str::From(sql);
+}
+
 void CloseRows(Rows& rows) { rows->Close(); }
 
 void LeaveRows(Rows& rows) {
@@ -204,10 +256,6 @@ void LeaveRows(Rows& rows) {
   if (cursor.is_closed) return;
   cursor.was_left = cursor.is_fetching || cursor.has_more();
   cursor.Close();
-}
-
-bool HasSucceeded(Outcome& outcome) {
-  return outcome.ok() && *outcome != nullptr && (*outcome)->code == ErrResult::Code::kOk;
 }
 
 // The outermost takes the write lock at once: taking it later can fail without waiting.
@@ -240,6 +288,9 @@ int64_t LastInsertId(Database& database) { return (*database)->last_insert_id();
 
 void DefineSqlite(Module& m) {
   m.Def<sqlite::Open>("open", {"path", "readOnly = false"});
+  m.Def<sqlite::Select>("_select<T>", {"database", "sql", "values", "results", "most"}).objection =
+      typed::WhyNotRow;
+  m.Def<sqlite::WithParameters>("_withParameters", {"pieces", "otherValues"});
   m.Class<sqlite::Database>();
   m.Method<sqlite::Execute>("execute", {"sql", "values = []"});
   m.Method<sqlite::ExecuteScript>("executeScript", {"sql"});

@@ -1,0 +1,93 @@
+#include "stdlib/json/text_buffer.h"
+
+#include <fmt/compile.h>
+
+#include <cmath>
+#include <new>
+
+#include "runtime/base/text_limit.h"
+#include "runtime/base/utf8.h"
+#include "runtime/object/number_text.h"
+#include "stdlib/Err/result.h"
+#include "stdlib/typed/scalars.h"
+
+namespace fw::stdlib {
+
+Result<Str> JsonTextBuffer::Finish(const char* out) {
+  if (failure_ == nullptr) return Str::From({start_, out});
+  if (!path_.empty()) failure_->message += "\nAt: " + path_.substr(path_[0] == '.' ? 1 : 0);
+  return std::move(failure_);
+}
+
+// realloc moves a large block's pages without copying them.
+char* JsonTextBuffer::Grow(char* out, size_t count) {
+  const size_t used = out - start_;
+  CheckTextSize(used + count);
+  const size_t size = 2 * used + count + 4 * kSlack;
+  auto* grown = static_cast<char*>(std::realloc(start_ == first_ ? nullptr : start_, size));
+  if (grown == nullptr) throw std::bad_alloc();
+  if (start_ == first_) std::memcpy(grown, first_, used);
+  start_ = grown;
+  end_ = grown + size;
+  return grown + used;
+}
+
+char* JsonTextBuffer::Escape(char* out, const std::string_view whole) {
+  for (std::string_view text = whole; !text.empty();) {
+    if (text.size() >= 8 && IsPlain(Read<uint64_t>(text.data()))) {
+      out = Put(out, text.substr(0, 8));
+      text.remove_prefix(8);
+    } else if (text[0] >= ' ' && text[0] != '"' && text[0] != '\\') {
+      *out++ = text[0];
+      text.remove_prefix(1);
+    } else if (const utf8::Decoded character = utf8::Decode(text); character.valid) {
+      out = Special(Room(out, text.size()), character.code);
+      text.remove_prefix(character.size);
+    } else {
+      RefuseValue(
+          Fail("JSON cannot hold {}: byte {} is not UTF-8.\n"
+               "Convert the text with text::decode, or encode bytes with text::toBase64.",
+               Excerpt(whole), whole.size() - text.size()));
+      break;
+    }
+  }
+  return Put(out, "\"");
+}
+
+char* JsonTextBuffer::Special(char* out, char32_t code) {
+  switch (code) {
+    case '"': return Put(out, "\\\"");
+    case '\\': return Put(out, "\\\\");
+    case '\n': return Put(out, "\\n");
+    case '\r': return Put(out, "\\r");
+    case '\t': return Put(out, "\\t");
+    default:
+      if (code >= ' ') return out + utf8::Encode(code, out);
+      return fmt::format_to(out, FMT_COMPILE("\\u{:04x}"), uint32_t{code});
+  }
+}
+
+template <class T>
+char* JsonTextBuffer::AnyDecimal(char* out, T value) {
+  if (!std::isfinite(value))
+    RefuseValue(Fail("JSON cannot hold the number {}.", NumberText(value).view()));
+  return fmt::format_to(out, FMT_COMPILE("{}"), value);
+}
+
+char* JsonTextBuffer::Decimal(char* out, double value) { return AnyDecimal(out, value); }
+char* JsonTextBuffer::Decimal(char* out, float value) { return AnyDecimal(out, value); }
+
+void JsonTextBuffer::RefuseValue(FaultPtr failure) {
+  failure_ = std::move(failure);
+  has_path_ = true;
+}
+
+void JsonTextBuffer::AddToPath(std::string_view key) {
+  if (has_path_) path_.insert(0, typed::PathStep(key));
+}
+
+void JsonTextBuffer::AddToPath(size_t index) {
+  if (has_path_) path_.insert(0, fmt::format("[{}]", index));
+}
+
+}  // namespace fw::stdlib
