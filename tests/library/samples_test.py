@@ -121,6 +121,63 @@ class Samples(ScriptTest):
         (self.folder / "slow").write_text("late")
         self.assertEqual(self.finish(counter).output.split()[-5:], "1 lines 1 words slow".split())
 
+    def test_interpreter(self) -> None:
+        self.assertEqual(self.outcome("interpreter"), Outcome(0, "6765\n42\n6\n"))
+
+    def test_interpreter_names_the_line_of_a_mistake(self) -> None:
+        for program, problem in {
+            "print (1": "expected ), but found the end",
+            "x = 1 +": "expected a name, but found the end",
+            "while 1 { @ }": "expected a name, but found @",
+            "print x": "x has no value",
+            "print 1 / (2 - 2)": "division by zero",
+            "print f()": "there is no function f",
+            "def f(a, b) { } print f(1)": "f takes (a, b)",
+            "def f() { return f() } print f()": "the calls are too deep",
+        }.items():
+            self.assertEqual(self.outcome("interpreter", self.write("bad", f"# A\r\n{program}")),
+                             Outcome(1, "", f"Error: line 2: {problem}\n"))
+
+    def plan(self, *command: str) -> list[str]:
+        return [*map(" ".join, self.rows("route_planner", SAMPLES / "data/network.csv", *command))]
+
+    def test_route_planner(self) -> None:
+        self.assertEqual(self.plan("fastest", "harbour", "airport"), [
+            "walk Harbour to Market 6 min", "Red line Market to Stadium 11 min",
+            "Blue line Stadium to Airport 12 min", "37 min, 2 changes, fare 7.00"])
+        self.assertEqual(self.plan("simplest", "Airport", "Harbour"),
+                         ["bus 12 Airport to Harbour 1 h 10", "1 h 10, 0 changes, fare 3.00"])
+        self.assertEqual(self.plan("cheapest", "Harbour", "Museum"),
+                         ["walk Harbour to Museum 26 min", "26 min, 0 changes, fare 0.00"])
+        self.assertEqual(self.plan("within", "Harbour", "14"),
+                         ["0 min Harbour", "6 min Market", "14 min Central"])
+        self.assertEqual(self.plan("zones")[1:], ["2: Lighthouse, Village"])
+
+    def test_route_planner_refuses_what_it_cannot_plan(self) -> None:
+        network = SAMPLES / "data/network.csv"
+        self.write("bad.csv", "from,to,mode,name,minutes,cents\na,b,walk,,-1,0\n")
+        for *arguments, problem in [
+            (network, "fastest", "Harbour", "Village", "Nothing goes from Harbour to Village"),
+            (network, "fastest", "Harbour", "Moon", "There is no stop Moon"),
+            ("bad.csv", "zones", "-1 is out of range (Details: bad.csv, line 2)"),
+        ]:
+            self.assertEqual(self.outcome("route_planner", *arguments),
+                             Outcome(1, "", f"Error: {problem}\n"))
+
+    def test_invoice_report(self) -> None:
+        lines = [*map(" ".join, self.rows("invoice_report"))]
+        self.assertEqual(lines[0], "2024-04-15: 4 invoices, 4,473.32 billed, 3,176.12 owed")
+        for line in ["Kite & Co 2 1,407.42 110.22", "A-102 Zürich Gliders 40 2,918.90",
+                     "Kite 45 1,004.50", "5% 142.02 7.10"]:
+            self.assertIn(line, lines)
+        self.assertIn(["Overdue:", "none"],
+                      self.rows("invoice_report", SAMPLES / "data/invoices.csv", "2024-02-09"))
+
+    def test_invoice_report_names_a_bad_cell(self) -> None:
+        self.write("bad.csv", (SAMPLES / "data/invoices.csv").read_text().replace("1.99", "1.999"))
+        self.assertEqual(self.outcome("invoice_report", "bad.csv"), Outcome(
+            1, "", 'Error: Not an amount: "1.999" (Details: bad.csv, line 3)\n'))
+
     def test_the_speed_sweep_runs_every_case(self) -> None:
         scripts = [path.absolute() for path in Path("tests/bench/sweep").glob("*.fw")
                    if path.stem != "measure"]
