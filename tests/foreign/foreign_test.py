@@ -80,7 +80,7 @@ class Calls(ScriptTest):
         self.assertEqual(self.flowwing(*sample, "unpack", "b", "c").status, 0)
         self.assertEqual((self.folder / "c").read_bytes(), original)
         self.assertEqual(self.flowwing(*sample, "unpack", "a", "d"),
-                         Outcome(1, "", "Cannot unpack a: data error\n"))
+                         Outcome(1, "", "Error: Cannot unpack a: data error\n"))
 
 
 if __name__ == "__main__":
