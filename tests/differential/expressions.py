@@ -15,7 +15,7 @@ from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, DYNS, INT, INT8, INT64, I
 
 COMPARISONS = ["==", "!=", "<", "<=", ">", ">="]
 OVERFLOWING = ["+", "+", "+", "-", "-", "*", "*"]
-OPERATORS = [*OVERFLOWING, "&", "|", "^", "<<", ">>"]
+OPERATORS = [*OVERFLOWING, "&", "|", "^", "<<", ">>", ">>>"]
 CONVERSIONS = {INT8: "Int8", INT: "Int32", INT64: "Int64", DECI32: "Decimal32", DECI: "Decimal"}
 
 

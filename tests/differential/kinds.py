@@ -12,6 +12,9 @@ class Shape(Enum):
     RECORD = auto()
     INSTANCE = auto()
     FUNCTION = auto()
+    OPTIONAL = auto()
+    VARIANT = auto()
+    RESULT = auto()
 
 
 class Type:
@@ -23,10 +26,10 @@ class Type:
         self.shape = shape
         self.parts = parts
         self.length = length
-        self.other = other or self  # A map's key, or a function's result.
+        self.other = other or self  # A map's key, a function's result, or an optional's value.
         self.literals = literals
         self.holds: set[Type] = {self}  # What indexing and field access can reach.
-        if shape is not Shape.FUNCTION:
+        if shape not in (Shape.FUNCTION, Shape.VARIANT):
             self.holds.update(*(part.holds for part in parts))
 
 
@@ -43,15 +46,19 @@ def map_of(key: Type, value: Type) -> Type:
     return Type(f"[{key.name}: {value.name}]", Shape.MAP, [value], other=key)
 
 
+def optional_of(value: Type) -> Type:
+    return Type(f"{value.name}?", Shape.OPTIONAL, other=value)
+
+
 def function_of(parameters: Sequence[Type], result: Type) -> Type:
     name = f"[({', '.join(each.name for each in parameters)}) -> {result.name}]"
     return Type(name, Shape.FUNCTION, parameters, other=result)
 
 
 SMALL = "0 0 1 1 2 3 4 5 7 8 10 16 31 32 33 63 64 100 127 -1 -1 -2 -3 -7 -8 -128".split()
-LARGE = ("128 255 256 1000 65535 65536 46341 1000003 16777217 1073741824 2147483646 2147483647 "
-         "-129 -256 -65536 -1073741824 -2147483647 -2147483648").split()
-HUGE = ("2147483648 4294967295 4294967296 4294967297 1099511628211 9007199254740993 "
+LARGE = ("128 255 256 1000 65535 0xff_ff 65536 46341 1_000_003 16777217 1073741824 2147483646 "
+         "2147483647 -129 -256 -65536 -1073741824 -2147483647 -2147483648").split()
+HUGE = ("2147483648 4294967295 4294967296 4294967297 1_099_511_628_211 9007199254740993 "
         "4611686018427387904 9223372036854775806 9223372036854775807 -2147483649 -4294967296 "
         "-9223372036854775807 -9223372036854775808").split()
 FRACTIONS = ("0.0 -0.0 1.0 -1.0 0.5 2.0 0.1 -2.5 3.0 127.9 -128.5 1e-7 16777216.0 2147483647.0 "
@@ -71,6 +78,8 @@ STR = Type("str", literals=['""', '"a"', '"b"', '"ab"', '"12"', '"wing"', '"é"'
 DYN_INTEGER = Type("dyn", literals=SMALL + LARGE + HUGE)
 NUMBER = Type("dyn", literals=SMALL + HUGE + FRACTIONS + ["1.5f"])
 ANYTHING = Type("dyn", literals=["true", "'c'", '""', '"a"', "0", "300", "2.5"])
+
+RESULT = Type("Err::Result", Shape.RESULT)
 
 INTEGERS = [INT8, INT, INT64]
 NUMBERS = [*INTEGERS, DECI32, DECI]

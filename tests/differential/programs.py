@@ -1,24 +1,16 @@
 """Writes a whole program from a seed: types, globals, functions, classes and a main loop."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from context import Frame, Function, Variable
-from kinds import INT, INT64, PRIMITIVES, STR, Shape, Type, array_of, function_of, list_of, map_of
-from statements import LONG_ARRAY, LONGEST_TEXT, Lines, Statements, braces, declared
+from generic_expressions import CASES
+from generic_statements import GenericStatements
+from kinds import (DYNS, INT, INT64, PRIMITIVES, RESULT, STR, Shape, Type, array_of, function_of,
+                   list_of, map_of, optional_of)
+from prelude import PRELUDE
+from statements import LONG_ARRAY, Lines, braces, declared
 
-PRELUDE = {
-    "math": "bring math",
-    "sys": "bring sys",
-    "task": "bring task",
-    "text": "bring text",
-    "box": "fun box(value: dyn) -> dyn { return value }",
-    "tame": ("fun tame(n: dyn) -> dyn "
-             "{ if n > 3000000000 || n < -3000000000 { return n * 0.5 } return n }"),
-    "clip": (f"fun clip(s: str) -> str {{ if text::length(s) > {LONGEST_TEXT} "
-             "{ return text::slice(s, 3, 12) } return s }"),
-    "digest": ("fun digest(s: str) -> int { var h := 0 "
-               "for var c in s { h = Int32(h * 31 + Int32(c)) } return h }"),
-}
 BASE_MEMBERS = ["var next: Base",
                 "init(first: int) -> nthg { self.f0 = first }",
                 "fun nullIf(is_due: bool) -> Base { return is_due ? null : self }"]
@@ -34,7 +26,16 @@ def spelled(results: list[Type]) -> str:
     return ", ".join(each.name for each in results) or "nthg"
 
 
-class Writer(Statements):
+def record_body(types: list[str]) -> str:
+    return f"{{ {', '.join(f'f{i}: {name}' for i, name in enumerate(types))} }}"
+
+
+def variant_body(types: list[str]) -> str:
+    return " | ".join(name + (f"({', '.join(f'f{i}: {types[i]}' for i in fields)})" * bool(fields))
+                      for name, fields in CASES.items())
+
+
+class Writer(GenericStatements):
     def __init__(self, seed: int):
         super().__init__(seed)
         self.budget = 60 if self.is_hot else 600  # For one iteration of the main loop.
@@ -53,29 +54,49 @@ class Writer(Statements):
                 lines += self.declare(kind)
         for _ in range(self.between(0, 3)):
             lines += self.function()
+        if self.chance(self.variety * 2):
+            lines += self.fallible_function()
         lines += self.class_declarations()
         lines += self.main()
         prelude = [line for name, line in PRELUDE.items() if name in self.needs]
-        return Program("\n".join([*prelude, *lines, ""]), self.is_hot, self.has_hot_loop)
+        source = "\n".join([*prelude, *self.local_types, *lines, ""])
+        return Program(source, self.is_hot, self.has_hot_loop)
 
     def choose_types(self) -> Lines:
         lines = []
         elements = list(self.primitives)
+        if self.chance(self.variety * 3):
+            parts = [self.pick(self.primitives) for _ in range(3)]
+            elements.append(Type("Choice", Shape.VARIANT, parts))
+            lines += self.type_declaration("Choice", parts, variant_body)
+        if self.chance(self.variety * 3):
+            elements.append(optional_of(self.pick([each for each in elements if each not in DYNS])))
+        self.types = list(elements)
         if self.chance(0.25):
-            record = Type("Record", Shape.RECORD, self.fields(self.primitives))
-            fields = ", ".join(f"f{i}: {each.name}" for i, each in enumerate(record.parts))
-            lines.append(f"type Record = {{ {fields} }}")
+            record = Type("Record", Shape.RECORD, self.fields(elements))
+            lines += self.type_declaration("Record", record.parts, record_body)
             elements += [record] * 3
             self.types.append(record)
         if self.chance(0.3):
             self.classes = ["Base", "Left", "Right"]
             self.members = {name: [] for name in self.classes}
-            self.instance = Type("Base", Shape.INSTANCE, [INT, *self.fields(self.primitives)])
+            fields = self.fields([each for each in elements if each.shape is not Shape.RECORD])
+            self.instance = Type("Base", Shape.INSTANCE, [INT, *fields])
             elements += [self.instance] * 2
             self.types += [self.instance] * 2
         for _ in range(self.between(0, 2)):
             self.types += self.container(self.pick(elements))
         return lines
+
+    def type_declaration(self, name: str, parts: Sequence[Type],
+                         body: Callable[[list[str]], str]) -> Lines:
+        """A plain type, or an alias of a generic one."""
+        names = [each.name for each in parts]
+        if not self.chance(self.variety * 2):
+            return [f"type {name} = {body(names)}"]
+        parameters = [f"T{i}" for i in range(len(parts))]
+        return [f"type Any{name}<{', '.join(parameters)}> = {body(parameters)}",
+                f"type {name} = Any{name}<{', '.join(names)}>"]
 
     def fields(self, kinds: list[Type]) -> list[Type]:
         fields = [self.pick(kinds) for _ in range(self.between(1, 3))]
@@ -125,6 +146,13 @@ class Writer(Statements):
                 function.parameters.insert(0, Variable("depth", INT, is_writable=False, below=4))
             lines = self.definition(function)
         self.functions.append(function)
+        return lines
+
+    def fallible_function(self) -> Lines:
+        function = self.signature()
+        function.results = [self.pick(self.primitives), RESULT]
+        lines = self.definition(function)
+        self.fallible.append(function)
         return lines
 
     def definition(self, function: Function) -> Lines:

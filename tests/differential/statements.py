@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from context import VALUE_COST, Variable
 from expressions import COMPARISONS, CONVERSIONS, OPERATORS, OVERFLOWING, Expressions, at_run_time
@@ -28,8 +29,10 @@ class Statements(Expressions):
     def __init__(self, seed: int):
         super().__init__(seed)
         # Leaving kinds of statement out makes the others meet more often.
-        self.simple = [*ALWAYS, *self.some(SIMPLE, 0.6)]
-        self.compound = [Statements.branch, *self.some(COMPOUND, 0.6)]
+        self.simple: list[Callable[[], Lines]] = [
+            partial(each, self) for each in [*ALWAYS, *self.some(SIMPLE, 0.6)]]
+        self.compound: list[Callable[[], Lines]] = [
+            partial(each, self) for each in [Statements.branch, *self.some(COMPOUND, 0.6)]]
         self.nesting = 0
 
     def statements(self, count: int) -> Lines:
@@ -38,7 +41,7 @@ class Statements(Expressions):
         for _ in range(count):
             is_compound = self.chance(0.5 / self.nesting**1.5) and self.affords(12)
             self.spend(1)
-            lines += self.pick(self.compound if is_compound else self.simple)(self) or self.assign()
+            lines += self.pick(self.compound if is_compound else self.simple)() or self.assign()
         self.nesting -= 1
         return lines
 
@@ -239,7 +242,8 @@ class Statements(Expressions):
         counter = Variable(self.fresh("i"), INT, is_writable=False, below=trips)
         last = self.pick([str(trips - 1)] * 2 + [f"{self.value(INT, 0)} % {trips}"])
         span = self.pick([f"0 to {last}"] * 4 + [f"{last} to 0 : -1", f"0 to {last} : 2",
-                                                 f"{trips - 1} to 1 : -3"])
+                                                 f"{trips - 1} to 1 : -3", f"0 to < {trips}",
+                                                 f"0 to < {last} : 2", f"{last} to < -1 : -1"])
         return self.block(f"for var {declared(counter)} = {span}", counter, trips=trips)
 
     def count_to_limit(self) -> Lines:
@@ -249,13 +253,15 @@ class Statements(Expressions):
         edge = LIMITS[kind] - 1 if step > 0 else -LIMITS[kind]
         start, bound = edge - step * self.between(1, 3), edge - step * self.between(0, 1)
         head = f"for var {declared(counter)} = {start} to {bound} : {step}"
+        if self.chance(0.3):
+            head = head.replace(" to ", " to < ")
         return self.block(head, counter, trips=4) if step == 1 else self.fuelled(head, counter)
 
     def count_wildly(self) -> Lines:
         counter = Variable(self.fresh("i"), self.pick([INT, INT, INT64, DYN_INTEGER]))
         start, bound, step = (self.value(counter.type, 1) for _ in range(3))
-        step = self.pick(["", "", " : -1", f" : {step}"])
-        return self.fuelled(f"for var {declared(counter)} = {start} to {bound}{step}", counter)
+        step, to = self.pick(["", "", " : -1", f" : {step}"]), self.pick(["to", "to", "to <"])
+        return self.fuelled(f"for var {declared(counter)} = {start} {to} {bound}{step}", counter)
 
     def repeat(self) -> Lines:
         if self.chance(0.5):
