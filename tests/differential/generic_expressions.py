@@ -11,7 +11,8 @@ from kinds import (ANYTHING, BOOL, CHAR, DECI, DECI32, DYNS, INT, INT8, INT64, I
                    RESULT, STR, Shape, Type)
 from statements import Statements
 
-CASES = {"Nil": [], "One": [0], "Two": [1, 2], "Off": []}  # Which of a variant's parts each holds.
+# Which of a variant's parts each case holds.
+CASES: dict[str, list[int]] = {"Nil": [], "One": [0], "Two": [1, 2], "Off": []}
 ORDERED = [*NUMBERS, CHAR, STR]
 SPECIFIERS = {**dict.fromkeys(INTEGERS, [":5", ":<4", ":03d", ":x", ":+", ":.1f"]),
               **dict.fromkeys([DECI32, DECI], [":.2f", ":10.3e", ":g", ":>8"]),
@@ -19,6 +20,8 @@ SPECIFIERS = {**dict.fromkeys(INTEGERS, [":5", ":<4", ":03d", ":x", ":+", ":.1f"
 STRING_METHODS = ["trim()", "toUpper()", "reverse()", "slice(1, 9)", 'replace("a", "bc")',
                   'split("e").join("+")', "padLeft(5)", "repeat(2)"]
 CLOSURE_COST = 4
+
+Detour = Callable[[Type, int], str]
 
 
 class GenericExpressions(Statements):
@@ -35,17 +38,18 @@ class GenericExpressions(Statements):
             return self.pick(self.detours(wanted))(wanted, depth - 1)
         return super().value(wanted, depth)
 
-    def detours(self, wanted: Type) -> list[Callable[[Type, int], str]]:
-        found = [self.through_function, self.through_class, self.through_type, self.through_closure,
-                 self.fallback]
+    def detours(self, wanted: Type) -> list[Detour]:
+        found: list[Detour] = [self.through_function, self.through_class, self.through_type,
+                               self.through_closure, self.fallback]
         if wanted not in DYNS and wanted.shape is not Shape.OPTIONAL:
             found += [self.through_optional, self.through_optional, self.through_dyn]
         if wanted in ORDERED:
             found.append(self.through_list)
         if wanted.shape is Shape.LIST:
             found += [self.derived_list] * 4
-        return found + {INT: [self.distance], STR: [self.interpolation] * 5,
-                        BOOL: [self.type_test, self.content_test] * 3}.get(wanted, [])
+        special: dict[Type, list[Detour]] = {INT: [self.distance], STR: [self.interpolation] * 5,
+                                             BOOL: [self.type_test, self.content_test] * 3}
+        return found + special.get(wanted, [])
 
     def literal(self, wanted: Type, depth: int = 0) -> str:
         if wanted.shape is Shape.OPTIONAL:
@@ -180,7 +184,8 @@ class GenericExpressions(Statements):
         if kind.shape is Shape.INSTANCE:
             return f"({self.exact(kind, depth)} is {self.pick(self.classes)})"
         tested = self.pick([kind, self.printable()])
-        tested = tested.other if tested.shape is Shape.OPTIONAL else tested
+        if "?" in tested.name:  # After `is`, it would start a conditional.
+            tested = INT
         return f"({self.helper('box')}({self.exact(kind, depth)}) is {tested.name})"
 
     def content_test(self, _: Type, depth: int) -> str:

@@ -39,7 +39,7 @@ def scopes(line: str) -> list[tuple[str, str]]:
             break
         found, rule, key = min(hits, key=lambda hit: hit[0].start())
         names[at:found.end()] = [stack[-1].get("name", "")] * (found.end() - at)
-        captures = rule.get(f"{key}Captures") or rule.get("captures", {})
+        captures = rule.get(f"{key}Captures", rule.get("captures", {}))
         for group, named in [("0", rule), *captures.items()]:
             start, end = found.span(int(group))
             names[start:end] = [named.get("name", "")] * (end - start)
