@@ -168,6 +168,25 @@ class Format(CommandTest):
     def test_standard_input(self) -> None:
         self.assertEqual(self.flowwing("fmt", "-", stdin="f( 1 )"), Outcome(0, "f(1)\n"))
 
+    def test_generics_variants_optionals_and_holes(self) -> None:
+        for messy, tidy in {
+            "fun id<T,U=int>( x:T? )->T=>x": "fun id<T, U = int>(x: T?) -> T => x",
+            "var b:Box<Box< int >> =new Box<Box<int>>( )":
+                "var b: Box<Box<int>> = new Box<Box<int>>()",
+            "type Tree<T> =Leaf|Node( item:T )": "type Tree<T> = Leaf | Node(item: T)",
+            "type Row={type:str=\"a\",tags:int?[]}": 'type Row = {type: str = "a", tags: int?[]}',
+            "f(a??b,c>>>1_000,a<b,x  is  int?1:2)":
+                "f(a ?? b, c >>> 1_000, a < b, x is int ? 1 : 2)",
+            "for var i:=0 to<n{f(fun(a)=>g(a)or 0)}":
+                "for var i := 0 to < n { f(fun(a) => g(a) or 0) }",
+            'f( $"a  {{ {n:>4}  {m["k"]}",$`{ {x: 1} }` )':
+                'f($"a  {{ {n:>4}  {m["k"]}", $`{ {x: 1} }`)',
+        }.items():
+            for source in [messy, tidy]:
+                with self.subTest(source):
+                    self.assertEqual(self.flowwing("fmt", "-", stdin=source),
+                                     Outcome(0, tidy + "\n"))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -24,12 +24,20 @@ fun show(label: str) {
   println("😀", label, square.area(), lable)
 }
 """
+GENERIC = """type Shape = Circle(radius: deci) | Empty
+/; The greater of two.
+fun larger<T>(a: T, b: T) -> T => a > b ? a : b
+class Box<T> { var held: T }
+var box, label := new Box<int>(), "a"
+println(Shape.Circle(1), larger(1, 2), box.held, label.trim(), $"é {label:>4}")
+println(larger(box, box))
+"""
 
 
 class WithNeovim(ScriptTest):
-    def drive(self, *steps: list[object]) -> list[Any]:
+    def drive(self, *steps: list[object], main: str = MAIN) -> list[Any]:
         self.write("my project/shapes-module.fw", LIBRARY)
-        self.write("my project/main.fw", MAIN)
+        self.write("my project/main.fw", main)
         self.write("steps.json", json.dumps(steps))
         client = os.path.abspath("tests/tools/lsp_client.lua")
         editor = subprocess.run(
@@ -61,12 +69,41 @@ class WithNeovim(ScriptTest):
 
     def test_completion_in_unfinished_lines(self) -> None:
         wanted = {"square.": ["area", "side"], "println(1 + la": ["label"], "shapes::": ["Square"],
-                  "if text::pad": ["padLeft", "padRight"], "[1].re": ["removeAt", "reverse"],
+                  "if text::pad": ["padLeft", "padRight"],
+                  "[1].re": ["reduce", "removeAt", "reverse"],
                   "var r := {a: [square.s": ["side"], "whi": ["while"], "/; squ": [], '"squ': []}
         steps: list[list[object]] = []
         for line in wanted:
             steps += [["edit", 4, line], ["ask", "completion", 4, len(line)]]
         offered = [[item["label"] for item in items] for items in self.drive(*steps)[1::2]]
+        self.assertEqual(dict(zip(wanted, offered)), wanted)
+
+    def ask_about(self, method: str, *words: str) -> list[Any]:
+        line = GENERIC.splitlines()[5].encode()
+        return self.drive(*(["ask", method, 5, line.index(word.encode())] for word in words),
+                          main=GENERIC)
+
+    def test_hover_on_cases_generics_string_methods_and_holes(self) -> None:
+        hovers = self.ask_about("hover", "Circle", "larger", "held", "trim", "label:")
+        self.assertEqual([hover and hover["contents"]["value"] for hover in hovers], [
+            "Shape.Circle(radius: deci)", "fun larger<T>(a: T, b: T) -> T\n\nThe greater of two.",
+            "held: int", "fun trim(s: str) -> str", "var label: str"])
+
+    def test_definition_of_cases_generics_and_names_in_holes(self) -> None:
+        places = self.ask_about("definition", "Circle", "larger", "held", "label:")
+        starts = [place and place["range"]["start"] for place in places]
+        self.assertEqual([start and (start["line"], start["character"]) for start in starts],
+                         [(0, 13), (2, 4), (3, 19), (4, 9)])
+
+    def test_completion_of_cases_generics_string_methods_and_holes(self) -> None:
+        wanted = {"Shape.": ["Circle", "Empty"], "larg": ["larger"], "box.": ["held"],
+                  "label.trimS": ["trimStart"], "f([1].sortByK": ["sortByKey"],
+                  'println($"a {lab': ["label"], 'println($"{box.h': ["held"], 'println($"lab': []}
+        steps: list[list[object]] = []
+        for line in wanted:
+            steps += [["edit", 6, line], ["ask", "completion", 6, len(line)]]
+        offered = [[item["label"] for item in items]
+                   for items in self.drive(*steps, main=GENERIC)[1::2]]
         self.assertEqual(dict(zip(wanted, offered)), wanted)
 
     def test_formatting(self) -> None:

@@ -42,6 +42,37 @@ class Piped(ScriptTest):
             "array.getAt(10).nextSibling = array.getAt(21)", "look()")
         self.assertEqual(outcome, Outcome(0, "100050\n90060\n"))
 
+    def test_a_generic_takes_new_types_in_later_entries(self) -> None:
+        for mode in ["--no-jit", "--jit-eager"]:
+            self.assertEqual(self.enter(
+                "fun twice<T>(value: T) -> T[] => [value, value]", "twice(1)",
+                "class Box<T> { var held: T init(held: T) { self.held = held } }",
+                "type Point = {x: int}", "var point: Point = {x: 2}", "twice(point)",
+                "var box := new Box(twice('c'))", "box.held", ":type box", "(new Box(point)).held",
+                "twice(3).map(fun(n) => n / 2)", mode=mode),
+                Outcome(0, "[ 1, 1 ]\n[ { x: 2 }, { x: 2 } ]\n[ 'c', 'c' ]\nBox<char[]>\n"
+                           "{ x: 2 }\n[ 1.5, 1.5 ]\n"))
+
+    def test_a_failed_instantiation_leaves_nothing_behind(self) -> None:
+        for generic, call in [("fun half<T>(n: T) -> T => n // 2", "half({})"),
+                              ("class Half<T> { var n: T init(n: T) { self.n = n // 2 } }",
+                               "(new Half({})).n")]:
+            outcome = self.enter(generic, *map(call.format, ['"a"', 8, '"a"', "6l"]))
+            self.assertEqual(outcome.output, "4\n3\n")
+            self.assertEqual(outcome.errors.count("error[InvalidBinaryOperationWithTypes]"), 2)
+
+    def test_variants_and_optionals_are_echoed(self) -> None:
+        self.assertEqual(self.enter(
+            "type Shape = Circle(radius: deci) | Named(name: str) | Empty", "Shape.Circle(2)",
+            '[Shape.Named("a"), Shape.Empty]', "var name: str?", "name", 'name = "Al"', "name",
+            '$"{name}!"', ":type name", '["a": 1].get("b") ?? 7', '"x".parseInt() or 0'),
+            Outcome(0, 'Circle(2)\n[ Named("a"), Empty ]\nnull\n"Al"\n"Al!"\nstr?\n7\n0\n'))
+
+    def test_an_entry_goes_on_after_an_arrow_or_a_bar(self) -> None:
+        self.assertEqual(self.enter("type Light = Red |", "Green", "fun go() -> Light =>",
+                                    "Light.Green", "$`{go()}", "{1 + 1}`.lines()"),
+                         Outcome(0, '[ "Green", "2" ]\n'))
+
     def test_deep_nesting(self) -> None:
         outcome = self.enter(*(f"{'(' * depth}1{')' * depth}" for depth in [100_000, 2000]))
         self.assertEqual(outcome[:2], (1, "1\n"))
