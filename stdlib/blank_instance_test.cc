@@ -51,10 +51,12 @@ class Script {
 
   // Returns the name of a variable that holds its type's default, or else blank instances.
   std::string Argument(const Parameter& parameter, bool is_blank) {
+    if (parameter.type == "Template") return R"($"{1}")";
     std::string value = parameter.name == "host" ? R"( = "127.0.0.1")" : "";
     std::string type;
     std::string brackets;
-    if (RE2::FullMatch(parameter.type, R"(((?:\w+::)?[A-Z]\w+)(\[\])?)", &type, &brackets)) {
+    if (RE2::FullMatch(parameter.type, R"(((?:\w+::)?[A-Z]\w+(?:<.*>)?)(\[\])?)", &type,
+                       &brackets)) {
       const std::string instance = is_blank ? Blank(type) : "null";
       value = " = " + (brackets.empty() ? instance : "[" + instance + "]");
       takes_instance_ = true;
@@ -71,7 +73,8 @@ class Script {
     for (re2::StringPiece rest = text_; RE2::FindAndConsume(&rest, R"((\w+)::)", &name);) {
       modules.insert(name);
     }
-    return fmt::format("bring {}\n{}{}\n", fmt::join(modules, "\nbring "), text_, statement);
+    return fmt::format("bring {}\ntype item = {{n: int}}\n{}{}\n", fmt::join(modules, "\nbring "),
+                       text_, statement);
   }
 
  private:
@@ -87,15 +90,16 @@ class Script {
 };
 
 // The scripts that use `declaration` with a blank receiver, and with blank or null arguments.
-std::set<std::string> ScriptsFor(std::string_view module, const std::string& declaration) {
+std::set<std::string> ScriptsFor(std::string_view module, std::string declaration) {
+  RE2::GlobalReplace(&declaration, R"(\b[A-Z]\b)", "item");  // Every type parameter.
   std::string owner;
   std::string name;
   std::string parameters;
-  if (!RE2::PartialMatch(declaration, R"(^(?:([A-Z]\w*)\.)?(\w+)\((.*)\) -> )", &owner, &name,
-                         &parameters)) {
+  if (!RE2::PartialMatch(declaration, R"(^(?:([A-Z][\w<>]*)\.)?([\w<>, ]+)\((.*)\) -> )", &owner,
+                         &name, &parameters)) {
     return {};
   }
-  if (name == "_next" || name == "_items") {
+  if (name == "_next" || name == "_items" || name == "_keys") {
     Script script(module);
     return {script.EndingWith("for var item in " + script.Blank(owner) + " {}")};
   }

@@ -22,8 +22,9 @@ using Signatures = std::set<std::string>;
 std::string AsDocumented(std::string signature, std::string_view module) {
   RE2::GlobalReplace(&signature, " -> nthg$", "");
   RE2::GlobalReplace(&signature, "\\b" + std::string(module) + "::", "");
-  RE2::Replace(&signature, R"(^(\w+)\.init\()", R"(new \1()");
-  RE2::Replace(&signature, R"(^(list|map)_(\w+)\(self: (T\[\]|\[K: T\])(, )?)", R"(\1.\2()");
+  RE2::Replace(&signature, R"(^(\w+(?:<.*?>)?)\.init\()", R"(new \1()");
+  RE2::Replace(&signature, R"(^(\w+)<[\w, ]*>\.)", R"(\1.)");
+  RE2::Replace(&signature, R"(^(list|map)_(\w+)<.*?>\(self: (T\[\]|\[K: T\])(, )?)", R"(\1.\2()");
   return RE2::PartialMatch(signature, R"(^_[^_]|^\w+\._)") ? "" : signature;
 }
 
@@ -46,7 +47,7 @@ std::map<std::string, Signatures> Documented() {
   std::ifstream page("docs/library.md");
   std::string section;
   for (std::string line, cell, signature; std::getline(page, line);) {
-    if (line.starts_with("## ")) section = line == "## Lists and maps" ? "collections" : &line[3];
+    if (line.starts_with("## ")) section = line == "## Lists and maps" ? "builtin" : &line[3];
     if (!RE2::PartialMatch(line, R"(^\| (`[^|]*))", &cell)) continue;
     for (re2::StringPiece rest = cell; RE2::FindAndConsume(&rest, "`([^`]*)`", &signature);) {
       sections[section].insert(signature);
@@ -87,15 +88,15 @@ std::string Abbreviations(std::string signature) {
   std::string results;
   if (RE2::FullMatch(signature, R"((\w+\.)(\w+): (.*))", &owner, &name, &results))
     return fmt::format("(?:{})?{}(?:: {})?", owner, name, RE2::QuoteMeta(results));
-  RE2::FullMatch(signature, R"((\w+\.)?([\w ]+)\((.*?)\)( -> [^\]]*(?:\[\].*)?)?)", &owner, &name,
+  RE2::FullMatch(signature, R"((\w+\.)?([\w <>]+)\((.*?)\)( -> [^\]]*(?:\[\].*)?)?)", &owner, &name,
                  &parameters, &results);
   std::string pattern;
   std::string parameter;
   std::string type;
   std::string value;
   for (re2::StringPiece rest = parameters;
-       RE2::Consume(&rest, R"(((?:, )?\w+)(: (?:\[.*?\]|[\w\[\]]+))( = [^,]*)?)", &parameter, &type,
-                    &value);) {
+       RE2::Consume(&rest, R"(((?:, )?\w+)(: (?:\[.*?\]|[\w<>\[\]]+))( = [^,]*)?)", &parameter,
+                    &type, &value);) {
     pattern +=
         fmt::format("{}(?:{})?(?:{})?", parameter, RE2::QuoteMeta(type), RE2::QuoteMeta(value));
   }
@@ -107,7 +108,8 @@ TEST(OtherPages, HaveEverySignature) {
     if (!OtherPages().contains(module.name)) continue;
     const std::vector<std::string> spans = CodeSpans(OtherPages().at(module.name));
     for (const std::string& signature : Defined(module)) {
-      if (signature == "new Task()") continue;  // Scripts get one from task::start.
+      if (signature == "new Task()") continue;                 // Scripts get one from task::start.
+      if (signature.starts_with("new AnyChannel(")) continue;  // Only a Channel can send.
       const RE2 pattern(Abbreviations(signature));
       const auto matches = [&](const std::string& span) { return RE2::FullMatch(span, pattern); };
       EXPECT_TRUE(std::ranges::any_of(spans, matches)) << module.name << "::" << signature;

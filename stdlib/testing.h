@@ -12,7 +12,8 @@
 
 namespace fw::stdlib {
 
-// Each is like "half(n: int) -> int", "File.close() -> nthg" or "Info.size: int64".
+// Each is like "half(n: int) -> int", "File.close() -> nthg", "Info.size: int64",
+// "encode<T>(value: T) -> str" or "Set<T>.clear() -> nthg".
 // Reads the source by its indentation, which is the same in every module.
 inline std::vector<std::string> Declarations(const StandardModule& module) {
   Module natives;
@@ -23,9 +24,13 @@ inline std::vector<std::string> Declarations(const StandardModule& module) {
   std::string owner;
   for (std::string line, text; std::getline(source, line);) {
     if (line == "}") owner.clear();
-    if (RE2::PartialMatch(line, R"(^class (\w+))", &text)) owner = text + ".";
+    if (RE2::PartialMatch(line, R"(^class (\w+(?:<.*?>)?))", &text)) {
+      RE2::GlobalReplace(&text, " = [^,>]*", "");  // The defaults of type parameters.
+      owner = text + ".";
+    }
     const std::string start = owner.empty() ? "^" : "^  ";
-    if (RE2::PartialMatch(line, start + R"((?:fun )?(\w+\(.*?\) -> [^{]*?) (?:\{|decl$))", &text) ||
+    const char* function = R"((?:fun )?(\w+(?:<.*?>)?\(.*?\) -> [^{]*?) (?:\{|=>|decl$))";
+    if (RE2::PartialMatch(line, start + function, &text) ||
         RE2::PartialMatch(line, start + R"((?:var|const) (\w+: .*?)(?: =|$))", &text)) {
       found.push_back(owner + text);
     }
