@@ -16,6 +16,7 @@
   X(map, DefineNothing)         \
   X(math, DefineMath)           \
   X(net, DefineNet)             \
+  X(postgres, DefinePostgres)   \
   X(process, DefineProcess)     \
   X(regex, DefineRegex)         \
   X(sqlite, DefineSqlite)       \

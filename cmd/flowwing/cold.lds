@@ -17,6 +17,7 @@ SECTIONS {
     */runtime/jit/*(.text .text.*)
     */stdlib/crypto/*(.text .text.*)
     */stdlib/gzip/*(.text .text.*)
+    */stdlib/postgres/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)
   }
   .cold.rodata ALIGN(CONSTANT(MAXPAGESIZE)) : {

@@ -57,7 +57,8 @@ struct Readiness::Poll {
 
 Readiness::Readiness(int descriptor, To direction)
     : poll_(new Poll{.descriptor = descriptor,
-                     .events = direction == To::kRead ? UV_READABLE : UV_WRITABLE}) {}
+                     .events = (direction != To::kWrite ? UV_READABLE : 0) |
+                               (direction != To::kRead ? UV_WRITABLE : 0)}) {}
 
 Readiness::~Readiness() = default;
 

@@ -52,11 +52,11 @@ Expected<Descriptor> OpenDescriptor(auto open) {
   return Descriptor(number);
 }
 
-// Waits in one direction on one descriptor, leaving its flags as they are. It may live on a task's
-// stack if no other task uses it.
+// Waits on one descriptor, leaving its flags as they are. It may live on a task's stack
+// if no other task uses it.
 class Readiness {
  public:
-  enum class To : bool { kRead, kWrite };
+  enum class To : uint8_t { kRead, kWrite, kReadOrWrite };
 
   Readiness(int descriptor, To direction);
   ~Readiness();

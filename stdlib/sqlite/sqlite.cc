@@ -7,6 +7,7 @@
 #include "stdlib/sqlite/connection.h"
 #include "stdlib/sqlite/memory.h"
 #include "stdlib/typed/rows.h"
+#include "stdlib/typed/sql.h"
 
 namespace fw::stdlib {
 namespace sqlite {
@@ -206,14 +207,10 @@ ErrResult* Ending(Context& cx, Rows& rows) {
   return cursor.error ? ResultOf(cx, *cursor.connection, cursor.error) : ErrResult::EndOfInput(cx);
 }
 
-ErrResult* Misfit(Context& cx, std::string_view problem) {
-  return ErrResult::Invalid(cx, fmt::format("Cannot read the query's rows: {}", problem));
-}
-
 // Adds the rows to `results`, until that has `most`.
 Outcome Collect(Context& cx, Cursor& cursor, AnyList* results, int32_t most) {
   typed::RowFiller filler(results->element_type(), cursor.query.columns);
-  if (!filler.problem().empty()) return Misfit(cx, filler.problem());
+  if (!filler.problem().empty()) return typed::Misfit(cx, filler.problem());
   while (results->length < most) {
     if (cursor.taken == cursor.fetched) {
       if (Result<> more = FetchMore(cx, cursor); !more.ok()) return more.TakeFault();
@@ -222,7 +219,7 @@ Outcome Collect(Context& cx, Cursor& cursor, AnyList* results, int32_t most) {
     std::byte* row = filler.Add(results);
     for (size_t column = 0; column < filler.width(); ++column) {
       if (filler.Store(row, column, cursor.query.batch.At(cursor.taken++))) continue;
-      return Misfit(cx, fmt::format("row {}: {}", results->length, filler.problem()));
+      return typed::Misfit(cx, fmt::format("row {}: {}", results->length, filler.problem()));
     }
   }
   return ErrResult::Ok(cx);
@@ -239,14 +236,8 @@ Outcome Select(Context& cx, Database& database, Str sql, List<Dyn>* values, AnyL
   return Collect(cx, *cursor, results, most);
 }
 
-// The space keeps a digit that follows a hole from numbering its parameter.
 Result<Str> WithParameters(List<Str>* pieces, List<Dyn>* other_values) {
-  if (pieces->length > 1 && other_values->length > 0)
-    return Fail("SQL with holes takes no list of values.\nPut each value in a hole of its own.");
-  std::string sql;
-  for (const Str& piece : pieces->items())
-    sql.append(&piece == pieces->items().data() ? "" : "? ").append(piece.view());
-  return Str::From(sql);
+  return typed::SqlWithParameters(pieces, other_values, "?");
 }
 
 void CloseRows(Rows& rows) { rows->Close(); }

@@ -29,6 +29,8 @@ bool StoreColumnValue(Target target, Dyn value) {
     const Str text = value.str();
     return target.shape->Is(kStr) ? target.Put(text, value) : StoreText(target, text.view());
   }
+  if (value.tag == Tag::kObject)
+    return target.shape->Is(kDyn) ? target.Put(value, value) : target.shape->Is(kNothing);
   if (value.IsDecimal()) return StoreDecimal(target, value.decimal());
   return value.tag == Tag::kBool ? StoreBool(target, value.IsTrue()) : StoreNull(target);
 }

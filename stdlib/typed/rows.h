@@ -23,7 +23,7 @@ class RowFiller {
   // the list changes again.
   std::byte* Add(AnyList* rows) const;
 
-  // As a database gives it: null, a number, a bool or a string. 0 and 1 are bools too.
+  // As a database gives it: null, a number, a bool, a string or a list. 0 and 1 are bools too.
   bool Store(std::byte* row, size_t column, Dyn value);
   // From a format in which all is text.
   bool StoreParsed(std::byte* row, size_t column, std::string_view text) {

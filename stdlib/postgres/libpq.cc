@@ -1,0 +1,28 @@
+#include "stdlib/postgres/libpq.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+namespace fw::stdlib::postgres {
+
+constinit Libpq pq{};
+
+Error LoadLibpq() {
+  if (pq.status != nullptr) return {};
+  const auto missing = [] {
+    return Failure(
+        fmt::format("libpq cannot be loaded; install the package libpq5: {}", dlerror()));
+  };
+  void* library = dlopen("libpq.so.5", RTLD_NOW);
+  if (library == nullptr) return missing();
+  Libpq found{};
+#define FW_FIND(name)                                                              \
+  found.name = reinterpret_cast<decltype(found.name)>(dlsym(library, "PQ" #name)); \
+  if (found.name == nullptr) return missing();
+  FW_LIBPQ(FW_FIND)
+#undef FW_FIND
+  pq = found;
+  return {};
+}
+
+}  // namespace fw::stdlib::postgres
