@@ -6,6 +6,7 @@
   X(Err, DefineErr)             \
   X(builtin, DefineBuiltin)     \
   X(bytes, DefineBytes)         \
+  X(cli, DefineCli)             \
   X(collections, DefineNothing) \
   X(crypto, DefineCrypto)       \
   X(csv, DefineCsv)             \
@@ -25,6 +26,7 @@
   X(test, DefineTest)           \
   X(text, DefineText)           \
   X(time, DefineTime)           \
+  X(toml, DefineToml)           \
   X(vec, DefineVec)             \
   X(vortex, DefineVortex)
 

@@ -15,9 +15,11 @@ SECTIONS {
     *libsodium.a:*(.text .text.*)
     *libabsl_*.a:*(.text .text.*)
     */runtime/jit/*(.text .text.*)
+    */stdlib/cli/*(.text .text.*)
     */stdlib/crypto/*(.text .text.*)
     */stdlib/gzip/*(.text .text.*)
     */stdlib/postgres/*(.text .text.*)
+    */stdlib/toml/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)
   }
   .cold.rodata ALIGN(CONSTANT(MAXPAGESIZE)) : {
@@ -55,4 +57,6 @@ SECTIONS {
 
   /* OpenSSL probes the processor before main, and again when it is first used. */
   /DISCARD/ : { *libcrypto.a:*(.init) }
+  /* CLI11's headers define validators as globals, which `cli` does not use. */
+  /DISCARD/ : { */stdlib/cli/*(.init_array) }
 } INSERT AFTER .bss;

@@ -88,6 +88,17 @@ Span Source::Line(uint32_t line) const {
   return span;
 }
 
+std::string Source::CommentAbove(uint32_t line) const {
+  std::string comment;
+  while (--line > 0) {
+    std::string_view text = Text(Line(line));
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+    if (!text.starts_with("/;")) break;
+    comment.insert(0, std::string(text.substr(text.starts_with("/; ") ? 3 : 2)) + '\n');
+  }
+  return comment;
+}
+
 std::string Source::Place(Span span) const {
   const Position position = PositionOf(span.begin);
   return fmt::format("{}:{}:{}", name_, position.line, position.column);

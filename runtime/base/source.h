@@ -41,6 +41,8 @@ class Source {
   [[nodiscard]] size_t line_count() const { return LineStarts().size(); }
   // Without its line end.
   [[nodiscard]] Span Line(uint32_t line) const;
+  // The text of the `/;` lines just above `line`, each with a line feed.
+  [[nodiscard]] std::string CommentAbove(uint32_t line) const;
 
   // "name:line:column".
   [[nodiscard]] std::string Place(Span span) const;

@@ -74,15 +74,8 @@ std::string Declaration(const Candidate& candidate) {
 
 std::string Comment(const Candidate& candidate) {
   const Source* source = candidate.source;
-  std::string comment;
-  if (source == nullptr) return comment;
-  for (uint32_t line = source->PositionOf(candidate.span.begin).line - 1; line > 0; --line) {
-    std::string_view text = source->Text(source->Line(line));
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    if (!text.starts_with("/;")) break;
-    comment.insert(0, fmt::format("{}\n", text.substr(text.starts_with("/; ") ? 3 : 2)));
-  }
-  return comment;
+  if (source == nullptr) return "";
+  return source->CommentAbove(source->PositionOf(candidate.span.begin).line);
 }
 
 }  // namespace fw::frontend

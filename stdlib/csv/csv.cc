@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "runtime/base/text_limit.h"
 #include "runtime/io/file.h"
 #include "stdlib/csv/parser.h"
+#include "stdlib/csv/table.h"
+#include "stdlib/csv/writing.h"
 #include "stdlib/file/file.h"
 #include "stdlib/file/reading.h"
 
@@ -25,6 +26,7 @@ struct Source {
   io::FileReader file;
   CsvParser parser;
   int64_t last_width = 0;
+  std::optional<CsvTable> table;
 };
 
 using Reader = Handle<Source, "csv::Reader", "csv::open">;
@@ -36,10 +38,6 @@ struct Records : Instance<"csv::Records", "Reader.records"> {
   Traced<Row*> columns;
   Traced<Reader*> rows;
 };
-
-std::string BadSeparator(string_view separator) {
-  return "A CSV separator is one byte, and not a quote or a line end: " + Excerpt(separator);
-}
 
 std::tuple<List<Row*>*, ErrResult*> Parse(Context& cx, string_view text, string_view separator) {
   List<Row*>* rows = NewList<Row*>(cx);
@@ -77,26 +75,51 @@ io::Status ReadMore(io::FileReader& file) {
   return status;
 }
 
-Fallible<Row*> ReadRow(Context& cx, Reader& self) {
-  Source& source = *self;
-  Row* row = NewList<Str>(cx, source.last_width);
-  if (!source.has_opened)
-    return WithResult(row, ErrResult::Failed(cx, "Cannot read. File is not open."));
+// Offers `read(text, is_complete)` more of the file until it needs no more.
+Result<ErrResult*> Feed(Context& cx, Source& source, auto read, auto problem) {
+  if (!source.has_opened) return ErrResult::Failed(cx, "Cannot read. File is not open.");
   io::Status status = io::kOk;
   for (; status.ok() || status == io::kEndOfInput; status = ReadMore(source.file)) {
     string_view text = source.file.input().view();
-    const Step step = source.parser.Next(text, status == io::kEndOfInput, row);
+    const Step step = read(text, status == io::kEndOfInput);
     source.file.input().Consume(source.file.input().size() - text.size());
-    source.last_width = row->length;
-    if (step == Step::kRow) return WithResult(row, ErrResult::Ok(cx));
-    if (step == Step::kEnd) return WithResult(row, ErrResult::EndOfInput(cx));
-    if (step == Step::kMalformed) {
-      return WithResult(row,
-                        ErrResult::Invalid(cx, fmt::format("Invalid CSV in {} at {}", source.path,
-                                                           source.parser.problem())));
-    }
+    if (step == Step::kRow) return ErrResult::Ok(cx);
+    if (step == Step::kEnd) return ErrResult::EndOfInput(cx);
+    if (step == Step::kMalformed)
+      return ErrResult::Invalid(cx, fmt::format("Invalid CSV in {} at {}", source.path, problem()));
   }
-  return WithResult(row, Outcome(cx, status, "Failed to read file", source.path));
+  return Outcome(cx, status, "Failed to read file", source.path);
+}
+
+Fallible<Row*> ReadRow(Context& cx, Reader& self) {
+  Source& source = *self;
+  Row* row = NewList<Str>(cx, source.last_width);
+  const auto read = [&](string_view& text, bool is_complete) {
+    const Step step = source.parser.Next(text, is_complete, row);
+    source.last_width = row->length;
+    return step;
+  };
+  return WithResult(row, Feed(cx, source, read, [&] { return source.parser.problem(); }));
+}
+
+// Adds rows to `results` until that has `most`, or else gives NOT_FOUND at the end. The first call
+// for a type reads the header.
+Result<ErrResult*> ReadTyped(Context& cx, Reader& self, AnyList* results, int32_t most) {
+  Source& source = *self;
+  const auto read = [&](string_view& text, bool is_complete) {
+    if (!source.table || source.table->row_type() != results->element_type())
+      source.table.emplace(results->element_type());
+    return source.table->Read(source.parser, text, is_complete, results, most);
+  };
+  return Feed(cx, source, read, [&] { return source.table->problem(); });
+}
+
+ErrResult* Decode(Context& cx, string_view text, string_view separator, AnyList* results) {
+  if (!IsCsvSeparator(separator)) return ErrResult::Invalid(cx, BadSeparator(separator));
+  CsvParser parser(separator[0]);
+  CsvTable table(results->element_type());
+  if (table.Read(parser, text, true, results, INT64_MAX) == Step::kEnd) return ErrResult::Ok(cx);
+  return ErrResult::Invalid(cx, "Invalid CSV at " + table.problem());
 }
 
 int32_t Line(Reader& self) { return self->parser.row_line(); }
@@ -123,62 +146,13 @@ Result<> EqualNames(Reader& self, int32_t first, int32_t second, string_view nam
   return failure;
 }
 
-// Bare, it would be read as a blank line, a byte order mark or Excel's hint of the separator.
-bool CannotStartLine(string_view field, bool is_alone) {
-  constexpr string_view kMarks[] = {"sep=", "\xEF\xBB\xBF", "\xFF", "\xFE"};
-  const auto starts_it = [&](string_view mark) { return field.starts_with(mark); };
-  return (is_alone && field.empty()) || std::ranges::any_of(kMarks, starts_it);
-}
-
-void AppendRow(std::string& text, const Row* row, char separator) {
-  const auto is_special = [&](char c) {
-    return c == separator || c == '"' || c == '\r' || c == '\n';
-  };
-  for (const Str& field : row->items()) {
-    const bool is_first = &field == row->items().data();
-    if (!is_first) text += separator;
-    if (std::ranges::none_of(field.view(), is_special) &&
-        !(is_first && CannotStartLine(field.view(), row->length == 1))) {
-      text += field.view();
-    } else {
-      text += '"';
-      for (const char c : field.view()) text.append(c == '"' ? 2 : 1, c);
-      text += '"';
-    }
-    CheckTextSize(text.size());
-  }
-}
-
-Result<Str> FormatRow(Row* row, string_view separator) {
-  if (!IsCsvSeparator(separator)) return Fail("{}", BadSeparator(separator));
-  std::string text;
-  AppendRow(text, row, separator[0]);
-  return Str::From(text);
-}
-
-Result<Str> Format(List<Row*>* rows, string_view separator) {
-  if (!IsCsvSeparator(separator)) return Fail("{}", BadSeparator(separator));
-  std::string text;
-  for (const Row* row : rows->items()) {
-    AppendRow(text, row, separator[0]);
-    text += "\r\n";
-  }
-  return Str::From(text);
-}
-
-// A spreadsheet would run a cell that starts with one of these as a formula.
-Str AsText(Str field) {
-  if (field.view().substr(0, 1).find_first_of("=+-@\t\r") == string_view::npos) return field;
-  return Str::Join(std::array{Str::From("'"), field});
-}
-
 }  // namespace
 
 void DefineCsv(Module& m) {
   m.Def<Parse>("parse", {"input", "separator = \",\""});
-  m.Def<Format>("format", {"rows", "separator = \",\""});
-  m.Def<FormatRow>("formatRow", {"row", "separator = \",\""});
-  m.Def<AsText>("asText", {"field"});
+  DefineCsvWriting(m);
+  m.Def<Decode>("_decode<T>", {"input", "separator", "results"}).objection = WhyNotCsvRow;
+  m.Def<ReadTyped>("_read<T>", {"reader", "results", "most"}).objection = WhyNotCsvRow;
   m.Def<Open>("open", {"path", "separator = \",\""});
   m.Class<Reader>();
   m.Method<ReadRow>("next");

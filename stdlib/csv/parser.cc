@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "runtime/base/utf8.h"
+#include "stdlib/Err/result.h"
 
 namespace fw::stdlib {
 namespace {
@@ -12,33 +14,49 @@ namespace {
 using std::string_view;
 using Step = CsvParser::Step;
 
-struct Quoted {
-  string_view inside;
-  size_t doubled_quotes = 0;
-  bool is_closed = false;
-};
-
 // `text` follows the opening quote.
-Quoted FindClosingQuote(string_view text) {
+std::optional<CsvField> FindClosingQuote(string_view text) {
   size_t doubled = 0;
   for (size_t at = 0; (at = text.find('"', at)) != string_view::npos; at += 2, ++doubled) {
-    if (at + 1 == text.size() || text[at + 1] != '"') return {text.substr(0, at), doubled, true};
+    if (at + 1 == text.size() || text[at + 1] != '"') return CsvField{text.substr(0, at), doubled};
   }
-  return {};
+  return std::nullopt;
 }
 
-Str Unquote(const Quoted& field) {
-  if (field.doubled_quotes == 0) return Str::From(field.inside);
-  return Str::Build(field.inside.size() - field.doubled_quotes, [&](char* out) {
-    for (size_t i = 0; i < field.inside.size(); i += field.inside[i] == '"' ? 2 : 1) {
-      *out++ = field.inside[i];
-    }
-  });
+void Add(List<Str>& row, const CsvField& field) {
+  row.Push(field.doubled_quotes == 0
+               ? Str::From(field.inside)
+               : Str::Build(field.size(), [&](char* out) { field.CopyTo(out); }));
+}
+
+void Add(CsvFields& row, const CsvField& field) {
+  if (++row.count <= CsvFields::kMostKept) row.kept.push_back(field);
 }
 
 }  // namespace
 
+std::string BadSeparator(string_view separator) {
+  return "A CSV separator is one byte, and not a quote or a line end: " + Excerpt(separator);
+}
+
+void CsvField::CopyTo(char* out) const {
+  for (size_t i = 0; i < inside.size(); i += inside[i] == '"' ? 2 : 1) *out++ = inside[i];
+}
+
 Step CsvParser::Next(string_view& text, bool is_complete, List<Str>* row) {
+  const Step step = ReadRow(text, is_complete, *row);
+  if (step != Step::kRow) row->Erase(0, row->length);
+  return step;
+}
+
+Step CsvParser::Next(string_view& text, bool is_complete, CsvFields& row) {
+  row.kept.clear();
+  row.count = 0;
+  return ReadRow(text, is_complete, row);
+}
+
+template <class Row>
+Step CsvParser::ReadRow(string_view& text, bool is_complete, Row& row) {
   if (is_at_start_) {
     if (const Step step = ReadPreamble(text, is_complete); step != Step::kRow) return step;
   }
@@ -50,9 +68,7 @@ Step CsvParser::Next(string_view& text, bool is_complete, List<Str>* row) {
   if (text.empty()) return is_complete ? Step::kEnd : Step::kNeedsMore;
   row_line_ = line_;
   follows_return_ = false;
-  const Step step = ReadFields(text, is_complete, row);
-  if (step != Step::kRow) row->Erase(0, row->length);
-  return step;
+  return ReadFields(text, is_complete, row);
 }
 
 // A byte order mark, and the line such as "sep=;" by which Excel is told the separator.
@@ -80,23 +96,25 @@ Step CsvParser::ReadPreamble(string_view& text, bool is_complete) {
 }
 
 // A quote inside a field that does not start with one is an ordinary character.
-Step CsvParser::ReadFields(string_view& text, bool is_complete, List<Str>* row) {
+template <class Row>
+Step CsvParser::ReadFields(string_view& text, bool is_complete, Row& row) {
+  size_t count = 0;
   int32_t inner_lines = 0;
-  for (string_view rest = text;; rest.remove_prefix(1)) {
+  for (string_view rest = text;; rest.remove_prefix(1), ++count) {
     if (rest.starts_with('"')) {
-      const Quoted field = FindClosingQuote(rest.substr(1));
-      if (!field.is_closed) {
-        return is_complete ? Malformed(row, "the quote is never closed") : Step::kNeedsMore;
+      const std::optional<CsvField> field = FindClosingQuote(rest.substr(1));
+      if (!field) {
+        return is_complete ? Malformed(count, "the quote is never closed") : Step::kNeedsMore;
       }
-      rest.remove_prefix(field.inside.size() + 2);
+      rest.remove_prefix(field->inside.size() + 2);
       if (!rest.empty() && !EndsField(rest[0])) {
-        return Malformed(row, fmt::format("expected '{}' after the closing quote", separator_));
+        return Malformed(count, fmt::format("expected '{}' after the closing quote", separator_));
       }
-      inner_lines += static_cast<int32_t>(std::ranges::count(field.inside, '\n'));
-      row->Push(Unquote(field));
+      inner_lines += static_cast<int32_t>(std::ranges::count(field->inside, '\n'));
+      Add(row, *field);
     } else {
       const auto* end = std::ranges::find_if(rest, [this](char c) { return EndsField(c); });
-      row->Push(Str::From({rest.begin(), end}));
+      Add(row, {.inside = {rest.begin(), end}});
       rest = {end, rest.end()};
     }
     if (rest.empty() && !is_complete) return Step::kNeedsMore;
@@ -107,8 +125,8 @@ Step CsvParser::ReadFields(string_view& text, bool is_complete, List<Str>* row) 
   }
 }
 
-Step CsvParser::Malformed(const List<Str>* row, string_view what) {
-  problem_ = fmt::format("line {}, field {}: {}", row_line_, row->length + 1, what);
+Step CsvParser::Malformed(size_t fields_before, string_view what) {
+  problem_ = fmt::format("line {}, field {}: {}", row_line_, fields_before + 1, what);
   return Step::kMalformed;
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/object/list.h"
 
@@ -16,6 +17,24 @@ namespace fw::stdlib {
 constexpr bool IsCsvSeparator(std::string_view text) {
   return text.size() == 1 && text != "\"" && text != "\r" && text != "\n";
 }
+std::string BadSeparator(std::string_view separator);
+
+// A field where it lies in the text, without the quotes around it.
+struct CsvField {
+  [[nodiscard]] size_t size() const { return inside.size() - doubled_quotes; }
+  // Writes size() bytes.
+  void CopyTo(char* out) const;
+
+  std::string_view inside;
+  size_t doubled_quotes = 0;
+};
+
+struct CsvFields {
+  static constexpr size_t kMostKept = 65'536;
+
+  std::vector<CsvField> kept;
+  size_t count = 0;
+};
 
 class CsvParser {
  public:
@@ -25,6 +44,8 @@ class CsvParser {
 
   // Moves the first row of `text` into `row`. `is_complete` says that no more text will follow.
   Step Next(std::string_view& text, bool is_complete, List<Str>* row);
+  // The same, with no copies: `row` points into the text.
+  Step Next(std::string_view& text, bool is_complete, CsvFields& row);
 
   // Where the row last read starts, from 1.
   int32_t row_line() const { return row_line_; }
@@ -33,8 +54,11 @@ class CsvParser {
 
  private:
   Step ReadPreamble(std::string_view& text, bool is_complete);
-  Step ReadFields(std::string_view& text, bool is_complete, List<Str>* row);
-  Step Malformed(const List<Str>* row, std::string_view what);
+  template <class Row>
+  Step ReadRow(std::string_view& text, bool is_complete, Row& row);
+  template <class Row>
+  Step ReadFields(std::string_view& text, bool is_complete, Row& row);
+  Step Malformed(size_t fields_before, std::string_view what);
   bool EndsField(char c) const { return c == separator_ || c == '\n' || c == '\r'; }
 
   char separator_;

@@ -47,19 +47,6 @@ std::optional<bool> ParseBool(string_view text) {
   return std::nullopt;
 }
 
-bool StoreCase(Target target, const Shape* chosen) {
-  return chosen != nullptr && chosen->members.empty() &&
-         target.PutReference(chosen->type->constant);
-}
-
-// Null unless exactly one case has such a name.
-const Shape* FindCaseLoosely(const Shape& variant, string_view name) {
-  const std::string wanted = LooseName(name);
-  const auto matches = [&](const Shape* each) { return LooseName(each->name) == wanted; };
-  if (std::ranges::count_if(variant.cases, matches) != 1) return nullptr;
-  return *std::ranges::find_if(variant.cases, matches);
-}
-
 std::string CaseNames(const Shape& variant) {
   std::string names;
   for (const Shape* each : variant.cases) {
@@ -155,7 +142,11 @@ bool StoreDigits(Target target, string_view digits) {
 }
 
 bool StoreWord(Target target, string_view text) {
-  if (target.shape->Is(kVariant)) return StoreCase(target, target.shape->FindCase(text));
+  if (target.shape->Is(kVariant)) {
+    const Shape* chosen = target.shape->FindCase(text);
+    return chosen != nullptr && chosen->members.empty() &&
+           target.PutReference(chosen->type->constant);
+  }
   if (!target.shape->Is(kChar) || text.empty()) return target.shape->Is(kNothing);
   const utf8::Decoded first = utf8::Decode(text);
   return first.valid && first.size == text.size() &&
@@ -177,8 +168,6 @@ bool StoreParsed(Target target, string_view text) {
       const std::optional<bool> value = ParseBool(Trimmed(text));
       return value && StoreBool(target, *value);
     }
-    case kVariant:
-      return StoreWord(target, text) || StoreCase(target, FindCaseLoosely(*target.shape, text));
     default: return StoreText(target, text);
   }
 }

@@ -60,6 +60,7 @@ class ShapeTable {
     }
     if (!type->Is(kRecord) && !type->Is(kVariant)) return;
     shape.name = type->name;
+    shape.loose_name = LooseName(type->name);
     shape.cases.clear();
     for (const Type* each : type->cases) shape.cases.push_back(Start(each, false));
     shape.members.resize(type->fields.size());
@@ -113,7 +114,10 @@ const Member* Shape::FindMember(std::string_view wanted) const {
 
 const Shape* Shape::FindCase(std::string_view wanted) const {
   const auto found = std::ranges::find(cases, wanted, &Shape::name);
-  return found != cases.end() ? *found : nullptr;
+  if (found != cases.end()) return *found;
+  const std::string loose = LooseName(wanted);
+  if (std::ranges::count(cases, loose, &Shape::loose_name) != 1) return nullptr;
+  return *std::ranges::find(cases, loose, &Shape::loose_name);
 }
 
 const Shape& ShapeOf(const Type* type) { return Table().Of(type); }

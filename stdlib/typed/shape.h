@@ -30,7 +30,7 @@ struct Member {
 
 struct Shape {
   [[nodiscard]] bool Is(TypeKind other) const { return kind == other; }
-  // These give null if there is none.
+  // These give null if there is none. A case is also found by its LooseName.
   [[nodiscard]] const Member* FindMember(std::string_view wanted) const;
   [[nodiscard]] const Shape* FindCase(std::string_view wanted) const;
 
@@ -45,6 +45,7 @@ struct Shape {
   std::vector<Member> members;
   std::vector<const Shape*> cases;
   std::string_view name;  // Of a case.
+  std::string loose_name;
   // What a dyn is given for a list and for an object.
   const Shape* as_list = nullptr;
   const Shape* as_map = nullptr;
