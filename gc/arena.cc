@@ -17,6 +17,7 @@ constexpr size_t kMinCapacity = 8 * kMiB;
 constexpr size_t kKeptMarkStackBytes = 64 * kKiB;
 
 constexpr PageId kEndOfSmallHeap = 4 * kMiB / kPageBytes;
+constexpr size_t kPagesMappedAtOnce = 256 * kKiB / kPageBytes;
 
 size_t MappingBytes(size_t capacity) {
   const size_t tables = (kCardMask + 1) + 2 * sizeof(PageSet) +
@@ -86,6 +87,10 @@ void Arena::Prepare(PageId first, size_t count) {
     // Starting a child process would otherwise copy the page tables of the whole heap.
     madvise(address(kEndOfSmallHeap), capacity_ - kEndOfSmallHeap * kPageBytes, MADV_DONTFORK);
   }
+  // A heap that has grown this far is growing fast, and one call costs much less than the faults.
+  const size_t stretch = RoundUp(first, kPagesMappedAtOnce);
+  if (end > end_ && first >= kEndOfSmallHeap && count <= kPagesMappedAtOnce && stretch < end)
+    madvise(address(stretch), kPagesMappedAtOnce * kPageBytes, MADV_POPULATE_WRITE);
   end_ = std::max(end_, end);
 
   // The first touch of a huge page can stall for milliseconds, so only a huge cell gets them.

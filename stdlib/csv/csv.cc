@@ -1,6 +1,10 @@
+#include <sys/stat.h>
+
 #include <algorithm>
 
 #include "runtime/io/file.h"
+#include "runtime/io/loop.h"
+#include "runtime/object/heap.h"
 #include "stdlib/csv/parser.h"
 #include "stdlib/csv/table.h"
 #include "stdlib/csv/writing.h"
@@ -14,15 +18,24 @@ using std::string_view;
 using Row = List<Str>;
 using Step = CsvParser::Step;
 
+constexpr size_t kUsualHeapPerByte = 2;
+
+size_t SizeOfFile(const io::Descriptor& file) {
+  struct stat facts{};
+  return file.is_open() && fstat(file.number(), &facts) == 0 ? facts.st_size : 0;
+}
+
 struct Source {
   Source(std::string path, io::Descriptor descriptor, char separator)
       : path(std::move(path)),
         has_opened(descriptor.is_open()),
+        size(SizeOfFile(descriptor)),
         file(std::move(descriptor)),
         parser(separator) {}
 
   std::string path;
   bool has_opened;
+  size_t size;
   io::FileReader file;
   CsvParser parser;
   int64_t last_width = 0;
@@ -106,6 +119,9 @@ Fallible<Row*> ReadRow(Context& cx, Reader& self) {
 // for a type reads the header.
 Result<ErrResult*> ReadTyped(Context& cx, Reader& self, AnyList* results, int32_t most) {
   Source& source = *self;
+  // A batch must not let other tasks run, and reading does so only if there are any.
+  std::optional<heap::Batch> rows;
+  if (most > 1 && io::MayBlock()) rows.emplace(kUsualHeapPerByte * source.size);
   const auto read = [&](string_view& text, bool is_complete) {
     if (!source.table || source.table->row_type() != results->element_type())
       source.table.emplace(results->element_type());
@@ -117,6 +133,7 @@ Result<ErrResult*> ReadTyped(Context& cx, Reader& self, AnyList* results, int32_
 ErrResult* Decode(Context& cx, string_view text, string_view separator, AnyList* results) {
   if (!IsCsvSeparator(separator)) return ErrResult::Invalid(cx, BadSeparator(separator));
   CsvParser parser(separator[0]);
+  const heap::Batch rows(kUsualHeapPerByte * text.size());
   CsvTable table(results->element_type());
   if (table.Read(parser, text, true, results, INT64_MAX) == Step::kEnd) return ErrResult::Ok(cx);
   return ErrResult::Invalid(cx, "Invalid CSV at " + table.problem());

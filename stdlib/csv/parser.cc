@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <optional>
 
 #include "runtime/base/utf8.h"
@@ -29,8 +31,9 @@ void Add(List<Str>& row, const CsvField& field) {
                : Str::Build(field.size(), [&](char* out) { field.CopyTo(out); }));
 }
 
-void Add(CsvFields& row, const CsvField& field) {
-  if (++row.count <= CsvFields::kMostKept) row.kept.push_back(field);
+[[gnu::always_inline]] inline void Add(CsvFields& row, const CsvField& field) {
+  if (++row.count <= CsvFields::kMostKept)
+    row.kept.emplace_back(field.inside, field.doubled_quotes);
 }
 
 }  // namespace
@@ -95,6 +98,19 @@ Step CsvParser::ReadPreamble(string_view& text, bool is_complete) {
   return Step::kRow;
 }
 
+// Tests sixteen bytes at a time, while there are that many.
+[[gnu::always_inline]] inline const char* CsvParser::EndOfField(string_view text) const {
+  using Block = char __attribute__((vector_size(16)));
+  for (; text.size() >= sizeof(Block); text.remove_prefix(sizeof(Block))) {
+    const auto block = Read<Block>(text.data());
+    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(
+        (block == separator_) | (block == '\n') | (block == '\r'));
+    if ((low | high) != 0)
+      return text.data() + (low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
+  }
+  return std::ranges::find_if(text, [this](char c) { return EndsField(c); });
+}
+
 // A quote inside a field that does not start with one is an ordinary character.
 template <class Row>
 Step CsvParser::ReadFields(string_view& text, bool is_complete, Row& row) {
@@ -113,7 +129,7 @@ Step CsvParser::ReadFields(string_view& text, bool is_complete, Row& row) {
       inner_lines += static_cast<int32_t>(std::ranges::count(field->inside, '\n'));
       Add(row, *field);
     } else {
-      const auto* end = std::ranges::find_if(rest, [this](char c) { return EndsField(c); });
+      const char* end = EndOfField(rest);
       Add(row, {.inside = {rest.begin(), end}});
       rest = {end, rest.end()};
     }

@@ -91,7 +91,7 @@ bool CsvTable::TakeRow(AnyList* results) {
   return true;
 }
 
-bool CsvTable::TakeField(std::byte* row, size_t column) {
+[[gnu::always_inline]] inline bool CsvTable::TakeField(std::byte* row, size_t column) {
   const typed::Shape& shape = filler_->ShapeAt(column);
   const CsvField& field = fields_.kept[column];
   const bool is_string = shape.Is(TypeKind::kStr) || shape.Is(TypeKind::kDyn);
@@ -101,7 +101,7 @@ bool CsvTable::TakeField(std::byte* row, size_t column) {
   return filler_->StoreParsed(row, column, is_text ? Unguarded(TextOf(field)) : TextOf(field));
 }
 
-string_view CsvTable::TextOf(const CsvField& field) {
+inline string_view CsvTable::TextOf(const CsvField& field) {
   if (field.doubled_quotes == 0) return field.inside;
   unquoted_.resize(field.size());
   field.CopyTo(unquoted_.data());

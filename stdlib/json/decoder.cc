@@ -46,7 +46,7 @@ class Events {
 
   bool on_key_part(Piece part, size_t, error_code&) { return Gather(part); }
   bool on_string_part(Piece part, size_t, error_code&) { return Gather(part); }
-  bool on_key(Piece last, size_t size, error_code& error) {
+  [[gnu::always_inline]] bool on_key(Piece last, size_t size, error_code& error) {
     return Check(builder.Key(Whole(last, size)), error) && (has_key = true);
   }
   bool on_string(Piece last, size_t size, error_code& error) {

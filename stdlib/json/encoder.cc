@@ -2,6 +2,9 @@
 
 #include <fmt/compile.h>
 
+#include <algorithm>
+#include <array>
+
 #include "runtime/object/map.h"
 #include "stdlib/json/node.h"
 #include "stdlib/json/text_buffer.h"
@@ -34,6 +37,8 @@ class Encoder : public JsonTextBuffer {
   }
 
  private:
+  static constexpr int64_t kLongList = 4096;
+
   static char* Integer(char* out, auto value) {
     return fmt::format_to(out, FMT_COMPILE("{}"), value);
   }
@@ -72,6 +77,8 @@ class Encoder : public JsonTextBuffer {
       case kArray: return Elements(out, *shape.element, address, shape.type->length, depth);
       case kList: {
         const auto* list = reinterpret_cast<const AnyList*>(address);
+        if (list->length >= kLongList && !is_in_long_list_)
+          return LongList(out, *shape.element, *list, depth);
         return Elements(out, *shape.element, list->elements, list->length, depth);
       }
       case kMap:
@@ -82,10 +89,10 @@ class Encoder : public JsonTextBuffer {
   }
 
   [[gnu::always_inline]] char* Name(char* out, const Member& member) {
-    const std::string_view name = member.name;
-    out = member.has_plain_name ? Put(Put(Put(Room(out, name.size()), "\""), name), "\"")
-                                : Room(Quote(out, name), 0);
-    return Put(out, ":");
+    if (member.plain_name[0] == '\0') return Put(Room(Quote(out, member.name), 0), ":");
+    out = Put(Room(out, sizeof member.plain_name), "\"");
+    std::memcpy(out, member.plain_name.data(), sizeof member.plain_name);
+    return Put(out + member.name.size(), "\":");
   }
 
   char* Members(char* out, const Shape& shape, const std::byte* contents, int depth) {
@@ -104,6 +111,28 @@ class Encoder : public JsonTextBuffer {
       if (has_failed()) return AddToPath(i), start();
     }
     return Close(Room(out, 0), ']');
+  }
+
+  // Fresh memory costs more than the encoding, so a few elements are tried to learn how much of it
+  // is needed. Their median is not misled by one that is huge.
+  [[gnu::noinline]] char* LongList(char* out, const Shape& element, const AnyList& list,
+                                   int depth) {
+    is_in_long_list_ = true;
+    const size_t used = out - start();
+    std::array<size_t, 31> sizes{};
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      const size_t index = list.length / sizes.size() * i + i;
+      const char* end =
+          Value(Room(start() + used, 0), element, list.elements + index * element.size, depth);
+      if (has_failed()) return AddToPath(index), start();
+      sizes[i] = end - start() - used + 1;
+    }
+    std::ranges::sort(sizes);
+    const size_t likely = sizes[sizes.size() / 2] * list.length;
+    out = Elements(Expect(start() + used, likely + likely / 8), element, list.elements, list.length,
+                   depth);
+    is_in_long_list_ = false;
+    return out;
   }
 
   [[gnu::noinline]] char* Entries(char* out, const Shape& shape, AnyMap* map, int depth) {
@@ -139,6 +168,8 @@ class Encoder : public JsonTextBuffer {
     RefuseValue(Fail("JSON cannot hold a value of type {}.", Spell(shape.type)));
     return out;
   }
+
+  bool is_in_long_list_ = false;
 };
 
 }  // namespace

@@ -14,7 +14,8 @@
 namespace fw::stdlib {
 
 Result<Str> JsonTextBuffer::Finish(const char* out) {
-  if (failure_ == nullptr) return Str::From({start_, out});
+  if (failure_ == nullptr)
+    return expected_.empty() ? Str::From({start_, out}) : expected_.Piece({start_, out});
   if (!path_.empty()) failure_->message += "\nAt: " + path_.substr(path_[0] == '.' ? 1 : 0);
   return std::move(failure_);
 }
@@ -24,12 +25,29 @@ char* JsonTextBuffer::Grow(char* out, size_t count) {
   const size_t used = out - start_;
   CheckTextSize(used + count);
   const size_t size = 2 * used + count + 4 * kSlack;
-  auto* grown = static_cast<char*>(std::realloc(start_ == first_ ? nullptr : start_, size));
+  const bool is_there = start_ == allocated_;
+  auto* grown = static_cast<char*>(std::realloc(allocated_, size));
   if (grown == nullptr) throw std::bad_alloc();
-  if (start_ == first_) std::memcpy(grown, first_, used);
+  if (!is_there) std::memcpy(grown, start_, used);
+  expected_ = {};
+  allocated_ = grown;
   start_ = grown;
   end_ = grown + size;
   return grown + used;
+}
+
+char* JsonTextBuffer::Expect(char* out, size_t count) {
+  const size_t used = out - start_;
+  const size_t size = used + count + kSlack;
+  // Only a move that doubles the text is made, so that many of them take linear time.
+  if (size <= static_cast<size_t>(end_ - start_) || count < used || !TextFits(size)) return out;
+  expected_ = Str::Build(size, [&](char* bytes) {
+    std::memcpy(bytes, start_, used);
+    start_ = bytes;
+  });
+  std::free(std::exchange(allocated_, nullptr));
+  end_ = start_ + size;
+  return start_ + used;
 }
 
 char* JsonTextBuffer::Escape(char* out, const std::string_view whole) {

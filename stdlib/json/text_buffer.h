@@ -1,10 +1,12 @@
 // JSON text as it is being written. Each method takes where to write and returns where it ended,
 // which keeps that in a register.
 //
-// Invariant: after a call of Room, there are kSlack bytes to spare.
+// Invariant: after a call of Room, there are kSlack bytes to spare. It lives on the stack, where
+// the collector sees `expected_`.
 
 #pragma once
 
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -21,9 +23,7 @@ class JsonTextBuffer {
   JsonTextBuffer() = default;
   JsonTextBuffer(const JsonTextBuffer&) = delete;
   JsonTextBuffer& operator=(const JsonTextBuffer&) = delete;
-  ~JsonTextBuffer() {
-    if (start_ != first_) std::free(start_);
-  }
+  ~JsonTextBuffer() { std::free(allocated_); }
 
   char* start() { return start_; }
   Result<Str> Finish(const char* out);
@@ -31,8 +31,10 @@ class JsonTextBuffer {
   [[gnu::always_inline]] char* Quote(char* out, std::string_view text) {
     out = Room(out, text.size());
     *out++ = '"';
-    if (text.size() < sizeof(uint64_t) || !CopyIfPlain(out, text)) return Escape(out, text);
-    return Put(out + text.size(), "\"");
+    const bool is_copied = text.size() >= sizeof(Block) ? CopyIfPlain<Block>(out, text)
+                                                        : text.size() >= sizeof(uint64_t) &&
+                                                              CopyIfPlain<uint64_t>(out, text);
+    return is_copied ? Put(out + text.size(), "\"") : Escape(out, text);
   }
 
  protected:
@@ -49,6 +51,9 @@ class JsonTextBuffer {
     }
     return Grow(out, count);
   }
+
+  // Says that about `count` bytes will follow. If they fit, the text is never copied again.
+  char* Expect(char* out, size_t count);
 
   // A short string is checked and copied as one word.
   [[gnu::always_inline]] char* String(char* out, const Str& text) {
@@ -85,18 +90,26 @@ class JsonTextBuffer {
     return ((bytes | controls | quotes | backslashes) & (kEach * 0x80)) == 0;
   }
 
-  // `text` is a word long at least. Its last word overlaps the one before.
+  using Block = signed char __attribute__((vector_size(16)));
+
+  // Bytes that are not ASCII are negative.
+  static bool IsPlain(Block bytes) {
+    return std::bit_cast<__uint128_t>((bytes < ' ') | (bytes == '"') | (bytes == '\\')) == 0;
+  }
+
+  // `text` is a Unit long at least. Its last Unit overlaps the one before.
+  template <class Unit>
   static bool CopyIfPlain(char* out, std::string_view text) {
-    const auto copy_word = [&](size_t at) {
-      const auto bytes = Read<uint64_t>(text.data() + at);
+    const auto copy_unit = [&](size_t at) {
+      const auto bytes = Read<Unit>(text.data() + at);
       std::memcpy(out + at, &bytes, sizeof bytes);
       return IsPlain(bytes);
     };
-    const size_t last = text.size() - sizeof(uint64_t);
-    for (size_t at = 0; at < last; at += sizeof(uint64_t)) {
-      if (!copy_word(at)) return false;
+    const size_t last = text.size() - sizeof(Unit);
+    for (size_t at = 0; at < last; at += sizeof(Unit)) {
+      if (!copy_unit(at)) return false;
     }
-    return copy_word(last);
+    return copy_unit(last);
   }
 
   char* Grow(char* out, size_t count);
@@ -106,7 +119,10 @@ class JsonTextBuffer {
   template <class T>
   char* AnyDecimal(char* out, T value);
 
-  char first_[4096];  // Most texts need no other.
+  // The text lies in one of these three.
+  char first_[4096];
+  char* allocated_ = nullptr;
+  Str expected_;
   char* start_ = first_;
   char* end_ = std::end(first_);
   FaultPtr failure_;

@@ -43,7 +43,7 @@ class Builder {
     const Target target = Next();
     return StoreDigits(target, digits) || RefuseNumber(*target.shape, digits);
   }
-  bool Text(std::string_view text) {
+  [[gnu::always_inline]] bool Text(std::string_view text) {
     const Target target = Next();
     return StoreText(target, text) || RefuseText(*target.shape, text);
   }
@@ -55,8 +55,8 @@ class Builder {
   bool CloseObject();
 
   // Keys mostly come in the order of their fields.
-  bool Key(std::string_view name) {
-    if (open_->next == open_->end || open_->next->name != name) return OtherKey(name);
+  [[gnu::always_inline]] bool Key(std::string_view name) {
+    if (open_->next == open_->end || !open_->next->IsNamed(name)) return OtherKey(name);
     Enter(*open_->next);
     return true;
   }

@@ -104,6 +104,10 @@ bool RowFiller::StoreAbsent(std::byte* row, size_t column) {
   return true;
 }
 
+bool RowFiller::RefuseParsed(size_t column, std::string_view text) {
+  return Refuse(column, ParsedMismatch(ShapeAt(column), text));
+}
+
 bool RowFiller::Refuse(size_t column, std::string_view reason) {
   const Member* member = columns_[column].member;
   problem_ = member != nullptr ? fmt::format("{}: {}", member->name, reason) : std::string(reason);

@@ -28,7 +28,8 @@ class RowFiller {
   // From a format in which all is text.
   bool StoreParsed(std::byte* row, size_t column, std::string_view text) {
     const Target target = TargetOf(row, column);
-    return typed::StoreParsed(target, text) || Refuse(column, ParsedMismatch(*target.shape, text));
+    if (target.shape->Is(TypeKind::kStr)) return StoreText(target, text);
+    return typed::StoreParsed(target, text) || RefuseParsed(column, text);
   }
   // The row has no value there. False if one is required.
   bool StoreAbsent(std::byte* row, size_t column);
@@ -50,6 +51,7 @@ class RowFiller {
     return {row + columns_[column].offset, columns_[column].shape};
   }
   [[gnu::cold]] bool Refuse(size_t column, std::string_view reason);
+  [[gnu::cold]] bool RefuseParsed(size_t column, std::string_view text);
 
   const Shape& row_;
   std::vector<Column> columns_;

@@ -1,9 +1,6 @@
 #include "stdlib/typed/scalars.h"
 
-#include <strings.h>
-
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -41,8 +38,8 @@ std::optional<bool> ParseBool(string_view text) {
       {"true", true}, {"false", false}, {"1", true}, {"0", false},
       {"yes", true},  {"no", false},    {"t", true}, {"f", false}};
   for (const auto& [word, value] : kWords) {
-    if (word.size() == text.size() && strncasecmp(word.data(), text.data(), word.size()) == 0)
-      return value;
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+    if (std::ranges::equal(text, word, {}, lower)) return value;
   }
   return std::nullopt;
 }

@@ -70,7 +70,7 @@ inline bool StoreInteger(Target target, int64_t value) {
   }
 }
 
-inline bool StoreText(Target target, std::string_view text) {
+[[gnu::always_inline]] inline bool StoreText(Target target, std::string_view text) {
   if (!target.shape->Is(TypeKind::kStr) && !target.shape->Is(TypeKind::kDyn))
     return StoreWord(target, text);
   const Str value = Str::From(text);

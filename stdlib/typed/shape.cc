@@ -66,12 +66,14 @@ class ShapeTable {
     shape.members.resize(type->fields.size());
     for (const Field& field : type->fields) {
       const std::string_view name = OuterName(field);
-      shape.members[field.position] = {.name = name,
-                                       .shape = Start(field.type, field.type->Is(kArray)),
-                                       .offset = field.offset,
-                                       .field = &field,
-                                       .loose_name = LooseName(name),
-                                       .has_plain_name = std::ranges::all_of(name, IsPlain)};
+      Member& member = shape.members[field.position];
+      member = {.name = name,
+                .shape = Start(field.type, field.type->Is(kArray)),
+                .offset = field.offset,
+                .field = &field,
+                .loose_name = LooseName(name)};
+      if (name.size() <= member.plain_name.size() && std::ranges::all_of(name, IsPlain))
+        std::ranges::copy(name, member.plain_name.begin());
     }
   }
 
@@ -108,7 +110,8 @@ bool RepeatsOuterName(const Type* type) {
 }  // namespace
 
 const Member* Shape::FindMember(std::string_view wanted) const {
-  const auto found = std::ranges::find(members, wanted, &Member::name);
+  const auto found =
+      std::ranges::find_if(members, [&](const Member& each) { return each.IsNamed(wanted); });
   return found != members.end() ? &*found : nullptr;
 }
 

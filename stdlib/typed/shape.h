@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,13 +20,15 @@ struct Shape;
 struct Member {
   [[nodiscard]] bool has_default() const { return field->initial() != nullptr; }
   [[nodiscard]] bool is_required() const;
+  [[nodiscard]] bool IsNamed(std::string_view other) const;
 
   std::string_view name;
   const Shape* shape;
   size_t offset;
   const Field* field;
   std::string loose_name;
-  bool has_plain_name;  // Printable ASCII with no quote or backslash, so no format escapes it.
+  // The name, if it fits and no format escapes any of it, so that it can be copied as one block.
+  std::array<char, 32> plain_name{};
 };
 
 struct Shape {
@@ -52,6 +55,21 @@ struct Shape {
 };
 
 inline bool Member::is_required() const { return !shape->is_optional && !has_default(); }
+
+// Compares the two ends as words, which for a usual name is all of it, and spares a call.
+inline bool Member::IsNamed(std::string_view other) const {
+  const size_t size = name.size();
+  if (other.size() != size) return false;
+  const auto ends_agree = [&]<class Word>(Word) {
+    const size_t last = size - sizeof(Word);
+    return Read<Word>(name.data()) == Read<Word>(other.data()) &&
+           Read<Word>(name.data() + last) == Read<Word>(other.data() + last);
+  };
+  if (size < 2 || size > 16) return name == other;
+  return size >= 8   ? ends_agree(uint64_t{})
+         : size >= 4 ? ends_agree(uint32_t{})
+                     : ends_agree(uint16_t{});
+}
 
 // Of a value in a variable, a list or a dyn.
 const Shape& ShapeOf(const Type* type);

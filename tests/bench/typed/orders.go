@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"syscall"
 )
 
 type Order struct {
@@ -74,24 +75,31 @@ func readRows(path string) (rows []*Row) {
 	}
 }
 
+func microseconds() int64 {
+	var usage syscall.Rusage
+	must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return (usage.Utime.Nano() + usage.Stime.Nano()) / 1000
+}
+
+func measure(work func() int) {
+	for range must(strconv.Atoi(os.Args[3])) {
+		start, checksum := microseconds(), 0
+		for range must(strconv.Atoi(os.Args[4])) {
+			checksum += work()
+		}
+		fmt.Println(microseconds()-start, checksum)
+	}
+}
+
 func main() {
-	task, path, times := os.Args[1], os.Args[2], must(strconv.Atoi(os.Args[3]))
-	checksum := 0
-	switch task {
+	switch task, path := os.Args[1], os.Args[2]; task {
 	case "decode":
 		input := must(os.ReadFile(path))
-		for range times {
-			checksum += len(decode(input).Orders)
-		}
+		measure(func() int { return len(decode(input).Orders) })
 	case "encode":
 		reply := decode(must(os.ReadFile(path)))
-		for range times {
-			checksum += len(must(json.Marshal(reply)))
-		}
+		measure(func() int { return len(must(json.Marshal(reply))) })
 	case "csv":
-		for range times {
-			checksum += len(readRows(path))
-		}
+		measure(func() int { return len(readRows(path)) })
 	}
-	fmt.Println(checksum)
 }

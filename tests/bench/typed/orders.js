@@ -1,11 +1,20 @@
 // The JSON tasks of orders.fw.
-const [task, path, times] = process.argv.slice(2);
+const [task, path, batches, size] = process.argv.slice(2);
+
+function measure(work) {
+  for (let batch = 0; batch < Number(batches); batch++) {
+    const start = process.cpuUsage();
+    let checksum = 0;
+    for (let i = Number(size); i > 0; i--) checksum += work();
+    const { user, system } = process.cpuUsage(start);
+    console.log(`${user + system} ${checksum}`);
+  }
+}
+
 const input = require("fs").readFileSync(path, "utf8");
-let checksum = 0;
 if (task === "decode") {
-  for (let i = 0; i < Number(times); i++) checksum += JSON.parse(input).orders.length;
+  measure(() => JSON.parse(input).orders.length);
 } else {
   const reply = JSON.parse(input);
-  for (let i = 0; i < Number(times); i++) checksum += JSON.stringify(reply).length;
+  measure(() => JSON.stringify(reply).length);
 }
-console.log(String(checksum));
