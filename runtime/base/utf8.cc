@@ -41,9 +41,10 @@ size_t ValidPrefixSize(std::string_view text) {
   size_t size = 0;
   while (size < text.size()) {
     uint64_t word = kHighBits;
-    if (text.size() - size >= sizeof word) std::memcpy(&word, &text[size], sizeof word);
+    const size_t end = std::min(size + sizeof word, text.size());  // The last word overlaps.
+    if (end >= sizeof word) std::memcpy(&word, &text[end - sizeof word], sizeof word);
     if ((word & kHighBits) == 0) {
-      size += sizeof word;
+      size = end;
     } else if (const Decoded next = Decode(text.substr(size)); next.valid) {
       size += next.size;
     } else {

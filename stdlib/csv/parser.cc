@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cstring>
 #include <optional>
 
 #include "runtime/base/utf8.h"
@@ -25,15 +25,54 @@ std::optional<CsvField> FindClosingQuote(string_view text) {
   return std::nullopt;
 }
 
+// Finds separators and line ends. It tests a block at once, and keeps a bit for each of its bytes,
+// so that one field need not wait for the search of the one before.
+class FieldEnds {
+ public:
+  FieldEnds(string_view text, char separator) : block_(text.data()), separator_(separator) {}
+
+  // `rest` ends where the text does, and starts no earlier than the last one.
+  [[gnu::always_inline]] const char* FirstIn(string_view rest) {
+    if (const size_t passed = rest.data() - block_; passed < tested_) {
+      if (const uint64_t ahead = ends_ >> passed; ahead != 0)
+        return rest.data() + std::countr_zero(ahead);
+      rest.remove_prefix(tested_ - passed);
+    }
+    for (; rest.size() >= sizeof(Block); rest.remove_prefix(sizeof(Block))) {
+      Block bytes;
+      std::memcpy(&bytes, rest.data(), sizeof bytes);
+      ends_ = std::bit_cast<uint64_t>(
+          __builtin_convertvector((bytes == separator_) | (bytes == '\n') | (bytes == '\r'), Bits));
+      block_ = rest.data();
+      tested_ = sizeof(Block);
+      if (ends_ != 0) return block_ + std::countr_zero(ends_);
+    }
+    return std::ranges::find_if(
+        rest, [this](char c) { return c == separator_ || c == '\n' || c == '\r'; });
+  }
+
+ private:
+  using Block = char __attribute__((vector_size(64)));
+  using Bits = bool __attribute__((ext_vector_type(64)));
+
+  const char* block_;
+  size_t tested_ = 0;
+  uint64_t ends_ = 0;
+  char separator_;
+};
+
 void Add(List<Str>& row, const CsvField& field) {
   row.Push(field.doubled_quotes == 0
                ? Str::From(field.inside)
                : Str::Build(field.size(), [&](char* out) { field.CopyTo(out); }));
 }
 
-[[gnu::always_inline]] inline void Add(CsvFields& row, const CsvField& field) {
-  if (++row.count <= CsvFields::kMostKept)
-    row.kept.emplace_back(field.inside, field.doubled_quotes);
+// Part by part: a copy of a whole field would wait for the stores that built it.
+[[gnu::always_inline]] inline void Add(CsvFields& row, CsvField field) {
+  if (++row.count > CsvFields::kMostKept) return;
+  CsvField& kept = row.kept.emplace_back();
+  kept.inside = {field.inside.data(), field.inside.size()};
+  kept.doubled_quotes = field.doubled_quotes;
 }
 
 }  // namespace
@@ -98,22 +137,11 @@ Step CsvParser::ReadPreamble(string_view& text, bool is_complete) {
   return Step::kRow;
 }
 
-// Tests sixteen bytes at a time, while there are that many.
-[[gnu::always_inline]] inline const char* CsvParser::EndOfField(string_view text) const {
-  using Block = char __attribute__((vector_size(16)));
-  for (; text.size() >= sizeof(Block); text.remove_prefix(sizeof(Block))) {
-    const auto block = Read<Block>(text.data());
-    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(
-        (block == separator_) | (block == '\n') | (block == '\r'));
-    if ((low | high) != 0)
-      return text.data() + (low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
-  }
-  return std::ranges::find_if(text, [this](char c) { return EndsField(c); });
-}
-
 // A quote inside a field that does not start with one is an ordinary character.
 template <class Row>
 Step CsvParser::ReadFields(string_view& text, bool is_complete, Row& row) {
+  const char separator = separator_;
+  FieldEnds ends(text, separator);
   size_t count = 0;
   int32_t inner_lines = 0;
   for (string_view rest = text;; rest.remove_prefix(1), ++count) {
@@ -129,12 +157,12 @@ Step CsvParser::ReadFields(string_view& text, bool is_complete, Row& row) {
       inner_lines += static_cast<int32_t>(std::ranges::count(field->inside, '\n'));
       Add(row, *field);
     } else {
-      const char* end = EndOfField(rest);
+      const char* end = ends.FirstIn(rest);
       Add(row, {.inside = {rest.begin(), end}});
       rest = {end, rest.end()};
     }
     if (rest.empty() && !is_complete) return Step::kNeedsMore;
-    if (rest.starts_with(separator_)) continue;
+    if (rest.starts_with(separator)) continue;
     text = rest;
     line_ += inner_lines;
     return Step::kRow;

@@ -59,7 +59,6 @@ class CsvParser {
   template <class Row>
   Step ReadFields(std::string_view& text, bool is_complete, Row& row);
   Step Malformed(size_t fields_before, std::string_view what);
-  const char* EndOfField(std::string_view text) const;
   bool EndsField(char c) const { return c == separator_ || c == '\n' || c == '\r'; }
 
   char separator_;

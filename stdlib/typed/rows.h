@@ -26,7 +26,7 @@ class RowFiller {
   // As a database gives it: null, a number, a bool, a string or a list. 0 and 1 are bools too.
   bool Store(std::byte* row, size_t column, Dyn value);
   // From a format in which all is text.
-  bool StoreParsed(std::byte* row, size_t column, std::string_view text) {
+  [[gnu::always_inline]] bool StoreParsed(std::byte* row, size_t column, std::string_view text) {
     const Target target = TargetOf(row, column);
     if (target.shape->Is(TypeKind::kStr)) return StoreText(target, text);
     return typed::StoreParsed(target, text) || RefuseParsed(column, text);

@@ -27,7 +27,7 @@ bool StoreDeci32(Target target, float value) {
   return target.Put(value, {Tag::kDeci32, std::bit_cast<uint64_t>(double{value})});
 }
 
-string_view Trimmed(string_view text) {
+[[gnu::always_inline]] inline string_view Trimmed(string_view text) {
   while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
   while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
   return text;
@@ -155,8 +155,11 @@ bool StoreParsed(Target target, string_view text) {
     case kInt8:
     case kInt:
     case kInt64: {
-      // Digits only: "1.000" may mean a thousand, and a spreadsheet's "1.23E+11" has lost some.
-      const std::optional<int64_t> value = ParseInteger(Trimmed(text));
+      // Not "1.000", which may mean a thousand, nor a spreadsheet's "1.23E+11", which has lost
+      // digits.
+      text = Trimmed(text);
+      const std::optional<int64_t> value =
+          ParseInteger(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text);
       return value && StoreInteger(target, *value);
     }
     case kDeci32:
