@@ -12,7 +12,9 @@
 #include "runtime/base/arena.h"
 #include "runtime/base/source.h"
 #include "runtime/bytecode/instruction.h"
+#include "runtime/object/c_linkage.h"
 #include "runtime/object/closure.h"
+#include "runtime/object/fault.h"
 
 namespace fw {
 
@@ -50,9 +52,9 @@ struct HotSpot {
 // The C function behind a `decl`.
 struct ForeignFunction {
   virtual ~ForeignFunction() = default;
-  virtual void Call(const Slot* arguments, Slot* results) = 0;
+  virtual Result<> Call(const Slot* arguments, Slot* results) = 0;
 
-  void* address = nullptr;
+  void* address = nullptr;  // In a module's own library, it is found by the first call.
 };
 
 struct Function {
@@ -65,6 +67,7 @@ struct Function {
   const Source* source = nullptr;
   const Type* type = nullptr;
   const Native* native = nullptr;
+  CLinkage linkage;
   ForeignFunction* foreign = nullptr;  // Set when a `decl` is linked.
   bool is_closure = false;
   bool is_method = false;  // So its first parameter is never null.

@@ -62,6 +62,7 @@ Function* Linker::Require(const typed::Function* function) {
                                                .source = function->source,
                                                .type = function->type,
                                                .native = function->native,
+                                               .linkage = function->linkage,
                                                .is_closure = !function->captures.empty(),
                                                .is_method = function->method_number >= 0});
   compiled.shape = {.type = function->type, .function = &compiled};

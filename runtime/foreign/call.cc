@@ -1,7 +1,6 @@
 #include "runtime/foreign/call.h"
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
 
 #include "runtime/object/list.h"
 
@@ -109,21 +108,37 @@ Slot LibffiCall::Pass(const Argument& argument, const Slot& slot, std::byte* cop
   }
 }
 
-void LibffiCall::Call(const Slot* arguments, Slot* results) {
-  const size_t count = arguments_.size();
-  boost::container::small_vector<Slot, 32> pointers(count + scratch_bytes_ / sizeof(Slot));
-  auto* scratch = reinterpret_cast<std::byte*>(pointers.data() + count);
-  boost::container::small_vector<void*, 16> values;
-  Texts texts;
-  for (size_t i = 0; i < count; ++i) {
-    std::byte* copy = scratch + arguments_[i].offset;
-    pointers[i] = Pass(arguments_[i], arguments[i], copy, texts);
-    values.push_back(arguments_[i].passing == Passing::kCopy ? static_cast<void*>(copy)
-                                                             : &pointers[i]);
-    if (arguments_[i].parts == 2) values.push_back(copy + sizeof(Slot));
+LibffiCall::Frame::Frame(const LibffiCall& call)
+    : pointers(call.arguments_.size() + call.scratch_bytes_ / sizeof(Slot)),
+      scratch(reinterpret_cast<std::byte*>(pointers.data() + call.arguments_.size())) {}
+
+Result<> LibffiCall::Call(const Slot* arguments, Slot* results) {
+  if (address == nullptr) [[unlikely]] {
+    Result<void*> found = find();
+    if (!found.ok()) return found.TakeFault();
+    address = *found;
   }
-  ffi_call(&interface_, FFI_FN(address), scratch, values.data());
-  for (size_t i = 0; i < count; ++i) {
+  if (is_slow) return CallOnPool(arguments, results);
+  Frame frame(*this);
+  Fill(frame, arguments);
+  ffi_call(&interface_, FFI_FN(address), frame.scratch, frame.values.data());
+  TakeResults(frame, arguments, results);
+  return {};
+}
+
+void LibffiCall::Fill(Frame& frame, const Slot* arguments) const {
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    std::byte* copy = frame.scratch + arguments_[i].offset;
+    frame.pointers[i] = Pass(arguments_[i], arguments[i], copy, frame.texts);
+    frame.values.push_back(arguments_[i].passing == Passing::kCopy ? static_cast<void*>(copy)
+                                                                   : &frame.pointers[i]);
+    if (arguments_[i].parts == 2) frame.values.push_back(copy + sizeof(Slot));
+  }
+}
+
+void LibffiCall::TakeResults(const Frame& frame, const Slot* arguments, Slot* results) const {
+  const std::byte* scratch = frame.scratch;
+  for (size_t i = 0; i < arguments_.size(); ++i) {
     if (arguments_[i].passing == Passing::kCopyInAndOut)
       arguments_[i].type->FromC(scratch + arguments_[i].offset, Read<std::byte*>(&arguments[i]));
   }

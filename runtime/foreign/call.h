@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,7 +18,10 @@ class LibffiCall final : public ForeignFunction {
   static Result<std::unique_ptr<LibffiCall>> Prepare(std::string_view symbol,
                                                      const Type* signature);
 
-  void Call(const Slot* arguments, Slot* results) override;
+  Result<> Call(const Slot* arguments, Slot* results) override;
+
+  bool is_slow = false;
+  std::function<Result<void*>()> find;  // Gives the `address`, if it has none yet.
 
  private:
   enum class Passing : uint8_t {
@@ -32,6 +37,23 @@ class LibffiCall final : public ForeignFunction {
     size_t offset = 0;            // Of the copy, in a call's scratch space.
     size_t parts = 1;             // How many of libffi's arguments it is.
   };
+
+  // All that libffi reads and writes in one call.
+  struct Frame {
+    explicit Frame(const LibffiCall& call);
+
+    boost::container::small_vector<Slot, 32> pointers;  // One for each argument, then `scratch`.
+    std::byte* scratch;
+    boost::container::small_vector<void*, 16> values;
+    Texts texts;
+  };
+
+  void Fill(Frame& frame, const Slot* arguments) const;
+  void TakeResults(const Frame& frame, const Slot* arguments, Slot* results) const;
+
+  // In slow_call.cc.
+  Result<> CallOnPool(const Slot* arguments, Slot* results);
+  [[nodiscard]] std::span<std::byte> LentMemory(size_t index, const Slot& argument) const;
 
   Result<> AddParameter(const Parameter& parameter);
   void AddByValue(Argument& argument, bool is_struct);

@@ -17,12 +17,36 @@ bool IsFileName(const std::string& library) { return library.find(".so") != std:
 // but a script for the C linker.
 std::vector<std::string> FileNamesOf(const std::string& library) {
   constexpr int kLastVersion = 99;
-  if (IsPath(library)) return {std::filesystem::absolute(library)};
-  if (IsFileName(library)) return {library};
+  if (IsFileName(library) || library.starts_with('/')) return {library};
   std::vector<std::string> names = {fmt::format("lib{}.so", library)};
   for (int version = 0; version <= kLastVersion; ++version)
     names.push_back(fmt::format("{}.{}", names[0], version));
   return names;
+}
+
+// If it cannot be loaded, the fault's message says why.
+Result<void*> Load(const std::string& library, int visibility) {
+  std::string failure;
+  for (const std::string& file : FileNamesOf(library)) {
+    if (void* loaded = dlopen(file.c_str(), RTLD_NOW | visibility)) return loaded;
+    if (failure.empty()) failure = dlerror();
+  }
+  return Fail("{}", failure);
+}
+
+// An underscore that only makes the name private is not part of C's.
+Result<void*> FindInOwnLibrary(const CLinkage& linkage, const std::string& symbol) {
+  Result<void*> library = Load(std::string(linkage.library), RTLD_LOCAL);
+  if (!library.ok()) {
+    return Fail("The C library \"{}\" cannot be loaded: {}\n{}", linkage.library,
+                library.TakeFault()->message,
+                linkage.package.empty() ? "Install it, or put its folder in LD_LIBRARY_PATH."
+                                        : fmt::format("Install the package {}.", linkage.package));
+  }
+  void* address = symbol.starts_with('_') ? dlsym(*library, &symbol[1]) : nullptr;
+  if (address == nullptr) address = dlsym(*library, symbol.c_str());
+  if (address != nullptr) return address;
+  return Fail("The C library \"{}\" has no function '{}'.", linkage.library, symbol);
 }
 
 }  // namespace
@@ -51,25 +75,27 @@ void Linker::Link(Function& function, Diagnostics& diagnostics) {
   Result<std::unique_ptr<LibffiCall>> call = LibffiCall::Prepare(symbol, function.type);
   if (!call.ok())
     return diagnostics.Report(source, name, kCannotCross, symbol, call.TakeFault()->message);
-  if (const std::string failure = LoadLibraries(); !failure.empty())
+  (*call)->is_slow = function.linkage.is_slow;
+  if (!function.linkage.library.empty()) {
+    (*call)->find = std::bind_front(FindInOwnLibrary, function.linkage, symbol);
+  } else if (const std::string failure = LoadLibraries(); !failure.empty()) {
     return diagnostics.Report(source, name, kLibraryNotFound, symbol, failure);
-  (*call)->address = Find(symbol);
-  if ((*call)->address == nullptr) return diagnostics.Report(source, name, kSymbolNotFound, symbol);
+  } else {
+    (*call)->address = Find(symbol);
+    if ((*call)->address == nullptr)
+      return diagnostics.Report(source, name, kSymbolNotFound, symbol);
+  }
   function.foreign = linked_.emplace_back(std::move(*call)).get();
 }
 
 std::string Linker::LoadLibraries() {
   while (loaded_.size() < libraries.size()) {
-    void* library = nullptr;
-    std::string failure;
-    for (const std::string& file : FileNamesOf(libraries[loaded_.size()])) {
-      // Global, so that a later library may use an earlier one.
-      library = dlopen(file.c_str(), RTLD_NOW | RTLD_GLOBAL);
-      if (library != nullptr) break;
-      if (failure.empty()) failure = dlerror();
-    }
-    if (library == nullptr) return failure;
-    loaded_.push_back(library);
+    std::string name = libraries[loaded_.size()];
+    if (IsPath(name)) name = std::filesystem::absolute(name);
+    // Global, so that a later library may use an earlier one.
+    Result<void*> library = Load(name, RTLD_GLOBAL);
+    if (!library.ok()) return library.TakeFault()->message;
+    loaded_.push_back(*library);
   }
   return {};
 }

@@ -1,6 +1,7 @@
 // Finds the C function behind each `decl` that a program can reach.
 //
-// Invariant: a program with none loads no library, and a library once loaded is never unloaded.
+// Invariant: a program with none loads no library, and a library once loaded is never unloaded. One
+// that a module names is not loaded before a call needs it.
 
 #pragma once
 

@@ -9,8 +9,13 @@ namespace fw::foreign {
 namespace {
 
 FILE* shared = nullptr;
+constinit thread_local std::string* held = nullptr;
 
 ssize_t WriteShared(void* /*cookie*/, const char* bytes, size_t size) {
+  if (held != nullptr) {
+    held->append(bytes, size);
+    return static_cast<ssize_t>(size);
+  }
   return Context::Current().output.Write({bytes, size}).ok() ? static_cast<ssize_t>(size) : 0;
 }
 
@@ -38,5 +43,9 @@ bool SharedOutput::FlushAtExit() {
   std::fflush(nullptr);
   return true;
 }
+
+HeldOutput::HeldOutput() { held = &text_; }
+
+HeldOutput::~HeldOutput() { held = nullptr; }
 
 }  // namespace fw::foreign

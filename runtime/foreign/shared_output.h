@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdio>
+#include <string>
 
 #include "runtime/io/lifetime.h"
 
@@ -18,6 +19,21 @@ class SharedOutput final : io::PendingOutput {
 
  private:
   FILE* original_ = stdout;
+};
+
+// While one exists, it keeps what C writes to `stdout` on this thread, which may not be the
+// script's.
+class HeldOutput {
+ public:
+  HeldOutput();
+  HeldOutput(const HeldOutput&) = delete;
+  HeldOutput& operator=(const HeldOutput&) = delete;
+  ~HeldOutput();
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
 };
 
 }  // namespace fw::foreign

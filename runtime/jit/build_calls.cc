@@ -28,7 +28,8 @@ bool CanCallDirectly(const Function& function, const TargetInfo& target) {
     if (!(is_inout ? type->IsScalar() : type->IsPrimitive())) return false;
     ++(type->IsDecimal() && !is_inout ? decimals : integers);
   }
-  return function.foreign != nullptr && integers <= target.integers.c_arguments &&
+  return function.foreign != nullptr && function.foreign->address != nullptr &&
+         !function.linkage.is_slow && integers <= target.integers.c_arguments &&
          decimals <= target.floats.c_arguments &&
          std::ranges::all_of(function.type->results, &Type::IsScalar);
 }

@@ -97,6 +97,7 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
     case Op::kInterpolate: return instruction.variant() ? AllRegions() : Regions();
     case Op::kCall: return {};
     case Op::kCallForeign:
+      if (instruction.wide<Function*>()->linkage.is_slow) return AllRegions();
       for (const auto [type, is_inout] : SignatureOf(instruction)->parameters) {
         if (is_inout || !type->IsPrimitive()) return AllRegions();
       }

@@ -111,6 +111,7 @@ Callable* Checker::StandardFunction(std::string_view module, std::string_view na
 void Checker::Check(const syntax::ModuleDecl& declaration, Statements& out) {
   Unit& unit = *at_.unit;
   unit.module_name = declaration.name.text;
+  unit.module_heading = &declaration;
   unit.module_scope = std::make_unique<Scope>(&unit.scope);
   unit.modules[unit.module_name] = {unit.module_scope.get(), &unit};
   at_.scope = unit.module_scope.get();

@@ -16,7 +16,11 @@ Callable* Checker::NewCallable(const syntax::FunDecl& declaration, Class* owner)
                                     : QualifiedName(name);
   auto* callable = arena_.New<Callable>(&declaration, at_.unit, at_.scope, owner,
                                         NewFunction(arena_.CopyText(qualified), span, nullptr));
-  if (declaration.function.body == nullptr && at_.unit->source.is_standard()) {
+  callable->function->linkage.is_slow = declaration.function.is_slow;
+  if (const auto* module = at_.unit->module_heading;
+      module != nullptr && !module->library.empty()) {
+    callable->function->linkage = {module->library, module->package, declaration.function.is_slow};
+  } else if (declaration.function.body == nullptr && at_.unit->source.is_standard()) {
     callable->function->native = at_.unit->natives.Find(owner != nullptr ? owner->type->name : "",
                                                         at_.unit->source.Text(declaration.span));
   }

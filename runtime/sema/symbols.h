@@ -185,6 +185,7 @@ struct Unit {
 
   std::unique_ptr<Scope> module_scope;
   std::string_view module_name;
+  const syntax::ModuleDecl* module_heading = nullptr;
   std::map<std::string_view, ModuleScope> modules;
   // File-level constants by name, for the sizes in types that are resolved before any statement.
   std::unordered_map<std::string_view, const syntax::Expr*> constants;

@@ -14,6 +14,7 @@
 #include "runtime/base/source.h"
 #include "runtime/object/aggregate.h"
 #include "runtime/object/arithmetic.h"
+#include "runtime/object/c_linkage.h"
 #include "runtime/object/type.h"
 
 namespace fw {
@@ -82,6 +83,7 @@ struct Function {
   Variables parameters;
   const Stmt* body = nullptr;  // Null for a native or a `decl`.
   const Native* native = nullptr;
+  CLinkage linkage;
   Variables captures;
   Variables file_variables;  // Of a file's top-level code.
   int method_number = -1;

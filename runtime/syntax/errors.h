@@ -14,6 +14,11 @@ inline constexpr Diag<Text, Text> kUnexpectedToken{"UnexpectedToken", "expected 
                                                    "write {0} here"};
 inline constexpr Diag<Text> kKeywordAsName{
     "UnexpectedToken", "'{0}' is a keyword, so it cannot be a name", "choose another name"};
+inline constexpr Diag<> kSlowWithoutDecl{"UnexpectedToken", "only a C function can be slow",
+                                         "write 'slow decl' in place of a body, or remove 'slow'"};
+inline constexpr Diag<> kBadLibraryName{
+    "UnexpectedToken", "a module's library is a name or an absolute path",
+    "write one such as \"z\" or \"libz.so.1\", and put its folder in LD_LIBRARY_PATH"};
 inline constexpr Diag<> kSemicolon{"UnexpectedToken", "statements do not end with ';'",
                                    "remove it; a comment starts with '/;'"};
 inline constexpr Diag<Text> kStrayCharacter{"UnexpectedToken", "{0} cannot stand here",

@@ -110,7 +110,22 @@ const Stmt* Parser::ParseModule() {
   Expect(kLeftBracket);
   const Identifier name = ExpectName();
   Expect(kRightBracket);
-  return Make<ModuleDecl>(start, name, ParseStatements(Where::kModule));
+  std::string_view library;
+  std::string_view package;
+  if (Take(kFrom)) {
+    if (!At(kStringLiteral)) Unexpected("a library's name in quotes");
+    const Span span = Peek().span;
+    library = ParseString();
+    const bool is_relative = library.find('/') != library.npos && !library.starts_with('/');
+    if (library.empty() || is_relative || library.find('\0') != library.npos)
+      Fail(span, kBadLibraryName);
+    if (AtWord(kPackageWord) && !Peek().starts_line) {
+      Advance();
+      if (!At(kStringLiteral)) Unexpected("a package's name in quotes");
+      package = ParseString();
+    }
+  }
+  return Make<ModuleDecl>(start, name, library, package, ParseStatements(Where::kModule));
 }
 
 }  // namespace fw::syntax

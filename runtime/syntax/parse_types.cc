@@ -102,6 +102,11 @@ Path Parser::ParsePath() {
 Function Parser::ParseFunction(bool may_be_decl) {
   Function function;
   ParseSignature(function, /*names_parameters=*/true);
+  if (AtWord(kSlowWord) && !Peek().starts_line) {
+    if (!may_be_decl || Peek(1).kind != kDecl) Fail(Peek().span, kSlowWithoutDecl);
+    Advance();
+    function.is_slow = true;
+  }
   if (may_be_decl && Take(kDecl)) return function;
   if (At(kColon)) Fail(Peek().span, kColonForArrow);
   if (Take(kFatArrow)) {

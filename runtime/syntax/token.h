@@ -72,6 +72,8 @@ constexpr bool IsCloser(TokenKind kind) {
 // Keywords only where they could not be names.
 inline constexpr std::string_view kDeferWord = "defer";
 inline constexpr std::string_view kIsWord = "is";
+inline constexpr std::string_view kPackageWord = "package";
+inline constexpr std::string_view kSlowWord = "slow";
 
 constexpr bool IsKeyword(TokenKind kind) { return kind < TokenKind::kLeftParen; }
 

@@ -78,6 +78,7 @@ struct Signature {
 struct Function : Signature {
   const Block* body = nullptr;  // Null for `decl`.
   bool is_unread = false;       // The `body` has only its span: see ParseBody.
+  bool is_slow = false;         // Of a `decl`.
   bool returns_value = false;
   const Expr* value = nullptr;  // What follows a `=>`. The `body` returns it.
 };
@@ -310,6 +311,8 @@ struct Bring : Stmt {
 };
 struct ModuleDecl : Stmt {
   Identifier name;
+  std::string_view library;  // Of its `decl` functions. Either may be empty.
+  std::string_view package;
   Stmts statements;
 };
 

@@ -110,8 +110,7 @@ Result<> PrintValue(Context& cx, const Type* type, const Slot* value) {
 Result<> CallForeign(const Function& function, const Slot* arguments, Slot* results) {
   // A REPL goes on after it has failed to link one.
   if (function.foreign == nullptr) return Fail("'{}' has no C function.", function.name);
-  function.foreign->Call(arguments, results);
-  return {};
+  return function.foreign->Call(arguments, results);
 }
 
 }  // namespace fw::vm

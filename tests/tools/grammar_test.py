@@ -89,6 +89,12 @@ class Grammar(unittest.TestCase):
         for line in ["var is := 1", "f(is, is)", "for var is in all", "this is"]:
             self.assertNotIn("is", pieces(line, "keyword"), line)
 
+    def test_slow_and_package_are_keywords_only_where_they_speak_of_c(self) -> None:
+        self.assertEqual(pieces("fun f() -> int slow decl", "storage.modifier"), ["slow", "decl"])
+        self.assertEqual(pieces("fun f(slow) -> slow decl", "storage.modifier"), ["decl"])
+        self.assertIn("package", pieces('module [z] from "z" package "zlib1g"', "keyword"))
+        self.assertEqual(pieces("send(package)", "keyword"), [])
+
     def test_type_arguments(self) -> None:
         for line, types in {"decode<Config>(n)": ["Config"], "class Box<T = str> {": ["Box", "T"],
                             "var b: Box<Box<int>> = n": ["Box", "Box"],
