@@ -83,6 +83,7 @@ void Batch::Add(const PGresult* result) {
           {pq.fname(result, i), BuiltInType(pq.ftype(result, i)).value_or(SqlType{})});
   }
   for (int row = 0, rows = pq.ntuples(result); row < rows; ++row) {
+    bytes_ += kRowMark;
     for (int i = 0; i < width; ++i) {
       const int32_t size = pq.getisnull(result, row, i) != 0 ? -1 : pq.getlength(result, row, i);
       bytes_.append(reinterpret_cast<const char*>(&size), sizeof size);

@@ -21,7 +21,8 @@ class Batch {
   void Add(const PGresult* result);
   void Clear();
 
-  // The next value, row by row.
+  // Call BeginRow, and then Take for each column.
+  void BeginRow() { ++taken_; }
   Dyn Take(Context& cx, const Column& column);
 
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
@@ -29,6 +30,8 @@ class Batch {
   [[nodiscard]] size_t bytes() const { return bytes_.size(); }
 
  private:
+  static constexpr char kRowMark = '\n';  // It starts each row, since one may have no columns.
+
   std::vector<Column> columns_;
   std::string bytes_;  // For each value: its size, or -1 for null; then its text, and a zero.
   size_t taken_ = 0;

@@ -80,7 +80,7 @@ Error Connection::Exchange(To direction) {
     return Cancellation();
   }
   if (!status.ok()) return Lose(status.reason());
-  if (pq.consumeInput(raw_.get()) == 0) return Lose(pq.errorMessage(raw_.get()));
+  if (!ConsumeInput(raw_.get())) return Lose(pq.errorMessage(raw_.get()));
   return {};
 }
 
@@ -209,7 +209,7 @@ void Connection::Interrupt() {
       next_request = sched::DeadlineAfter(kCancelAgainAfter);
     } else {
       socket_.Await(To::kRead, next_request);
-      if (is_open() && pq.consumeInput(raw_.get()) == 0) Close();
+      if (is_open() && !ConsumeInput(raw_.get())) Close();
     }
   }
 }

@@ -21,8 +21,17 @@ Error LoadLibpq() {
   if (found.name == nullptr) return missing();
   FW_LIBPQ(FW_FIND)
 #undef FW_FIND
+  found.ssl_pending = reinterpret_cast<decltype(found.ssl_pending)>(dlsym(library, "SSL_pending"));
   pq = found;
   return {};
+}
+
+bool ConsumeInput(PGconn* connection) {
+  while (pq.consumeInput(connection) != 0) {
+    const void* tls = pq.sslStruct(connection, "OpenSSL");
+    if (tls == nullptr || pq.ssl_pending == nullptr || pq.ssl_pending(tls) == 0) return true;
+  }
+  return false;
 }
 
 }  // namespace fw::stdlib::postgres

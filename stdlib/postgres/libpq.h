@@ -18,18 +18,22 @@ namespace fw::stdlib::postgres {
   X(getlength) X(getvalue) X(isBusy) X(nfields) X(notifies) X(nparams) X(ntuples) X(paramtype)     \
   X(resultErrorField) X(resultErrorMessage) X(resultStatus) X(sendDescribePrepared) X(sendPrepare) \
   X(sendQuery) X(sendQueryPrepared) X(setNoticeProcessor) X(setSingleRowMode) X(setnonblocking)    \
-  X(socket) X(status) X(transactionStatus) X(unescapeBytea)
+  X(socket) X(sslStruct) X(status) X(transactionStatus) X(unescapeBytea)
 // clang-format on
 
 struct Libpq {
 #define FW_POINTER(name) decltype(&PQ##name) name;
   FW_LIBPQ(FW_POINTER)
 #undef FW_POINTER
+  int (*ssl_pending)(const void*);  // Of libpq's own OpenSSL, if it has one.
 };
 
 // Usable once LoadLibpq has succeeded.
 extern constinit Libpq pq;
 Error LoadLibpq();
+
+// As PQconsumeInput, which alone may leave the end of a TLS record where no poll would see it.
+bool ConsumeInput(PGconn* connection);
 
 struct GiveBack {
   void operator()(PGconn* connection) const { pq.finish(connection); }

@@ -111,6 +111,7 @@ Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Rows& rows) {
   Batch& batch = cursor->batch;
   if (batch.empty()) return std::tuple(NewList<Dyn>(cx), false);
   List<Dyn>* row = NewList<Dyn>(cx, std::ssize(batch.columns()));
+  batch.BeginRow();
   for (const Batch::Column& column : batch.columns()) row->Push(batch.Take(cx, column));
   return std::tuple(row, true);
 }
@@ -142,6 +143,7 @@ Outcome Collect(Context& cx, Rows& rows, AnyList* results, int32_t most) {
     if (cursor->FillIfEmpty()) return Cancelled();
     if (cursor->batch.empty()) return ResultOf(cx, *cursor->pool, cursor->error);
     std::byte* row = filler.Add(results);
+    cursor->batch.BeginRow();
     for (size_t index = 0; index < names.size(); ++index) {
       if (StoreNext(cx, cursor->batch, filler, row, index)) continue;
       return typed::Misfit(cx, fmt::format("row {}: {}", results->length, filler.problem()));
