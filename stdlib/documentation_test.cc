@@ -25,7 +25,7 @@ std::string AsDocumented(std::string signature, std::string_view module) {
   RE2::Replace(&signature, R"(^(\w+(?:<.*?>)?)\.init\()", R"(new \1()");
   RE2::Replace(&signature, R"(^(\w+)<[\w, ]*>\.)", R"(\1.)");
   RE2::Replace(&signature, R"(^(list|map)_(\w+)<.*?>\(self: (T\[\]|\[K: T\])(, )?)", R"(\1.\2()");
-  return RE2::PartialMatch(signature, R"(^_[^_]|^\w+\._)") ? "" : signature;
+  return RE2::PartialMatch(signature, R"(^(new )?_[^_]|^\w+\._)") ? "" : signature;
 }
 
 Signatures Defined(const StandardModule& module) {

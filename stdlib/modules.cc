@@ -16,6 +16,7 @@
   X(json, DefineJson)           \
   X(map, DefineNothing)         \
   X(math, DefineMath)           \
+  X(mongo, DefineNothing)       \
   X(net, DefineNet)             \
   X(postgres, DefinePostgres)   \
   X(process, DefineProcess)     \

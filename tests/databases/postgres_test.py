@@ -87,6 +87,24 @@ class Postgres(GoldenTest):
                 f"host={self.server.folder} port={port} user=tester password={PASSWORD} "
                 "dbname=postgres"))
 
+    def test_tls(self) -> None:
+        key, certificate = self.server.folder / "key.pem", self.server.folder / "certificate.pem"
+        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key,
+                        "-out", certificate, "-subj", "/CN=localhost"],
+                       user=self.server.owner, check=True, capture_output=True)
+        with PostgresServer("ssl = on", f"ssl_key_file = '{key}'",
+                            f"ssl_cert_file = '{certificate}'") as secure:
+            by_address = f"{secure.url}?sslmode=verify-full&sslrootcert={certificate}"
+            self.assertIn("does not match host name", self.open_each(by_address)[0])
+            process = self.launch(f"""
+                var db := postgres::open("{by_address.replace("127.0.0.1", "localhost")}")
+                var large := "x".repeat(3000000)
+                println(db.one<str>("SELECT $1", [large]) == large)
+                println(task::timeout(20, fun() {{ db.execute("SELECT pg_sleep(600)") }}).isOk())
+                println(db.all<bool>("SELECT DISTINCT ssl FROM pg_stat_ssl"))
+            """)
+            self.assertEqual(self.finish(process), Outcome(0, "true\nfalse\n[ true ]\n"))
+
     def test_no_failure_shows_a_password(self) -> None:
         passwords = ["hunter2", "x@hunter2", "x/hunter2", "12/hunter2", "hunter2%zz"]
         wrong, *malformed = self.open_each(
