@@ -41,6 +41,7 @@ class Collector {
   void NoteExternalGrowth(size_t bytes);
   Statistics statistics() const;
 
+  const Arena& arena() const { return arena_; }
   Cycle& cycle() { return cycle_; }
   PagePool& pool() { return pool_; }
   Pacer& pacer() { return pacer_; }
@@ -274,6 +275,19 @@ std::optional<std::chrono::nanoseconds> CollectWhileIdle(bool program_ran) {
 
 void AddFinalizer(const Cell* cell, void (*finalize)(void*), void* data) {
   current->cycle().finalizers().Add(cell, finalize, data);
+}
+
+void ForgetFinalizers() { current->cycle().finalizers().Forget(); }
+
+std::span<const std::byte> CellOf(Word reference) {
+  const Arena& arena = current->arena();
+  const size_t offset = OffsetOf(reference, arena.base());
+  if (offset < kFirstPage * kPageBytes || offset >= arena.end() * kPageBytes) return {};
+  const PageId head = arena.HeadOf(offset / kPageBytes);
+  const Page& page = arena.page(head);
+  if (!page.HasCells()) return {};
+  const size_t index = page.kind == PageKind::kSmall ? page.CellAt(offset) : 0;
+  return {arena.address(head) + index * page.CellBytes(), page.CellBytes()};
 }
 
 void AddPressure(size_t bytes) { current->pacer().NotePressure(bytes); }

@@ -99,6 +99,12 @@ void ScanBeforeChange(std::span<const Word> words);
 // Calls `finalize(data)` once `cell` is dead, or when the heap is. It must not touch the heap.
 void AddFinalizer(const Cell* cell, void (*finalize)(void*), void* data);
 
+// For a process that was forked, which does not own what the cells' finalizers would release.
+void ForgetFinalizers();
+
+// The whole of the cell that `reference` refers to. Empty if that is not in the heap.
+std::span<const std::byte> CellOf(Word reference);
+
 // Memory or descriptors held outside the heap by cells count towards the next collection.
 void AddPressure(size_t bytes);
 

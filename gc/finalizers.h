@@ -26,6 +26,11 @@ class Finalizers {
     entries_.push_back({reinterpret_cast<Word>(cell), finalize, data});
   }
 
+  void Forget() {
+    entries_.clear();
+    old_count_ = 0;
+  }
+
   // Call it between marking and sweeping.
   void RunForWhiteCells(const Space& space, Scope scope) {
     size_t kept = scope == Scope::kYoung ? old_count_ : 0;

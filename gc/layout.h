@@ -22,6 +22,7 @@ inline constexpr size_t kPageBytes = size_t{16} << 10;
 // `kPackedShift` bits that are its owner's to use. No granule number is so low that the word could
 // be an address, and a word with its top bit set is neither.
 inline constexpr int kPackedShift = 31;
+inline constexpr Word kLowestPacked = Word{1} << 47;
 
 // A tagged pair is a tag word, then a word that is a reference if the tag is at least this.
 inline constexpr Word kFirstReferenceTag = 8;
@@ -38,6 +39,7 @@ struct Run {
 struct Layout {
   size_t element_size = sizeof(Word);
   std::span<const Run> runs;
+  uint8_t role = 0;  // What kind of cell it describes. Only its owner reads this.
 };
 
 struct Cell {

@@ -26,8 +26,7 @@ inline constexpr size_t kMaxHeapBytes = (kCardMask + 1) * kCardBytes;
 using PageId = uint32_t;
 inline constexpr PageId kNoPage = 0;
 
-// Words from here up are packed references. The pages that would pack lower are never used.
-inline constexpr Word kLowestPacked = Word{1} << 47;
+// The pages that would pack below kLowestPacked are never used.
 inline constexpr PageId kFirstPage = (kLowestPacked >> kPackedShift) * kGranule / kPageBytes;
 
 // Where in the heap `word` points. If it is no reference, the result is outside the pages in use.

@@ -18,6 +18,7 @@
   X(math, DefineMath)           \
   X(mongo, DefineNothing)       \
   X(net, DefineNet)             \
+  X(parallel, DefineParallel)   \
   X(postgres, DefinePostgres)   \
   X(process, DefineProcess)     \
   X(regex, DefineRegex)         \

@@ -40,6 +40,7 @@ int RunBuilt(std::vector<std::string> arguments) {
   machine.arguments = std::move(arguments);
   const std::optional<std::vector<Function*>> top_levels =
       session.Compile(bundle.Read(bundle.script));
+  if (top_levels) session.PrepareWorkers(*top_levels);
   machine.Exit(top_levels ? machine.Run(*top_levels) : kScriptError);
 }
 

@@ -15,6 +15,7 @@ SECTIONS {
     *libsodium.a:*(.text .text.*)
     *libabsl_*.a:*(.text .text.*)
     */runtime/jit/*(.text .text.*)
+    */runtime/parallel/*(.text .text.*)
     */stdlib/cli/*(.text .text.*)
     */stdlib/crypto/*(.text .text.*)
     */stdlib/gzip/*(.text .text.*)

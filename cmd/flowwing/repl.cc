@@ -199,6 +199,7 @@ class Repl {
     }
     has_failed_ |= !top_levels;
     if (!top_levels) return false;
+    session_.PrepareWorkers(*top_levels);
     FaultPtr fault = SetUpModules();
     for (Function* code : *top_levels) {
       if (fault == nullptr && !code->source->is_standard())

@@ -60,6 +60,7 @@ int Run(const RunOptions& options) {
   machine.arguments.insert(machine.arguments.begin(), source.name());
   if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
   const std::optional<std::vector<Function*>> top_levels = session.Compile(std::move(source));
+  if (top_levels) session.PrepareWorkers(*top_levels);
   if (!options.profile.empty()) StartProfile(options.profile, machine.arguments[0]);
   machine.requires_jit = top_levels && IsSwitchedOn("FW_REQUIRE_JIT");
   if (machine.requires_jit) unsetenv("FW_REQUIRE_JIT");  // Child processes need not compile.

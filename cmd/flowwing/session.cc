@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "runtime/bytecode/verifier.h"
+#include "runtime/parallel/parallel.h"
 #include "stdlib/modules.h"
 
 namespace fw::cmd {
@@ -38,6 +39,7 @@ std::optional<std::vector<Function*>> Session::Generate(const typed::Program& ty
                                                         const Diagnostics& diagnostics) {
   if (ComplainOf(diagnostics)) return std::nullopt;
   machine_.shares_success = !typed.writes_results && !is_interactive_;
+  needs_workers_ = typed.needs_workers;
   std::vector<Function*> top_levels = code_.Generate(typed);
   Diagnostics unlinked;
   linker_.Link(machine_.program(), unlinked);
@@ -50,6 +52,10 @@ std::optional<std::vector<Function*>> Session::Generate(const typed::Program& ty
     }
   }
   return top_levels;
+}
+
+void Session::PrepareWorkers(std::span<Function* const> top_levels) {
+  if (needs_workers_) parallel::Prepare(machine_, top_levels);
 }
 
 heap::Options HeapOptions(const RunOptions& options) {

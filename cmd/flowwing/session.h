@@ -32,6 +32,8 @@ class Session {
   std::optional<std::vector<Function*>> Compile(Source source);
   std::optional<std::vector<Function*>> Generate(const typed::Program& typed,
                                                  const Diagnostics& diagnostics);
+  // Call it once the machine is set up, before `top_levels` run.
+  void PrepareWorkers(std::span<Function* const> top_levels);
 
  private:
   TypeTable types_;
@@ -40,6 +42,7 @@ class Session {
   foreign::Linker linker_;
   codegen::Linker code_;
   bool is_interactive_;
+  bool needs_workers_ = false;
   std::optional<jit::Jit> jit_;
 };
 

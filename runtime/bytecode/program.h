@@ -30,6 +30,7 @@ struct Global {
   Kind kind = Kind::kI32;
   bool is_assigned = false;
   bool is_address_taken = false;
+  bool is_standard = false;  // It belongs to a standard module.
   bool is_declared = false;  // Its declaration has run.
 };
 

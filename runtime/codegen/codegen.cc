@@ -42,6 +42,7 @@ Linker::Placement& Linker::Of(typed::Id id) {
 void Linker::FillMethodTable(const typed::Class& type) {
   if (type.type->methods == nullptr)
     type.type->methods = program_.arena.NewArray<Function*>(type.methods.size()).data();
+  type.type->method_count = type.methods.size();
   if (type.to_string != nullptr) type.type->to_string = &Require(type.to_string)->value;
   if (std::ranges::any_of(type.methods, &typed::Function::is_unused)) incomplete_.push_back(&type);
   for (size_t number = 0; number < type.methods.size(); ++number) {
@@ -65,7 +66,7 @@ Function* Linker::Require(const typed::Function* function) {
                                                .linkage = function->linkage,
                                                .is_closure = !function->captures.empty(),
                                                .is_method = function->method_number >= 0});
-  compiled.shape = {.type = function->type, .function = &compiled};
+  compiled.shape = {{.role = kClosureCell}, function->type, &compiled};
   compiled.value = {{&compiled.shape.layout}, &compiled};
   pending_.push_back(function);
   return Of(function->id).compiled = &compiled;
@@ -85,7 +86,8 @@ Global* Linker::GlobalOf(const Variable& variable) {
         Global{.name = variable.name,
                .kind = KindOf(variable.type),
                .is_assigned = variable.is_assigned || options_.is_interactive,
-               .is_address_taken = variable.is_address_taken || options_.is_interactive});
+               .is_address_taken = variable.is_address_taken || options_.is_interactive,
+               .is_standard = variable.owner->source->is_standard()});
   }
   return global;
 }

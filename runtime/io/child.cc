@@ -34,16 +34,16 @@ namespace {
 constexpr Status kNotStarted(ECHILD, "it was not started");
 
 [[clang::no_destroy]] constinit std::vector<std::shared_ptr<Child::Record>> running;
+constinit uv_signal_t exits{};
 
 // Signals merge, so each one has every child looked at.
 void WatchForExits() {
-  static uv_signal_t handle;
-  if (handle.loop != nullptr) return;
-  uv_signal_init(Loop(), &handle);
+  if (exits.loop != nullptr) return;
+  uv_signal_init(Loop(), &exits);
   const auto reap = [](uv_signal_t*, int) {
     std::erase_if(running, [](const auto& record) { return record->TryReap(); });
   };
-  StartSignal(&handle, reap, SIGCHLD);
+  StartSignal(&exits, reap, SIGCHLD);
 }
 
 // Makes the pipe for the child's standard descriptor `number`.
@@ -115,6 +115,11 @@ Expected<Outcome> Child::Finish(Stream* in, Stream* out, Stream* err) {
 }
 
 // Until it is reaped, its pid cannot belong to another process.
+void ForgetChildren() {
+  running.clear();
+  exits = {};
+}
+
 Status Child::Kill(int signal) {
   if (record_ == nullptr) return kNotStarted;
   return record_->termination || kill(record_->pid, signal) == 0 ? kOk : Status::FromErrno();

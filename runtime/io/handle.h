@@ -30,6 +30,10 @@ int NoteJobBegun();
 void Defer(void (*work)());
 void RunDeferred();
 
+// In a forked process: the next use makes another loop. Nothing of the old one is closed.
+void ForgetLoop();
+void ForgetChildren();
+
 struct CloseLater {
   template <class H>
   void operator()(H* handle) const {

@@ -11,6 +11,7 @@
 
 #include "runtime/base/uninterrupted.h"
 #include "runtime/io/handle.h"
+#include "runtime/io/link.h"
 #include "runtime/io/stream.h"
 #include "runtime/io/sudden_end.h"
 
@@ -60,6 +61,15 @@ bool FlushEverything() {
 void SalvageEverything() {
   for (PendingOutput* output = first_pending; output != nullptr; output = output->next_)
     output->Salvage();
+}
+
+void ForgetParent(PendingOutput& own) {
+  first_pending = &own;
+  own.next_ = nullptr;
+  own.link_ = &first_pending;
+  Stream::Link::ForgetAll();
+  ForgetLoop();
+  ForgetChildren();
 }
 
 void Exit(int status) noexcept {

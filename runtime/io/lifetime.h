@@ -31,10 +31,15 @@ class PendingOutput {
  private:
   friend bool FlushEverything();
   friend void SalvageEverything();
+  friend void ForgetParent(PendingOutput& own);
 
   PendingOutput* next_;
   PendingOutput** link_;  // What points to this.
 };
+
+// For a process that was forked from a running program: it gives up that program's loop, children,
+// streams and pending output, all but `own`.
+void ForgetParent(PendingOutput& own);
 
 // Flushes the at-exit list, then sends what streams have queued. Returns whether all was flushed.
 bool FlushEverything();

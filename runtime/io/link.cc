@@ -269,6 +269,12 @@ void Stream::Link::ForEach(Visit visit) {
   uv_walk(Loop(), step, &visit);
 }
 
+void Stream::Link::ForgetAll() {
+  links = links_writing = 0;
+  has_dropped_output = false;
+  gathering.clear();
+}
+
 bool Stream::Link::DrainAll() {
   RunDeferred();
   ForEach([](Link& link) {

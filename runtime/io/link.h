@@ -24,6 +24,7 @@ class Stream::Link {
   static int count();
   // See DrainStreams.
   static bool DrainAll();
+  static void ForgetAll();
 
   int descriptor() const { return descriptor_; }
   Filter* filter() const { return filter_.get(); }

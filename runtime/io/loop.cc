@@ -98,6 +98,23 @@ uv_loop_t* Loop() {
   return loop;
 }
 
+void RunBetweenTasks(void (*work)()) {
+  Loop();
+  Defer(work);
+}
+
+// libuv keeps the watches of signals in one table for the whole process.
+void ForgetLoop() {
+  const auto stop_signal = [](uv_handle_t* handle, void* /*unused*/) {
+    if (handle->type == UV_SIGNAL) uv_signal_stop(reinterpret_cast<uv_signal_t*>(handle));
+  };
+  if (fw_uv_ready()) uv_walk(&the_loop.load()->loop, stop_signal, nullptr);
+  the_loop = nullptr;
+  jobs_in_flight = 0;
+  deferred.clear();
+  fw_sched_set_waiter(nullptr);
+}
+
 bool MayBlock() { return !fw_uv_ready() && !sched::OthersCouldRun(); }
 
 extern "C" uv_loop_t* fw_uv_loop() {

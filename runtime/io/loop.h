@@ -23,4 +23,7 @@ namespace fw::io {
 // True when the caller may simply block the thread: nothing else needs it.
 bool MayBlock();
 
+// Calls `work` soon, on the thread's own stack and while no task runs.
+void RunBetweenTasks(void (*work)());
+
 }  // namespace fw::io

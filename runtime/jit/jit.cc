@@ -76,6 +76,20 @@ void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the interpreter goes on.
 }
 
+void Jit::Forget(Program& program) {
+  if (pipeline_ == nullptr) return;
+  [[maybe_unused]] static Pipeline* inherited;  // Freeing it would wipe the parent's code.
+  inherited = pipeline_.release();
+  for (Function& function : program.functions) {
+    function.machine_code = 0;
+    for (const bytecode::Instruction& instruction : function.code) {
+      if (instruction.op() != bytecode::Op::kHot) continue;
+      instruction.wide<HotSpot*>()->code = nullptr;
+      instruction.wide<HotSpot*>()->countdown = 1;
+    }
+  }
+}
+
 std::string Jit::Describe(Function& function) {
   std::string listing;
   return pipeline().Translate({function, nullptr, nullptr}, 0, &listing) ? listing

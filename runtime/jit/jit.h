@@ -37,6 +37,7 @@ class Jit final : private vm::Compiler {
   using Clock = std::chrono::steady_clock;
 
   void Compile(Function& function, HotSpot& spot, const Slot* frame) override;
+  void Forget(Program& program) override;
   Pipeline& pipeline();
 
   Options options_;

@@ -146,6 +146,13 @@ struct Abi<AnyList*> : SlotAbi<AnyList*> {
   static std::string Spelling() { return "T[]"; }
 };
 
+// The same for a list of its other type parameter, U.
+struct AnyListOfU : AnyList {};
+template <>
+struct Abi<AnyListOfU*> : SlotAbi<AnyListOfU*> {
+  static std::string Spelling() { return "U[]"; }
+};
+
 template <>
 struct Abi<AnyMap*> : SlotAbi<AnyMap*> {
   static std::string Spelling() { return "[K: T]"; }

@@ -76,8 +76,12 @@ const gc::Layout* EntryLayout(bool traces_key, Kind value) {
   static constexpr gc::Run kKeyAndReference[] = {{.offset = 0}, {.offset = 16}};
   static constexpr gc::Run kKeyAndDyn[] = {{.offset = 0}, {.offset = 16, .tagged = true}};
   static constexpr gc::Layout kLayouts[2][3] = {
-      {{24, {}}, {24, std::span(kKeyAndReference).last(1)}, {32, std::span(kKeyAndDyn).last(1)}},
-      {{24, std::span(kKeyAndReference).first(1)}, {24, kKeyAndReference}, {32, kKeyAndDyn}}};
+      {{24, {}, kEntriesCell},
+       {24, std::span(kKeyAndReference).last(1), kEntriesCell},
+       {32, std::span(kKeyAndDyn).last(1), kEntriesCell}},
+      {{24, std::span(kKeyAndReference).first(1), kEntriesCell},
+       {24, kKeyAndReference, kEntriesCell},
+       {32, kKeyAndDyn, kEntriesCell}}};
   return &kLayouts[traces_key ? 1 : 0][value == Kind::kDyn ? 2 : IsTraced(value) ? 1 : 0];
 }
 

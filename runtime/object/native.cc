@@ -8,6 +8,11 @@ namespace fw {
 void RefuseInstance(const gc::Cell* instance, std::string_view class_name, std::string_view maker) {
   if (instance == nullptr)
     throw std::invalid_argument(fmt::format("Expected a {}, but got null.", class_name));
+  if (Context::Current().is_worker) {
+    throw std::invalid_argument(fmt::format(
+        "A {} cannot be used from outside a parallel function.\nOpen one inside it, with {}.",
+        TypeOfCell(instance)->name, maker.empty() ? "the same call" : maker));
+  }
   throw std::invalid_argument(fmt::format(
       "This {} was never set up.\nGet one from {}{}.", TypeOfCell(instance)->name, maker,
       maker.starts_with("new ") ? ", and call super(...) in the init of a subclass" : ""));
@@ -40,6 +45,8 @@ void Module::AddClass(NativeClass added, size_t offset, size_t size,
   for (const NativeField& field : fields) {
     expect_next_at(field.offset, std::min(field.size, sizeof(Slot)));
     offset = field.offset + field.size;
+    if (field.type.starts_with("int64[") && field.type != "int64[]") added.state.bytes = size - sizeof(gc::Cell);
+    if (field.name.starts_with("_cached")) added.state.cache_offset = field.offset;
     added.fields.append("\n  var ").append(field.name).append(": ").append(field.type);
   }
   expect_next_at(size, sizeof(Slot));
@@ -48,7 +55,7 @@ void Module::AddClass(NativeClass added, size_t offset, size_t size,
 
 std::string Module::Complete(std::string_view source) const {
   std::string text(source);
-  for (const auto& [name, parent, fields] : classes_) {
+  for (const auto& [name, parent, fields, state] : classes_) {
     const std::string start = std::string("\nclass ").append(name.substr(name.rfind(':') + 1));
     std::string members = parent.empty() ? " {" : fmt::format(" extends {} {{", parent);
     members += fields;
@@ -65,6 +72,12 @@ std::string Module::Complete(std::string_view source) const {
     if (native.owner.empty()) text.append(native.declaration).append("\n");
   }
   return text;
+}
+
+const NativeState* Module::StateOf(std::string_view class_name) const {
+  const auto found = std::ranges::find(classes_, class_name, &NativeClass::name);
+  const bool has_state = found != classes_.end() && found->state.bytes + found->state.cache_offset > 0;
+  return has_state ? &found->state : nullptr;
 }
 
 const Native* Module::Find(std::string_view owner, std::string_view declaration) const {

@@ -44,6 +44,7 @@ struct Native {
   Intrinsic intrinsic = Intrinsic::kNone;
   bool takes_rest = false;
   bool interrupts = false;     // It adds an interrupt handler, so a program that uses it must poll.
+  bool needs_workers = false;  // A program that uses it must prepare for worker processes.
   bool never_returns = false;  // So a call of it may stand where any value is wanted.
   // For the checker: why the native cannot work on `type`, or else empty. `type` is the first type
   // argument of a generic one. The one that formats a hole also gets the hole's specifier.
@@ -200,11 +201,15 @@ class Module {
     if constexpr (!std::is_void_v<Parent>) {
       AddClass({T::kClassName, Parent::kClassName}, sizeof(Parent), sizeof(T), all);
     } else if constexpr (HandleClass<T>) {
-      AddClass({T::kClassName, "", "\n  var _object: int64"}, 2 * sizeof(Slot), sizeof(T), all);
+      AddClass({T::kClassName, "", "\n  var _object: int64", StateOfHandle<T>()}, 2 * sizeof(Slot),
+               sizeof(T), all);
     } else {
       AddClass({T::kClassName}, sizeof(gc::Cell), sizeof(T), all);
     }
   }
+
+  // Null if that class has none, or is not native.
+  [[nodiscard]] const NativeState* StateOf(std::string_view class_name) const;
 
   // The module's source with these declarations added. Where it has a `class Name {` for a native
   // class, that holds the methods that are written in FlowWing.
@@ -218,7 +223,21 @@ class Module {
     std::string_view name;
     std::string_view parent;
     std::string fields;
+    NativeState state;
   };
+
+  // A handle can be copied if `T::Restore` can make its object again from what `Save` gives.
+  template <class T>
+  static NativeState StateOfHandle() {
+    NativeState state{.bytes = sizeof(Slot)};
+    if constexpr (requires { &T::Restore; }) {
+      state.save = [](const gc::Cell* handle) { return static_cast<const T*>(handle)->Save(); };
+      state.restore = [](gc::Cell* handle, std::string_view saved) {
+        static_cast<T*>(handle)->Own(T::Restore(saved));
+      };
+    }
+    return state;
+  }
 
   template <class B>
   Native& Bind(std::string_view name, std::span<const std::string_view> parameters) {

@@ -5,14 +5,14 @@
 
 #include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
+#include "runtime/object/type.h"
 
 namespace fw {
 namespace {
 
-constexpr gc::Layout kBufferLayout;
-constexpr gc::Run kOwnerOfSlice[] = {
-    {.offset = sizeof(Str::Slice) - sizeof(gc::Cell) - sizeof(void*)}};
-constexpr gc::Layout kSliceLayout{sizeof(Str::Slice) - sizeof(gc::Cell), kOwnerOfSlice};
+constexpr gc::Layout kBufferLayout{.role = kTextCell};
+constexpr gc::Run kStartAndOwner[] = {{.offset = sizeof(Str::Buffer) - sizeof(gc::Cell), .count = 2}};
+constexpr gc::Layout kSliceLayout{sizeof(Str::Slice) - sizeof(gc::Cell), kStartAndOwner, kTextCell};
 
 // Short parts are copied as a whole word, so a join needs this much room past its end.
 constexpr size_t kOverrun = sizeof(uint64_t) - 1;

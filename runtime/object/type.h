@@ -101,6 +101,24 @@ constexpr TypeFacts FactsOf(TypeKind kind) {
   case TypeKind::kDyn: case TypeKind::kNull: case TypeKind::kNothing: case TypeKind::kError
 // clang-format on
 
+// The `role` of a gc::Layout, by which a cell can be copied to another process with no type at hand.
+enum CellRole : uint8_t {
+  kPlainCell,
+  kTextCell,     // Appending changes it, but not the strings that it already holds.
+  kEntriesCell,  // Of a map.
+  kClosureCell,  // Its layout starts a ClosureShape.
+  kTypedCell,    // An instance or a map: its layout starts a Type.
+};
+
+// What the instances of a native class hold that is of no use in another process.
+struct NativeState {
+  size_t bytes = 0;  // They follow the header. Without them, the instance is blank.
+  // Null unless a text can stand for them.
+  std::string (*save)(const gc::Cell* instance) = nullptr;
+  void (*restore)(gc::Cell* instance, std::string_view saved) = nullptr;
+  size_t cache_offset = 0;  // Of a word that reading the instance may change, or 0.
+};
+
 // A constant, in a form that needs no heap.
 struct Initial {
   const Type* type;
@@ -142,6 +160,7 @@ struct Parameter {
 struct Type {
   gc::Layout layout;             // Of a record, instance, list, map or case.
   Function** methods = nullptr;  // Of a class, by method number.
+  uint32_t method_count = 0;
   TypeKind kind = TypeKind::kError;
   bool needs_defaults = false;    // Some field of it does not start as zeroes.
   bool is_result = false;         // It is Err::Result, or a subclass of that.
@@ -156,6 +175,7 @@ struct Type {
   std::span<Type* const> cases;
   const Declared* declared = nullptr;  // Of a case.
   gc::Cell* constant = nullptr;        // The one value of a case that has no fields.
+  const NativeState* native_state = nullptr;  // Of a native class, and its subclasses.
   Closure* to_string = nullptr;        // The method that an instance prints by, if it has one.
 
   [[nodiscard]] constexpr bool Is(TypeKind other) const { return kind == other; }

@@ -90,7 +90,7 @@ const Type* TypeTable::ListOf(const Type* element) {
 
 const Type* TypeTable::MapOf(const Type* key, const Type* value) {
   static constexpr gc::Run kRuns[] = {{.count = 2}};
-  return Intern({.layout = {.element_size = 40, .runs = kRuns},
+  return Intern({.layout = {.element_size = 40, .runs = kRuns, .role = kTypedCell},
                  .kind = TypeKind::kMap,
                  .element = value,
                  .key = key});
@@ -139,6 +139,7 @@ void TypeTable::LayOut(Type* type) {
   if (type->Is(TypeKind::kClass) && type->parent != nullptr) {
     runs.assign(type->parent->layout.runs.begin(), type->parent->layout.runs.end());
     size = type->parent->layout.element_size;
+    if (type->parent->native_state != nullptr) type->native_state = type->parent->native_state;
   }
   for (Field& field : type->fields) {
     size = AlignUp(size, std::min(sizeof(Slot), SizeOf(KindOf(field.type))));
@@ -148,7 +149,8 @@ void TypeTable::LayOut(Type* type) {
     type->needs_defaults |= FieldNeedsDefault(field.type) || field.initial() != nullptr;
   }
   type->layout = {.element_size = AlignUp(std::max<size_t>(size, 1), sizeof(Slot)),
-                  .runs = arena_.Copy(runs)};
+                  .runs = arena_.Copy(runs),
+                  .role = type->Is(TypeKind::kClass) ? kTypedCell : kPlainCell};
 }
 
 }  // namespace fw

@@ -344,6 +344,7 @@ void DropTasks() {
     StopWaiting(&tasks[i]);
     Retire(&tasks[i]);
   }
+  state.current = nullptr;
   state.ready = state.held = {};
   state.outcome.reset();
   state.holding = false;

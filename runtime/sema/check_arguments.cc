@@ -154,6 +154,10 @@ typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
   typed::Call* call = build_.DirectCall(arguments.span, callable.function, {});
   if (callable.function->method_number >= 0) call->dispatch = typed::Call::Dispatch::kMethod;
   Pass(*call, &callable, arguments);
+  if (callable.unit->source.is_standard() && callable.unit->module_name == kParallelModule &&
+      !at_.unit->source.is_standard()) {
+    backlog_.parallel_calls.push_back({call, &diagnostics()});
+  }
   return call;
 }
 

@@ -276,6 +276,11 @@ const Expr* Checker::Target(const syntax::Expr* target) {
   const Expr* place = Untyped(target);
   if (unread != nullptr) unread->is_read = false;
   if (!IsPlace(place) && !IsError(place->type)) return Error(target->span, kNotAssignable);
+  if (place->Is<typed::VariableRef>()) {
+    NoteShared(VariableOf(place), target->span, Sharing::Access::kAssignment);
+  } else {
+    NoteChanged(place, target->span);
+  }
   NoteWrittenThrough(IsByte(place) ? place->As<typed::ElementRef>()->container : place,
                      /*includes_variable=*/false);
   return IsError(place->type) || CheckWritable(place) ? place : build_.Error(target->span);

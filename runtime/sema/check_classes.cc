@@ -67,6 +67,7 @@ Class* Checker::NewClass(const syntax::ClassDecl& declaration, std::string_view 
   declaring_.classes.push_back(declarations_.classes[type] = &declared);
   hoisted_[&declaration] = &declared;
   if (at_.unit->source.is_standard()) types_.Publish(type);
+  type->native_state = at_.unit->natives.StateOf(type->name);
   type->is_result = at_.unit->source.is_standard() && type->name == "Err::Result";
   const ScopedPosition inside(*this, {at_.unit, &declared.scope, at_.body});
   DeclareTypeNames(declaration.members);

@@ -45,6 +45,7 @@ const Expr* Checker::CheckClosure(const syntax::ClosureLiteral& closure, const T
   Body body{.function = NewFunction("<closure>", closure.span, type), .enclosing = at_.body};
   if (infers_results && syntax.value != nullptr && syntax.results.empty())
     body.inferred_results = context != nullptr && context->results.size() == 1 ? 1 : SIZE_MAX;
+  sharing_.NoteCall(at_.body->function, body.function);
   const ScopedPosition inside(*this, {at_.unit, at_.scope, &body, at_.in_class, at_.self});
   CheckBody(syntax, body);
   return build_.Expr<typed::FunctionValue>(closure.span, body.function->type, body.function);

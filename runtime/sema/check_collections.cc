@@ -47,6 +47,10 @@ const Expr* Checker::CallPrimitive(const Arguments& arguments) {
 }
 
 const Expr* Checker::CallCollectionMethod(const Arguments& arguments) {
+  constexpr std::string_view kChanging[] = {"push",     "pushAll", "pop",    "insert",
+                                            "remove",   "removeAt", "clear", "getOrPut",
+                                            "reverse",  "sort",    "sortBy", "sortByKey"};
+  if (std::ranges::count(kChanging, arguments.name) > 0) NoteChanged(arguments.receiver, arguments.span);
   if (const Expr* primitive = CallPrimitive(arguments)) return primitive;
   const Type* type = arguments.receiver->type;
   const std::string name =

@@ -47,6 +47,8 @@ void Checker::WorkOffBacklog() {
     }
   }
   CheckHiddenCopies();
+  for (const auto& [call, errors] : std::exchange(backlog_.parallel_calls, {}))
+    sharing_.Check(*call, *errors);
   std::vector<const Instantiation*> trials;
   for (size_t i = first_instantiation; i < instantiations_.size(); ++i) {
     if (instantiations_[i].is_trial) trials.push_back(&instantiations_[i]);

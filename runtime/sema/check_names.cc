@@ -158,10 +158,25 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
   return build_.Expr<typed::FunctionValue>(span, callable->function->type, callable->function);
 }
 
+void Checker::NoteShared(const Variable* variable, Span span, Sharing::Access access) {
+  if (variable != nullptr && variable->owner != at_.body->function && !at_.unit->source.is_standard())
+    sharing_.NoteAccess({at_.body->function, variable, span, access});
+}
+
+// For a write to a field or an element of `holder`.
+void Checker::NoteChanged(const Expr* holder, Span span) {
+  while (holder->Is<typed::FieldRef>() || holder->Is<typed::ElementRef>()) {
+    holder = holder->Is<typed::FieldRef>() ? holder->As<typed::FieldRef>()->object
+                                           : holder->As<typed::ElementRef>()->container;
+  }
+  NoteShared(VariableOf(holder), span, Sharing::Access::kChange);
+}
+
 // A local of an enclosing function is captured by every closure between there and here.
 const Expr* Checker::Use(Variable* variable, Span span) {
   variable->is_read = true;
   variable->is_used_elsewhere |= variable->owner != at_.body->function;
+  if (variable->type->Is(TypeKind::kClass)) NoteShared(variable, span, Sharing::Access::kUse);
   for (Body* body = at_.body; !variable->is_file_level && body->function != variable->owner;
        body = body->enclosing) {
     if (body->enclosing == nullptr) return Error(span, kOuterLocal, variable->name);

@@ -16,6 +16,7 @@
 #include "runtime/sema/builder.h"
 #include "runtime/sema/errors.h"
 #include "runtime/sema/index.h"
+#include "runtime/sema/sharing.h"
 #include "runtime/sema/type_rules.h"
 #include "runtime/sema/unification.h"
 
@@ -165,6 +166,7 @@ class Checker {
     std::vector<Callable*> bodies;
     std::vector<Generic*> untried;
     std::vector<HiddenCopy> hidden_copies;
+    std::vector<std::pair<const typed::Call*, Diagnostics*>> parallel_calls;
     bool is_endless = false;  // Nothing more is instantiated.
   };
 
@@ -215,6 +217,8 @@ class Checker {
   const Expr* UseName(const Symbol& symbol, const syntax::Path& path, Span span);
   const Expr* Use(const Symbol& symbol, Span span);
   const Expr* Use(Variable* variable, Span span);
+  void NoteShared(const Variable* variable, Span span, Sharing::Access access);
+  void NoteChanged(const Expr* holder, Span span);
   const Expr* Check(const syntax::Name& name);
   [[nodiscard]] Among Home(const syntax::Path& path) const;
   void NoteName(Span span, const Among& among);
@@ -534,6 +538,7 @@ class Checker {
   typed::Program features_;      // Only its flags, which tell what the units so far have used.
   std::vector<Callable*> used_;  // Of standard modules, with bodies still to check.
   bool has_variants_ = false;    // Until one is declared, no `a.b` needs to be tried as a case.
+  Sharing sharing_;
   Declaring declaring_;
   Backlog backlog_;
 

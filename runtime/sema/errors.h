@@ -326,6 +326,14 @@ inline constexpr Diag<Words, Words, Words> kBadSpecifier{
 inline constexpr Diag<> kNothingInHole{"InvalidFormatSpecifier", "this gives no value to show",
                                        "call a function that has a result"};
 
+// Parallel functions.
+inline constexpr Diag<Words> kChangesCopy{
+    "ParallelChangesCopy", "a parallel function has only a copy of '{0}', so this change would be lost",
+    "return the new value, and store it once the parallel call is over"};
+inline constexpr Diag<Words, Words> kUsesResource{
+    "ParallelUsesResource", "'{0}' is a {1}, which a parallel function cannot use from outside",
+    "open one inside the function, or use it before or after the parallel call"};
+
 // Files.
 inline constexpr Diag<Words, Words> kNotInFile{"IdentifierNotFoundInFileOrModule",
                                                "'{0}' does not declare '{1}'",

@@ -197,6 +197,8 @@ struct Unit {
 
 // The module that holds the methods of lists and maps. Scripts cannot bring it.
 inline constexpr std::string_view kBuiltinModule = "builtin";
+// The module that runs functions in other processes.
+inline constexpr std::string_view kParallelModule = "parallel";
 // The module whose functions are the methods of strings.
 inline constexpr std::string_view kTextModule = "text";
 

@@ -108,6 +108,7 @@ struct Program {
   bool writes_string_bytes = false;
   bool writes_results = false;  // It assigns to a field of an Err::Result.
   bool can_be_interrupted = false;
+  bool needs_workers = false;
 
   // For a program that grows. These functions are called through a variable, so can be replaced.
   std::vector<const Function*> replaceable;

@@ -30,6 +30,8 @@ class Compiler {
  public:
   // Sets `spot.code` if it can. `frame` is the running one, and may guide it.
   virtual void Compile(Function& function, HotSpot& spot, const Slot* frame) = 0;
+  // In a forked process, which shares the memory of the machine code and so must not add to it.
+  virtual void Forget(Program& program) = 0;
 
  protected:
   ~Compiler() = default;

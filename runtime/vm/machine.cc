@@ -54,16 +54,49 @@ Machine::~Machine() {
 
 int Machine::Run(std::span<Function* const> top_levels) {
   top_levels_ = top_levels;
-  sched::SetDeadlockHook([] { Current().is_deadlocked_ = true; });
-  const sched::Outcome outcome = sched::Run(RunMainTask, {});
-  if (is_deadlocked_) {
-    ReportDeadlock();
-  } else if (outcome == sched::Outcome::kOutOfMemory) {
-    Report(*Fail("Out of memory.\nThere is no room for another task."));
-  } else {
-    return exit_status;
-  }
+  const FaultPtr failure = RunTasks(RunMainTask);
+  if (failure == nullptr) return exit_status;
+  Report(*failure);
   return 1;
+}
+
+// Gives the fault that kept them from finishing, if no task had it.
+FaultPtr Machine::RunTasks(sched::Entry main) {
+  sched::SetDeadlockHook([] { Current().is_deadlocked_ = true; });
+  const sched::Outcome outcome = sched::Run(main, {});
+  if (is_deadlocked_) return DeadlockFault();
+  if (outcome != sched::Outcome::kOutOfMemory) return nullptr;
+  return Fail("Out of memory.\nThere is no room for another task.");
+}
+
+void Machine::BecomeWorker() {
+  io::ForgetParent(*this);
+  gc::ForgetFinalizers();
+  sched::observer = nullptr;
+  state.sampler = nullptr;
+  state.deferred = nullptr;
+  if (state.compiler != nullptr) state.compiler->Forget(program_);
+  // Each job brings its own copies, so compiled code must not hold their addresses.
+  for (Global& global : program_.globals)
+    global.is_assigned |= !global.is_standard && IsTraced(global.kind);
+  interrupt_handlers.clear();
+  at_exit = nullptr;
+  is_interactive = requires_jit = false;
+  is_worker = true;
+}
+
+FaultPtr Machine::RunJob(const std::function<Result<>()>& job) {
+  job_ = &job;
+  FaultPtr failure = RunTasks([] {
+    Machine& machine = Current();
+    try {
+      machine.fault = (*machine.job_)().TakeFault();
+    } catch (...) {
+      machine.fault = FaultFromException();
+    }
+    if (machine.fault != nullptr) machine.EndTaskWithFault();
+  });
+  return job_fault_ != nullptr ? std::move(job_fault_) : std::move(failure);
 }
 
 void Machine::RunMainTask() {
@@ -93,8 +126,12 @@ void Machine::RunSpawnedTask() {
 // An error that reaches the bottom of a task ends the program.
 void Machine::EndTaskWithFault() {
   StopIfFatal();
-  const FaultPtr ended = std::move(fault);
+  FaultPtr ended = std::move(fault);
   if (ended->cause == Fault::Cause::kCancelled) return;
+  if (is_worker) {
+    job_fault_ = std::move(ended);
+    return sched::Stop();
+  }
   Report(*ended);
   if (is_interactive) return;
   if (ended->cause != Fault::Cause::kOutputClosed) exit_status = 1;
@@ -141,7 +178,7 @@ void Machine::StopIfFatal() {
   while (true) sched::Park(state.deadlocked);
 }
 
-void Machine::ReportDeadlock() {
+FaultPtr Machine::DeadlockFault() const {
   constexpr size_t kMaxPlaces = 20;
   std::string message = "Deadlock.\nEvery task is waiting, and nothing can wake one.";
   size_t shown = 0;
@@ -150,7 +187,7 @@ void Machine::ReportDeadlock() {
     message +=
         count == 1 ? "\nA task waits " + place : fmt::format("\n{} tasks wait {}", count, place);
   }
-  Report(Fault{.message = std::move(message)});
+  return Fail("{}", message);
 }
 
 void Machine::Report(const Fault& reported) {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -20,9 +21,15 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
   ~Machine();
 
   Program& program() { return program_; }
+  gc::Heap& heap() { return heap_; }
 
   // Runs each file's top-level code as the main task, then the other tasks. Gives the exit status.
   int Run(std::span<Function* const> top_levels);
+
+  // Makes this, in a forked process, a machine that runs jobs for the process that it came from.
+  void BecomeWorker();
+  // Runs `job` as the main task, then the tasks that it starts. Gives the first error in any.
+  FaultPtr RunJob(const std::function<Result<>()>& job);
 
   Result<> Call(Closure* closure, std::span<Slot> slots) override;
   void Report(const Fault& reported) override;
@@ -41,7 +48,8 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
   static void RunSpawnedTask();
   void EndTaskWithFault();
   void StopIfFatal();
-  void ReportDeadlock();
+  [[nodiscard]] FaultPtr DeadlockFault() const;
+  FaultPtr RunTasks(sched::Entry main);
 
   bool FlushAtExit() override;
   void Salvage() override { output.FlushQuietly(); }
@@ -55,6 +63,8 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
   TaskRoots task_roots_{heap_};
   size_t constants_scanned_ = 0;
   std::span<Function* const> top_levels_;
+  const std::function<Result<>()>* job_ = nullptr;
+  FaultPtr job_fault_;
   bool is_deadlocked_ = false;
   std::map<std::string, size_t> deadlocked_at_;  // How many tasks wait at each place.
 };

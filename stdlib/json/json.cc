@@ -172,7 +172,7 @@ void DefineJson(Module& m) {
   m.Def<NewValue<Kind::kBool, bool, SetBool>>("newBool", {"v"});
   using Index = JsonNode::Index;
   m.Class<Index>({{"children", &Index::children},
-                  {"positions", &Index::positions},
+                  {"_cachedPositions", &Index::positions},
                   {"listing", &Index::listing},
                   {"isStale", &Index::is_stale}});
   using Extras = JsonNode::Extras;
@@ -189,7 +189,7 @@ void DefineJson(Module& m) {
                      {"firstChild", &JsonNode::first_child},
                      {"lastChild", &JsonNode::last_child},
                      {"nextSibling", &JsonNode::next_sibling},
-                     {"_extras", &JsonNode::extras}});
+                     {"_cachedExtras", &JsonNode::extras}});
   m.Method<&JsonNode::Size>("size");
   m.Method<&JsonNode::Get>("get", {"k"});
   m.Method<&JsonNode::At>("getAt", {"index"});

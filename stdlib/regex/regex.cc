@@ -44,7 +44,11 @@ class Pattern : public RE2 {
   std::string written_;  // The pattern, as the script gave it.
   Shortcut shortcut_;
 };
-using Program = Handle<Pattern, "regex::_Program">;
+
+struct Program : Handle<Pattern, "regex::_Program"> {
+  [[nodiscard]] std::string Save() const { return (*this)->written(); }
+  static std::unique_ptr<Pattern> Restore(string_view saved) { return std::make_unique<Pattern>(saved); }
+};
 
 struct Regex : Instance<"regex::Regex", "new regex::Regex(pattern)"> {
   bool is_blank() const { return program == nullptr; }

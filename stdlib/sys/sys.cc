@@ -43,6 +43,7 @@ ErrResult* SetEnv(Context& cx, std::string_view name, std::string_view value) {
     return ErrResult::Invalid(cx, "Cannot set the environment variable " + Excerpt(name),
                               "a name is not empty and has no '=', and neither has a zero byte");
   }
+  cx.has_changed_environment = true;
   return ErrResult::Ok(cx);
 }
 
