@@ -133,7 +133,8 @@ void Generator::Generate(const typed::FunctionValue& value, int32_t target) {
       runs.push_back({.offset = size - sizeof(gc::Cell), .tagged = kind == Kind::kDyn});
     size += SlotCount(kind) * sizeof(Slot);
   }
-  function->shape.layout = {size - sizeof(gc::Cell), linker_.program_.arena.Copy(runs), kClosureCell};
+  function->shape.layout = {size - sizeof(gc::Cell), linker_.program_.arena.Copy(runs),
+                            kClosureCell};
   function_.code[creation].b = static_cast<int32_t>(size);
 }
 

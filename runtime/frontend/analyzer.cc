@@ -114,6 +114,7 @@ Analyzer::File* Analyzer::Load(const syntax::Bring& bring, File& importer) {
     importer.Report(span, kFileUnreadable, error.what());
     return nullptr;
   }
+  file->is_brought = true;
   ++bring_depth_;
   Check(*file);
   --bring_depth_;

@@ -50,7 +50,7 @@ class Context {
   int exit_status = 0;          // For when the program ends by itself.
   bool shares_success = false;  // No script assigns to the fields of an Err::Result.
   bool has_changed_environment = false;
-  bool is_worker = false;       // It runs parallel functions for another process.
+  bool is_worker = false;  // It runs parallel functions for another process.
   FaultPtr fault;
   std::vector<InterruptHandler> interrupt_handlers;
   std::vector<const Type**> type_caches;  // TypeOf's, which end with this program.

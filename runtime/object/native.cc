@@ -45,7 +45,8 @@ void Module::AddClass(NativeClass added, size_t offset, size_t size,
   for (const NativeField& field : fields) {
     expect_next_at(field.offset, std::min(field.size, sizeof(Slot)));
     offset = field.offset + field.size;
-    if (field.type.starts_with("int64[") && field.type != "int64[]") added.state.bytes = size - sizeof(gc::Cell);
+    if (field.type.starts_with("int64[") && field.type != "int64[]")
+      added.state.bytes = size - sizeof(gc::Cell);
     if (field.name.starts_with("_cached")) added.state.cache_offset = field.offset;
     added.fields.append("\n  var ").append(field.name).append(": ").append(field.type);
   }
@@ -76,7 +77,8 @@ std::string Module::Complete(std::string_view source) const {
 
 const NativeState* Module::StateOf(std::string_view class_name) const {
   const auto found = std::ranges::find(classes_, class_name, &NativeClass::name);
-  const bool has_state = found != classes_.end() && found->state.bytes + found->state.cache_offset > 0;
+  const bool has_state =
+      found != classes_.end() && found->state.bytes + found->state.cache_offset > 0;
   return has_state ? &found->state : nullptr;
 }
 

@@ -45,6 +45,7 @@ struct Native {
   bool takes_rest = false;
   bool interrupts = false;     // It adds an interrupt handler, so a program that uses it must poll.
   bool needs_workers = false;  // A program that uses it must prepare for worker processes.
+  bool asks_if_main = false;   // Its one argument is whether the call is in the script that is run.
   bool never_returns = false;  // So a call of it may stand where any value is wanted.
   // For the checker: why the native cannot work on `type`, or else empty. `type` is the first type
   // argument of a generic one. The one that formats a hole also gets the hole's specifier.

@@ -11,7 +11,8 @@ namespace fw {
 namespace {
 
 constexpr gc::Layout kBufferLayout{.role = kTextCell};
-constexpr gc::Run kStartAndOwner[] = {{.offset = sizeof(Str::Buffer) - sizeof(gc::Cell), .count = 2}};
+constexpr gc::Run kStartAndOwner[] = {
+    {.offset = sizeof(Str::Buffer) - sizeof(gc::Cell), .count = 2}};
 constexpr gc::Layout kSliceLayout{sizeof(Str::Slice) - sizeof(gc::Cell), kStartAndOwner, kTextCell};
 
 // Short parts are copied as a whole word, so a join needs this much room past its end.

@@ -101,7 +101,8 @@ constexpr TypeFacts FactsOf(TypeKind kind) {
   case TypeKind::kDyn: case TypeKind::kNull: case TypeKind::kNothing: case TypeKind::kError
 // clang-format on
 
-// The `role` of a gc::Layout, by which a cell can be copied to another process with no type at hand.
+// The `role` of a gc::Layout, by which a cell can be copied to another process with no type at
+// hand.
 enum CellRole : uint8_t {
   kPlainCell,
   kTextCell,     // Appending changes it, but not the strings that it already holds.
@@ -173,10 +174,10 @@ struct Type {
   std::span<const Parameter> parameters;
   std::span<const Type* const> results;
   std::span<Type* const> cases;
-  const Declared* declared = nullptr;  // Of a case.
-  gc::Cell* constant = nullptr;        // The one value of a case that has no fields.
+  const Declared* declared = nullptr;         // Of a case.
+  gc::Cell* constant = nullptr;               // The one value of a case that has no fields.
   const NativeState* native_state = nullptr;  // Of a native class, and its subclasses.
-  Closure* to_string = nullptr;        // The method that an instance prints by, if it has one.
+  Closure* to_string = nullptr;  // The method that an instance prints by, if it has one.
 
   [[nodiscard]] constexpr bool Is(TypeKind other) const { return kind == other; }
   [[nodiscard]] constexpr bool Has(unsigned traits) const {

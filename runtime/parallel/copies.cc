@@ -15,7 +15,8 @@ uint64_t Fingerprint(const ImageReader::Made& made) {
   if (layout.role == kTextCell) return 0;
   if (layout.role == kEntriesCell) {
     uint64_t hash = 0;
-    for (size_t at = sizeof(gc::Cell); at + layout.element_size <= made.bytes; at += layout.element_size) {
+    for (size_t at = sizeof(gc::Cell); at + layout.element_size <= made.bytes;
+         at += layout.element_size) {
       if (Read<AnyMap::Entry>(bytes + at).is_present != 0)
         hash = XXH3_64bits_withSeed(bytes + at, layout.element_size, hash);
     }
@@ -23,7 +24,9 @@ uint64_t Fingerprint(const ImageReader::Made& made) {
   }
   const NativeState* native = NativeStateOf(made.cell);
   const bool is_map = layout.role == kTypedCell && TypeOfCell(made.cell)->Is(TypeKind::kMap);
-  const size_t cache = is_map ? offsetof(AnyMap, index_mask) : native != nullptr ? native->cache_offset : 0;
+  const size_t cache = is_map              ? offsetof(AnyMap, index_mask)
+                       : native != nullptr ? native->cache_offset
+                                           : 0;
   if (cache == 0) return XXH3_64bits(bytes, made.bytes);
   const size_t after = cache + sizeof(Slot);
   return XXH3_64bits_withSeed(bytes + after, made.bytes - after, XXH3_64bits(bytes, cache));
@@ -34,7 +37,8 @@ uint64_t Fingerprint(const ImageReader::Made& made) {
 void Copies::Note(std::string name, bool may_be_returned) {
   const std::span<const ImageReader::Made> made = reader_.made();
   if (made.size() == fingerprints_.size()) return;
-  for (const auto& each : made.subspan(fingerprints_.size())) fingerprints_.push_back(Fingerprint(each));
+  for (const auto& each : made.subspan(fingerprints_.size()))
+    fingerprints_.push_back(Fingerprint(each));
   if (!origins_.empty() && origins_.back().name == name) origins_.pop_back();
   origins_.push_back({made.size(), std::move(name), may_be_returned});
 }
@@ -46,7 +50,8 @@ Result<> Copies::Check(const ImageWriter& results) const {
   size_t at = 0;
   for (const auto& [end, name, may_be_returned] : origins_) {
     for (; at < end; ++at) {
-      is_returned[at] = may_be_returned && (is_returned[made[at].holder] || results.Has(made[at].cell));
+      is_returned[at] =
+          may_be_returned && (is_returned[made[at].holder] || results.Has(made[at].cell));
       if (!is_returned[at] && Fingerprint(made[at]) != fingerprints_[at]) return ChangeIsLost(name);
     }
   }

@@ -46,11 +46,23 @@ Reference ImageWriter::Number(Word word) {
     on_static_(word);
     return {word};
   }
-  const auto [known, is_new] = numbers_.try_emplace(AsCell(bytes), found_.size() + 1);
-  if (is_new) found_.push_back(bytes);
-  if (found_.size() > INT32_MAX) throw std::length_error("That is too much data for a worker.");
-  if (word >= gc::kLowestPacked) return {word & kPackedBits, known->second << 1 | 1};
-  return {word - std::bit_cast<Word>(bytes.data()), known->second << 1};
+  const auto address = std::bit_cast<Word>(bytes.data());
+  std::unique_ptr<PageNumbers>& page = numbers_[address / gc::kPageBytes];
+  if (page == nullptr) page = std::make_unique<PageNumbers>();
+  uint32_t& number = (*page)[address % gc::kPageBytes / gc::kGranule];
+  if (number == 0) {
+    if (found_.size() == INT32_MAX) throw std::length_error("That is too much data for a worker.");
+    found_.push_back(bytes);
+    number = found_.size();
+  }
+  if (word >= gc::kLowestPacked) return {word & kPackedBits, number << 1 | 1};
+  return {word - address, number << 1};
+}
+
+bool ImageWriter::Has(const Cell* cell) const {
+  const auto address = std::bit_cast<Word>(cell);
+  const auto page = numbers_.find(address / gc::kPageBytes);
+  return page != numbers_.end() && (*page->second)[address % gc::kPageBytes / gc::kGranule] != 0;
 }
 
 void ImageWriter::Write(std::span<const std::byte> bytes) {
@@ -153,7 +165,8 @@ Word ImageReader::Read(Reference reference) {
   return Resolved(reference);
 }
 
-void ImageReader::ReadElements(Reference elements, int64_t first, int64_t count, AnyList* list, int64_t position) {
+void ImageReader::ReadElements(Reference elements, int64_t first, int64_t count, AnyList* list,
+                               int64_t position) {
   const Kind kind = list->element_kind();
   const size_t size = SizeOf(kind);
   const auto [bytes, all_targets, saved] = StoredAt(elements.target);

@@ -1,6 +1,6 @@
-// A snapshot of some cells and all that they refer to, with their sharing and cycles. Both processes
-// come from one fork, so headers, functions and hash seeds mean the same in each, and a cell is
-// copied as bytes. Only its references change.
+// A snapshot of some cells and all that they refer to, with their sharing and cycles. Both
+// processes come from one fork, so headers, functions and hash seeds mean the same in each, and a
+// cell is copied as bytes. Only its references change.
 //
 // An image is its cells, a table of where each starts, whatever its writer adds, and the offset of
 // that table. A cell is its size, its bytes, then the Target of each word that may be a reference.
@@ -9,6 +9,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "gc/layout.h"
@@ -38,7 +39,7 @@ class ImageWriter {
 
   // Writes what `word` refers to, and all that can be reached from there.
   Reference Add(gc::Word word);
-  [[nodiscard]] bool Has(const gc::Cell* cell) const { return numbers_.contains(cell); }
+  [[nodiscard]] bool Has(const gc::Cell* cell) const;
 
   // `add_rest` adds the parts that ImageReader::rest gives.
   void Finish(const std::function<void()>& add_rest);
@@ -50,13 +51,16 @@ class ImageWriter {
   Outgoing& message_;
   std::function<void(const gc::Cell*)> on_cell_;
   std::function<void(gc::Word)> on_static_;
-  boost::unordered_flat_map<const gc::Cell*, uint32_t> numbers_;
+  // By page, then by granule. Cells that are made together are found together, unlike their hashes.
+  using PageNumbers = std::array<uint32_t, gc::kPageBytes / gc::kGranule>;
+  boost::unordered_flat_map<gc::Word, std::unique_ptr<PageNumbers>> numbers_;
   std::vector<std::span<const std::byte>> found_;
   std::vector<uint64_t> starts_;
   std::vector<Target> targets_;
 };
 
-// Makes only the cells that are asked for. They live while it is on a task's stack, or its `root` does.
+// Makes only the cells that are asked for. They live while it is on a task's stack, or its `root`
+// does.
 class ImageReader {
  public:
   struct Made {
@@ -74,7 +78,8 @@ class ImageReader {
 
   gc::Word Read(Reference reference);
   // Stores some of a list's `elements` in `list`, which has room for them from `position` on.
-  void ReadElements(Reference elements, int64_t first, int64_t count, AnyList* list, int64_t position);
+  void ReadElements(Reference elements, int64_t first, int64_t count, AnyList* list,
+                    int64_t position);
 
  private:
   struct Stored {

@@ -109,8 +109,8 @@ std::optional<Incoming> Incoming::From(const io::Descriptor& link, Wait wait) {
     received.bytes_ = received.packet_;
     return received;
   }
-  void* mapped = mmap(nullptr, packet.file_size, PROT_READ, MAP_SHARED,
-                      received.TakeAttached().number(), 0);
+  void* mapped =
+      mmap(nullptr, packet.file_size, PROT_READ, MAP_SHARED, received.TakeAttached().number(), 0);
   if (mapped == MAP_FAILED) Throw(errno);
   received.bytes_ = {static_cast<const std::byte*>(mapped), packet.file_size};
   received.is_mapped_ = true;
@@ -120,7 +120,8 @@ std::optional<Incoming> Incoming::From(const io::Descriptor& link, Wait wait) {
 std::optional<Incoming> Incoming::Soon(const io::Descriptor& link) {
   using Clock = std::chrono::steady_clock;
   constexpr auto kPollingTime = std::chrono::microseconds(50);
-  for (const Clock::time_point end = Clock::now() + kPollingTime; Clock::now() < end; sched_yield()) {
+  for (const Clock::time_point end = Clock::now() + kPollingTime; Clock::now() < end;
+       sched_yield()) {
     if (std::optional<Incoming> received = From(link, Wait::kNo)) return received;
   }
   return std::nullopt;

@@ -1,4 +1,5 @@
-// The caller's side of a parallel call: it sends one snapshot to each worker, and gathers the replies.
+// The caller's side of a parallel call: it sends one snapshot to each worker, and gathers the
+// replies.
 
 #include "runtime/parallel/parallel.h"
 
@@ -57,7 +58,8 @@ Outgoing Snapshot(const Call& call, const Lease& lease, const Type* results_type
 }
 
 FaultPtr WorkerEnded(int status) {
-  if (WIFEXITED(status)) return Fail("A worker ended with status {} before its work was done.", WEXITSTATUS(status));
+  if (WIFEXITED(status))
+    return Fail("A worker ended with status {} before its work was done.", WEXITSTATUS(status));
   return Fail("A worker was ended by signal {} ({}) before its work was done.", WTERMSIG(status),
               strsignal(WTERMSIG(status)));
 }
@@ -90,7 +92,8 @@ Result<> TakeReply(Worker& worker, const Incoming& message, AnyList* results) {
 class Watch {
  public:
   explicit Watch(const Lease& lease) {
-    if (!epoll_.is_open()) throw std::system_error(errno, std::generic_category(), "Cannot wait for workers");
+    if (!epoll_.is_open())
+      throw std::system_error(errno, std::generic_category(), "Cannot wait for workers");
     for (const auto& worker : lease.workers) {
       epoll_event event{.events = EPOLLIN};
       epoll_ctl(epoll_.number(), EPOLL_CTL_ADD, worker->link().number(), &event);
@@ -114,9 +117,9 @@ Result<> Gather(Lease& lease, AnyList* results) {
     bool is_done = true;
     for (const auto& worker : lease.workers) {
       if (!worker->is_working) continue;
-      const std::optional<Incoming> message = is_first && !watch
-                                                  ? Incoming::Soon(worker->link())
-                                                  : Incoming::From(worker->link(), Incoming::Wait::kNo);
+      const std::optional<Incoming> message =
+          is_first && !watch ? Incoming::Soon(worker->link())
+                             : Incoming::From(worker->link(), Incoming::Wait::kNo);
       is_done &= message.has_value();
       if (!message) continue;
       if (watch) watch->Remove(*worker);
@@ -143,7 +146,8 @@ Result<> Run(const Call& call, AnyList* results) {
   }
   if (sched::IsCancelled()) return Cancelled();
   Lease lease;
-  if (Result<> taken = lease.Take(std::max<int64_t>(call.items->length, 1), call.most_workers); !taken.ok())
+  if (Result<> taken = lease.Take(std::max<int64_t>(call.items->length, 1), call.most_workers);
+      !taken.ok())
     return taken;
   const int64_t count = call.items->length;
   if (count == 0) return {};

@@ -1,5 +1,5 @@
-// Runs functions in worker processes, each with its own collector, scheduler and loop. So the runtime
-// stays single-threaded, and no data race can be written.
+// Runs functions in worker processes, each with its own collector, scheduler and loop. So the
+// runtime stays single-threaded, and no data race can be written.
 
 #pragma once
 

@@ -28,7 +28,8 @@ const Mentions::Named& Mentions::Of(const gc::Layout* layout) {
   }
   for (const auto& instruction : reinterpret_cast<const ClosureShape*>(layout)->function->code) {
     const Wide wide = instruction.info().wide;
-    if (wide == Wide::kFunction) named.layouts.push_back(&instruction.wide<Function*>()->shape.layout);
+    if (wide == Wide::kFunction)
+      named.layouts.push_back(&instruction.wide<Function*>()->shape.layout);
     if (wide == Wide::kLayout) named.layouts.push_back(instruction.wide<const gc::Layout*>());
     if (instruction.op() == Op::kConstant && instruction.kind() == Kind::kRef)
       named.layouts.push_back(FunctionAt(instruction.wide()));

@@ -11,7 +11,8 @@
 
 namespace fw::parallel {
 
-// What each function and class names itself. It is worked out once, and holds until the program grows.
+// What each function and class names itself. It is worked out once, and holds until the program
+// grows.
 class Mentions {
  public:
   struct Named {

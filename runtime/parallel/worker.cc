@@ -29,7 +29,9 @@ void SetEnvironment(std::string_view entries) {
 class Work final : gc::RootSource {
  public:
   Work(vm::Machine& machine, std::span<const std::byte> image)
-      : machine_(machine), reader_(image), job_(reader_.rest().Next<Job>()),
+      : machine_(machine),
+        reader_(image),
+        job_(reader_.rest().Next<Job>()),
         globals_(reader_.rest().All<CopiedGlobal>()) {
     machine_.heap().AddRoots(this);
   }
@@ -92,40 +94,42 @@ class Work final : gc::RootSource {
   AnyList* results_ = nullptr;
 };
 
-  Result<> Work::Answer(Outgoing& reply) {
-    const Type* resource = nullptr;
-    const auto note_resource = [&](const gc::Cell* cell) {
-      const NativeState* native = NativeStateOf(cell);
-      if (native != nullptr && native->bytes > 0 && native->save == nullptr && Read<Slot>(cell + 1) != 0)
-        resource = TypeOfCell(cell);
-    };
-    ImageWriter writer(reply, note_resource, [](gc::Word /*word*/) {});
-    const Reference elements = writer.Add(std::bit_cast<gc::Word>(results_->elements.get()));
-    if (resource != nullptr) {
-      return Fail("A parallel function cannot return a {}.\nUse it inside, and return what it gave.",
-                  resource->name);
-    }
-    if (Result<> kept = copies_.Check(writer); !kept.ok()) return kept;
-    for (const auto& [global, is_declared, tag, value] : globals_) {
-      const Slot given[] = {tag, reader_.Read(value)};
-      if (std::memcmp(global->value, &given[2 - SlotCount(global->kind)], SizeOf(global->kind)) != 0)
-        return ChangeIsLost(fmt::format("'{}'", global->name));
-      if (IsTraced(global->kind)) global->value[0] = global->value[1] = 0;
-    }
-    writer.Finish([&] {
-      reply.Add(Reply{elements});
-      reply.AddAll(batches_);
-    });
-    return {};
+Result<> Work::Answer(Outgoing& reply) {
+  const Type* resource = nullptr;
+  const auto note_resource = [&](const gc::Cell* cell) {
+    const NativeState* native = NativeStateOf(cell);
+    if (native != nullptr && native->bytes > 0 && native->save == nullptr &&
+        Read<Slot>(cell + 1) != 0)
+      resource = TypeOfCell(cell);
+  };
+  ImageWriter writer(reply, note_resource, [](gc::Word /*word*/) {});
+  const Reference elements = writer.Add(std::bit_cast<gc::Word>(results_->elements.get()));
+  if (resource != nullptr) {
+    return Fail("A parallel function cannot return a {}.\nUse it inside, and return what it gave.",
+                resource->name);
   }
-
+  if (Result<> kept = copies_.Check(writer); !kept.ok()) return kept;
+  for (const auto& [global, is_declared, tag, value] : globals_) {
+    const Slot given[] = {tag, reader_.Read(value)};
+    if (std::memcmp(global->value, &given[2 - SlotCount(global->kind)], SizeOf(global->kind)) != 0)
+      return ChangeIsLost(fmt::format("'{}'", global->name));
+    if (IsTraced(global->kind)) global->value[0] = global->value[1] = 0;
+  }
+  writer.Finish([&] {
+    reply.Add(Reply{elements});
+    reply.AddAll(batches_);
+  });
+  return {};
+}
 
 Outgoing ReplyWith(const Fault& fault) {
   Outgoing reply;
   std::string message = fault.message;
-  for (const Fault& each : fault.later) message.append("\nThen deferred code failed too: ").append(each.message);
+  for (const Fault& each : fault.later)
+    message.append("\nThen deferred code failed too: ").append(each.message);
   ImageWriter(reply, {}, {}).Finish([&] {
-    reply.Add(Reply{.has_failed = true, .cause = fault.cause, .hint = fault.hint, .elided = fault.elided});
+    reply.Add(Reply{
+        .has_failed = true, .cause = fault.cause, .hint = fault.hint, .elided = fault.elided});
     reply.AddAll(message);
     reply.AddAll(fault.stack);
   });
@@ -135,7 +139,8 @@ Outgoing ReplyWith(const Fault& fault) {
 }  // namespace
 
 // After a fault it ends, since it may have been left in any state.
-void Serve(vm::Machine& machine, std::span<Function* const> standard_code, const io::Descriptor& link) {
+void Serve(vm::Machine& machine, std::span<Function* const> standard_code,
+           const io::Descriptor& link) {
   FaultPtr fault = machine.RunJob([&]() -> Result<> {
     for (Function* code : standard_code) {
       if (Result<> run = machine.Call(&code->value, {}); !run.ok()) return run;
@@ -148,10 +153,13 @@ void Serve(vm::Machine& machine, std::span<Function* const> standard_code, const
     if (job.bytes().empty()) _exit(0);
     Outgoing reply;
     std::optional<Work> work;
-    if (fault == nullptr) fault = machine.RunJob([&] { return work.emplace(machine, job.bytes()).Run(); });
+    if (fault == nullptr)
+      fault = machine.RunJob([&] { return work.emplace(machine, job.bytes()).Run(); });
     if (fault == nullptr) fault = machine.RunJob([&] { return work->Answer(reply); });
-    if (FaultPtr unwritten = machine.output.Flush().TakeFault(); fault == nullptr) fault = std::move(unwritten);
-    if (!io::FlushEverything() && fault == nullptr) fault = Fail("A worker could not write all of its output.");
+    if (FaultPtr unwritten = machine.output.Flush().TakeFault(); fault == nullptr)
+      fault = std::move(unwritten);
+    if (!io::FlushEverything() && fault == nullptr)
+      fault = Fail("A worker could not write all of its output.");
     if (fault != nullptr) reply = ReplyWith(*fault);
     if (!reply.SendTo(link) || fault != nullptr) _exit(0);
   }

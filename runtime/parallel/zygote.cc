@@ -34,7 +34,8 @@ void DisownDescriptors(const io::Descriptor& kept) {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
     numbers.push_back(std::stoi(entry.path().filename()));
   for (const int number : numbers) {
-    if (number > STDERR_FILENO && number != kept.number()) dup3(nothing.number(), number, O_CLOEXEC);
+    if (number > STDERR_FILENO && number != kept.number())
+      dup3(nothing.number(), number, O_CLOEXEC);
   }
   dup2(io::Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC)).number(), STDIN_FILENO);
 }
@@ -86,7 +87,8 @@ std::optional<int> Ask(const io::Descriptor& link, pid_t request, const io::Desc
 
 }  // namespace
 
-// A terminal sends its signals to the whole group, but it is for the program to decide what they do.
+// A terminal sends its signals to the whole group, but it is for the program to decide what they
+// do.
 Zygote::Zygote(const std::function<void(const io::Descriptor& link)>& serve) {
   auto [ours, theirs] = NewLink();
   void* shared = mmap(nullptr, kMaxWorkers * sizeof(Counter), PROT_READ | PROT_WRITE,

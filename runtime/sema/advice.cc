@@ -228,7 +228,15 @@ std::string AdviceOnOperands(const Type* left, const Type* right) {
   const auto is = [](TypeKind kind) { return [kind](const Type* type) { return type->Is(kind); }; };
   const auto is_collection = std::mem_fn(&Type::IsCollection);
   std::string_view hint;
-  if (are(is(kChar), is(kStr))) {
+  if (are(is(kStr), std::mem_fn(&Type::IsInteger))) {
+    hint =
+        "convert an operand, as with Int32(...) or String(...); to repeat text, write "
+        "'.repeat(count)'";
+  } else if (left->Is(kBool) && right->IsNumber()) {
+    hint = "comparisons do not chain, so write 'a < b && b < c'; Int32(...) makes a bool a number";
+  } else if (left->Is(kChar) && right->Is(kChar)) {
+    hint = "two char literals cannot be subtracted, nor any two chars multiplied: write Int32(...)";
+  } else if (are(is(kChar), is(kStr))) {
     hint = "a char is written in single quotes, and String(...) makes one a str";
   } else if (are(is_collection, is(kStr))) {
     hint = kUseFormat;

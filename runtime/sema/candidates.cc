@@ -91,7 +91,7 @@ std::vector<Candidate> MembersOf(const Type* type, const Declarations& declarati
   if (type->IsCollection() || type->Is(TypeKind::kArray))
     return MethodsOfCollection(type, declarations.importer);
   std::vector<Candidate> found;
-  if (type->Is(TypeKind::kStr)) {
+  if (type->Is(TypeKind::kStr) || type->Is(TypeKind::kChar)) {
     for (const Symbol* symbol :
          declarations.importer.Standard(kTextModule).module_scope->symbols()) {
       const auto* function = symbol->As<Callable>();

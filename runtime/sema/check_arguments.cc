@@ -54,6 +54,11 @@ std::string WrittenTypesOf(const Callable& generic) {
   return "(" + text + ")";
 }
 
+const char* DescribeLiteral(const typed::Literal& literal) {
+  if (literal.shape == typed::Literal::Shape::kText) return "str";
+  return literal.shape == typed::Literal::Shape::kClosure ? "a closure" : "a literal";
+}
+
 // A list's or map's element may move during the call, and a byte or a record in an array is not
 // held the way a variable is.
 bool NeedsCopying(const Expr* place) {
@@ -154,6 +159,10 @@ typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
   typed::Call* call = build_.DirectCall(arguments.span, callable.function, {});
   if (callable.function->method_number >= 0) call->dispatch = typed::Call::Dispatch::kMethod;
   Pass(*call, &callable, arguments);
+  const Native* native = callable.function->native;
+  if (native != nullptr && native->asks_if_main)
+    call->arguments =
+        build_.List({build_.Integer(arguments.span, &kBoolType, at_.unit->is_brought ? 0 : 1)});
   if (callable.unit->source.is_standard() && callable.unit->module_name == kParallelModule &&
       !at_.unit->source.is_standard()) {
     backlog_.parallel_calls.push_back({call, &diagnostics()});
@@ -237,8 +246,9 @@ const Expr* Checker::PassInout(const Expr* place, Statements& before, Statements
 std::string Checker::Describe(const Arguments& arguments) {
   std::string text;
   for (const Expr* value : arguments.values) {
-    text +=
-        (text.empty() ? "" : ", ") + (value->type != nullptr ? Spell(value->type) : "a literal");
+    text += (text.empty() ? "" : ", ") + (value->type != nullptr
+                                              ? Spell(value->type)
+                                              : DescribeLiteral(*value->As<typed::Literal>()));
   }
   return text;
 }

@@ -103,6 +103,8 @@ void Checker::Check(const syntax::VarDecl& declaration, Statements& out) {
                         : is_const    ? Error(span, kConstWithoutValue, name)
                         : is_inferred ? Error(span, kCannotInfer, fmt::format("'{}'", name))
                                       : nullptr;
+    if (is_inferred && values.size() == 1 && variables[0]->type->Is(TypeKind::kList))
+      Advise(span, "a list is not unpacked: name it, and write 'parts[0]' and 'parts[1]'");
     DeclareVariable(binding, declaration, value, out);
   }
 }

@@ -128,7 +128,9 @@ const Expr* Checker::CallMember(const syntax::Member& member, syntax::Exprs writ
   if (receiver != nullptr) return CallMethod(receiver, arguments, /*dispatches=*/true);
   if (type->IsCollection() || (type->Is(kArray) && arguments.name == "length"))
     return CallCollectionMethod(arguments);
-  if (const Expr* call = type->Is(kStr) ? CallTextMethod(arguments) : nullptr) return call;
+  if (type->Is(kChar)) arguments.receiver = build_.Convert(object, &kStrType);
+  if (const Expr* call = arguments.receiver->type->Is(kStr) ? CallTextMethod(arguments) : nullptr)
+    return call;
   return Suggest(Error(arguments.span, kNotAnObject, Spell(type), arguments.name), member.name,
                  type);
 }
@@ -192,6 +194,7 @@ const Expr* Checker::CallOnly(Callable& callable, const Arguments& arguments) {
 
 const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
   if (first.next_overload == nullptr) return CallOnly(first, arguments);
+  if (HasError(arguments)) return build_.Error(arguments.span);
   // A dyn argument goes to a dyn parameter if it can, so that a decimal in it is not truncated.
   Few<Callable*> overloads = Overloads(&first);
   std::ranges::stable_partition(overloads, [&](const Callable* overload) {
@@ -204,7 +207,6 @@ const Expr* Checker::CallFunction(Callable& first, const Arguments& arguments) {
     return true;
   });
   if (Callable* chosen = FirstAccepting(overloads, arguments)) return Invoke(*chosen, arguments);
-  if (HasError(arguments)) return build_.Error(arguments.span);
   return Error(arguments.span, kNoOverload, arguments.name, Describe(arguments),
                Describe(overloads));
 }

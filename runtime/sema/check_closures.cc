@@ -28,7 +28,7 @@ const Type* Checker::ClosureType(const syntax::Function& syntax, const Type* con
     if (syntax.parameters[i].type == nullptr) parameters[i].type = context->parameters[i].type;
   }
   const bool takes_results = !infers_results && syntax.results.empty() && syntax.returns_value &&
-                             (syntax.value != nullptr || !context->results.empty());
+                             (syntax.returns_only_calls || !context->results.empty());
   return types_.FunctionOf({parameters.data(), parameters.size()},
                            (takes_results ? context : written)->results);
 }

@@ -47,12 +47,18 @@ const Expr* Checker::CallPrimitive(const Arguments& arguments) {
 }
 
 const Expr* Checker::CallCollectionMethod(const Arguments& arguments) {
-  constexpr std::string_view kChanging[] = {"push",     "pushAll", "pop",    "insert",
-                                            "remove",   "removeAt", "clear", "getOrPut",
-                                            "reverse",  "sort",    "sortBy", "sortByKey"};
-  if (std::ranges::count(kChanging, arguments.name) > 0) NoteChanged(arguments.receiver, arguments.span);
+  constexpr std::string_view kChanging[] = {"push",    "pushAll",  "pop",    "insert",
+                                            "remove",  "removeAt", "clear",  "getOrPut",
+                                            "reverse", "sort",     "sortBy", "sortByKey"};
+  if (std::ranges::count(kChanging, arguments.name) > 0)
+    NoteChanged(arguments.receiver, arguments.span);
   if (const Expr* primitive = CallPrimitive(arguments)) return primitive;
   const Type* type = arguments.receiver->type;
+  if (type->Is(TypeKind::kMap) && arguments.name == "get" && arguments.values.size() == 2) {
+    const Expr* error = Error(arguments.span, kArgumentCount, "get", "2 arguments", "a key");
+    Advise(arguments.span, "write 'get(key) ?\? otherwise'");
+    return error;
+  }
   const std::string name =
       std::string(type->Is(TypeKind::kMap) ? "map_" : "list_").append(arguments.name);
   if (Callable* method = StandardFunction(kBuiltinModule, name))

@@ -103,7 +103,8 @@ void Checker::NoteUse(Callable& callable, Span span) {
   const Native* native = callable.function->native;
   features_.can_be_interrupted |= native != nullptr && native->interrupts;
   features_.needs_workers |= native != nullptr && native->needs_workers;
-  if (!callable.unit->source.is_standard()) sharing_.NoteCall(at_.body->function, callable.function);
+  if (!callable.unit->source.is_standard())
+    sharing_.NoteCall(at_.body->function, callable.function);
   if (callable.instantiation != nullptr) {
     NoteUse(*callable.instantiation, span);
     if (!callable.is_checked) backlog_.bodies.push_back(&callable);

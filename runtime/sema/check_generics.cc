@@ -162,6 +162,13 @@ void Checker::Unify(Unification& unification, const Type* pattern, const Expr* v
     }
     return;
   }
+  // Elements of several types make a list of dyn.
+  const Type* element = pattern->Is(TypeKind::kList) ? pattern->element : nullptr;
+  if (literal != nullptr && literal->shape == Shape::kBrackets && element != nullptr &&
+      element->Is(TypeKind::kVariant) && element->cases.empty()) {
+    const Type* list = InferredType(value);
+    return unification.Match(element, list != nullptr ? list->element : nullptr);
+  }
   bool has_matched = false;
   for (size_t i = 0; literal != nullptr && i < literal->parts.size(); ++i) {
     const Type* part = TypeOfPart(*literal, i, WithoutOptional(pattern));

@@ -145,6 +145,7 @@ Callable* Checker::WalkingMethodOf(const Class* type) {
 void Checker::Check(const syntax::ForIn& loop, Statements& out) {
   const Expr* source = Unwrapped(Infer(Untyped(loop.source)));
   const Span span = loop.source->span;
+  Statements statements;
   if (Callable* method = WalkingMethodOf(UseClass(source->type, span))) {
     const std::string_view name = method->syntax->name.text;
     if (!CanWalkBy(*method)) {
@@ -154,12 +155,14 @@ void Checker::Check(const syntax::ForIn& loop, Statements& out) {
     } else if (name == "_keys" && loop.bindings.size() > 1) {
       source = Error(span, kNoIndex, Spell(source->type));
     } else {
+      if (IsOpenedHere(source)) DeferLeaving(source = Temporary(source, statements), statements);
       source = Invoke(*method, {.span = span, .receiver = source});
     }
   }
   const Type* type = source->type;
   if (type->IsCollection() || type->Is(TypeKind::kArray) || type->Is(TypeKind::kStr)) {
-    return out.push_back(WalkContainer(loop, source));
+    statements.push_back(WalkContainer(loop, source));
+    return out.push_back(build_.Block(loop.span, statements));
   }
   const Expr* error = IsError(type) ? source : Error(span, kNotWalkable, Spell(type));
   WalkBody(loop, error, error, {});

@@ -159,7 +159,8 @@ const Expr* Checker::Use(const Symbol& symbol, Span span) {
 }
 
 void Checker::NoteShared(const Variable* variable, Span span, Sharing::Access access) {
-  if (variable != nullptr && variable->owner != at_.body->function && !at_.unit->source.is_standard())
+  if (variable != nullptr && variable->owner != at_.body->function &&
+      !at_.unit->source.is_standard())
     sharing_.NoteAccess({at_.body->function, variable, span, access});
 }
 

@@ -87,12 +87,13 @@ const Expr* Checker::Otherwise(Span span, const Expr* is_missing, const Expr* ot
   return Choose(span, is_missing, otherwise, value);
 }
 
-const Expr* Checker::Check(const syntax::TypeTest& test) {
+// It can name the fields of a case only if there is a place for their `declarations`.
+const Expr* Checker::Check(const syntax::TypeTest& test, Statements* declarations) {
   const Span span = test.span;
   const Expr* value = Untyped(test.value);
   if (test.converts) return ConvertAs(span, value, Resolve(test.type));
   if (value->Is<typed::Literal>()) value = Infer(value);
-  if (IsError(value->type)) return value;
+  if (IsError(value->type)) return IsCase(test, value, value->type, declarations);
   const Type* variant = WithoutOptional(value->type);
   const auto* named = test.type->As<syntax::NamedType>();
   const bool names_case = variant->Is(kVariant) && named != nullptr &&
@@ -101,13 +102,8 @@ const Expr* Checker::Check(const syntax::TypeTest& test) {
   const Type* type = names_case ? variant : Resolve(test.type);
   if (!IsError(type) && (names_case || !test.case_name.text.empty()))
     type = FindCase(type, test.case_name.text.empty() ? named->path.name : test.case_name);
-  if (IsError(type)) return build_.Error(span);
-  if (names_case) {
-    Statements steps;
-    const Expr* index = CaseIndex(Temporary(value, steps));
-    const Expr* wanted = build_.Integer(span, &kIntType, type->length);
-    return build_.After(steps, build_.Compare(span, Comparison::kEqual, index, wanted), span);
-  }
+  if (names_case || IsError(type)) return IsCase(test, value, type, declarations);
+  if (!test.names.empty()) return Error(span, kBindingOutsideIf);
   if (!FitsInDyn(value->type) || !FitsInDyn(type))
     return Error(span, kNotTestable, Spell(FitsInDyn(type) ? value->type : type));
   return build_.Expr<typed::TypeTest>(span, &kBoolType, build_.Convert(value, &kDynType), type,

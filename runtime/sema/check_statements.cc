@@ -11,6 +11,19 @@ bool DeclaresType(const syntax::Stmt* statement) {
   return statement->Is<syntax::TypeDecl>() || statement->Is<syntax::ClassDecl>();
 }
 
+bool NamesFields(const syntax::Expr* condition) {
+  if (const auto* test = condition->As<syntax::TypeTest>()) return !test->names.empty();
+  const auto* both = condition->As<syntax::Binary>();
+  return both != nullptr && both->operation.kind == syntax::TokenKind::kAndAnd &&
+         (NamesFields(both->right) || NamesFields(both->left));
+}
+
+bool MakesFailure(const Expr* value) {
+  const auto* call = value->As<typed::Call>();
+  return call != nullptr && call->function != nullptr && call->function->source->is_standard() &&
+         call->function->name == "Err::error";
+}
+
 }  // namespace
 
 void Checker::Check(const syntax::Stmt* statement, Statements& out) {
@@ -85,12 +98,25 @@ const Expr* Checker::Condition(const syntax::Expr* expr) {
                                              : Truth(value);
 }
 
+// What `is Case(name)` names can be used after it in a chain of `&&`, and in the branch.
+const Expr* Checker::BindingCondition(const syntax::Expr* expr, Statements& declarations) {
+  if (!NamesFields(expr)) return Condition(expr);
+  if (const auto* test = expr->As<syntax::TypeTest>()) return Check(*test, &declarations);
+  const auto& both = *expr->As<syntax::Binary>();
+  const Expr* left = BindingCondition(both.left, declarations);
+  return Operate(both.operation, left, BindingCondition(both.right, declarations));
+}
+
 void Checker::Check(const syntax::If& statement, Statements& out) {
+  Statements statements;
   Few<typed::Branch> branches;
   for (const auto& [condition, body] : statement.branches) {
-    branches.push_back({condition != nullptr ? Condition(condition) : nullptr, CheckScoped(body)});
+    const NestedScope scope(*this);
+    branches.push_back({condition != nullptr ? BindingCondition(condition, statements) : nullptr,
+                        CheckScoped(body)});
   }
-  out.push_back(build_.Stmt<typed::If>(statement.span, arena_.Copy(branches)));
+  statements.push_back(build_.Stmt<typed::If>(statement.span, arena_.Copy(branches)));
+  out.push_back(statements.size() == 1 ? statements[0] : build_.Block(statement.span, statements));
 }
 
 void Checker::Check(const syntax::Switch& statement, Statements& out) {
@@ -158,8 +184,22 @@ void Checker::Check(const syntax::Return& statement, Statements& out) {
     values.clear();
     Spread(only, values, steps);
   }
+  AddImpliedResults(values, span);
   ReturnValues(values, span, steps);
   out.push_back(steps.size() == 1 ? steps[0] : build_.Block(span, steps));
+}
+
+// A function that can fail may return a new failure alone, or its other results alone.
+void Checker::AddImpliedResults(Values& values, Span span) {
+  const std::span<const Type* const> results = at_.body->function->type->results;
+  if (results.size() < 2 || !results.back()->is_result || results.back()->parent != nullptr) return;
+  if (values.size() == 1 && MakesFailure(values[0])) {
+    for (size_t i = results.size() - 1; i-- > 0;)
+      values.insert(values.begin(), build_.Default(span, results[i]));
+  } else if (values.size() + 1 == results.size() &&
+             (values.back()->type == nullptr || !values.back()->type->is_result)) {
+    values.push_back(CallFunction(*StandardFunction("Err", "ok"), {.span = span}));
+  }
 }
 
 void Checker::ReturnValues(Values values, Span span, Statements& out) {
@@ -178,8 +218,8 @@ void Checker::ReturnValues(Values values, Span span, Statements& out) {
     }
   } else {
     Error(span, kReturnCount, Counted(values.size(), "value"), Counted(results.size(), "result"));
-    if (values.size() + 1 == results.size() && results.back()->is_result)
-      Advise(span, "for a success, add ', Err::ok()'; for a failure, put any values before it");
+    if (values.size() == 1 && values[0]->type != nullptr && values[0]->type->is_result)
+      Advise(span, "to return it if it is a failure, write 'or return' after it");
   }
 }
 

@@ -154,7 +154,7 @@ void Checker::SwitchOnVariant(const syntax::Switch& statement, const Expr* subje
         const Type* chosen = CaseOfPattern(pattern, variant);
         const size_t bound = body.size();
         if (const auto* call = pattern->As<syntax::Call>())
-          BindFields(*call, subject, chosen, body);
+          BindFields(call->arguments, call->span, subject, chosen, body);
         if (body.size() > bound && each.values.size() > 1) Error(pattern->span, kSharedPattern);
         has_error |= IsError(chosen);
         if (IsError(chosen)) continue;
@@ -206,15 +206,15 @@ const Type* Checker::CaseOfPattern(const syntax::Expr* pattern, const Type* vari
   return Error(pattern->span, kBadPattern, Spell(variant))->type;
 }
 
-void Checker::BindFields(const syntax::Call& pattern, const Expr* subject, const Type* chosen,
+void Checker::BindFields(syntax::Exprs names, Span whole, const Expr* subject, const Type* chosen,
                          Statements& out) {
-  if (!IsError(chosen) && pattern.arguments.size() != chosen->fields.size()) {
-    Error(pattern.span, kPatternCount, chosen->name, Counted(chosen->fields.size(), "field"),
-          std::to_string(pattern.arguments.size()));
+  if (!IsError(chosen) && names.size() != chosen->fields.size()) {
+    Error(whole, kPatternCount, chosen->name, Counted(chosen->fields.size(), "field"),
+          std::to_string(names.size()));
   }
-  for (size_t i = 0; i < pattern.arguments.size(); ++i) {
-    const Span span = pattern.arguments[i]->span;
-    const auto* name = pattern.arguments[i]->As<syntax::Name>();
+  for (size_t i = 0; i < names.size(); ++i) {
+    const Span span = names[i]->span;
+    const auto* name = names[i]->As<syntax::Name>();
     const Field* field = i < chosen->fields.size() ? &chosen->fields[i] : nullptr;
     // A name that is a case would look like a test, but match anything.
     if (name == nullptr || !name->path.module.text.empty() ||
@@ -232,6 +232,36 @@ void Checker::BindFields(const syntax::Call& pattern, const Expr* subject, const
     out.push_back(build_.Stmt<typed::Declare>(span, variable, build_.Unshared(value)));
     Declare(name->path.name, variable);
   }
+}
+
+// The variables for the fields are declared before the test, and assigned to if it holds.
+const Expr* Checker::IsCase(const syntax::TypeTest& test, const Expr* value, const Type* chosen,
+                            Statements* declarations) {
+  const Span span = test.span;
+  Statements steps;
+  const Expr* subject = Temporary(value, steps);
+  const Expr* holds = build_.Compare(span, Comparison::kEqual, CaseIndex(subject),
+                                     build_.Integer(span, &kIntType, chosen->length));
+  if (!test.names.empty()) {
+    if (declarations == nullptr) return Error(span, kBindingOutsideIf);
+    Statements bindings;
+    BindFields(test.names, span, subject, chosen, bindings);
+    for (const Stmt*& binding : bindings) {
+      const Variable* variable = binding->As<typed::Declare>()->variable;
+      const Expr* field = binding->As<typed::Declare>()->value;
+      const Expr* place = build_.Expr<typed::VariableRef>(span, variable->type, variable);
+      const Expr* blank = KindOf(variable->type) == Kind::kRef
+                              ? build_.Integer(span, variable->type, 0)
+                              : build_.Default(span, variable->type);
+      declarations->push_back(build_.Stmt<typed::Declare>(span, variable, blank));
+      VariableOf(place)->is_assigned = VariableOf(place)->is_volatile = true;
+      binding = build_.Stmt<typed::Assign>(span, place, field);
+    }
+    holds = build_.Expr<typed::Logical>(
+        span, &kBoolType, /*is_and=*/true, holds,
+        build_.After(bindings, build_.Integer(span, &kBoolType, 1), span));
+  }
+  return IsError(chosen) ? build_.Error(span) : build_.After(steps, holds, span);
 }
 
 }  // namespace fw::sema

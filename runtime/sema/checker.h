@@ -328,6 +328,7 @@ class Checker {
   void Check(const syntax::Stmt* statement, Statements& out);
   const Stmt* CheckScoped(const syntax::Stmt* statement);
   const Expr* Condition(const syntax::Expr* expr);
+  const Expr* BindingCondition(const syntax::Expr* expr, Statements& declarations);
   void Check(const syntax::Block& block, Statements& out);
   void Check(const syntax::ExprStmt& statement, Statements& out);
   void Check(const syntax::Show& statement, Statements& out);
@@ -336,6 +337,7 @@ class Checker {
   void Check(const syntax::Break& statement, Statements& out);
   void Check(const syntax::Continue& statement, Statements& out);
   void Check(const syntax::Return& statement, Statements& out);
+  void AddImpliedResults(Values& values, Span span);
   void ReturnValues(Values values, Span span, Statements& out);
   void Check(const syntax::Spawn& statement, Statements& out);
   void Check(const syntax::FunDecl& declaration, Statements& out);
@@ -354,8 +356,10 @@ class Checker {
   const Expr* CaseIndex(const Expr* subject);
   void SwitchOnVariant(const syntax::Switch& statement, const Expr* subject, Statements& out);
   const Type* CaseOfPattern(const syntax::Expr* pattern, const Type* variant);
-  void BindFields(const syntax::Call& pattern, const Expr* subject, const Type* chosen,
+  void BindFields(syntax::Exprs names, Span span, const Expr* subject, const Type* chosen,
                   Statements& out);
+  const Expr* IsCase(const syntax::TypeTest& test, const Expr* value, const Type* chosen,
+                     Statements* declarations);
 
   // check_optionals.cc
   const Expr* Unwrapped(const Expr* value);
@@ -367,7 +371,7 @@ class Checker {
   const Expr* OrDefault(Span span, const Expr* value, const Expr* otherwise);
   const Expr* Otherwise(Span span, const Expr* is_missing, const Expr* otherwise,
                         const Expr* value);
-  const Expr* Check(const syntax::TypeTest& test);
+  const Expr* Check(const syntax::TypeTest& test, Statements* declarations = nullptr);
   const Expr* ConvertAs(Span span, const Expr* value, const Type* type);
 
   // check_text.cc

@@ -287,6 +287,9 @@ inline constexpr Diag<Words> kBadPattern{
 inline constexpr Diag<Words, Words, Words> kPatternCount{
     "InvalidCasePattern", "'{0}' has {1}, but this names {2}",
     "write '_' for a field that you do not want, or leave out the parentheses"};
+inline constexpr Diag<> kBindingOutsideIf{
+    "InvalidCasePattern", "'is' can name fields only of a variant, and as the condition of an 'if'",
+    "it may be joined to others by '&&'; elsewhere, leave out the parentheses"};
 inline constexpr Diag<> kSharedPattern{"InvalidCasePattern",
                                        "cases that share a body cannot name their fields",
                                        "give this one a 'case' of its own"};
@@ -328,7 +331,8 @@ inline constexpr Diag<> kNothingInHole{"InvalidFormatSpecifier", "this gives no 
 
 // Parallel functions.
 inline constexpr Diag<Words> kChangesCopy{
-    "ParallelChangesCopy", "a parallel function has only a copy of '{0}', so this change would be lost",
+    "ParallelChangesCopy",
+    "a parallel function has only a copy of '{0}', so this change would be lost",
     "return the new value, and store it once the parallel call is over"};
 inline constexpr Diag<Words, Words> kUsesResource{
     "ParallelUsesResource", "'{0}' is a {1}, which a parallel function cannot use from outside",

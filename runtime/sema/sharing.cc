@@ -22,7 +22,8 @@ bool IsResource(const Type* type) {
 }  // namespace
 
 void Sharing::Check(const typed::Call& call, Diagnostics& diagnostics) {
-  const auto* work = call.arguments.empty() ? nullptr : call.arguments.back()->As<typed::FunctionValue>();
+  const auto* work =
+      call.arguments.empty() ? nullptr : call.arguments.back()->As<typed::FunctionValue>();
   if (work == nullptr) return;
   if (std::exchange(sorted_calls_, calls_.size()) != calls_.size()) std::ranges::sort(calls_);
   std::unordered_set<const typed::Function*> reached = {work->function};
@@ -35,12 +36,13 @@ void Sharing::Check(const typed::Call& call, Diagnostics& diagnostics) {
     }
   }
   // A function that runs once may change a copy, and then return it.
-  const bool may_return_copy =
-      work->type->parameters.empty() && !std::ranges::all_of(work->type->results, &Type::IsPrimitive);
+  const bool may_return_copy = work->type->parameters.empty() &&
+                               !std::ranges::all_of(work->type->results, &Type::IsPrimitive);
   for (const auto& [function, variable, span, access] : accesses_) {
     if (!reached.contains(function) || reached.contains(variable->owner)) continue;
     if (access == Access::kUse && IsResource(variable->type)) {
-      diagnostics.Report(*function->source, span, kUsesResource, variable->name, Spell(variable->type));
+      diagnostics.Report(*function->source, span, kUsesResource, variable->name,
+                         Spell(variable->type));
     } else if (access == Access::kAssignment || (access == Access::kChange && !may_return_copy)) {
       diagnostics.Report(*function->source, span, kChangesCopy, variable->name);
     }

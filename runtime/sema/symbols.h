@@ -182,6 +182,7 @@ struct Unit {
   Module natives;
   syntax::File tree;
   Diagnostics diagnostics;
+  bool is_brought = false;
 
   std::unique_ptr<Scope> module_scope;
   std::string_view module_name;

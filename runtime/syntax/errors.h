@@ -115,6 +115,16 @@ inline constexpr Diag<> kForeignSlice{"UnexpectedToken", "an index cannot be a r
 inline constexpr Diag<> kComprehension{
     "UnexpectedToken", "a list cannot be made with 'for'",
     "write 'items.filter(fun(x) => condition).map(fun(x) => value)'"};
+inline constexpr Diag<> kTuple{"UnexpectedToken", "there are no tuples",
+                               "write a record, as in {{count: 1, name: \"a\"}}, or a list"};
+inline constexpr Diag<> kNamedArgument{"UnexpectedToken", "arguments have no names",
+                                       "give them in order, or pass a record of options"};
+inline constexpr Diag<Text> kTypeAsFunction{
+    "UnexpectedToken", "'{0}' is a type, not a function",
+    "convert with String(...), Int32(...), Int64(...), Decimal(...), Bool(...) or Char(...)"};
+inline constexpr Diag<> kSpacedTypeArguments{"UnexpectedToken",
+                                             "this '<' compares, since a space comes before it",
+                                             "for type arguments, remove the space"};
 inline constexpr Diag<> kPowerOperator{"UnexpectedToken", "there is no '**' operator",
                                        "write 'math::pow(base, exponent)'"};
 inline constexpr Diag<Text> kForeignComment{"UnexpectedToken", "'{0}' does not start a comment",

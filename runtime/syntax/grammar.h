@@ -132,7 +132,7 @@ class Parser {
   const Stmt* ParseModule();
 
   // parse_types.cc
-  const TypeName* ParseType(bool may_be_optional = true);
+  const TypeName* ParseType();
   const TypeName* ParseBaseType();
   const NamedType* ParseNamedType();
   const TypeName* ParseBracketedType();
@@ -194,8 +194,8 @@ class Parser {
   int depth_ = 0;
   int nesting_ = 0;                    // Bodies without braces, since the last brace.
   int deepest_ = 0;                    // Of any node under the current Level.
-  bool returns_value_ = false;         // Of the function being parsed.
-  Arrow arrow_ = Arrow::kResults;      // Likewise.
+  Function* function_ = nullptr;       // The one being parsed.
+  Arrow arrow_ = Arrow::kResults;      // Of that function.
   const Token* statement_ = nullptr;   // It is on the line where the innermost statement starts.
   bool lacks_closing_braces_ = false;  // The file has more '{' than '}'.
   size_t angles_closed_ = 0;           // By the next token, which may be `>>`.

@@ -159,9 +159,10 @@ const Expr* Parser::ParseTypeTest(const Expr* value) {
   const std::string_view tested = source_.Text(Peek(AtWord("not") ? 1 : 0).span);
   if (!converts && (tested == "null" || tested == "None"))
     Fail(Peek().span, kForeignWord, "is null", "write '== null' or '!= null'");
-  const TypeName* type = ParseType(/*may_be_optional=*/converts);
+  const TypeName* type = ParseType();
   const Identifier case_name = !converts && Take(kDot) ? ExpectName() : Identifier();
-  return Make<TypeTest>(value->span, value, type, case_name, converts);
+  const Exprs names = !converts && At(kLeftParen) && Touches() ? ParseArguments() : Exprs();
+  return Make<TypeTest>(value->span, value, type, case_name, converts, names);
 }
 
 const Expr* Parser::ParseUnary() {
@@ -218,7 +219,11 @@ Exprs Parser::ParseArguments() {
   RequireIndentation();
   Mark(kSuffix);
   Advance();
-  return ParseCommaList(kRightParen, [&] { return ParseExpr(); });
+  return ParseCommaList(kRightParen, [&] {
+    if (At(kIdentifier) && (Peek(1).kind == kAssign || Peek(1).kind == kColon))
+      Fail(Peek().span, kNamedArgument);
+    return ParseExpr();
+  });
 }
 
 const Expr* Parser::ParsePrimary() {
@@ -260,6 +265,7 @@ const Expr* Parser::ParseParenthesized() {
   if (At(kRightParen) && Peek(1).kind == kFatArrow) Fail(start, kForeignClosure);
   const Exprs inside = ParseAssignedValues();
   if (At(kRightParen) && Peek(1).kind == kFatArrow) Fail(start, kForeignClosure);
+  if (inside.size() > 1 && At(kRightParen)) Fail(start, kTuple);
   if (inside.size() > 1) Unexpected("'='");
   Expect(kRightParen);
   return Make<Parenthesized>(start, inside[0]);

@@ -109,6 +109,11 @@ void Parser::RefuseHabit(std::string_view expected) {
   }
   if (At(kStar) && next_ != lexed_.tokens.data() && next_[-1].kind == kStar)
     Fail(span, kPowerOperator);
+  if (IsTypeKeyword(Peek().kind) && expected == "an expression") {
+    if (Peek(1).kind == kLeftParen) Fail(span, kTypeAsFunction, Spell(Peek().kind));
+    if (!starts_statement && next_[-1].kind == kLess && Peek(1).kind == kGreater)
+      Fail(next_[-1].span, kSpacedTypeArguments);
+  }
   if (At(kFrom) && starts_statement) Fail(span, kForeignWord, "from", kUseBring);
   if (At(kAssign) && (Peek().roles & kStartsClause) != 0) Fail(span, kAssignmentAsValue);
   const std::string_view word = source_.Text(span);

@@ -176,7 +176,10 @@ const Stmt* Parser::ParseReturn() {
   }
   const Exprs values = ParseExprs();
   if (ends_line && AtAssignment()) Fail(start, kBareReturn);
-  returns_value_ = true;
+  if (function_ != nullptr) {
+    function_->returns_value = true;
+    function_->returns_only_calls &= values.size() == 1 && values[0]->Is<Call>();
+  }
   return Make<Return>(start, values);
 }
 

@@ -6,7 +6,7 @@
 
 namespace fw::syntax {
 
-const TypeName* Parser::ParseType(bool may_be_optional) {
+const TypeName* Parser::ParseType() {
   Level level(*this);
   const Span start = Peek().span;
   const TypeName* type = AtDimension() ? nullptr : ParseBaseType();
@@ -30,7 +30,7 @@ const TypeName* Parser::ParseType(bool may_be_optional) {
       Mark(kSuffix);
       next_ += 2;
       type = Make<ListType>(start, type);
-    } else if (At(kQuestion) && Touches() && may_be_optional) {
+    } else if (At(kQuestion) && Touches()) {
       level.Sink();
       Mark(kSuffix);
       Advance();
@@ -119,9 +119,9 @@ Function Parser::ParseFunction(bool may_be_decl) {
     return function;
   }
   if (!may_be_decl) Mark(kOpensClosure);
-  const bool outer = std::exchange(returns_value_, false);
+  Function* outer = std::exchange(function_, &function);
   function.body = ParseBodyOf(function);
-  function.returns_value = std::exchange(returns_value_, outer);
+  function_ = outer;
   return function;
 }
 

@@ -126,6 +126,7 @@ Stmts Parser::ParseStatements(Where where) {
   Few<const Stmt*> statements;
   const int outer_nesting = nesting_;
   const Token* outer_statement = statement_;
+  Function* function = function_;
   while (!AtEndOfStatements(where)) {
     Token* start = next_;
     nesting_ = 0;
@@ -134,6 +135,7 @@ Stmts Parser::ParseStatements(Where where) {
     try {
       statements.push_back(where == Where::kClass ? ParseClassMember() : ParseStatement(where));
     } catch (const Abandon&) {
+      function_ = function;
       Recover(start, where);
     }
   }

@@ -80,7 +80,8 @@ struct Function : Signature {
   bool is_unread = false;       // The `body` has only its span: see ParseBody.
   bool is_slow = false;         // Of a `decl`.
   bool returns_value = false;
-  const Expr* value = nullptr;  // What follows a `=>`. The `body` returns it.
+  bool returns_only_calls = true;  // Which may give nothing.
+  const Expr* value = nullptr;     // What follows a `=>`. The `body` returns it.
 };
 
 struct PrimitiveType : TypeName {
@@ -210,6 +211,7 @@ struct TypeTest : Expr {
   const TypeName* type;
   Identifier case_name;
   bool converts;
+  Exprs names;  // For the fields of the case, as in `shape is Circle(radius)`.
 };
 // `attempt or otherwise`.
 struct Fallback : Expr {

@@ -21,13 +21,13 @@ Result<> RaiseUnchecked(ErrResult& result) {
   return fault;
 }
 
+}  // namespace
+
 void ExitWith(Context& cx, std::string_view message) {
   cx.output.FlushQuietly();
   WriteAll(STDERR_FILENO, std::string(message) + "\n");
   cx.Exit(1);
 }
-
-}  // namespace
 
 ErrResult* ErrResult::Error(Context& cx, Code code, std::string_view message,
                             std::string_view details) {

@@ -61,6 +61,9 @@ Fallible<T> WithResult(T value, Result<ErrResult*> outcome) {
   return std::tuple(value, *outcome);
 }
 
+// Writes `message` to standard error, and ends the process with status 1.
+void ExitWith(Context& cx, std::string_view message);
+
 // The start of `text`, in quotes and with control characters escaped, for a message.
 std::string Excerpt(std::string_view text);
 

@@ -13,7 +13,8 @@ Result<> Run(Context& /*cx*/, AnyList* items, Callback<void(AnyList*, AnyListOfU
 }  // namespace
 
 void DefineParallel(Module& m) {
-  m.Def<Run>("_run<T, U>", {"items", "body", "results", "mostWorkers", "runsOnce"}).needs_workers = true;
+  m.Def<Run>("_run<T, U>", {"items", "body", "results", "mostWorkers", "runsOnce"}).needs_workers =
+      true;
 }
 
 }  // namespace fw::stdlib

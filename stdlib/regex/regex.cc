@@ -47,7 +47,9 @@ class Pattern : public RE2 {
 
 struct Program : Handle<Pattern, "regex::_Program"> {
   [[nodiscard]] std::string Save() const { return (*this)->written(); }
-  static std::unique_ptr<Pattern> Restore(string_view saved) { return std::make_unique<Pattern>(saved); }
+  static std::unique_ptr<Pattern> Restore(string_view saved) {
+    return std::make_unique<Pattern>(saved);
+  }
 };
 
 struct Regex : Instance<"regex::Regex", "new regex::Regex(pattern)"> {

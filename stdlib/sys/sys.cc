@@ -32,6 +32,8 @@ std::string_view ScriptDir(Context& cx) { return cx.script_directory; }
 
 void Exit(Context& cx, int32_t code) { cx.Exit(code); }
 
+bool IsMain(bool answer) { return answer; }
+
 std::string_view GetEnv(std::string_view name) {
   const char* value = io::HoldsZeroByte(name) ? nullptr : std::getenv(std::string(name).c_str());
   return value == nullptr ? "" : value;
@@ -140,6 +142,8 @@ void DefineSys(Module& m) {
   m.Def<Args>("args");
   m.Def<ScriptDir>("scriptDir");
   m.Def<Exit>("exit", {"code"}).never_returns = true;
+  m.Def<ExitWith>("exit", {"message"}).never_returns = true;
+  m.Def<IsMain>("isMain", {"_answer = false"}).asks_if_main = true;
   m.Def<GetEnv>("getEnv", {"name"});
   m.Def<SetEnv>("setEnv", {"name", "value"});
   m.Def<WorkingDirectory>("cwd");

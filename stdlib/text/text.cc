@@ -214,6 +214,7 @@ void DefineText(Module& m) {
   m.Def<Length>("length", {"s"}).intrinsic = Intrinsic::kStrLength;
   m.Def<Length>("getLength", {"s"}).intrinsic = Intrinsic::kStrLength;
   m.Def<CountChars>("countChars", {"s"});
+  m.Def<AreLetters>("_areLetters", {"s"});
   m.Def<Width>("width", {"s"});
   m.Def<StartsWith>("startsWith", {"s", "prefix"});
   m.Def<EndsWith>("endsWith", {"s", "suffix"});

@@ -169,6 +169,21 @@ bool EqualsIgnoreCase(string_view a, string_view b) {
   return CaselessKey(a.substr(same)) == CaselessKey(b.substr(same));
 }
 
+bool AreLetters(std::string_view text) {
+  for (utf8::Decoded next{}; !text.empty(); text.remove_prefix(next.size)) {
+    next = utf8::Decode(text);
+    if (!next.valid) return false;
+    if (next.code < 0x80) {
+      if ((next.code | 0x20) < 'a' || (next.code | 0x20) > 'z') return false;
+      continue;
+    }
+    const utf8proc_category_t category =
+        utf8proc_category(static_cast<utf8proc_int32_t>(next.code));
+    if (category < UTF8PROC_CATEGORY_LU || category > UTF8PROC_CATEGORY_ME) return false;
+  }
+  return true;
+}
+
 size_t SpaceAtStart(string_view text) {
   if (text.empty()) return 0;
   if (text[0] >= 0) return IsAsciiSpace(text[0]) ? 1 : 0;

@@ -33,6 +33,9 @@ Str ToLower(std::string_view text);
 // other.
 bool EqualsIgnoreCase(std::string_view a, std::string_view b);
 
+// Whether all of `text` is letters and their accents.
+bool AreLetters(std::string_view text);
+
 constexpr bool IsAsciiSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 // The size of the white space character at one end of `text`, or else 0.

@@ -23,7 +23,8 @@ struct Zone : Handle<absl::TimeZone, "time::Zone", "time::zone"> {
   [[nodiscard]] std::string Save() const { return (*this)->name(); }
   static std::unique_ptr<absl::TimeZone> Restore(string_view saved) {
     auto rules = std::make_unique<absl::TimeZone>();
-    if (!LoadTimeZone(std::string(saved), rules.get())) throw std::runtime_error("A time zone has left the database.");
+    if (!LoadTimeZone(std::string(saved), rules.get()))
+      throw std::runtime_error("A time zone has left the database.");
     return rules;
   }
 

@@ -45,18 +45,19 @@ json::value Diagnose(const Document& document) {
   front_end.analyzer.Analyze(document.source, diagnostics);
   json::array found;
   for (const Diagnostic& each : diagnostics.all()) {
-    // An error in another file's generic shows at the use that caused it.
-    const bool is_own = each.source->name() == document.source.name() || each.uses.empty();
-    const Source& source = is_own ? *each.source : *each.uses.back().source;
-    if (source.name() != document.source.name() || found.size() == kMaxPublished) continue;
     std::string message = each.message + "\nhint: " + each.hint;
     for (const auto& [user, span, name] : each.uses)
       message += fmt::format("\nin {}, used at {}", name, user->Place(span));
-    found.push_back({{"range", RangeOf(source, is_own ? each.span : each.uses.back().span)},
-                     {"severity", kError},
-                     {"source", "flowwing"},
-                     {"code", each.code},
-                     {"message", message}});
+    const auto publish = [&](const Source& source, Span span) {
+      if (source.name() != document.source.name() || found.size() == kMaxPublished) return;
+      found.push_back({{"range", RangeOf(source, span)},
+                       {"severity", kError},
+                       {"source", "flowwing"},
+                       {"code", each.code},
+                       {"message", message}});
+    };
+    publish(*each.source, each.span);
+    if (!each.uses.empty()) publish(*each.uses.back().source, each.uses.back().span);
   }
   return found;
 }
