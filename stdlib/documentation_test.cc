@@ -22,6 +22,7 @@ using Signatures = std::set<std::string>;
 std::string AsDocumented(std::string signature, std::string_view module) {
   RE2::GlobalReplace(&signature, " -> nthg$", "");
   RE2::GlobalReplace(&signature, "\\b" + std::string(module) + "::", "");
+  RE2::Replace(&signature, R"(\(_\w+: [^,)]*\))", "()");  // The checker gives that argument.
   RE2::Replace(&signature, R"(^(\w+(?:<.*?>)?)\.init\()", R"(new \1()");
   RE2::Replace(&signature, R"(^(\w+)<[\w, ]*>\.)", R"(\1.)");
   RE2::Replace(&signature, R"(^(list|map)_(\w+)<.*?>\(self: (T\[\]|\[K: T\])(, )?)", R"(\1.\2()");

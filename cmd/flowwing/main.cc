@@ -13,7 +13,7 @@
 namespace fw::cmd {
 namespace {
 
-constexpr const char* kVersion = "0.2.0";
+constexpr const char* kVersion = "0.3.0";
 constexpr const char* kPathsHelp = "Scripts, folders to search, or - for standard input";
 
 class CommandLine {

@@ -83,6 +83,13 @@ class WithNeovim(ScriptTest):
         return self.drive(*(["ask", method, 5, line.index(word.encode())] for word in words),
                           main=GENERIC)
 
+    def test_an_error_in_a_generic_is_shown_there_and_at_its_use(self) -> None:
+        errors, _, mended = self.drive(
+            ["diagnostics", 2], ["edit", 6, ""], ["diagnostics", 0], main=GENERIC)
+        self.assertEqual((sorted(line for line, _, _ in errors), mended), ([2, 6], []))
+        for _, _, message in errors:
+            self.assertIn("'>' does not work on Box<int> and Box<int>", message)
+
     def test_hover_on_cases_generics_string_methods_and_holes(self) -> None:
         hovers = self.ask_about("hover", "Circle", "larger", "held", "trim", "label:")
         self.assertEqual([hover and hover["contents"]["value"] for hover in hovers], [
