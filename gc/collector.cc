@@ -29,8 +29,14 @@ class Collector {
   }
 
   Cell* Allocate(const Layout* layout, size_t bytes, Contents contents);
+  // Spare pages that the batch is about to fill are not worth returning to the system.
   void BeginBatch(size_t bytes) {
+    bytes_to_release_ -= std::min(bytes_to_release_, bytes);
+    bytes_awaited_ = bytes;
+    // A cycle that is under way would otherwise free nothing until after a large batch.
+    if (bytes >= kMiB && cycle_.active()) Continue(bytes);
     KeepPace(bytes);
+    bytes_awaited_ = 0;
     ++batches_;
   }
   void EndBatch() { --batches_; }
@@ -71,6 +77,7 @@ class Collector {
   std::optional<StressSchedule> stress_;
   size_t stress_slice_work_ = SIZE_MAX;
   size_t bytes_to_release_ = 0;
+  size_t bytes_awaited_ = 0;
   int batches_ = 0;
   bool ran_since_major_ = false;
 
@@ -198,7 +205,7 @@ void Collector::EndCycle(Clock::time_point now) {
   }
   ++major_cycles_;
   const size_t spare = pool_.spare_bytes();
-  bytes_to_release_ = spare - std::min(spare, pacer_.SpareBytesWanted());
+  bytes_to_release_ = spare - std::min(spare, pacer_.SpareBytesWanted() + bytes_awaited_);
 }
 
 Statistics Collector::statistics() const {

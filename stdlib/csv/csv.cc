@@ -18,7 +18,7 @@ using std::string_view;
 using Row = List<Str>;
 using Step = CsvParser::Step;
 
-constexpr size_t kUsualHeapPerByte = 2;
+constexpr size_t kUsualHeapPerByte = 3;
 
 size_t SizeOfFile(const io::Descriptor& file) {
   struct stat facts{};
