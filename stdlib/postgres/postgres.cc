@@ -50,17 +50,17 @@ Error Run(Client& client, const std::string& sql, const List<Dyn>* values,
 }
 
 Outcome Execute(Context& cx, Database& database, const std::string& sql, List<Dyn>* values) {
-  const std::shared_ptr<Client> client = *database;
+  const std::shared_ptr<Client>& client = *database;
   return ResultOf(cx, *client->pool, Run(*client, sql, values, nullptr));
 }
 
 Outcome ExecuteScript(Context& cx, Database& database, const std::string& sql) {
-  const std::shared_ptr<Client> client = *database;
+  const std::shared_ptr<Client>& client = *database;
   return ResultOf(cx, *client->pool, client->RunScript(sql));
 }
 
 Fallible<Rows*> Query(Context& cx, Database& database, const std::string& sql, List<Dyn>* values) {
-  const std::shared_ptr<Client> client = *database;
+  const std::shared_ptr<Client>& client = *database;
   const auto cursor = std::make_shared<Cursor>(client->pool);
   cursor->error = Run(*client, sql, values, cursor);
   Rows* rows = Share<Rows>(cx, cursor);
@@ -75,7 +75,7 @@ Result<Str> Numbered(List<Str>* pieces, List<Dyn>* other_values) {
 }
 
 Outcome Transact(Context& cx, Database& database, Callback<ErrResult*()> body) {
-  const std::shared_ptr<Client> client = *database;
+  const std::shared_ptr<Client>& client = *database;
   if (const Error error = client->Begin()) return ResultOf(cx, *client->pool, error);
   Outcome outcome = body(cx);
   if (outcome.ok() && *outcome == nullptr) outcome = Fail("A transaction's body returned null.");
@@ -101,7 +101,7 @@ void LimitWait(Database& database, int64_t milliseconds) {
 void Close(Database& database) { (*database)->Close(); }
 
 Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Rows& rows) {
-  const std::shared_ptr<Cursor> cursor = *rows;
+  const std::shared_ptr<Cursor>& cursor = *rows;
   if (cursor->was_left) {
     return Fail(
         "These rows were closed when a loop over them was left.\n"
@@ -134,7 +134,7 @@ bool StoreNext(Context& cx, Batch& batch, typed::RowFiller& filler, std::byte* r
 
 // Adds the rows to `results`, until that has `most`.
 Outcome Collect(Context& cx, Rows& rows, AnyList* results, int32_t most) {
-  const std::shared_ptr<Cursor> cursor = *rows;
+  const std::shared_ptr<Cursor>& cursor = *rows;
   std::vector<std::string> names;
   for (const Batch::Column& column : cursor->batch.columns()) names.push_back(column.name);
   typed::RowFiller filler(results->element_type(), names);
@@ -152,7 +152,8 @@ Outcome Collect(Context& cx, Rows& rows, AnyList* results, int32_t most) {
   return ErrResult::Ok(cx);
 }
 
-void CloseRows(Context& /*cx*/, Rows& rows) { std::shared_ptr(*rows)->Close(); }
+// It may wait, so it takes the Context.
+void CloseRows(Context& /*cx*/, Rows& rows) { (*rows)->Close(); }
 
 void LeaveRows(Context& cx, Rows& rows) {
   (*rows)->was_left |= (*rows)->has_more();
@@ -166,7 +167,7 @@ Fallible<Notifications*> Listen(Context& cx, Database& database, std::string cha
 }
 
 Fallible<Str> NextNotification(Context& cx, Notifications& notifications) {
-  const std::shared_ptr<Listener> listener = *notifications;
+  const std::shared_ptr<Listener>& listener = *notifications;
   std::optional<std::string> payload;
   const Error error = listener->Next(payload);
   if (!error && !payload) return std::tuple(Str(), ErrResult::EndOfInput(cx));
