@@ -12,6 +12,7 @@
 #include "runtime/sched/virtual_time.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/sys/processors.h"
+#include "stdlib/sys/shell_command.h"
 
 namespace fw::stdlib {
 namespace {
@@ -153,8 +154,9 @@ void DefineSys(Module& m) {
   m.Def<sched::Now>("nanos");
   m.Def<Sleep>("sleep", {"ms"});
   m.Def<Yield>("yield");
-  m.Def<Run>("run", {"cmd"});
-  m.Def<Exec>("exec", {"cmd"});
+  m.Def<Run>("_run", {"cmd"});
+  m.Def<Exec>("_exec", {"cmd"});
+  m.Def<ShellCommand>("_shellCommand", {"pieces", "values"});
   m.Def<SignalNumber>("_signalNumber", {"name"});
   m.Def<WatchSignal>("_watchSignal", {"name"}).interrupts = true;
   m.Class<SignalWatch>();
