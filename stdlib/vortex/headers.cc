@@ -69,4 +69,11 @@ std::string FindHeader(std::string_view block, std::string_view name) {
   return found;
 }
 
+bool IsSameOrigin(std::string_view headers) {
+  const std::string origin = FindHeader(headers, "Origin");
+  const size_t scheme_end = origin.find("://");
+  if (scheme_end == origin.npos) return origin.empty();
+  return EqualsIgnoringCase(origin.substr(scheme_end + 3), FindHeader(headers, "Host"));
+}
+
 }  // namespace fw::stdlib::http

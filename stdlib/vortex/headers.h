@@ -72,4 +72,7 @@ void ForEachHeader(std::string_view block, Visit visit) {
 // Repeats are joined with ", ". Empty if there is none.
 std::string FindHeader(std::string_view block, std::string_view name);
 
+// Browsers send cookies whichever page makes the request; other clients send no Origin.
+bool IsSameOrigin(std::string_view headers);
+
 }  // namespace fw::stdlib::http

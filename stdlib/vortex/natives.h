@@ -10,6 +10,7 @@ namespace fw::stdlib::http {
 
 inline constexpr std::string_view kAlreadySent = "Response already sent/streaming.";
 
+void DefineHtml(Module& module);
 void DefineServer(Module& module);
 void DefineReplies(Module& module);
 void DefineForms(Module& module);

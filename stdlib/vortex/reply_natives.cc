@@ -9,14 +9,12 @@
 #include "stdlib/vortex/headers.h"
 #include "stdlib/vortex/natives.h"
 #include "stdlib/vortex/script_types.h"
+#include "stdlib/vortex/url.h"
 
 namespace fw::stdlib::http {
 namespace {
 
 using Stage = Response::Stage;
-
-// Not a backslash, which browsers read as a slash, nor a quote.
-constexpr ByteSet kInUrl = ByteSet::AlphanumericsAnd("-._~:/?#[]@!$&'()*+,;=%");
 
 std::string RequestCookie(Request& request, std::string_view name) {
   return FindCookie(request.headers->view(), name);

@@ -8,9 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/byte_set.h"
 #include "runtime/io/status.h"
 
 namespace fw::stdlib::http {
+
+// Not a backslash, which browsers read as a slash, nor a quote.
+inline constexpr ByteSet kInUrl = ByteSet::AlphanumericsAnd("-._~:/?#[]@!$&'()*+,;=%");
 
 struct Url {
   // `[http[s]://]host[:port][/path][?query]`. A fragment is dropped.

@@ -9,22 +9,6 @@
 namespace fw::stdlib {
 namespace {
 
-// Safe between tags, and in an attribute with either kind of quote.
-std::string EscapeHtml(std::string_view text) {
-  std::string escaped;
-  for (const char byte : text) {
-    switch (byte) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      case '\'': escaped += "&#39;"; break;
-      default: escaped += byte;
-    }
-  }
-  return escaped;
-}
-
 bool MatchesRoute(std::string_view pattern, std::string_view path) {
   return http::MatchRoute(pattern, path).has_value();
 }
@@ -36,14 +20,15 @@ std::string RouteParameter(std::string_view pattern, std::string_view path, std:
 }  // namespace
 
 void DefineVortex(Module& module) {
-  module.Def<EscapeHtml>("escapeHtml", {"text"});
   module.Def<http::EncodeComponent>("encodeUrl", {"text"});
   module.Def<http::DecodeQuery>("decodeUrl", {"text"});
   module.Def<http::ResolveUrl>("resolveUrl", {"base", "reference"});
   module.Def<http::FindHeader>("_findHeader", {"headers", "name"});
+  module.Def<http::IsSameOrigin>("_isSameOrigin", {"headers"});
   module.Def<http::FindQueryParameter>("_findParameter", {"query", "name"});
   module.Def<MatchesRoute>("_matchesRoute", {"pattern", "path"});
   module.Def<RouteParameter>("_routeParameter", {"pattern", "path", "name"});
+  http::DefineHtml(module);
   http::DefineServer(module);
   http::DefineReplies(module);
   http::DefineForms(module);

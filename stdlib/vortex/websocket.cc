@@ -33,14 +33,6 @@ std::string AcceptKey(const std::string& key) {
   return std::string(encoded, encoded + EVP_EncodeBlock(encoded, digest, sizeof digest));
 }
 
-// Browsers send cookies with a WebSocket whichever page opens it; other clients send no Origin.
-bool IsSameOrigin(std::string_view headers) {
-  const std::string origin = FindHeader(headers, "Origin");
-  const size_t scheme_end = origin.find("://");
-  if (scheme_end == origin.npos) return origin.empty();
-  return EqualsIgnoringCase(origin.substr(scheme_end + 3), FindHeader(headers, "Host"));
-}
-
 bool IsUtf8(std::string_view text) {
   while (!text.empty()) {
     const utf8::Decoded first =
