@@ -26,8 +26,8 @@ def main() -> None:
     parser.add_argument("flowwing")
     parser.add_argument("--bun", default="bun")
     parser.add_argument("--connections", nargs="+", default=["1", "10", "50"])
-    parser.add_argument("--seconds", default="2")
-    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--seconds", default="1")
+    parser.add_argument("--runs", type=int, default=21)
     options = parser.parse_args()
     pgbench = str(program("pgbench"))
     with PostgresServer() as server:
