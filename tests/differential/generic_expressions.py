@@ -159,7 +159,8 @@ class GenericExpressions(Statements):
         self.spend(3 * CLOSURE_COST)
         items, roll = self.list_of_values(wanted, depth), self.random()
         if roll < 0.4:
-            return f"{items}.{self.pick(['min', 'max', *['sum'] * (wanted in (DECI32, DECI))])}()"
+            methods = ["min", "max", "last", "sorted().last"] + ["sum"] * (wanted in (DECI32, DECI))
+            return f"{items}.{self.pick(methods)}()"
         other = self.exact(wanted, depth)
         if roll < 0.7:
             return f"({items}.find({self.short_closure([wanted], BOOL, depth)}) ?? {other})"

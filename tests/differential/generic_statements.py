@@ -89,14 +89,21 @@ class GenericStatements(GenericExpressions):
         kind = next((each for each in self.types if each.shape is Shape.VARIANT), None)
         if not kind:
             return []
-        head, cases = f"switch {self.exact(kind, 1)}", self.some(list(CASES), 0.8)
+        subject, cases = self.exact(kind, 1), self.some(list(CASES), 0.8)
+        if self.chance(0.3):
+            pattern, fields = self.pattern(kind, self.pick(list(CASES)))
+            return self.block(f"if {subject} is {pattern} && {self.exact(BOOL, 1)}", *fields)
         body: Lines = []
         for case in cases:
-            fields = [Variable(self.fresh("v"), kind.parts[i], is_writable=False)
-                      for i in CASES[case]]
-            names = ", ".join(each.name for each in fields)
-            body += self.block(f"case {case}{f'({names})' * bool(names)}:", *fields)
-        return braces(head, body + (self.block("default:") if len(cases) < len(CASES) else []))
+            pattern, fields = self.pattern(kind, case)
+            body += self.block(f"case {pattern}:", *fields)
+        otherwise = self.block("default:") if len(cases) < len(CASES) else []
+        return braces(f"switch {subject}", body + otherwise)
+
+    def pattern(self, kind: Type, case: str) -> tuple[str, list[Variable]]:
+        fields = [Variable(self.fresh("v"), kind.parts[i], is_writable=False) for i in CASES[case]]
+        names = ", ".join(each.name for each in fields)
+        return case + f"({names})" * bool(names), fields
 
     def downcast(self) -> Lines:
         found = self.variable(lambda each: each.type.shape is Shape.INSTANCE)

@@ -22,7 +22,7 @@ PRELUDE = {
     "exchange": "fun exchange<T>(inout a: T, inout b: T) -> nthg { a, b = b, a }",
     "maybe": "fun maybe<T>(has: bool, value: T) -> T? { if has { return value } return null }",
     "attempt": ("fun attempt<T>(works: bool, value: T) -> T, Err::Result "
-                '{ return value, works ? Err::ok() : Err::error("no") }'),
+                '{ if works { return value } return Err::error("no") }'),
     "spell": 'fun spell(template: Template) -> str => $"{template.values}{template.pieces}"',
     "Pair": "type Pair<A, B = int> = {first: A, second: B}",
     "Chain": """type Chain<T> = End | Link(item: T, rest: Chain<T>)
