@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "runtime/base/diagnostics.h"
@@ -47,6 +48,17 @@ TEST(Diagnostics, AreAdoptedInOrderAndOnce) {
             "a.fw:1:1: error[Wrong]: number 0\n    1 | abc\n      | ^\n  hint: fix 0\n"
             "Stopped after 1 error.\n");
   EXPECT_EQ(all.count(), 2U);
+}
+
+TEST(Utf8, FindsTheFirstBadByteWhereverItIs) {
+  for (size_t before = 0; before < 100; ++before) {
+    for (const size_t after : {0, 1, 31, 70}) {
+      const std::string start(before, 'a');
+      const std::string end(after, 'z');
+      EXPECT_EQ(utf8::ValidPrefixSize(fmt::format("{}€{}", start, end)), before + 3 + after);
+      EXPECT_EQ(utf8::ValidPrefixSize(fmt::format("{}€\xE2{}", start, end)), before + 3);
+    }
+  }
 }
 
 }  // namespace

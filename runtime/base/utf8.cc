@@ -37,18 +37,27 @@ Decoded Decode(std::string_view text) {
 }
 
 size_t ValidPrefixSize(std::string_view text) {
-  constexpr uint64_t kHighBits = 0x80808080'80808080;
+  constexpr size_t kBlock = 32;
+  const auto is_ascii_before = [&](size_t end) {
+    uint64_t words[kBlock / sizeof(uint64_t)];
+    std::memcpy(words, &text[end - kBlock], kBlock);
+    return ((words[0] | words[1] | words[2] | words[3]) & 0x80808080'80808080) == 0;
+  };
   size_t size = 0;
   while (size < text.size()) {
-    uint64_t word = kHighBits;
-    const size_t end = std::min(size + sizeof word, text.size());  // The last word overlaps.
-    if (end >= sizeof word) std::memcpy(&word, &text[end - sizeof word], sizeof word);
-    if ((word & kHighBits) == 0) {
+    const size_t end = std::min(size + kBlock, text.size());  // The last block overlaps.
+    if (end >= kBlock && is_ascii_before(end)) {
       size = end;
-    } else if (const Decoded next = Decode(text.substr(size)); next.valid) {
-      size += next.size;
-    } else {
-      break;
+      continue;
+    }
+    while (size < end) {
+      if (static_cast<uint8_t>(text[size]) < 0x80) {
+        ++size;
+      } else if (const Decoded next = Decode(text.substr(size)); next.valid) {
+        size += next.size;
+      } else {
+        return size;
+      }
     }
   }
   return size;

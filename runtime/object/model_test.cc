@@ -1,14 +1,17 @@
-// Random operations on strings, lists and maps, beside the standard library's.
+// Random operations on strings, lists, maps and numbers, beside the libraries' own.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <random>
 
 #include "gc/collector.h"
 #include "runtime/object/list.h"
 #include "runtime/object/map.h"
+#include "runtime/object/number_text.h"
 #include "runtime/object/str.h"
 #include "runtime/object/type_table.h"
 
@@ -124,6 +127,16 @@ TEST_F(Model, MapsKeepTheirOrderAndTheirWalkers) {
       cursor = {};
     }
     ASSERT_EQ(real->length, model.size());
+  }
+}
+
+TEST(NumberText, WritesDecimalsAsFmtDoes) {
+  std::mt19937_64 random(1);
+  for (int step = 0; step < 200'000; ++step) {
+    const auto digits = static_cast<double>(static_cast<int64_t>(random()) >> (random() % 54 + 10));
+    const double near = digits / std::pow(10.0, static_cast<double>(random() % 13));
+    for (const double value : {near, std::nextafter(near, 1.0)})
+      ASSERT_EQ(NumberText(value).view(), fmt::format("{}", value));
   }
 }
 

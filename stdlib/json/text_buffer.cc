@@ -87,9 +87,9 @@ char* JsonTextBuffer::Special(char* out, char32_t code) {
 
 template <class T>
 char* JsonTextBuffer::AnyDecimal(char* out, T value) {
-  if (!std::isfinite(value))
-    RefuseValue(Fail("JSON cannot hold the number {}.", NumberText(value).view()));
-  return fmt::format_to(out, FMT_COMPILE("{}"), value);
+  const NumberText text(value);
+  if (!std::isfinite(value)) RefuseValue(Fail("JSON cannot hold the number {}.", text.view()));
+  return Put(out, text.view());
 }
 
 char* JsonTextBuffer::Decimal(char* out, double value) { return AnyDecimal(out, value); }

@@ -34,13 +34,10 @@ bool StoreDeci32(Target target, float value) {
 }
 
 std::optional<bool> ParseBool(string_view text) {
-  constexpr std::pair<string_view, bool> kWords[] = {
-      {"true", true}, {"false", false}, {"1", true}, {"0", false},
-      {"yes", true},  {"no", false},    {"t", true}, {"f", false}};
-  for (const auto& [word, value] : kWords) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-    if (std::ranges::equal(text, word, {}, lower)) return value;
-  }
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  const auto is = [&](string_view word) { return std::ranges::equal(text, word, {}, lower); };
+  if (is("true") || is("1") || is("yes") || is("t")) return true;
+  if (is("false") || is("0") || is("no") || is("f")) return false;
   return std::nullopt;
 }
 
