@@ -132,7 +132,8 @@ class Parser {
   const Stmt* ParseModule();
 
   // parse_types.cc
-  const TypeName* ParseType();
+  const TypeName* ParseType(bool is_tested = false);
+  [[nodiscard]] bool AtOptionalMark(bool is_tested) const;
   const TypeName* ParseBaseType();
   const NamedType* ParseNamedType();
   const TypeName* ParseBracketedType();

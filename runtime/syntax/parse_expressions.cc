@@ -159,7 +159,7 @@ const Expr* Parser::ParseTypeTest(const Expr* value) {
   const std::string_view tested = source_.Text(Peek(AtWord("not") ? 1 : 0).span);
   if (!converts && (tested == "null" || tested == "None"))
     Fail(Peek().span, kForeignWord, "is null", "write '== null' or '!= null'");
-  const TypeName* type = ParseType();
+  const TypeName* type = ParseType(/*is_tested=*/!converts);
   const Identifier case_name = !converts && Take(kDot) ? ExpectName() : Identifier();
   const Exprs names = !converts && At(kLeftParen) && Touches() ? ParseArguments() : Exprs();
   return Make<TypeTest>(value->span, value, type, case_name, converts, names);

@@ -6,7 +6,25 @@
 
 namespace fw::syntax {
 
-const TypeName* Parser::ParseType() {
+// After `is`, a `?` that an expression follows is that of `?:`.
+bool Parser::AtOptionalMark(bool is_tested) const {
+  if (!At(kQuestion) || !Touches()) return false;
+  switch (Peek(1).kind) {
+    case kRightParen:
+    case kRightBracket:
+    case kRightBrace:
+    case kLeftBrace:
+    case kComma:
+    case kQuestion:
+    case kAndAnd:
+    case kOrOr:
+    case kEnd: return true;
+    case kLeftBracket: return !is_tested || Peek(2).kind == kRightBracket;
+    default: return !is_tested || Peek(1).starts_line;
+  }
+}
+
+const TypeName* Parser::ParseType(bool is_tested) {
   Level level(*this);
   const Span start = Peek().span;
   const TypeName* type = AtDimension() ? nullptr : ParseBaseType();
@@ -30,7 +48,7 @@ const TypeName* Parser::ParseType() {
       Mark(kSuffix);
       next_ += 2;
       type = Make<ListType>(start, type);
-    } else if (At(kQuestion) && Touches()) {
+    } else if (AtOptionalMark(is_tested)) {
       level.Sink();
       Mark(kSuffix);
       Advance();

@@ -288,8 +288,9 @@ class Expressions(Context, ABC):
         left = f"{self.helper('box')}({self.value(wanted, depth)})"
         if self.is_reckless():
             operator = self.pick([*OPERATORS, "/", "//", "%"])
-            # Beside a `str` that is not boxed, `+` would give a `str`.
-            right = self.anything(ANYTHING, 0) if self.chance(0.5) else self.value(NUMBER, 0)
+            # Unless it is boxed, a `str` makes a `str` of `+`, and `>>>` refuses a decimal.
+            is_boxed = operator == ">>>" or self.chance(0.5)
+            right = self.anything(ANYTHING, 0) if is_boxed else self.value(NUMBER, 0)
             return f"({left} {operator} {right})"
         if self.chance(0.15):
             return self.pick([f"({left} / {self.divisor(INT, depth)})", f"(-({left}))"])
