@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <optional>
+#include <utility>
 
 #include "runtime/base/utf8.h"
 #include "stdlib/Err/result.h"
@@ -29,34 +30,36 @@ std::optional<CsvField> FindClosingQuote(string_view text) {
 // so that one field need not wait for the search of the one before.
 class FieldEnds {
  public:
-  FieldEnds(string_view text, char separator) : block_(text.data()), separator_(separator) {}
+  FieldEnds(string_view text, char separator) : untested_(text), separator_(separator) {}
 
-  // `rest` ends where the text does, and starts no earlier than the last one.
-  [[gnu::always_inline]] const char* FirstIn(string_view rest) {
-    if (const size_t passed = rest.data() - block_; passed < tested_) {
-      if (const uint64_t ahead = ends_ >> passed; ahead != 0)
-        return rest.data() + std::countr_zero(ahead);
-      rest.remove_prefix(tested_ - passed);
-    }
-    for (; rest.size() >= sizeof(Block); rest.remove_prefix(sizeof(Block))) {
+  // The end of the text, once there are no more.
+  [[gnu::always_inline]] const char* Next() {
+    while (ends_ == 0) {
+      if (untested_.size() < sizeof(Block)) return NextNearEnd();
       Block bytes;
-      std::memcpy(&bytes, rest.data(), sizeof bytes);
+      block_ = untested_.data();
+      std::memcpy(&bytes, block_, sizeof bytes);
       ends_ = std::bit_cast<uint64_t>(
           __builtin_convertvector((bytes == separator_) | (bytes == '\n') | (bytes == '\r'), Bits));
-      block_ = rest.data();
-      tested_ = sizeof(Block);
-      if (ends_ != 0) return block_ + std::countr_zero(ends_);
+      untested_.remove_prefix(sizeof(Block));
     }
-    return std::ranges::find_if(
-        rest, [this](char c) { return c == separator_ || c == '\n' || c == '\r'; });
+    return block_ + std::countr_zero(std::exchange(ends_, ends_ & (ends_ - 1)));
   }
 
  private:
   using Block = char __attribute__((vector_size(64)));
   using Bits = bool __attribute__((ext_vector_type(64)));
 
-  const char* block_;
-  size_t tested_ = 0;
+  [[gnu::always_inline]] const char* NextNearEnd() {
+    const char* end = std::ranges::find_if(untested_, [c = separator_](char each) {
+      return each == c || each == '\n' || each == '\r';
+    });
+    untested_ = {end + (end != untested_.end() ? 1 : 0), untested_.end()};
+    return end;
+  }
+
+  string_view untested_;
+  const char* block_ = nullptr;
   uint64_t ends_ = 0;
   char separator_;
 };
@@ -156,8 +159,9 @@ Step CsvParser::ReadFields(string_view& text, bool is_complete, Row& row) {
       }
       inner_lines += static_cast<int32_t>(std::ranges::count(field->inside, '\n'));
       Add(row, *field);
+      ends = FieldEnds(rest.substr(rest.empty() ? 0 : 1), separator);
     } else {
-      const char* end = ends.FirstIn(rest);
+      const char* end = ends.Next();
       Add(row, {.inside = {rest.begin(), end}});
       rest = {end, rest.end()};
     }
