@@ -19,7 +19,7 @@ class Bodies(TestCase):
                 ("/order", '{"item": "a", "due-date": "b"}',
                  '{"item":"a","count":1,"due-date":"b"}'),
                 ("/any", '"text"', '"text"'), ("/any", '{"a": [1, null]}', '{"a":[1,null]}'),
-                ("/list", "", "[1,2]"), ("/encoded", "[ 1 ]", "[ 1 ]"),
+                ("/list", "", "[1,2]"), ("/text", "[ 1 ]", '"[ 1 ]"'),
                 ("/node", '{"a":1}', '{"a": 1}'), ("/held", '{"a":1}', '{"a": 1}')]:
             self.assertEqual(self.post(path, body), f"{reply} 200 application/json")
 
