@@ -356,7 +356,7 @@ class Checker {
   const Expr* CaseIndex(const Expr* subject);
   void SwitchOnVariant(const syntax::Switch& statement, const Expr* subject, Statements& out);
   const Type* CaseOfPattern(const syntax::Expr* pattern, const Type* variant);
-  void BindFields(syntax::Exprs names, Span span, const Expr* subject, const Type* chosen,
+  void BindFields(syntax::Exprs names, Span whole, const Expr* subject, const Type* chosen,
                   Statements& out);
   const Expr* IsCase(const syntax::TypeTest& test, const Expr* value, const Type* chosen,
                      Statements* declarations);

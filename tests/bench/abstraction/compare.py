@@ -30,7 +30,8 @@ def main() -> None:
         script = twin.with_name(twin.name.replace(TWIN, ""))
         runs = [(run(options.flowwing, script), run(options.flowwing, twin))
                 for _ in range(options.runs)]
-        (time, output), (by_hand, expected) = map(min, zip(*runs))
+        time, output = min(ours for ours, _ in runs)
+        by_hand, expected = min(twins for _, twins in runs)
         if output != expected:
             sys.exit(f"{script} and its twin differ in their output.")
         print(f"{script.stem:14} {time:.3f} s, by hand {by_hand:.3f} s: {time / by_hand:.2f}")
