@@ -47,6 +47,7 @@ void Checker::Check(const syntax::Block& block, Statements& out) {
     if (next == declared) {
       // Types that stand together may name one another.
       declared = std::find_if_not(next, block.statements.end(), DeclaresType);
+      has_local_types_ |= declared != next;
       declared == next ? static_cast<void>(++declared) : DeclareTypes({next, declared});
     }
     Check(*next, statements);

@@ -84,7 +84,7 @@ class Checker {
     Position outer_;
   };
 
-  // A scope outlasts its block if an Index may point to it.
+  // A scope outlasts its block if an Index or a generic may point to it.
   class NestedScope {
    public:
     explicit NestedScope(Checker& checker)
@@ -93,7 +93,7 @@ class Checker {
               std::exchange(checker.at_.scope, &checker.scopes_.emplace_back(checker.at_.scope))) {}
     ~NestedScope() {
       checker_.at_.scope = outer_;
-      if (checker_.index_ == nullptr) checker_.scopes_.pop_back();
+      if (checker_.index_ == nullptr && !checker_.has_local_types_) checker_.scopes_.pop_back();
     }
 
    private:
@@ -548,6 +548,7 @@ class Checker {
 
   Scope builtins_{nullptr};
   std::deque<Scope> scopes_;
+  bool has_local_types_ = false;
   std::deque<Class> classes_;
   std::deque<Generic> generics_;
   std::deque<Instantiation> instantiations_;
