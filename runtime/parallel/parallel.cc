@@ -145,10 +145,10 @@ Result<> Run(const Call& call, AnyList* results) {
     return cx.Call(call.body, arguments);
   }
   if (sched::IsCancelled()) return Cancelled();
+  if (call.items->length == 0) return {};
   Lease lease;
-  if (Result<> taken = lease.Take(std::max<int64_t>(call.items->length, 1), call.most_workers);
-      !taken.ok())
-    return taken;
+  if (Result<> taken = lease.Take(call.items->length, call.most_workers); !taken.ok()) return taken;
+  // Another task may have changed the list while this one waited.
   const int64_t count = call.items->length;
   if (count == 0) return {};
   // What the script has printed comes before what the workers print.

@@ -210,8 +210,7 @@ class Lexer {
   }
 
   // A body is the first '{' after a `->` outside brackets. It ends on that line, or else at the
-  // first
-  // '}' that is indented as its declaration is.
+  // first '}' that is indented as its declaration is.
   TokenKind SkipIfBody(TokenKind kind, bool starts_line) {
     if (starts_line && signature_.brackets == 0) signature_ = {.start = start_};
     if (kind == TokenKind::kLeftParen || kind == TokenKind::kLeftBracket) ++signature_.brackets;

@@ -5,6 +5,7 @@
 
 #include "runtime/base/utf8.h"
 #include "runtime/object/heap.h"
+#include "stdlib/json/handler.h"
 #include "stdlib/json/node.h"
 #include "stdlib/json/surrogates.h"
 #include "stdlib/json/syntax_errors.h"
@@ -15,16 +16,10 @@ namespace {
 
 using boost::json::error_code;
 using std::string_view;
-using Piece = boost::json::string_view;
 
 // Boost's parser calls this for each token.
-class Events {
+class Events : public JsonHandler {
  public:
-  static constexpr size_t max_object_size = SIZE_MAX;
-  static constexpr size_t max_array_size = SIZE_MAX;
-  static constexpr size_t max_key_size = SIZE_MAX;
-  static constexpr size_t max_string_size = SIZE_MAX;
-
   explicit Events(AnyList* results) : builder(results) {}
 
   bool on_object_begin(error_code& error) {
@@ -66,12 +61,6 @@ class Events {
   bool on_double(double, Piece digits, error_code& error) {
     return Check(builder.Digits(digits), error);
   }
-
-  static bool on_document_begin(error_code&) { return true; }
-  static bool on_document_end(error_code&) { return true; }
-  static bool on_number_part(Piece, error_code&) { return true; }
-  static bool on_comment_part(Piece, error_code&) { return true; }
-  static bool on_comment(Piece, error_code&) { return true; }
 
   [[nodiscard]] bool is_in_object() const { return is_object_[depth_]; }
 

@@ -12,6 +12,7 @@
 #include "runtime/object/heap.h"
 #include "runtime/object/number_text.h"
 #include "stdlib/json/byte_hash.h"
+#include "stdlib/json/handler.h"
 #include "stdlib/json/surrogates.h"
 
 namespace fw::stdlib {
@@ -20,7 +21,6 @@ namespace {
 using boost::json::error_code;
 using std::string_view;
 using Kind = JsonNode::Kind;
-using Piece = boost::json::string_view;
 
 // `value` is the double nearest to `digits`, which are kept if it might not stand for them all.
 void SetParsedDecimal(JsonNode& node, double value, string_view digits) {
@@ -35,13 +35,8 @@ void SetParsedDecimal(JsonNode& node, double value, string_view digits) {
 
 // Boost's parser calls this for each token. It must live on the stack: every node is linked below
 // `root` as soon as it is made, which is what keeps the open containers alive.
-class TreeBuilder {
+class TreeBuilder : public JsonHandler {
  public:
-  static constexpr size_t max_object_size = SIZE_MAX;
-  static constexpr size_t max_array_size = SIZE_MAX;
-  static constexpr size_t max_key_size = SIZE_MAX;
-  static constexpr size_t max_string_size = SIZE_MAX;
-
   explicit TreeBuilder(Context& cx) : cx_(cx) {}
 
   bool on_object_begin(error_code&) { return Open(Kind::kObject); }
@@ -81,12 +76,6 @@ class TreeBuilder {
   bool on_uint64(uint64_t, Piece digits, error_code& error) { return AddDecimal(digits, error); }
   // Boost's own value may be off in the last digit.
   bool on_double(double, Piece digits, error_code& error) { return AddDecimal(digits, error); }
-
-  static bool on_document_begin(error_code&) { return true; }
-  static bool on_document_end(error_code&) { return true; }
-  static bool on_number_part(Piece, error_code&) { return true; }
-  static bool on_comment_part(Piece, error_code&) { return true; }
-  static bool on_comment(Piece, error_code&) { return true; }
 
   // Of the innermost open container, or kNull outside any.
   Kind open_kind() const { return open_.node == nullptr ? Kind::kNull : open_.node->kind; }

@@ -8,7 +8,6 @@
 #include "runtime/base/utf8.h"
 #include "stdlib/Err/result.h"
 #include "stdlib/text/text.h"
-#include "stdlib/text/unicode.h"
 
 namespace fw::stdlib {
 namespace {
@@ -30,12 +29,6 @@ string_view TakeDigits(string_view& text) {
   const string_view digits(text.begin(), end);
   text.remove_prefix(digits.size());
   return digits;
-}
-
-string_view Trimmed(string_view text) {
-  while (const size_t size = SpaceAtStart(text)) text.remove_prefix(size);
-  while (const size_t size = SpaceAtEnd(text)) text.remove_suffix(size);
-  return text;
 }
 
 // Separators must divide thousands, so that "1.5" is never fifteen where the mark is a comma.
@@ -74,7 +67,7 @@ FaultPtr CheckDecimalMark(string_view mark) {
 
 Fallible<double> ParseNumber(Context& cx, string_view text, string_view decimal_mark) {
   if (FaultPtr fault = CheckDecimalMark(decimal_mark)) return fault;
-  if (const auto value = ReadNumber(Trimmed(text), decimal_mark))
+  if (const auto value = ReadNumber(Trim(text), decimal_mark))
     return std::tuple(*value, ErrResult::Ok(cx));
   return std::tuple(
       0.0, ErrResult::Invalid(cx, "Not a number: " + Excerpt(text),

@@ -88,8 +88,6 @@ string_view TrimEnd(string_view text) {
   return text;
 }
 
-string_view Trim(string_view text) { return TrimEnd(TrimStart(text)); }
-
 template <string_view (*kTrim)(string_view)>
 Str Trimmed(const Str& text) {
   return text.Piece(kTrim(text.view()));
@@ -209,6 +207,8 @@ Result<Str> Pad(string_view text, int32_t width, string_view fill) {
 }
 
 }  // namespace
+
+string_view Trim(string_view text) { return TrimEnd(TrimStart(text)); }
 
 void DefineText(Module& m) {
   m.Def<Length>("length", {"s"}).intrinsic = Intrinsic::kStrLength;
