@@ -7,10 +7,9 @@
 #include <map>
 
 #include "cmd/flowwing/commands.h"
-#include "cmd/flowwing/escaping.h"
 #include "cmd/flowwing/lsp/features.h"
+#include "cmd/flowwing/messages.h"
 #include "cmd/flowwing/session.h"
-#include "stdlib/json/surrogates.h"
 
 namespace fw::cmd {
 namespace {
@@ -63,8 +62,7 @@ class Server {
   // A bad message is refused, and the next is served.
   void Handle(std::string_view body) {
     json::error_code error;
-    // An editor's text need not be Unicode. What is not becomes U+FFFD, which Formatting skips.
-    json::value message = json::parse(stdlib::WithoutLoneSurrogates(WellFormed(body)), error);
+    json::value message = ParseMessage(body, error);
     if (error) return Refuse(nullptr, {kParseError, error.message()});
     json::object* fields = message.if_object();
     if (fields == nullptr || !(*fields)["method"].is_string()) {

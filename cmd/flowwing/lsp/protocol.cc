@@ -1,15 +1,10 @@
 #include "cmd/flowwing/lsp/protocol.h"
 
-#include <fmt/core.h>
-#include <re2/re2.h>
-
-#include <boost/json/serialize.hpp>
 #include <cstdio>
 #include <filesystem>
 
-#include "cmd/flowwing/commands.h"
-#include "cmd/flowwing/escaping.h"
 #include "cmd/flowwing/files.h"
+#include "cmd/flowwing/messages.h"
 #include "runtime/base/percent.h"
 #include "runtime/base/utf8.h"
 
@@ -34,24 +29,18 @@ json::value PositionOf(const Source& source, uint32_t offset) {
 }  // namespace
 
 std::optional<std::string> Receive() {
-  static const RE2 kLength(R"((?i)Content-Length:\s*(\d+)\s*)");
-  size_t length = SIZE_MAX;
-  char header[BUFSIZ];
-  do {
-    if (std::fgets(header, sizeof header, stdin) == nullptr) return std::nullopt;
-    RE2::FullMatch(header, kLength, &length);
-  } while (header[0] != '\r' && header[0] != '\n');
-  if (length > kMaxSourceBytes)
-    throw UsageError("a message has no Content-Length, or too large a one");
-  std::string body(length, '\0');
-  if (std::fread(body.data(), 1, length, stdin) != length) return std::nullopt;
-  return body;
+  MessageBuffer buffer;
+  while (true) {
+    if (std::optional<std::string> body = buffer.Take()) return body;
+    std::string bytes(buffer.missing(), '\0');
+    if (std::fread(bytes.data(), 1, bytes.size(), stdin) != bytes.size()) return std::nullopt;
+    buffer.Append(bytes);
+  }
 }
 
 void Send(json::object message) {
   message["jsonrpc"] = "2.0";
-  const std::string body = WellFormed(json::serialize(message));
-  Print(fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body));
+  Print(Framed(message));
 }
 
 uint32_t OffsetOf(const Source& source, const json::value& position) {
