@@ -21,13 +21,14 @@ bool ComplainOf(const Diagnostics& diagnostics) {
 
 Session::Session(heap::Options heap, codegen::Options code, std::optional<jit::Options> jit)
     : analyzer_(types_, stdlib::Modules(),
-                IsSwitchedOn("FW_VERIFY") || code.is_interactive ? frontend::StandardCode::kAll
-                                                                 : frontend::StandardCode::kUsed),
+                IsSwitchedOn("FW_VERIFY") || code.may_grow() ? frontend::StandardCode::kAll
+                                                             : frontend::StandardCode::kUsed),
       machine_(types_, heap),
       code_(machine_.program(),
-            {jit ? jit->threshold() : 0, code.is_interactive, code.is_profiled}),
+            {jit ? jit->threshold() : 0, code.is_interactive, code.is_profiled, code.probing}),
       is_interactive_(code.is_interactive) {
   if (jit) jit_.emplace(*jit);
+  if (code.probing != codegen::Probing::kNone) analyzer_.checker().PlaceProbes();
 }
 
 std::optional<std::vector<Function*>> Session::Compile(Source source) {

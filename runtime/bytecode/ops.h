@@ -131,6 +131,7 @@
   X(Fail, kRef, (kNumber), kNone, kEnds)  /* a is a Fault::Cause */                                \
   X(Hot, kRef, (), kHotSpot, kControl)  /* counts, then enters compiled code */                    \
   X(Poll, kRef, (), kNone, kPure)  /* for an interrupt */                                          \
+  X(Probe, kRef, (kNumber), kBits, kAllocates | kWrites)  /* for a tool: see codegen/probes.h */   \
   X(Leave, kRef, (), kNone, kControl | kEnds)  /* the interpreter */
 // clang-format on
 

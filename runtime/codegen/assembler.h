@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/bytecode/program.h"
+#include "runtime/codegen/codegen.h"
 
 namespace fw::codegen {
 
@@ -40,8 +41,10 @@ class Assembler {
     uint16_t value;
   };
 
-  Assembler(Function& function, bool polls_at_calls)
-      : function_(function), polls_at_calls_(polls_at_calls) {}
+  Assembler(Function& function, const Options& options)
+      : function_(function),
+        polls_at_calls_(options.is_profiled),
+        probes_outcalls_(options.probing == Probing::kDebugging) {}
 
   [[nodiscard]] int32_t here() const { return static_cast<int32_t>(function_.code.size()); }
   [[nodiscard]] int32_t top() const { return top_; }
@@ -63,9 +66,14 @@ class Assembler {
     const bool leaves = (op >= Op::kCall && op <= Op::kCallValue) || op == Op::kCallNative ||
                         op == Op::kReturn || op == Op::kReturnMany;
     if (polls_at_calls_ && leaves) Emit(place, Op::kPoll);
+    if (probes_outcalls_ && IsOutcall(op)) Probe(place, ProbeKind::kOutcall);
     function_.places.push_back(place);
     return function_.code.emplace_back(
         Instruction{.code = code.value, .a = a, .b = b, .c = c, .d = d});
+  }
+
+  void Probe(Span place, ProbeKind kind) {
+    Emit(place, Op::kProbe, static_cast<int32_t>(kind)).set_wide(site);
   }
 
   Instruction& Jump(Span place, Code code, Label& target, int32_t b = 0, int32_t c = 0,
@@ -82,9 +90,17 @@ class Assembler {
     }
   }
 
+  const Site* site = nullptr;  // That the next instruction is part of, if there are probes.
+
  private:
+  static bool IsOutcall(Op op) {
+    return op == Op::kCallNative || op == Op::kCallForeign || op == Op::kPrint ||
+           op == Op::kInterpolate || op == Op::kDefer || op == Op::kRunDeferred;
+  }
+
   Function& function_;
   bool polls_at_calls_;
+  bool probes_outcalls_;
   int32_t top_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace fw::codegen {
 
 std::vector<Function*> Linker::Generate(const typed::Program& typed) {
   typed_ = &typed;
-  tracks_sharing_ = typed.writes_string_bytes || options_.is_interactive;
+  tracks_sharing_ = typed.writes_string_bytes || options_.may_grow();
   polls_ = typed.can_be_interrupted || options_.is_interactive || options_.is_profiled;
   for (const auto& [id, earlier] : typed.replacements) {
     Of(id).global = Of(earlier).global;
@@ -46,7 +46,7 @@ void Linker::FillMethodTable(const typed::Class& type) {
   if (type.to_string != nullptr) type.type->to_string = &Require(type.to_string)->value;
   if (std::ranges::any_of(type.methods, &typed::Function::is_unused)) incomplete_.push_back(&type);
   for (size_t number = 0; number < type.methods.size(); ++number) {
-    bool is_dispatched = options_.is_interactive;
+    bool is_dispatched = options_.may_grow();
     for (const typed::Class* above = &type; above != nullptr && number < above->methods.size();
          above = above->base) {
       is_dispatched |= above->methods[number]->is_overridden;
@@ -81,12 +81,12 @@ Slot Linker::Constant(std::string_view text) {
 Global* Linker::GlobalOf(const Variable& variable) {
   Global*& global = Of(variable.id).global;
   if (global == nullptr && variable.is_file_level &&
-      (variable.is_used_elsewhere || options_.is_interactive)) {
+      (variable.is_used_elsewhere || options_.may_grow())) {
     global = &program_.globals.emplace_back(
         Global{.name = variable.name,
                .kind = KindOf(variable.type),
-               .is_assigned = variable.is_assigned || options_.is_interactive,
-               .is_address_taken = variable.is_address_taken || options_.is_interactive,
+               .is_assigned = variable.is_assigned || options_.may_grow(),
+               .is_address_taken = variable.is_address_taken || options_.may_grow(),
                .is_standard = variable.owner->source->is_standard()});
   }
   return global;

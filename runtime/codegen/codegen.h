@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/bytecode/program.h"
+#include "runtime/codegen/probes.h"
 #include "runtime/sema/tree.h"
 
 namespace fw::codegen {
@@ -19,6 +20,9 @@ struct Options {
   // Polls wherever the running function changes, and in loops, so that a sampler can tell whose
   // time has passed.
   bool is_profiled = false;
+  Probing probing = Probing::kNone;
+
+  [[nodiscard]] bool may_grow() const { return is_interactive || probing == Probing::kDebugging; }
 };
 
 // Adds to one program, which must already be a root, since string constants are made on the heap.
@@ -35,6 +39,10 @@ class Linker {
   bool HasBeenDeclared(typed::Id id) {
     return Of(id).global != nullptr && Of(id).global->is_declared;
   }
+  // Null for a variable that lives in a frame.
+  Global* GlobalOf(const typed::Variable& variable);
+  // Of all the code so far, if it has probes.
+  [[nodiscard]] std::span<const Site* const> sites() const { return sites_; }
 
  private:
   friend class Generator;
@@ -49,8 +57,7 @@ class Linker {
   };
 
   Placement& Of(typed::Id id);
-  // Null for a variable that lives in a frame.
-  Global* GlobalOf(const typed::Variable& variable);
+  [[nodiscard]] bool is_debugged() const { return options_.probing == Probing::kDebugging; }
   Slot Constant(std::string_view text);
   void FillMethodTable(const typed::Class& type);
 
@@ -63,6 +70,7 @@ class Linker {
   std::deque<Placement> placements_;
   std::vector<const typed::Function*> pending_;
   std::vector<const typed::Class*> incomplete_;  // Later code may use more of their methods.
+  std::vector<const Site*> sites_;
 };
 
 }  // namespace fw::codegen

@@ -35,7 +35,7 @@ Generator::Generator(Linker& linker, const typed::Function& function)
     : linker_(linker),
       typed_(function),
       function_(*linker.Require(&function)),
-      code_(function_, linker.options_.is_profiled) {}
+      code_(function_, linker.options_) {}
 
 void Generator::Run() {
   if (typed_.body == nullptr) return ForwardToNative();
@@ -43,8 +43,10 @@ void Generator::Run() {
   BindParameters();
   DefaultFileVariables();
   if (&typed_ == linker_.typed_->top_levels.back()) DeclareReplaceableFunctions();
+  ProbeEntry();
   Generate(typed_.body);
   if (typed_.must_return) {
+    if (linker_.is_debugged()) code_.Probe(typed_.span, ProbeKind::kOutcall);
     code_.Emit(typed_.span, Op::kFail, static_cast<int32_t>(Fault::Cause::kNoResult));
   } else {
     ReturnDefaults();
@@ -97,6 +99,7 @@ void Generator::BindParameters() {
     const int32_t value = std::exchange(SlotOf(*parameter), code_.Take());
     Box(*parameter, value, typed_.span);
   }
+  for (const Variable* parameter : typed_.parameters) NoteLocal(*parameter);
 }
 
 void Generator::BindCaptures() {
@@ -106,6 +109,7 @@ void Generator::BindCaptures() {
     const Kind kind = KindOfCapture(*captured);
     SlotOf(*captured) = code_.Take(SlotCount(kind));
     code_.Emit(typed_.span, {Op::kLoad, kind}, SlotOf(*captured), closure, offset);
+    NoteLocal(*captured, offset);
     offset += SlotCount(kind) * static_cast<int32_t>(sizeof(Slot));
   }
 }
@@ -259,8 +263,8 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
   const int32_t first = code_.Take(kFrameHeader) + kFrameHeader;
   if (place_self) code_.Take();
   const bool is_native = callee != nullptr && callee->body == nullptr;
-  const bool is_virtual = call.dispatch == Dispatch::kMethod &&
-                          (callee->is_overridden || linker_.options_.is_interactive);
+  const bool is_virtual =
+      call.dispatch == Dispatch::kMethod && (callee->is_overridden || linker_.options_.may_grow());
   const bool is_known_script = callee != nullptr && !is_native && !is_virtual;
   PassArguments(call.arguments, is_native && !is_virtual ? Lending::kAll : Lending::kLocals,
                 is_known_script ? linker_.Require(call.function) : nullptr, &loans);
@@ -295,6 +299,7 @@ void Generator::Invoke(const typed::Call& call, int32_t target,
       code_.Emit(call.span, {Op::kReload, KindOf(variable->type)}, SlotOf(*variable));
   }
   for (const typed::Stmt* statement : call.after) Generate(statement);
+  ProbeReturn(call.span);
 }
 
 void Generator::Generate(const typed::Call& call, int32_t target) {

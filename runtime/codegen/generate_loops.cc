@@ -19,9 +19,11 @@ void Generator::EmitLoop(Span span, const std::function<void(Label& top)>& itera
 void Generator::Body(const typed::Stmt* body, Label& end) {
   Label next;
   const Exits outer = std::exchange(exits_, {&end, &next, code_.deferred()});
-  Generate(body);
+  ProbeIteration([&] {
+    Generate(body);
+    code_.Bind(next);
+  });
   exits_ = outer;
-  code_.Bind(next);
 }
 
 void Generator::Generate(const typed::Loop& loop) {

@@ -178,10 +178,16 @@ void Generator::Generate(const typed::AddressOf& address, int32_t target) {
 }
 
 void Generator::Generate(const typed::Declare& declaration) {
+  GiveFirstValue(declaration);
+  NoteLocal(*declaration.variable);
+}
+
+void Generator::GiveFirstValue(const typed::Declare& declaration) {
   const Variable& variable = *declaration.variable;
   const Expr* value = declaration.value;
   const auto* name = value->As<typed::VariableRef>();
-  const bool is_fixed = IsInSlot(variable) && !variable.is_assigned && !variable.is_counter;
+  const bool is_fixed =
+      IsInSlot(variable) && !variable.is_assigned && !variable.is_counter && !linker_.is_debugged();
   if (is_fixed) linker_.Of(variable.id).known_value = KnownValue(value);
   if (is_fixed && name != nullptr && IsInSlot(*name->variable) && !name->variable->is_assigned) {
     SlotOf(variable) = SlotOf(*name->variable);  // Neither changes, so one slot serves both.

@@ -15,8 +15,13 @@ void Generator::Generate(const typed::Stmt* statement) {
 void Generator::Generate(const typed::Block& block) {
   const Temporaries variables(code_);
   const int32_t outer = code_.deferred();
+  const View view = view_;
+  const Site* site = code_.site;
   for (const typed::Stmt* statement : block.statements) Generate(statement);
   RunDeferred(outer);
+  view_ = view;
+  // A function that ends without its result fails where its last statement could still be seen.
+  if (&block != typed_.body) code_.site = site;
 }
 
 void Generator::Generate(const typed::Defer& statement) {

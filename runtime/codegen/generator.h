@@ -44,6 +44,12 @@ class Generator {
     int32_t deferred = 0;  // How many closures have been deferred outside the loop or switch.
   };
 
+  // What the statements of a block pass on to the next, for its probe.
+  struct View {
+    const Local* last_local = nullptr;
+    uint32_t line = 0;
+  };
+
   // Which string arguments a callee may borrow, without their being marked as shared.
   enum class Lending : uint8_t { kNone, kLocals, kAll };
 
@@ -89,6 +95,7 @@ class Generator {
   void Generate(const typed::ElementRef& element, int32_t target);
   void Generate(const typed::AddressOf& address, int32_t target);
   void Generate(const typed::Declare& declaration);
+  void GiveFirstValue(const typed::Declare& declaration);
   void Generate(const typed::Unpack& unpack);
   void Generate(const typed::Assign& assignment);
   void Generate(const typed::Overwrite& overwrite);
@@ -175,11 +182,21 @@ class Generator {
   void WalkIndices(const typed::Walk& loop, int32_t source, Label& end);
   void WalkEntries(const typed::Walk& loop, int32_t source, Label& end);
 
+  // generate_probes.cc
+  void NoteLocal(const Variable& variable, int32_t closure_offset = 0);
+  void BeginSite(Span span, const typed::Probe* statement, bool starts_line);
+  void ProbeEntry();
+  void Generate(const typed::Probe& probe);
+  void ProbeIteration(const std::function<void()>& body);
+  void ProbeReturn(Span span);
+
   Linker& linker_;
   const typed::Function& typed_;
   Function& function_;
   Assembler code_;
   Exits exits_;
+  View view_;
+  uint32_t last_probed_line_ = 0;
   std::vector<Span> deferred_at_;  // The statements that have deferred something, in order.
 };
 

@@ -28,6 +28,8 @@ class TaskVisitor {
 };
 
 void VisitAllTasks(TaskVisitor& visitor);
+// Of one that is not running. The words are good until the next call or switch.
+TaskWords WordsOf(const Task& task);
 
 // Starts a scan that visits each task existing now exactly once: when ContinueScan reaches it, or
 // just before it resumes, whichever is first. `visitor` must last until the scan ends.

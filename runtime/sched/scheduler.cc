@@ -379,6 +379,12 @@ Task* Spawn(Entry entry, std::span<const Word> words) {
   return task;
 }
 
+void SpawnUnheld(Entry entry) {
+  const bool was_holding = std::exchange(state.holding, false);
+  Spawn(entry, {});
+  state.holding = was_holding;
+}
+
 Outcome Run(Entry entry, std::span<const Word> words) {
   DropTasks();
   ExploreIfAsked();

@@ -41,6 +41,9 @@ using Entry = void (*)();
 // Queues a task; the pointer is valid until it ends. Throws std::bad_alloc if it cannot be made.
 Task* Spawn(Entry entry, std::span<const Word> words);
 
+// For a tool's own task, which must run even while the program's are held back.
+void SpawnUnheld(Entry entry);
+
 // kOutOfMemory: there was no room for a stack, or to save a parked task's part of one.
 enum class Outcome : uint8_t { kFinished, kStopped, kDeadlock, kOutOfMemory };
 

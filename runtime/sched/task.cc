@@ -117,6 +117,8 @@ void VisitAllTasks(TaskVisitor& visitor) {
   }
 }
 
+TaskWords WordsOf(const Task& task) { return stacks.WordsOf(task); }
+
 void BeginScan(TaskVisitor& visitor) { tasks.BeginScan(visitor); }
 void BeginScanOfChanged(TaskVisitor& visitor) { tasks.BeginScanOfChanged(visitor); }
 bool ContinueScan(size_t word_budget) { return tasks.ContinueScan(word_budget); }

@@ -73,6 +73,7 @@ const Stmt* Checker::ShortBody(const syntax::Function& syntax) {
   };
   if (inferred && syntax.value->Is<syntax::Assignment>()) set_results({});
   Statements statements;
+  AddProbe(span, statements);
   if (function.type->results.empty()) {
     Check(syntax::ExprStmt{{{}, span}, syntax.value}, statements);
     return build_.Block(span, statements);
@@ -80,7 +81,10 @@ const Stmt* Checker::ShortBody(const syntax::Function& syntax) {
   if (!inferred) return CheckScoped(syntax.body);
   set_results({});
   const Expr* value = Untyped(syntax.value);
-  if (value->type == &kNothingType) return Discard(value, span);
+  if (value->type == &kNothingType) {
+    statements.push_back(Discard(value, span));
+    return build_.Block(span, statements);
+  }
   Values values;
   *inferred == 1 ? values.push_back(value) : Spread(value, values, statements);
   Few<const Type*> results;

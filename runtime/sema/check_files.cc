@@ -21,7 +21,8 @@ void Checker::Check(Unit& unit) {
   const ScopedPosition inside(*this, {.unit = &unit, .scope = &unit.scope, .body = &body});
   body.function = NewFunction("<top level>", {}, types_.FunctionOf({}, {}));
   Statements statements;
-  CheckFileLevel(unit.tree.statements, statements);
+  unit.insertion != nullptr ? CheckInsertion(*unit.insertion, statements)
+                            : CheckFileLevel(unit.tree.statements, statements);
   WorkOffBacklog();
   body.function->body = build_.Block({}, statements);
   body.function->file_variables = arena_.Copy(body.file_variables);

@@ -111,7 +111,8 @@ bool Checker::LacksModule(const syntax::Path& path) const {
 }
 
 bool Checker::IsPrivate(std::string_view name, const Unit* owner) const {
-  return name.starts_with('_') && !name.starts_with("__") && owner != at_.unit &&
+  const Unit* here = at_.unit->insertion != nullptr ? at_.unit->insertion->probe->unit : at_.unit;
+  return name.starts_with('_') && !name.starts_with("__") && owner != here &&
          !owner->module_name.empty() &&
          !(owner->source.is_standard() && at_.unit->source.is_standard());
 }

@@ -27,6 +27,7 @@ bool MakesFailure(const Expr* value) {
 }  // namespace
 
 void Checker::Check(const syntax::Stmt* statement, Statements& out) {
+  if (places_probes_ && syntax::IsExecutable(*statement)) AddProbe(statement->span, out);
   statement->Visit([&](const auto& kind) { Check(kind, out); });
 }
 
@@ -112,9 +113,12 @@ void Checker::Check(const syntax::If& statement, Statements& out) {
   Statements statements;
   Few<typed::Branch> branches;
   for (const auto& [condition, body] : statement.branches) {
+    Statements probe;
+    if (condition != nullptr && !branches.empty()) AddProbe(condition->span, probe);
     const NestedScope scope(*this);
-    branches.push_back({condition != nullptr ? BindingCondition(condition, statements) : nullptr,
-                        CheckScoped(body)});
+    const Expr* test = condition != nullptr ? BindingCondition(condition, statements) : nullptr;
+    if (!probe.empty()) test = build_.After(probe, test, condition->span);
+    branches.push_back({test, CheckScoped(body)});
   }
   statements.push_back(build_.Stmt<typed::If>(statement.span, arena_.Copy(branches)));
   out.push_back(statements.size() == 1 ? statements[0] : build_.Block(statement.span, statements));

@@ -40,6 +40,8 @@ class Checker {
   [[nodiscard]] const Declarations& declarations() const { return declarations_; }
   // Null to stop.
   void RecordInto(Index* index) { index_ = index; }
+  // For a debugger, or to measure coverage.
+  void PlaceProbes() { places_probes_ = true; }
 
   // Reports to the unit's own diagnostics.
   void Check(Unit& unit);
@@ -84,7 +86,7 @@ class Checker {
     Position outer_;
   };
 
-  // A scope outlasts its block if an Index or a generic may point to it.
+  // A scope outlasts its block if an Index, a generic or a probe may point to it.
   class NestedScope {
    public:
     explicit NestedScope(Checker& checker)
@@ -93,7 +95,8 @@ class Checker {
               std::exchange(checker.at_.scope, &checker.scopes_.emplace_back(checker.at_.scope))) {}
     ~NestedScope() {
       checker_.at_.scope = outer_;
-      if (checker_.index_ == nullptr && !checker_.has_local_types_) checker_.scopes_.pop_back();
+      if (checker_.index_ == nullptr && !checker_.has_local_types_ && !checker_.places_probes_)
+        checker_.scopes_.pop_back();
     }
 
    private:
@@ -346,6 +349,11 @@ class Checker {
   static void Check(const syntax::TypeDecl& /*hoisted*/, Statements& /*out*/) {}
   static void Check(const syntax::Bring& /*hoisted*/, Statements& /*out*/) {}
 
+  // check_probes.cc
+  void AddProbe(Span span, Statements& out);
+  void CheckInsertion(Insertion& insertion, Statements& out);
+  Values CheckInserted(syntax::Stmts statements, bool is_condition, Statements& out);
+
   // check_variants.cc
   const Expr* CaseNamed(const syntax::Member& member, const syntax::Exprs* written);
   const Type* FindCase(const Type* variant, const syntax::Identifier& name);
@@ -537,6 +545,7 @@ class Checker {
   Declarations declarations_;
   const StandardCode checked_;
   Index* index_ = nullptr;
+  bool places_probes_ = false;
   Position at_;
   typed::Id next_id_ = 0;
   typed::Program features_;      // Only its flags, which tell what the units so far have used.

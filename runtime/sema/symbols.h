@@ -166,6 +166,23 @@ struct ModuleScope {
   const Unit* unit;
 };
 
+// Every typed::Probe is one of these.
+struct Probe : typed::Probe {
+  const Unit* unit;
+  const Scope* scope;
+  Class* in_class;
+  const typed::Variable* self;
+};
+
+// Code that a debugger runs at a probe. It is checked as a function of `locals`. That returns the
+// values of its last expression, and then those of the locals that are `assigned`.
+struct Insertion {
+  const Probe* probe;
+  std::vector<const typed::Variable*> locals;
+  bool is_condition = false;
+  std::vector<size_t> assigned;  // The checker fills it in.
+};
+
 // One file. Whoever loads it fills in all up to its `tree`, and the checker the rest.
 struct Unit {
   // Unless the parser has already given up on that place.
@@ -183,6 +200,7 @@ struct Unit {
   syntax::File tree;
   Diagnostics diagnostics;
   bool is_brought = false;
+  Insertion* insertion = nullptr;  // If it is one, in place of a file.
 
   std::unique_ptr<Scope> module_scope;
   std::string_view module_name;

@@ -40,7 +40,7 @@ struct Expr
 struct Stmt : Node<struct Block, struct Declare, struct Unpack, struct Assign, struct Overwrite,
                    struct Evaluate, struct If, struct Loop, struct Count, struct Walk,
                    struct Switch, struct Break, struct Continue, struct Return, struct Spawn,
-                   struct Defer, struct FailAsNull, struct UnlessRead> {
+                   struct Defer, struct FailAsNull, struct UnlessRead, struct Probe> {
   Span span;
 };
 
@@ -366,5 +366,7 @@ struct UnlessRead : Stmt {
   Variables variables;
   const Stmt* body;
 };
+// Stands before each written statement, if a tool has asked for that.
+struct Probe : Stmt {};
 
 }  // namespace fw::typed

@@ -318,6 +318,12 @@ struct ModuleDecl : Stmt {
   Stmts statements;
 };
 
+// Whether it does something when it is reached, other than run the statements that it holds.
+inline bool IsExecutable(const Stmt& statement) {
+  return !statement.Is<Block>() && !statement.Is<FunDecl>() && !statement.Is<TypeDecl>() &&
+         !statement.Is<ClassDecl>() && !statement.Is<Bring>() && !statement.Is<ModuleDecl>();
+}
+
 struct File {
   Stmts statements;
   std::vector<Span> comments;

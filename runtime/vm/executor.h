@@ -430,6 +430,7 @@ struct Executor {
   Flow RunDeferred() { return Check(vm::RunDeferred(i.b)); }
   Flow Fail() { return Check(FaultOf(static_cast<Fault::Cause>(i.a))); }
   Flow Poll() { return sched::is_poll_due != 0 ? Interrupt(cx, r, i) : kNext; }
+  Flow Probe() { return Check(NotifyWatcher(r, i)); }
 
  private:
   void NoteSign(Dyn dividend) { NoteSign(dividend.integer()); }

@@ -33,7 +33,6 @@ constexpr Instruction kEntry[] = {
     {.code = Instruction::Code(Op::kCall, Kind::kRef, false), .b = kFrameHeader},
     {Instruction::Code(Op::kLeave, Kind::kRef, false)}};
 
-const Instruction* CallOf(const Slot* r) { return Read<const Instruction*>(r - 2); }
 void MarkTop(Slot* r) { sched::stack.slots_top = r + FunctionOf(r).frame_size; }
 
 // Makes `r` the frame of a call, if there is room for it.
@@ -50,8 +49,10 @@ bool Open(Slot* r, const Instruction* call, Function* function) {
   while (true) {
     const Function& function = FunctionOf(r);
     MarkTop(r);
-    if (pc != nullptr)
+    if (pc != nullptr) {
+      if (state.watcher != nullptr) state.watcher->OnFault(r, *pc);
       LeaveFailedCall(cx, {&function, static_cast<uint32_t>(pc - function.code.data())});
+    }
     // Or a later frame's unused slots could keep open what this call had no chance to close.
     std::fill_n(r, function.frame_size, 0);
     pc = CallOf(r);
@@ -235,6 +236,8 @@ Status Interpret(Context& cx, Function& function, Slot* frame) {
 }
 
 Function& FunctionOf(const Slot* frame) { return *Read<Function*>(frame - 1); }
+
+const Instruction* CallOf(const Slot* frame) { return Read<const Instruction*>(frame - 2); }
 
 const Slot* CallerOf(const Slot* frame) {
   return CallOf(frame) == kEntry ? nullptr : frame - CallOf(frame)->b;

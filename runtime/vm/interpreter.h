@@ -20,6 +20,8 @@ Status Interpret(Context& cx, Function& function, Slot* frame);
 // The function of an interpreted frame, and the frame that called it, or null if a native did.
 Function& FunctionOf(const Slot* frame);
 const Slot* CallerOf(const Slot* frame);
+// The instruction of that caller which made the call.
+const bytecode::Instruction* CallOf(const Slot* frame);
 
 // Does one instruction that is not kControl, on any slots.
 using Performer = Flow (*)(Context& cx, Slot* slots, const bytecode::Instruction& instruction);
@@ -35,6 +37,18 @@ class Compiler {
 
  protected:
   ~Compiler() = default;
+};
+
+// A tool that follows the program through its Probe instructions.
+class Watcher {
+ public:
+  // A fault that it gives is raised there. Compiled code has no frame to give.
+  virtual Result<> OnProbe(Slot* frame, const bytecode::Instruction& probe) = 0;
+  // An interpreted frame is about to be left by the Context's fault, which arose at or below `pc`.
+  virtual void OnFault(Slot* /*frame*/, const bytecode::Instruction& /*pc*/) {}
+
+ protected:
+  ~Watcher() = default;
 };
 
 }  // namespace fw::vm

@@ -22,6 +22,8 @@ class Machine final : public Context, private gc::RootSource, private io::Pendin
 
   Program& program() { return program_; }
   gc::Heap& heap() { return heap_; }
+  // Whether every task is being cancelled because none could go on.
+  [[nodiscard]] bool is_deadlocked() const { return is_deadlocked_; }
 
   // Runs each file's top-level code as the main task, then the other tasks. Gives the exit status.
   int Run(std::span<Function* const> top_levels);

@@ -113,4 +113,8 @@ Result<> CallForeign(const Function& function, const Slot* arguments, Slot* resu
   return function.foreign->Call(arguments, results);
 }
 
+Result<> NotifyWatcher(Slot* frame, const bytecode::Instruction& probe) {
+  return state.watcher != nullptr ? state.watcher->OnProbe(frame, probe) : Result<>();
+}
+
 }  // namespace fw::vm

@@ -34,6 +34,7 @@ Flow CompareSlowly(Context& cx, Dyn a, Dyn b, Comparison comparison);
 
 Result<> PrintValue(Context& cx, const Type* type, const Slot* value);
 Result<> CallForeign(const Function& function, const Slot* arguments, Slot* results);
+Result<> NotifyWatcher(Slot* frame, const bytecode::Instruction& probe);
 // The arguments, then the function value.
 Result<> SpawnTask(std::span<const Slot> words);
 

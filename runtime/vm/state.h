@@ -8,6 +8,7 @@
 namespace fw::vm {
 
 class Compiler;
+class Watcher;
 struct DeferredStacks;
 
 struct State {
@@ -15,6 +16,7 @@ struct State {
   size_t compilations = 0;       // How many functions and loops have been given machine code.
   // The profiler, which an interpreted Poll calls when an interrupt is due.
   void (*sampler)(const Slot* frame, const bytecode::Instruction& poll) = nullptr;
+  Watcher* watcher = nullptr;
   DeferredStacks* deferred = nullptr;  // Made by the first `defer`.
   sched::WaitList deadlocked;          // Nothing wakes these tasks.
   size_t max_heap_bytes = 0;           // 0 if none was given.
