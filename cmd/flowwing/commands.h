@@ -22,6 +22,8 @@ struct UsageError : std::runtime_error {
 // Gives the command's status, or the one that fits what it threw, after saying what that was.
 int ReportingExceptions(const std::function<int()>& command);
 
+class Instrument;
+
 struct RunOptions {
   std::string script;               // A path, or "-" for standard input.
   std::optional<std::string> code;  // In place of the script's text.
@@ -37,6 +39,7 @@ struct RunOptions {
   std::string trace;
   std::string profile;
   bool* has_finished = nullptr;  // Is set when every task has ended, and so not after an exit.
+  Instrument* instrument = nullptr;
 };
 int Run(const RunOptions& options);
 int RunRepl(const RunOptions& options);
@@ -65,6 +68,7 @@ struct FormatOptions {
 int Format(const FormatOptions& options);
 
 int ServeLanguage();
+int ServeDebugger();
 
 struct BuildOptions {
   std::string script;

@@ -69,6 +69,7 @@ class CommandLine {
         {"fmt", "Format scripts in place", &CommandLine::DescribeFormat},
         {"build", "Make one executable of a script and all it brings", &CommandLine::DescribeBuild},
         {"lsp", "Serve an editor as a language server", &CommandLine::DescribeLanguageServer},
+        {"debug", "Serve an editor as a debug adapter", &CommandLine::DescribeDebugger},
         {"disasm", "Show what a script compiles to", &CommandLine::DescribeDisasm}};
     return kCommands;
   }
@@ -182,6 +183,13 @@ class CommandLine {
   void DescribeLanguageServer(CLI::App& lsp) {
     action_ = ServeLanguage;
     lsp.add_flag("--stdio")->description("Talk over standard input and output, as it does anyway");
+  }
+
+  void DescribeDebugger(CLI::App& debug) {
+    action_ = ServeDebugger;
+    debug.footer(
+        "It speaks the Debug Adapter Protocol on standard input and output. The editor's launch\n"
+        "request gives `program`, and may give `args`, `cwd`, `env` and `stopOnEntry`.");
   }
 
   void DescribeDisasm(CLI::App& disasm) {

@@ -45,7 +45,10 @@ boost::json::value ParseMessage(std::string_view body, boost::json::error_code& 
 }
 
 std::string Framed(const boost::json::object& message) {
-  const std::string body = WellFormed(boost::json::serialize(message));
+  return Framed(WellFormed(boost::json::serialize(message)));
+}
+
+std::string Framed(std::string_view body) {
   return fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body);
 }
 

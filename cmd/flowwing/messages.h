@@ -30,5 +30,6 @@ class MessageBuffer {
 // An editor's text need not be Unicode. What is not becomes U+FFFD, in both directions.
 boost::json::value ParseMessage(std::string_view body, boost::json::error_code& error);
 std::string Framed(const boost::json::object& message);
+std::string Framed(std::string_view body);
 
 }  // namespace fw::cmd

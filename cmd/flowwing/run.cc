@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/run/instrument.h"
 #include "cmd/flowwing/run/profile.h"
 #include "cmd/flowwing/run/trace.h"
 #include "cmd/flowwing/session.h"
@@ -52,7 +53,12 @@ int Run(const RunOptions& options) {
   heap::Options heap = HeapOptions(options);
   if (options.virtual_time) sched::UseVirtualTime();
   if (!options.trace.empty()) StartTrace(options.trace, heap);
-  Session session(heap, {.is_profiled = !options.profile.empty()}, JitOptions(options));
+  Instrument* const instrument = options.instrument;
+  Session session(
+      heap,
+      {.is_profiled = !options.profile.empty(),
+       .probing = instrument != nullptr ? instrument->probing() : codegen::Probing::kNone},
+      JitOptions(options));
   session.UseLibraries(options.libraries);
   vm::Machine& machine = session.machine();
   machine.script_directory = DirectoryOf(source);
@@ -60,7 +66,11 @@ int Run(const RunOptions& options) {
   machine.arguments.insert(machine.arguments.begin(), source.name());
   if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
   const std::optional<std::vector<Function*>> top_levels = session.Compile(std::move(source));
-  if (top_levels) session.PrepareWorkers(*top_levels);
+  if (top_levels) {
+    if (instrument != nullptr) instrument->AttachToAllProcesses(session);
+    session.PrepareWorkers(*top_levels);
+    if (instrument != nullptr) instrument->AttachToMainProcess(session);
+  }
   if (!options.profile.empty()) StartProfile(options.profile, machine.arguments[0]);
   machine.requires_jit = top_levels && IsSwitchedOn("FW_REQUIRE_JIT");
   if (machine.requires_jit) unsetenv("FW_REQUIRE_JIT");  // Child processes need not compile.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <list>
 #include <thread>
 
+#include "cmd/flowwing/children.h"
 #include "runtime/base/source.h"
 #include "stdlib/test/test.h"
 
@@ -21,55 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
-
-void Require(bool succeeded, const char* action) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), action);
-}
-
-// While it lives, these signals are only taken by Wait.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigemptyset(&held_);
-    for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&held_, signal);
-    std::signal(SIGCHLD, SIG_DFL);  // If it were ignored, a child would leave no status.
-    sigprocmask(SIG_BLOCK, &held_, &before_);
-  }
-  ~HeldSignals() { Release(); }
-
-  void Release() const { sigprocmask(SIG_SETMASK, &before_, nullptr); }
-
-  // Until a child ends or the time comes. Gives false if we are asked to stop.
-  [[nodiscard]] bool Wait(Clock::time_point until) const {
-    const int64_t ns = std::max(until - Clock::now(), Clock::duration()).count();
-    const timespec limit{ns / std::nano::den, ns % std::nano::den};
-    const int signal = sigtimedwait(&held_, nullptr, &limit);
-    return signal < 0 || signal == SIGCHLD;
-  }
-
- private:
-  sigset_t held_;
-  sigset_t before_;
-};
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string name = fs::absolute(fs::temp_directory_path()) / "flowwing-test-XXXXXX";
-    Require(mkdtemp(name.data()) != nullptr, "cannot make a scratch folder");
-    path_ = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path operator/(const char* name) const { return path_ / name; }
-
- private:
-  fs::path path_;
-};
 
 // What a test's process tells the runner, in memory that they share, however the process ends.
 class SharedNotes {
@@ -93,12 +44,6 @@ class SharedNotes {
   void* memory_;
 };
 
-void Redirect(int descriptor, const fs::path& file, int flags) {
-  const int opened = open(file.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  Require(opened >= 0 && dup2(opened, descriptor) >= 0, file.c_str());
-  close(opened);
-}
-
 std::string ReadStart(const fs::path& file) {
   std::error_code missing;
   const uintmax_t size = fs::file_size(file, missing);
@@ -114,28 +59,21 @@ class Process {
       : test_(test),
         deadline_(start_ + std::chrono::duration_cast<Clock::duration>(
                                std::chrono::duration<double>(options.timeout_seconds))),
-        pid_(fork()) {
-    Require(pid_ >= 0, "cannot start a test");
-    setpgid(pid_, pid_);  // On both sides, since either may run first.
-    if (pid_ != 0) return;
-    signals.Release();
-    _exit(ReportingExceptions([&] { return RunInChild(options.run); }));
-  }
+        pid_(ForkAsLeader(signals, [&] { return RunInChild(options.run); })) {}
   ~Process() {
-    if (pid_ != 0) Reap();
+    if (pid_ != 0) EndGroup(pid_);
   }
 
   [[nodiscard]] const Case& test() const { return test_; }
   [[nodiscard]] Clock::time_point deadline() const { return deadline_; }
 
   std::optional<Ending> TakeEnding() {
-    siginfo_t ended{};
-    waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT);
-    if (ended.si_pid == 0 && Clock::now() < deadline_) return std::nullopt;
-    const int status = Reap();
+    const bool has_ended = HasEnded(pid_);
+    if (!has_ended && Clock::now() < deadline_) return std::nullopt;
+    const int status = EndGroup(std::exchange(pid_, 0));
     return Ending{.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
                   .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                  .timed_out = ended.si_pid == 0,
+                  .timed_out = !has_ended,
                   .has_finished = notes_->has_finished,
                   .failed_check = notes_->failed_check.data(),
                   .output = ReadStart(folder_ / "stdout"),
@@ -145,7 +83,6 @@ class Process {
 
  private:
   int RunInChild(RunOptions run) const {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     Redirect(STDERR_FILENO, folder_ / "stderr", O_WRONLY | O_CREAT | O_APPEND);
     Redirect(STDOUT_FILENO, folder_ / "stdout", O_WRONLY | O_CREAT | O_APPEND);
     const fs::path input = test_.Beside(".stdin");
@@ -160,16 +97,8 @@ class Process {
     return Run(run);
   }
 
-  // The group is killed before its leader is reaped, while its number cannot be another's.
-  int Reap() {
-    kill(-pid_, SIGKILL);
-    int status = 0;
-    waitpid(std::exchange(pid_, 0), &status, 0);
-    return status;
-  }
-
   const Case& test_;
-  ScratchFolder folder_;
+  ScratchFolder folder_{"test"};
   SharedNotes notes_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point deadline_;
