@@ -22,6 +22,8 @@ SECTIONS {
     */stdlib/postgres/*(.text .text.*)
     */stdlib/toml/*(.text .text.*)
     */stdlib/vortex/*(.text .text.*)
+    /* By namespace, since these files may also hold the one copy of a template that all runs use. */
+    */cmd/flowwing/*(.text.*3cmd5debug* .text.*3cmd9libraries* .text.*3cmd4test*)
   }
   .cold.rodata ALIGN(CONSTANT(MAXPAGESIZE)) : {
     *libssl.a:*(.rodata .rodata.*)

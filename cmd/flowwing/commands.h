@@ -79,6 +79,11 @@ int Build(const BuildOptions& options);
 // For an executable that Build wrote. `arguments` start with its name.
 int RunBuilt(std::vector<std::string> arguments);
 
+// Each of `addresses` is GIT_URL[@REF].
+int AddLibraries(const std::vector<std::string>& addresses);
+int RemoveLibraries(const std::vector<std::string>& names);
+int InstallLibraries();
+
 struct DisasmOptions {
   std::string script;
   std::vector<std::string> libraries;

@@ -1,11 +1,15 @@
 #include "cmd/flowwing/files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/libraries/content.h"
+#include "runtime/base/source.h"
 #include "runtime/object/output.h"
 #include "stdlib/file/replacement.h"
 
@@ -18,7 +22,9 @@ std::vector<fs::path> ScriptsBelow(const fs::path& folder) {
   std::vector<fs::path> scripts;
   for (fs::recursive_directory_iterator entry(folder); entry != end(entry); ++entry) {
     const fs::path& path = entry->path();
-    if (path.filename().native().starts_with('.')) {
+    std::error_code ignored;
+    if (path.filename().native().starts_with('.') ||
+        (entry->is_directory(ignored) && libraries::IsInstalled(path))) {
       entry.disable_recursion_pending();
     } else if ((path.extension() == ".fw" || path.extension() == ".fg") &&
                entry->is_regular_file()) {
@@ -55,6 +61,21 @@ void Print(std::string_view text) {
 void WriteFile(const std::string& path, std::string_view content) {
   const io::Status status = stdlib::ReplaceAtomically(path, content);
   if (!status.ok()) throw UsageError(fmt::format("cannot write {}: {}", path, status.reason()));
+}
+
+io::Descriptor CreateFile(const fs::path& path, std::string_view content) {
+  io::Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const int error = file.is_open() ? WriteAll(file.number(), content) : errno;
+  if (error == 0) return file;
+  throw std::system_error(error, std::generic_category(), "cannot write " + path.native());
+}
+
+std::string ReadBytes(const fs::path& path) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(path, missing);
+  std::string bytes(missing ? 0 : std::min(size, kMaxSourceBytes), '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  return bytes;
 }
 
 }  // namespace fw::cmd

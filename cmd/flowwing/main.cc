@@ -68,13 +68,16 @@ class CommandLine {
          &CommandLine::DescribeCheck},
         {"fmt", "Format scripts in place", &CommandLine::DescribeFormat},
         {"build", "Make one executable of a script and all it brings", &CommandLine::DescribeBuild},
+        {"add", "Add libraries from git to this project", &CommandLine::DescribeAdd},
+        {"remove", "Take libraries out of this project", &CommandLine::DescribeRemove},
+        {"install", "Restore the libraries of flowwing.lock", &CommandLine::DescribeInstall},
         {"lsp", "Serve an editor as a language server", &CommandLine::DescribeLanguageServer},
         {"debug", "Serve an editor as a debug adapter", &CommandLine::DescribeDebugger},
         {"disasm", "Show what a script compiles to", &CommandLine::DescribeDisasm}};
     return kCommands;
   }
 
-  static void AddLibraries(CLI::App& command, std::vector<std::string>& libraries) {
+  static void AddCLibraries(CLI::App& command, std::vector<std::string>& libraries) {
     command
         .add_option("-l", libraries,
                     "Look for decl functions in this library: a path, or a name such as z")
@@ -90,7 +93,7 @@ class CommandLine {
         .add_option("--max-heap", run.max_heap_mib, "Fail rather than let the heap grow past this")
         ->type_name("MIB")
         ->check(CLI::Range(1, 65536));
-    AddLibraries(command, run.libraries);
+    AddCLibraries(command, run.libraries);
   }
 
   static void AddVirtualTime(CLI::App& command, RunOptions& run) {
@@ -177,7 +180,28 @@ class CommandLine {
     build.add_option("-o,--output", build_.output, "The executable to write")
         ->type_name("FILE")
         ->required();
-    AddLibraries(build, build_.libraries);
+    AddCLibraries(build, build_.libraries);
+  }
+
+  void DescribeAdd(CLI::App& add) {
+    action_ = [this] { return AddLibraries(library_names_); };
+    add.add_option("GIT_URL", library_names_,
+                   "A repository, which may have @TAG, @BRANCH or @COMMIT after it")
+        ->required();
+    add.footer(
+        "Each goes in fw-modules with all that it needs, and flowwing.lock records their commits\n"
+        "and content. Add one again to change its version. None of its code runs.");
+  }
+
+  void DescribeRemove(CLI::App& remove) {
+    action_ = [this] { return RemoveLibraries(library_names_); };
+    remove.add_option("NAME", library_names_, "A library that was added")->required();
+  }
+
+  void DescribeInstall(CLI::App& install) {
+    action_ = InstallLibraries;
+    install.footer(
+        "Content that differs from the lock file is refused, and nothing is then changed.");
   }
 
   void DescribeLanguageServer(CLI::App& lsp) {
@@ -221,6 +245,7 @@ class CommandLine {
   FormatOptions format_;
   BuildOptions build_;
   DisasmOptions disasm_;
+  std::vector<std::string> library_names_;
 };
 
 // The commonest command needs no parser, and building one is a tenth of a short run.

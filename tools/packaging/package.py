@@ -25,7 +25,7 @@ Maintainer: The FlowWing authors
 Installed-Size: {kibibytes}
 Depends: libc6 (>= {libc})
 Recommends: ca-certificates, tzdata
-Suggests: libmongoc-1.0-0, libpq5
+Suggests: git, libmongoc-1.0-0, libpq5
 Section: interpreters
 Priority: optional
 Description: interpreter for the FlowWing language
