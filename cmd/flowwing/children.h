@@ -67,6 +67,7 @@ class ScratchFolder {
   ScratchFolder(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const char* name) const { return path_ / name; }
 
  private:

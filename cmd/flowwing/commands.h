@@ -38,6 +38,7 @@ struct RunOptions {
   bool virtual_time = false;
   std::string trace;
   std::string profile;
+  bool watches = false;
   bool* has_finished = nullptr;  // Is set when every task has ended, and so not after an exit.
   Instrument* instrument = nullptr;
 };
@@ -48,9 +49,11 @@ struct TestOptions {
   std::vector<std::string> paths = {"."};
   std::string filter;
   std::string junit;
+  std::string coverage;
   double timeout_seconds = 30;
   int jobs = 0;  // 0: one for each processor.
   bool update = false;
+  bool watches = false;
   RunOptions run;
 };
 int Test(const TestOptions& options);

@@ -101,18 +101,25 @@ class CommandLine {
                      "Stop the clock, and jump it to the next timer when every task sleeps");
   }
 
+  static CLI::Option* AddWatch(CLI::App& command, bool& watches) {
+    return command.add_flag("--watch", watches,
+                            "Run again whenever a script or what it brings changes");
+  }
+
+  int AskForScript() {
+    app_.exit(CLI::RequiredError("SCRIPT or -e CODE"));
+    return kUsageError;
+  }
+
   void DescribeRun(CLI::App& run) {
-    action_ = [this] {
-      if (run_.script.empty() && !run_.code)
-        return app_.exit(CLI::RequiredError("SCRIPT or -e CODE")) == 0 ? 0 : kUsageError;
-      return Run(run_);
-    };
+    action_ = [this] { return run_.script.empty() && !run_.code ? AskForScript() : Run(run_); };
     run.add_option("SCRIPT", run_.script, "The script, or - for standard input");
     run.add_option("ARGS", run_.arguments,
                    "Passed to the script, options too; a first -- is dropped");
     run.add_option("-e", run_.code, "Run this code in place of a script")->type_name("CODE");
     AddEngineOptions(run, run_);
     AddVirtualTime(run, run_);
+    AddWatch(run, run_.watches);
     run.add_option("--workers", run_.workers, "Run this many processes, which share their ports")
         ->type_name("N")
         ->check(CLI::Range(1, 1024));
@@ -151,6 +158,10 @@ class CommandLine {
         ->type_name("N")
         ->check(CLI::Range(1, 1024));
     test.add_option("--junit", test_.junit, "Write the results as JUnit XML")->type_name("FILE");
+    test.add_option("--coverage", test_.coverage,
+                    "Write which lines ran as lcov, and print a summary")
+        ->type_name("FILE");
+    AddWatch(test, test_.watches)->excludes("--update");
     AddEngineOptions(test, test_.run);
     AddVirtualTime(test, test_.run);
     test.footer(

@@ -7,6 +7,7 @@
 #include "cmd/flowwing/run/profile.h"
 #include "cmd/flowwing/run/trace.h"
 #include "cmd/flowwing/session.h"
+#include "cmd/flowwing/watch.h"
 #include "runtime/io/workers.h"
 #include "runtime/object/heap.h"
 #include "runtime/sched/virtual_time.h"
@@ -38,9 +39,7 @@ std::string DirectoryOf(const Source& script) {
   return std::filesystem::absolute(script.name(), ignored).lexically_normal().parent_path();
 }
 
-}  // namespace
-
-int Run(const RunOptions& options) {
+int RunOnce(const RunOptions& options) {
   const std::string name = options.script.empty() ? "<code>" : options.script;
   Source source = options.code ? Source(name, *options.code) : ReadSource(name);
   if (options.workers > 0) {
@@ -77,6 +76,16 @@ int Run(const RunOptions& options) {
   const int status = top_levels ? machine.Run(*top_levels) : kScriptError;
   if (options.has_finished != nullptr) *options.has_finished = true;
   machine.Exit(status);
+}
+
+}  // namespace
+
+int Run(const RunOptions& options) {
+  if (!options.watches) return RunOnce(options);
+  if (options.code || options.script == "-") throw UsageError("--watch needs a script in a file");
+  ReadSource(options.script);  // A wrong path is reported now, and not waited for.
+  return Watch({[&] { return std::vector<std::filesystem::path>{options.script}; }},
+               [&] { return RunOnce(options); });
 }
 
 }  // namespace fw::cmd

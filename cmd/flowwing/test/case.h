@@ -38,6 +38,7 @@ struct Ending {
   std::string output;
   std::string errors;
   std::chrono::duration<double> time{};
+  std::filesystem::path folder;  // Of the files that it left. It is about to be removed.
 };
 
 struct Failure {

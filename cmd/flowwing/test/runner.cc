@@ -8,12 +8,12 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
 #include <list>
 #include <thread>
 
 #include "cmd/flowwing/children.h"
-#include "runtime/base/source.h"
+#include "cmd/flowwing/files.h"
+#include "cmd/flowwing/test/tally.h"
 #include "stdlib/test/test.h"
 
 namespace fw::cmd::test {
@@ -44,14 +44,6 @@ class SharedNotes {
   void* memory_;
 };
 
-std::string ReadStart(const fs::path& file) {
-  std::error_code missing;
-  const uintmax_t size = fs::file_size(file, missing);
-  std::string text(missing ? 0 : std::min(size, kMaxSourceBytes), '\0');
-  std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text));
-  return text;
-}
-
 // A test's process: a fork of this one, which has run no script, and the leader of its own group.
 class Process {
  public:
@@ -59,7 +51,7 @@ class Process {
       : test_(test),
         deadline_(start_ + std::chrono::duration_cast<Clock::duration>(
                                std::chrono::duration<double>(options.timeout_seconds))),
-        pid_(ForkAsLeader(signals, [&] { return RunInChild(options.run); })) {}
+        pid_(ForkAsLeader(signals, [&] { return RunInChild(options); })) {}
   ~Process() {
     if (pid_ != 0) EndGroup(pid_);
   }
@@ -76,18 +68,22 @@ class Process {
                   .timed_out = !has_ended,
                   .has_finished = notes_->has_finished,
                   .failed_check = notes_->failed_check.data(),
-                  .output = ReadStart(folder_ / "stdout"),
-                  .errors = ReadStart(folder_ / "stderr"),
-                  .time = Clock::now() - start_};
+                  .output = ReadBytes(folder_ / "stdout"),
+                  .errors = ReadBytes(folder_ / "stderr"),
+                  .time = Clock::now() - start_,
+                  .folder = folder_.path()};
   }
 
  private:
-  int RunInChild(RunOptions run) const {
+  int RunInChild(const TestOptions& options) const {
     Redirect(STDERR_FILENO, folder_ / "stderr", O_WRONLY | O_CREAT | O_APPEND);
     Redirect(STDOUT_FILENO, folder_ / "stdout", O_WRONLY | O_CREAT | O_APPEND);
     const fs::path input = test_.Beside(".stdin");
     Redirect(STDIN_FILENO, fs::exists(input) ? input : "/dev/null", O_RDONLY);
     for (const auto& [name, value] : test_.environment) setenv(name.c_str(), value.c_str(), 1);
+    Counter counter(folder_.path());
+    RunOptions run = options.run;
+    if (!options.coverage.empty()) run.instrument = &counter;
     run.script = fs::absolute(test_.script).lexically_normal();
     run.code = test_.code;
     run.has_finished = &notes_->has_finished;
