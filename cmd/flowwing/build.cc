@@ -21,7 +21,8 @@ int Build(const BuildOptions& options) {
   Session session;
   session.analyzer().UseFiles(recorder);
   session.UseLibraries(bundle.libraries);
-  Source script = recorder.Read(options.script);
+  Source script = options.code ? Source("<code>", bundle.texts["<code>"] = *options.code)
+                               : recorder.Read(options.script);
   bundle.script = script.name();
   if (!session.Compile(std::move(script))) return kScriptError;
   if (recorder.HasRead(options.output))

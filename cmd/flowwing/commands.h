@@ -75,6 +75,7 @@ int ServeDebugger();
 
 struct BuildOptions {
   std::string script;
+  std::optional<std::string> code;  // In place of the script.
   std::string output;
   std::vector<std::string> libraries;
 };

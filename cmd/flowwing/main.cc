@@ -7,6 +7,7 @@
 
 #include "cmd/flowwing/build/executable.h"
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/original_flags.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/io/loop.h"
 
@@ -31,6 +32,8 @@ class CommandLine {
     if (words.empty()) words.emplace_back("repl");
     const bool names_command = std::ranges::count(Commands(), words[0], &Command::name) > 0;
     const bool asks_about_us = words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
+    if (!names_command && !asks_about_us && HasOriginalFlag(words))
+      return CommandLine().Execute(Translate(words));
     if (!names_command && !asks_about_us) words.insert(words.begin(), "run");
     // Describing options takes time, so only those that can be meant are.
     for (const auto& [name, description, describe] : Commands()) {
@@ -39,7 +42,7 @@ class CommandLine {
     }
     if (asks_about_us) {
       app_.set_version_flag(
-          "--version", std::string("flowwing ") + kVersion + " (libuv " + fw_uv_version() + ")",
+          "-V,--version", std::string("flowwing ") + kVersion + " (libuv " + fw_uv_version() + ")",
           "Print the version and exit");
     }
     if (words[0] == "run") TakeScriptArguments(words);
@@ -186,8 +189,13 @@ class CommandLine {
   }
 
   void DescribeBuild(CLI::App& build) {
-    action_ = [this] { return Build(build_); };
-    build.add_option("SCRIPT", build_.script, "The script")->required();
+    action_ = [this] {
+      return build_.script.empty() && !build_.code ? AskForScript() : Build(build_);
+    };
+    CLI::Option* script = build.add_option("SCRIPT", build_.script, "The script");
+    build.add_option("-e", build_.code, "Build this code in place of a script")
+        ->type_name("CODE")
+        ->excludes(script);
     build.add_option("-o,--output", build_.output, "The executable to write")
         ->type_name("FILE")
         ->required();
@@ -230,19 +238,27 @@ class CommandLine {
   void DescribeDisasm(CLI::App& disasm) {
     action_ = [this] { return Disasm(disasm_); };
     disasm.add_option("SCRIPT", disasm_.script, "The script")->required();
-    AddLibraries(disasm, disasm_.libraries);
+    AddCLibraries(disasm, disasm_.libraries);
+  }
+
+  [[nodiscard]] bool TakesValue(const std::string& word) const {
+    const CLI::Option* option =
+        word.starts_with('-') ? app_.get_subcommand("run")->get_option_no_throw(word) : nullptr;
+    return option != nullptr && option->get_items_expected_min() > 0;
+  }
+
+  std::vector<std::string> Translate(std::span<const std::string> words) {
+    DescribeRun(*app_.add_subcommand("run"));
+    return TranslateOriginalFlags(words,
+                                  [this](const std::string& word) { return TakesValue(word); });
   }
 
   // Whatever follows the script or its code is the script's, however it looks.
   void TakeScriptArguments(std::vector<std::string>& words) {
-    const CLI::App* run = app_.get_subcommand("run");
     auto word = words.begin() + 1;
     for (bool has_script = false; word != words.end() && !has_script; ++word) {
       has_script = *word == "-" || *word == "-e" || !word->starts_with('-');
-      const CLI::Option* option =
-          word->starts_with('-') ? run->get_option_no_throw(*word) : nullptr;
-      if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != words.end())
-        ++word;
+      if (TakesValue(*word) && word + 1 != words.end()) ++word;
     }
     run_.arguments.assign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
     words.erase(word, words.end());
