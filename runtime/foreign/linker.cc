@@ -60,7 +60,8 @@ bool IsPath(const std::string& library) {
 void Linker::Link(Program& program, Diagnostics& diagnostics) {
   for (; functions_seen_ < program.functions.size(); ++functions_seen_) {
     Function& function = program.functions[functions_seen_];
-    if (function.code[0].op() == bytecode::Op::kCallForeign) Link(function, diagnostics);
+    const size_t first = function.code[0].op() == bytecode::Op::kProbe ? 1 : 0;
+    if (function.code[first].op() == bytecode::Op::kCallForeign) Link(function, diagnostics);
   }
 }
 

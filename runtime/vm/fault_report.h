@@ -8,6 +8,9 @@
 
 namespace fw::vm {
 
+inline constexpr const char* kDeadlockMessage =
+    "Deadlock.\nEvery task is waiting, and nothing can wake one.";
+
 // Adds the next call outwards. A deep stack keeps only its ends.
 void AddCallSite(Fault& fault, CallSite site);
 

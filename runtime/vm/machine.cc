@@ -180,7 +180,7 @@ void Machine::StopIfFatal() {
 
 FaultPtr Machine::DeadlockFault() const {
   constexpr size_t kMaxPlaces = 20;
-  std::string message = "Deadlock.\nEvery task is waiting, and nothing can wake one.";
+  std::string message = kDeadlockMessage;
   size_t shown = 0;
   for (const auto& [place, count] : deadlocked_at_) {
     if (shown++ == kMaxPlaces) break;

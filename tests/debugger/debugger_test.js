@@ -216,6 +216,7 @@ test("expressions are checked in the frame's scope", async (t) => {
     ["1 +", /expected/],
     ["shelf.items[5]", /List Index Out of Bounds/],
     ["orders.receive()", /would have to wait/],
+    ["defer sys::sleep(1)", /would have to wait/],
     ["fun f() {}", /no function or type declared/],
     ["return 1", /return/],
     ["while true {}", /did not end within 5 seconds/],
@@ -429,9 +430,15 @@ test("lines may count from zero", async (t) => {
 });
 
 test("disconnecting ends a program that is stuck in C", async (t) => {
-  const program = script(t, "bring sys\nfun sleep(seconds: int) -> int decl\nprintln(sys::pid())\nsleep(3600)");
+  const program = script(t, `fun getpid() -> int decl
+    fun sleep(seconds: int) -> int decl
+    println(getpid())
+    sleep(3600)`);
   const session = await Session.launch(t, { program });
   await session.printed("\n");
+  const isAlive = () => process.kill(Number(session.output.stdout), 0);
+  assert.ok(isAlive());
   await session.request("disconnect");
-  assert.throws(() => process.kill(Number(session.output.stdout), 0), /ESRCH/);
+  assert.deepEqual(await session.first, { exitCode: 137 });
+  assert.throws(isAlive, /ESRCH/);
 });

@@ -43,7 +43,7 @@ void Debugger::Configure(bool stops_on_entry) {
 // ---- Following the program ----
 
 Result<> Debugger::OnProbe(Slot* frame, const bytecode::Instruction& probe) {
-  if (evaluator_.is_running()) return evaluator_.CheckTime();
+  if (evaluator_.is_running()) return evaluator_.Supervise();
   threads_.Mark(frame, probe);
   const ProbeKind kind = codegen::KindOfProbe(probe);
   const codegen::Site* site = codegen::SiteOf(probe);
@@ -96,7 +96,7 @@ void Debugger::OnFault(Slot* frame, const bytecode::Instruction& pc) {
   vm::Machine& machine = session_.machine();
   if (!stops_at_errors_) return;
   if (machine.is_deadlocked() && !std::exchange(has_shown_deadlock_, true)) {
-    error_ = "Deadlock.\nEvery task is waiting, and nothing can wake one.";
+    error_ = vm::kDeadlockMessage;
   } else if (machine.fault->cause < Fault::Cause::kCancelled && HasJustArisen(*machine.fault, pc)) {
     error_ = MessageOf(*machine.fault, vm::FunctionOf(frame), pc);
   } else {

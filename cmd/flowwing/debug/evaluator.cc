@@ -123,7 +123,9 @@ std::vector<Slot> Evaluator::Call(Function& function, std::span<const Slot> argu
                     : fault->message);
 }
 
-Result<> Evaluator::CheckTime() const {
+// Deferred code shields its task, which would let it wait.
+Result<> Evaluator::Supervise() const {
+  sched::SetShielded(sched::Current(), false);
   if (std::chrono::steady_clock::now() < *deadline_) return {};
   return Fail("It did not end within {} seconds.", kTimeLimit.count());
 }

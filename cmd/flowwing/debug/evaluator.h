@@ -33,7 +33,7 @@ class Evaluator {
 
   [[nodiscard]] bool is_running() const { return deadline_.has_value(); }
   // For each probe while it is.
-  [[nodiscard]] Result<> CheckTime() const;
+  [[nodiscard]] Result<> Supervise() const;
 
  private:
   std::vector<Slot> Call(Function& function, std::span<const Slot> arguments);
