@@ -3,6 +3,7 @@
 
 import re
 import unittest
+from pathlib import Path
 
 from scripting import FLOWWING, Outcome, ScriptTest
 
@@ -108,16 +109,10 @@ class Coverage(ScriptTest):
                      "0,Counter.add", "1,Counter.add#2"])
                 self.assertEqual(self.lines("main.fw"), {1: 0})
 
-    def test_the_summary(self) -> None:
+    def test_the_summary_is_as_the_manual_shows_it(self) -> None:
         self.write_project()
-        self.assertEqual(self.cover(), Outcome(0, """\
-File                         Lines   Functions  Not covered
-lib/shapes-module.fw  10/19  52.6%  4/7  57.1%  8, 14, 16, 25-42
-main.fw                 0/1   0.0%           -  1
-shapes_test.fw          5/5 100.0%  2/2 100.0%
-Total                 15/25  60.0%  6/9  66.6%
-2 passed, 0 failed
-"""))
+        [shown] = re.findall("```\n(File .*?)```", Path("docs/tools.md").read_text(), re.DOTALL)
+        self.assertEqual(self.cover(), Outcome(0, shown + "2 passed, 0 failed\n"))
 
     def test_genhtml_accepts_the_file(self) -> None:
         self.write_project()

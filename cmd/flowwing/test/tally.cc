@@ -48,12 +48,13 @@ void Counter::AttachToAllProcesses(Session& session) {
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
   Require(memory != MAP_FAILED, "cannot record the coverage");
   counts_ = static_cast<Count*>(memory);
+  is_shared_ = session.needs_workers();
   vm::state.watcher = this;
 }
 
 Result<> Counter::OnProbe(Slot* /*frame*/, const bytecode::Instruction& probe) {
-  std::atomic_ref(counts_[codegen::SiteOf(probe)->number].times)
-      .fetch_add(1, std::memory_order_relaxed);
+  uint64_t& times = counts_[codegen::SiteOf(probe)->number].times;
+  is_shared_ ? ++std::atomic_ref(times) : ++times;
   return {};
 }
 

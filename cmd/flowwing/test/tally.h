@@ -43,6 +43,7 @@ class Counter final : public Instrument, vm::Watcher {
 
   std::filesystem::path folder_;
   Count* counts_ = nullptr;  // By the sites' numbers.
+  bool is_shared_ = false;   // Only then is an atomic addition worth its time.
 };
 
 }  // namespace fw::cmd::test
