@@ -147,6 +147,12 @@ class Sharing(LibraryTest):
         self.assertEqual(self.succeed("one", "main.fw"), "howdy\n")
         self.assertEqual(sorted(os.listdir(self.folder / "one/fw-modules")), ["greet", "mine"])
 
+    def test_commands_at_the_same_time_take_turns(self) -> None:
+        self.publish("other", "v1", {"other-module.fw": ""})
+        for process in [self.launch("one", "add", self.url(name)) for name in ["greet", "other"]]:
+            self.assertEqual(self.finish(process).status, 0)
+        self.assertEqual(list(self.lock("one")), ["greet", "other"])
+
     def test_what_is_no_longer_needed_goes(self) -> None:
         self.publish_shout("v1", greet="v1")
         self.succeed("two", "add", self.url("shout"))
