@@ -39,9 +39,12 @@ struct RunOptions {
   std::string trace;
   std::string profile;
   bool watches = false;
+  // Unless the script compiles and can read its arguments, Run only gives kArgumentsUnread.
+  bool must_read_arguments = false;
   bool* has_finished = nullptr;  // Is set when every task has ended, and so not after an exit.
   Instrument* instrument = nullptr;
 };
+inline constexpr int kArgumentsUnread = -1;
 int Run(const RunOptions& options);
 int RunRepl(const RunOptions& options);
 

@@ -17,6 +17,11 @@ namespace {
 constexpr const char* kVersion = "0.3.0";
 constexpr const char* kPathsHelp = "Scripts, folders to search, or - for standard input";
 
+// Of the words that follow a script.
+std::vector<std::string> ScriptArguments(std::span<const std::string> words) {
+  return {words.begin() + (!words.empty() && words[0] == "--" ? 1 : 0), words.end()};
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -28,9 +33,13 @@ class CommandLine {
         "the output; or what sys::exit gave.");
   }
 
+  static bool IsCommand(const std::string& word) {
+    return std::ranges::count(Commands(), word, &Command::name) > 0;
+  }
+
   int Execute(std::vector<std::string> words) {
     if (words.empty()) words.emplace_back("repl");
-    const bool names_command = std::ranges::count(Commands(), words[0], &Command::name) > 0;
+    const bool names_command = IsCommand(words[0]);
     const bool asks_about_us = words[0] == "-h" || words[0] == "--help" || words[0] == "--version";
     if (!names_command && !asks_about_us && HasOriginalFlag(words))
       return CommandLine().Execute(Translate(words));
@@ -260,7 +269,7 @@ class CommandLine {
       has_script = *word == "-" || *word == "-e" || !word->starts_with('-');
       if (TakesValue(*word) && word + 1 != words.end()) ++word;
     }
-    run_.arguments.assign(word != words.end() && *word == "--" ? word + 1 : word, words.end());
+    run_.arguments = ScriptArguments({word, words.end()});
     words.erase(word, words.end());
   }
 
@@ -275,11 +284,20 @@ class CommandLine {
   std::vector<std::string> library_names_;
 };
 
-// The commonest command needs no parser, and building one is a tenth of a short run.
+// The commonest commands need no parser, and building one is a tenth of a short run. A script that
+// is given one of the original's flags, and takes it as its own, is still compiled only once.
 int Execute(std::vector<std::string> words) {
-  const bool is_plain_run =
-      words.size() == 2 && words[0] == "run" && !words[1].empty() && words[1][0] != '-';
-  return is_plain_run ? Run({.script = words[1]}) : CommandLine().Execute(std::move(words));
+  const bool says_run = !words.empty() && words[0] == "run";
+  const std::span<const std::string> rest = std::span(words).subspan(says_run ? 1 : 0);
+  if (!rest.empty() && !rest[0].empty() && rest[0][0] != '-' &&
+      (says_run || !CommandLine::IsCommand(rest[0]))) {
+    const int status =
+        Run({.script = rest[0],
+             .arguments = ScriptArguments(rest.subspan(1)),
+             .must_read_arguments = !says_run && HasOriginalFlag(rest) && CanBeReadTwice(rest[0])});
+    if (status != kArgumentsUnread) return status;
+  }
+  return CommandLine().Execute(std::move(words));
 }
 
 }  // namespace

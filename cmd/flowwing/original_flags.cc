@@ -47,18 +47,11 @@ const Flag* FindFlag(std::string_view word) {
   return word.starts_with('-') && found != std::end(kFlags) ? found : nullptr;
 }
 
-// One with errors cannot run, and so reads nothing.
 bool ReadsArguments(Source script) {
-  constexpr std::string_view kReaders[] = {"sys::args", "sys::getArg", "sys::getArgCount",
-                                           "cli::_arguments"};
   Session trial;
   Diagnostics diagnostics;
-  const typed::Program typed = trial.analyzer().Analyze(std::move(script), diagnostics);
-  if (diagnostics.count() > 0) return false;
-  trial.code().Generate(typed);
-  return std::ranges::any_of(trial.machine().program().functions, [&](const Function& function) {
-    return function.native != nullptr && std::ranges::count(kReaders, function.name) > 0;
-  });
+  return trial.ReadsArguments(trial.analyzer().Analyze(std::move(script), diagnostics),
+                              diagnostics);
 }
 
 class Translator {
@@ -102,12 +95,9 @@ class Translator {
     rest_ = {};
   }
 
-  // What comes through a pipe can be read only once, and so is not looked at.
   [[nodiscard]] bool MayReadArguments() const {
     if (code_) return ReadsArguments({"<code>", *code_});
-    std::error_code ignored;
-    return *script_ == "-" || std::filesystem::is_other(*script_, ignored) ||
-           ReadsArguments(ReadSource(*script_));
+    return !CanBeReadTwice(*script_) || ReadsArguments(ReadSource(*script_));
   }
 
   void Obey(const Flag& flag, const std::string& word) {
@@ -157,6 +147,11 @@ class Translator {
 };
 
 }  // namespace
+
+bool CanBeReadTwice(const std::string& script) {
+  std::error_code ignored;
+  return script != "-" && !std::filesystem::is_other(script, ignored);
+}
 
 bool HasOriginalFlag(Words words) {
   return std::any_of(words.begin(), std::ranges::find(words, "--"), FindFlag);

@@ -9,6 +9,9 @@
 
 namespace fw::cmd {
 
+// A script that comes through a pipe cannot, so all that follows its name is taken to be its own.
+bool CanBeReadTwice(const std::string& script);
+
 bool HasOriginalFlag(std::span<const std::string> words);
 
 // Our own words for a command line with no subcommand. They start with one, or are `--version`.

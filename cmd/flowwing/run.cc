@@ -64,7 +64,11 @@ int RunOnce(const RunOptions& options) {
   machine.arguments = options.arguments;
   machine.arguments.insert(machine.arguments.begin(), source.name());
   if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
-  const std::optional<std::vector<Function*>> top_levels = session.Compile(std::move(source));
+  Diagnostics diagnostics;
+  const typed::Program typed = session.analyzer().Analyze(std::move(source), diagnostics);
+  if (options.must_read_arguments && !session.ReadsArguments(typed, diagnostics))
+    return kArgumentsUnread;
+  const std::optional<std::vector<Function*>> top_levels = session.Generate(typed, diagnostics);
   if (top_levels) {
     if (instrument != nullptr) instrument->AttachToAllProcesses(session);
     session.PrepareWorkers(*top_levels);

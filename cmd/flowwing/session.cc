@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "runtime/bytecode/verifier.h"
@@ -53,6 +54,16 @@ std::optional<std::vector<Function*>> Session::Generate(const typed::Program& ty
     }
   }
   return top_levels;
+}
+
+bool Session::ReadsArguments(const typed::Program& typed, const Diagnostics& diagnostics) {
+  constexpr std::string_view kReaders[] = {"sys::args", "sys::getArg", "sys::getArgCount",
+                                           "cli::_arguments"};
+  if (diagnostics.count() > 0) return false;
+  code_.Generate(typed);
+  return std::ranges::any_of(machine_.program().functions, [&](const Function& function) {
+    return function.native != nullptr && std::ranges::count(kReaders, function.name) > 0;
+  });
 }
 
 void Session::PrepareWorkers(std::span<Function* const> top_levels) {

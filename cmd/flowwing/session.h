@@ -32,6 +32,8 @@ class Session {
   std::optional<std::vector<Function*>> Compile(Source source);
   std::optional<std::vector<Function*>> Generate(const typed::Program& typed,
                                                  const Diagnostics& diagnostics);
+  // Whether it can reach a native that gives them. With errors, which are not printed, it cannot.
+  bool ReadsArguments(const typed::Program& typed, const Diagnostics& diagnostics);
   [[nodiscard]] bool needs_workers() const { return needs_workers_; }
   // Call it once the machine is set up, before `top_levels` run.
   void PrepareWorkers(std::span<Function* const> top_levels);

@@ -62,6 +62,11 @@ class OriginalFlags(ScriptTest):
             with self.subTest(words):
                 self.assertEqual(self.flowwing(*words.split()), Outcome(0, output + "\n"))
 
+    def test_a_script_from_a_pipe_keeps_its_arguments(self) -> None:
+        for name in ["-", "/dev/stdin"]:
+            outcome = self.finish(self.start(FLOWWING, name, "-V"), 'println("piped")')
+            self.assertEqual(outcome, Outcome(0, "piped\n"))
+
     def test_a_script_that_reads_its_arguments_can_be_built(self) -> None:
         self.assertEqual(self.flowwing("-F", "echo.fg", "-o", "echo"), Outcome(0, ""))
         self.assertEqual(self.finish(self.start("./echo", "-o")), Outcome(0, '[ "-o" ]\n'))

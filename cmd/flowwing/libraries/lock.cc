@@ -84,7 +84,8 @@ std::string Library::Version() const {
 Libraries ParseLock(const Source& lock) {
   json::object whole = ParseObject(lock);
   const int64_t* version = whole["version"].if_int64();
-  if (version == nullptr || *version < 1) Refuse(lock, "it needs a \"version\" that is a whole number, such as 1");
+  if (version == nullptr || *version < 1)
+    Refuse(lock, "it needs a \"version\" that is a whole number, such as 1");
   if (*version > kVersion) {
     Refuse(lock, fmt::format("it has version {}, and this flowwing reads only up to {}; upgrade it",
                              *version, kVersion));

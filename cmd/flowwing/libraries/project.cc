@@ -46,7 +46,8 @@ std::runtime_error Conflict(const Library& first, const std::string& first_user,
 }  // namespace
 
 Project::Project() : folder_(FindProject()), claim_(Claim(folder_)) {
-  if (has_lock()) locked_ = ParseLock(ReadSource((fs::proximate(folder_) / kLockName).lexically_normal()));
+  if (has_lock())
+    locked_ = ParseLock(ReadSource((fs::proximate(folder_) / kLockName).lexically_normal()));
 }
 
 Libraries Project::WithNeeds(const Libraries& libraries) {
