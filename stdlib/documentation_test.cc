@@ -51,7 +51,8 @@ std::map<std::string, Signatures> Documented() {
     if (line.starts_with("## ")) section = line == "## Lists and maps" ? "builtin" : &line[3];
     if (!RE2::PartialMatch(line, R"(^\| (`[^|]*))", &cell)) continue;
     for (re2::StringPiece rest = cell; RE2::FindAndConsume(&rest, "`([^`]*)`", &signature);) {
-      sections[section].insert(signature);
+      const bool names_type = RE2::FullMatch(signature, R"(\w+)");
+      if (!names_type) sections[section].insert(signature);
     }
   }
   return sections;

@@ -10,6 +10,8 @@
 #include "cmd/flowwing/escaping.h"
 #include "cmd/flowwing/files.h"
 #include "cmd/flowwing/session.h"
+#include "runtime/frontend/project.h"
+#include "runtime/sema/linter.h"
 #include "stdlib/modules.h"
 
 namespace fw::cmd {
@@ -23,6 +25,7 @@ boost::json::value AsJson(const Diagnostic& diagnostic) {
           {"column", start.column},
           {"endLine", end.line},
           {"endColumn", end.column},
+          {"severity", diagnostic.severity()},
           {"code", diagnostic.code},
           {"message", WellFormed(diagnostic.message)},
           {"hint", WellFormed(diagnostic.hint)}};
@@ -33,12 +36,20 @@ boost::json::value AsJson(const Diagnostic& diagnostic) {
 int Check(const CheckOptions& options) {
   int status = 0;
   boost::json::array all;
-  for (const std::filesystem::path& script : FindScripts(options.paths)) {
+  const std::vector<std::filesystem::path> scripts = FindScripts(options.paths);
+  frontend::Files files;
+  frontend::MayBeBrought may_be_brought(files, [&] { return scripts; });
+  for (const std::filesystem::path& script : scripts) {
     TypeTable types;
     frontend::Analyzer analyzer(types, stdlib::Modules());
     Diagnostics diagnostics;
-    analyzer.Analyze(ReadSource(script), diagnostics);
-    if (diagnostics.count() > 0) status = kScriptError;
+    sema::Unit& unit = analyzer.Parse(ReadSource(script));
+    sema::Linter linter(unit);
+    analyzer.Check(unit, diagnostics);
+    analyzer.Finish(unit);
+    const bool has_errors = diagnostics.count() > 0;
+    if (!has_errors) diagnostics = linter.Finish(std::ref(may_be_brought));
+    if (has_errors || (options.is_strict && diagnostics.count() > 0)) status = kScriptError;
     if (options.as_json) {
       for (const Diagnostic& diagnostic : diagnostics.all()) all.push_back(AsJson(diagnostic));
     } else {

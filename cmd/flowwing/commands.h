@@ -64,6 +64,7 @@ int Test(const TestOptions& options);
 struct CheckOptions {
   std::vector<std::string> paths;
   bool as_json = false;
+  bool is_strict = false;  // A warning fails it.
 };
 int Check(const CheckOptions& options);
 
@@ -75,6 +76,9 @@ int Format(const FormatOptions& options);
 
 int ServeLanguage();
 int ServeDebugger();
+
+// With no name, it lists the standard modules.
+int Document(const std::string& name);
 
 struct BuildOptions {
   std::string script;

@@ -32,7 +32,52 @@ std::string Ending(const std::vector<syntax::Token>& tokens, std::string_view te
   return ending;
 }
 
+// The name that is called with the '(' at `bracket`, or null.
+const syntax::Token* CalleeOf(const std::vector<syntax::Token>& tokens, size_t bracket) {
+  int depth = 0;  // Of type arguments.
+  for (size_t at = bracket; at-- > 0;) {
+    const syntax::TokenKind kind = tokens[at].kind;
+    if (depth == 0 && kind == kIdentifier)
+      return at > 0 && tokens[at - 1].kind == kFun ? nullptr : &tokens[at];
+    depth += kind == kGreater ? 1 : kind == kShiftRight ? 2 : kind == kUnsignedShift ? 3 : 0;
+    if (depth == 0 || tokens[at].span.end + 1 < tokens[at + 1].span.begin) return nullptr;
+    if (kind == kLess) --depth;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+OpenCall CallAround(frontend::Analyzer& analyzer, const Source& source, uint32_t cursor) {
+  const std::string before(source.Text({0, cursor}));
+  Diagnostics ignored;
+  std::vector<syntax::Token> tokens = syntax::ParseRoles({"", before}, ignored).tokens;
+  OpenCall call;
+  int depth = 0;
+  const syntax::Token* callee = nullptr;
+  for (tokens.pop_back(); !tokens.empty(); tokens.pop_back()) {
+    const syntax::Token& token = tokens.back();
+    if (token.kind == kComma && depth == 0) ++call.argument;
+    if (syntax::IsCloser(token.kind) || token.kind == kTemplateEnd) ++depth;
+    if ((!syntax::IsOpener(token.kind) && token.kind != kTemplateStart) || --depth >= 0) continue;
+    if ((token.roles & (syntax::kOpensBlock | syntax::kOpensClosure)) != 0) return {};
+    if (token.kind == kLeftParen) callee = CalleeOf(tokens, tokens.size() - 1);
+    if (callee != nullptr) break;
+    call.argument = depth = 0;
+  }
+  if (callee == nullptr) return {};
+
+  // If the call does not parse as it is, it is cut short, and only later lines follow.
+  const std::string_view text = source.text();
+  const std::string cut = before.substr(0, tokens.back().span.end) + Ending(tokens, before);
+  const std::string_view later = text.substr(std::min(text.find('\n', cursor), text.size()));
+  for (const std::string& attempt : {std::string(text), cut + std::string(later)}) {
+    if (const auto insight = Inspect(analyzer, {source.name(), attempt}, callee->span.begin))
+      call.callees = insight->meanings;
+    if (!call.callees.empty()) break;
+  }
+  return call;
+}
 
 Completions Complete(frontend::Analyzer& analyzer, const Source& source, uint32_t cursor,
                      frontend::Surroundings* surroundings) {

@@ -19,4 +19,12 @@ struct Completions {
 Completions Complete(frontend::Analyzer& analyzer, const Source& source, uint32_t cursor,
                      frontend::Surroundings* surroundings = nullptr);
 
+// The innermost call whose arguments the cursor is among.
+struct OpenCall {
+  std::vector<frontend::Candidate> callees;  // Its overloads. Empty if there is no such call.
+  size_t argument = 0;
+};
+
+OpenCall CallAround(frontend::Analyzer& analyzer, const Source& source, uint32_t cursor);
+
 }  // namespace fw::cmd

@@ -18,9 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> ScriptsBelow(const fs::path& folder) {
+std::vector<fs::path> ScriptsBelow(const fs::path& folder, fs::directory_options options = {}) {
   std::vector<fs::path> scripts;
-  for (fs::recursive_directory_iterator entry(folder); entry != end(entry); ++entry) {
+  for (fs::recursive_directory_iterator entry(folder, options); entry != end(entry); ++entry) {
     const fs::path& path = entry->path();
     std::error_code ignored;
     if (path.filename().native().starts_with('.') ||
@@ -50,6 +50,12 @@ std::vector<fs::path> FindScripts(std::span<const std::string> paths) {
     }
   }
   return scripts;
+}
+
+std::vector<fs::path> ReadableScriptsBelow(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::is_directory(folder, ignored)) return {};
+  return ScriptsBelow(folder, fs::directory_options::skip_permission_denied);
 }
 
 void Print(std::string_view text) {

@@ -16,6 +16,9 @@ namespace fw::cmd {
 // path cannot be read.
 std::vector<std::filesystem::path> FindScripts(std::span<const std::string> paths);
 
+// The same for one folder, but what cannot be read is passed over.
+std::vector<std::filesystem::path> ReadableScriptsBelow(const std::filesystem::path& folder);
+
 // To standard output. Throws std::system_error, unless nobody reads it any more.
 void Print(std::string_view text);
 

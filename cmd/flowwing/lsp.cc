@@ -1,6 +1,8 @@
 // `flowwing lsp`
 
 #include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/json/parse.hpp>
@@ -8,8 +10,11 @@
 
 #include "cmd/flowwing/commands.h"
 #include "cmd/flowwing/lsp/features.h"
+#include "cmd/flowwing/lsp/findings.h"
+#include "cmd/flowwing/lsp/navigation.h"
 #include "cmd/flowwing/messages.h"
 #include "cmd/flowwing/session.h"
+#include "runtime/frontend/rename.h"
 
 namespace fw::cmd {
 namespace {
@@ -17,12 +22,13 @@ namespace {
 namespace json = boost::json;
 using lsp::Document;
 
-// JSON-RPC's codes.
-enum ErrorCode : int16_t {
+// JSON-RPC's codes, and one of the protocol's own.
+enum ErrorCode : int32_t {
   kParseError = -32700,
   kInvalidRequest = -32600,
   kMethodNotFound = -32601,
   kInvalidParams = -32602,
+  kRequestFailed = -32803,
 };
 
 struct Refusal {
@@ -37,20 +43,45 @@ constexpr std::string_view kIntroduction = R"({
     "hoverProvider": true,
     "definitionProvider": true,
     "completionProvider": {"triggerCharacters": [".", ":"]},
-    "documentFormattingProvider": true
+    "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+    "referencesProvider": true,
+    "renameProvider": {"prepareProvider": true},
+    "documentSymbolProvider": true,
+    "workspaceSymbolProvider": true,
+    "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+    "documentFormattingProvider": true,
+    "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}}
   }
 })";
 
-constexpr std::pair<std::string_view, json::value (*)(const Document&, const json::value&)>
-    kFeatures[] = {{"textDocument/hover", lsp::Hover},
-                   {"textDocument/definition", lsp::Definition},
-                   {"textDocument/completion", lsp::Completion},
-                   {"textDocument/formatting", lsp::Formatting}};
+constexpr std::pair<std::string_view, json::value (*)(const lsp::Request&)> kFeatures[] = {
+    {"textDocument/hover", lsp::Hover},
+    {"textDocument/definition", lsp::Definition},
+    {"textDocument/completion", lsp::Completion},
+    {"textDocument/signatureHelp", lsp::SignatureHelp},
+    {"textDocument/formatting", lsp::Formatting},
+    {"textDocument/references", lsp::References},
+    {"textDocument/prepareRename", lsp::PrepareRename},
+    {"textDocument/rename", lsp::Rename},
+    {"textDocument/documentSymbol", lsp::DocumentSymbols}};
+
+bool IsInputWaiting() {
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  return poll(&input, 1, 0) > 0;
+}
+
+// Null if `object` is none, or lacks it.
+json::value Optional(const json::value& object, std::string_view key) {
+  const json::value* found = object.is_object() ? object.get_object().if_contains(key) : nullptr;
+  return found != nullptr ? *found : nullptr;
+}
 
 class Server {
  public:
   int Run() {
     while (!has_exited_) {
+      // A burst of changes, as from typing or from a rename, is checked once.
+      if (!IsInputWaiting()) Diagnose();
       const std::optional<std::string> body = lsp::Receive();
       if (!body) break;
       Handle(*body);
@@ -76,6 +107,8 @@ class Server {
       lsp::Send({{"id", id}, {"result", Answer(method, parameters)}});
     } catch (const Refusal& refusal) {
       Refuse(id, refusal);
+    } catch (const frontend::RenameRefused& refused) {
+      Refuse(id, {kRequestFailed, fmt::format("Cannot rename: {}.", refused.what())});
     } catch (const std::exception& wrong) {
       const std::string reason = fmt::format("bad parameters for {}: {}", method, wrong.what());
       id.is_null() ? Complain("flowwing: " + reason + "\n") : Refuse(id, {kInvalidParams, reason});
@@ -92,18 +125,45 @@ class Server {
 
   json::value Answer(std::string_view method, const json::value& parameters) {
     if (has_shut_down_) throw Refusal{kInvalidRequest, "the server has shut down"};
-    if (method == "initialize") return json::parse(kIntroduction);
+    if (method == "initialize") return Initialize(parameters);
     if (method == "shutdown") {
+      Diagnose();
       has_shut_down_ = true;
       return nullptr;
     }
+    if (method == "workspace/symbol")
+      return lsp::WorkspaceSymbols(workspace_, parameters.at("query").as_string());
+    if (method == "textDocument/codeAction") {
+      Diagnose();
+      return lsp::FixesIn(findings_[DocumentIn(parameters).uri], parameters.at("range"));
+    }
     for (const auto& [name, answer] : kFeatures) {
       if (name != method) continue;
-      const auto document = documents_.find(UriIn(parameters));
-      if (document == documents_.end()) throw Refusal{kInvalidParams, "the document is not open"};
-      return answer(document->second, parameters);
+      lsp::Snapshot snapshot(workspace_);
+      return answer({snapshot, DocumentIn(parameters), parameters});
     }
     throw Refusal{kMethodNotFound, fmt::format("there is no method {}", method)};
+  }
+
+  [[nodiscard]] const Document& DocumentIn(const json::value& parameters) const {
+    const auto document = documents_.find(UriIn(parameters));
+    if (document == documents_.end()) throw Refusal{kInvalidParams, "the document is not open"};
+    return document->second;
+  }
+
+  json::value Initialize(const json::value& parameters) {
+    if (const json::value root = Optional(parameters, "rootUri"); root.is_string())
+      workspace_.folders.insert(lsp::PathOf(root.get_string()));
+    for (const std::string& folder : FoldersIn(Optional(parameters, "workspaceFolders")))
+      workspace_.folders.insert(folder);
+    return json::parse(kIntroduction);
+  }
+
+  static std::vector<std::string> FoldersIn(const json::value& list) {
+    std::vector<std::string> folders;
+    for (const json::value& folder : list.is_array() ? list.get_array() : json::array())
+      folders.push_back(lsp::PathOf(folder.at("uri").as_string()));
+    return folders;
   }
 
   void Notice(std::string_view method, const json::value& parameters) {
@@ -113,12 +173,17 @@ class Server {
       Update(UriIn(parameters), TextIn(parameters.at("textDocument")));
     } else if (method == "textDocument/didChange") {
       Change(UriIn(parameters), parameters);
-    } else if (method == "textDocument/didSave") {
-      // Files are brought from the disk, so any of them may see a change now.
-      for (const auto& [uri, document] : documents_) Publish(uri, lsp::Diagnose(document));
+    } else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles") {
+      is_stale_ = true;
     } else if (method == "textDocument/didClose") {
       documents_.erase(UriIn(parameters));
+      is_stale_ = true;
       Publish(UriIn(parameters), json::array());
+    } else if (method == "workspace/didChangeWorkspaceFolders") {
+      const json::value& event = parameters.at("event");
+      for (const std::string& gone : FoldersIn(event.at("removed"))) workspace_.folders.erase(gone);
+      for (const std::string& added : FoldersIn(event.at("added")))
+        workspace_.folders.insert(added);
     }
   }
 
@@ -147,8 +212,19 @@ class Server {
 
   void Update(const std::string& uri, std::string text) {
     Source source(lsp::PathOf(uri), std::move(text));
-    const auto stored = documents_.insert_or_assign(uri, Document{uri, std::move(source)}).first;
-    Publish(uri, lsp::Diagnose(stored->second));
+    documents_.insert_or_assign(uri, Document{uri, std::move(source)});
+    findings_.erase(uri);
+    is_stale_ = true;
+  }
+
+  // Publishes for the documents that have changed, and for those whose diagnostics have.
+  void Diagnose() {
+    if (!std::exchange(is_stale_, false)) return;
+    const auto old = std::exchange(findings_, lsp::Diagnose(workspace_));
+    for (const auto& [uri, found] : findings_) {
+      if (!old.contains(uri) || old.at(uri).diagnostics != found.diagnostics)
+        Publish(uri, found.diagnostics);
+    }
   }
 
   static void Publish(const std::string& uri, json::value diagnostics) {
@@ -156,7 +232,10 @@ class Server {
                {"params", {{"uri", uri}, {"diagnostics", std::move(diagnostics)}}}});
   }
 
-  std::map<std::string, Document> documents_;
+  lsp::Workspace workspace_;
+  std::map<std::string, Document>& documents_ = workspace_.documents;
+  std::map<std::string, lsp::Findings> findings_;  // As last published, by URI.
+  bool is_stale_ = false;
   bool has_shut_down_ = false;
   bool has_exited_ = false;
 };

@@ -76,9 +76,10 @@ class CommandLine {
         {"run", "Run a script", &CommandLine::DescribeRun},
         {"repl", "Run code as it is typed", &CommandLine::DescribeRepl},
         {"test", "Run golden scripts and test_* functions", &CommandLine::DescribeTest},
-        {"check", "Report every error in scripts without running them",
+        {"check", "Report errors and warnings in scripts without running them",
          &CommandLine::DescribeCheck},
         {"fmt", "Format scripts in place", &CommandLine::DescribeFormat},
+        {"doc", "Show a signature and its comment, or list a module", &CommandLine::DescribeDoc},
         {"build", "Make one executable of a script and all it brings", &CommandLine::DescribeBuild},
         {"add", "Add libraries from git to this project", &CommandLine::DescribeAdd},
         {"remove", "Take libraries out of this project", &CommandLine::DescribeRemove},
@@ -185,7 +186,8 @@ class CommandLine {
   void DescribeCheck(CLI::App& check) {
     action_ = [this] { return Check(check_); };
     check.add_option("PATH", check_.paths, kPathsHelp)->required();
-    check.add_flag("--json", check_.as_json, "Print the errors to stdout as a JSON array");
+    check.add_flag("--json", check_.as_json, "Print them to stdout as a JSON array");
+    check.add_flag("--strict", check_.is_strict, "Exit with 1 after a warning too");
   }
 
   void DescribeFormat(CLI::App& format) {
@@ -195,6 +197,14 @@ class CommandLine {
                     "Change nothing; list the files that would change, and exit with 1 if any");
     format.footer(
         "Standard input is formatted to stdout. A file with a syntax error is left as it is.");
+  }
+
+  void DescribeDoc(CLI::App& doc) {
+    action_ = [this] { return Document(doc_name_); };
+    doc.add_option("NAME", doc_name_,
+                   "Such as text, text::trim, file::File.read, list.sort or a.fw");
+    doc.footer(
+        "With no name, it lists the standard modules. Yours are looked for from this folder.");
   }
 
   void DescribeBuild(CLI::App& build) {
@@ -279,6 +289,7 @@ class CommandLine {
   TestOptions test_;
   CheckOptions check_;
   FormatOptions format_;
+  std::string doc_name_;
   BuildOptions build_;
   DisasmOptions disasm_;
   std::vector<std::string> library_names_;

@@ -8,6 +8,7 @@
 
 #include "cmd/flowwing/commands.h"
 #include "cmd/flowwing/completion.h"
+#include "cmd/flowwing/doc/pages.h"
 #include "cmd/flowwing/repl/input.h"
 #include "cmd/flowwing/session.h"
 #include "cmd/flowwing/task_log.h"
@@ -22,6 +23,7 @@ namespace {
 constexpr std::string_view kHelp =
     R"(Type FlowWing code. An expression's value is printed, and any name can be declared again.
   :type EXPRESSION  Show its type, without running it
+  :doc NAME         Show its signature and comment, or what a module holds
   :time CODE        Run it, and show how long that took
   :load FILE        Run a script, and keep what it declares
   :tasks            List the tasks in the background
@@ -30,7 +32,8 @@ constexpr std::string_view kHelp =
 Tab completes, Ctrl-R searches the history, and Ctrl-C stops what is running.
 )";
 
-constexpr std::string_view kCommands[] = {":help", ":load", ":quit", ":tasks", ":time", ":type"};
+constexpr std::string_view kCommands[] = {":doc",   ":help", ":load", ":quit",
+                                          ":tasks", ":time", ":type"};
 
 // A command and what follows it, or no command and all the text.
 std::pair<std::string, std::string> SplitCommand(const std::string& text) {
@@ -38,6 +41,10 @@ std::pair<std::string, std::string> SplitCommand(const std::string& text) {
   std::pair<std::string, std::string> parts;
   if (!RE2::FullMatch(text, kCommand, &parts.first, &parts.second)) parts.second = text;
   return parts;
+}
+
+std::string Trimmed(const std::string& text) {
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 // Whether the next line belongs to this entry.
@@ -156,8 +163,9 @@ class Repl {
   void Obey(const std::string& entry) {
     const auto [command, rest] = SplitCommand(entry);
     if (command.empty()) {
-      if (rest.find_first_not_of(" \t\n") != std::string::npos)
-        Evaluate(NewEntry(rest), /*echoes=*/true);
+      Enter(rest);
+    } else if (command == ":doc") {
+      ShowDocument(Trimmed(rest));
     } else if (command == ":help") {
       Say(kHelp);
     } else if (command == ":quit") {
@@ -169,7 +177,7 @@ class Repl {
     } else if (rest.empty()) {
       Refuse(fmt::format("{} needs something after it; see :help", command));
     } else if (command == ":load") {
-      Load(rest.substr(0, rest.find_last_not_of(" \t\n") + 1));
+      Load(Trimmed(rest));
     } else if (command == ":type") {
       ShowType(rest);
     } else {
@@ -177,6 +185,24 @@ class Repl {
       if (Evaluate(NewEntry(rest), /*echoes=*/true))
         Say(fmt::format("{:.3f} ms\n", (sched::Now() - start) / 1e6));
     }
+  }
+
+  // A comment waits for the next entry, which it may describe.
+  void Enter(const std::string& code) {
+    static const RE2 kComment(R"([ \t]*/;.*\n)", RE2::Latin1);
+    if (RE2::FullMatch(code, kComment)) return static_cast<void>(comment_ += code);
+    const std::string comment = std::exchange(comment_, "");
+    if (!Trimmed(code).empty()) Evaluate(NewEntry(comment + code), /*echoes=*/true);
+  }
+
+  // What the entries know by that name comes first.
+  void ShowDocument(const std::string& name) {
+    static const RE2 kName(R"([\w:.]+)", RE2::Latin1);
+    const std::optional<frontend::Insight> insight =
+        RE2::FullMatch(name, kName)
+            ? Inspect(session_.analyzer(), {"<entry>", name}, name.size(), entries_.kept())
+            : std::nullopt;
+    Say(insight && !insight->meanings.empty() ? doc::PageOn(insight->meanings) : doc::PageOn(name));
   }
 
   Source NewEntry(std::string code) {
@@ -285,6 +311,7 @@ class Repl {
   std::unique_ptr<repl::Input> input_;
   sched::Task* task_ = nullptr;
   std::string unfinished_;  // The lines so far of the entry being typed.
+  std::string comment_;
   std::vector<Function*> unready_modules_;
   size_t entry_count_ = 0;
   bool is_deadlocked_ = false;

@@ -9,6 +9,16 @@
 #include <utility>
 
 namespace fw {
+namespace {
+
+constexpr int kRed = 91;
+constexpr int kYellow = 93;
+
+std::string Painted(std::string_view text, int code, bool colour) {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+}  // namespace
 
 void Diagnostics::Add(const Source& source, Span span, std::string_view code,
                       fmt::string_view message, fmt::string_view hint, fmt::format_args arguments) {
@@ -38,10 +48,11 @@ void Diagnostics::Adopt(Diagnostics& other) {
 std::string Diagnostics::Render(bool colour, size_t limit) const {
   std::string text;
   for (const Diagnostic& diagnostic : std::span(all_).first(std::min(count(), limit))) {
-    text +=
-        fmt::format("{}: {}: {}\n{}  hint: {}\n", diagnostic.source->Place(diagnostic.span),
-                    InRed(fmt::format("error[{}]", diagnostic.code), colour), diagnostic.message,
-                    diagnostic.source->Excerpt(diagnostic.span), diagnostic.hint);
+    const std::string label = fmt::format("{}[{}]", diagnostic.severity(), diagnostic.code);
+    text += fmt::format("{}: {}: {}\n{}  hint: {}\n", diagnostic.source->Place(diagnostic.span),
+                        Painted(label, diagnostic.is_warning ? kYellow : kRed, colour),
+                        diagnostic.message, diagnostic.source->Excerpt(diagnostic.span),
+                        diagnostic.hint);
     for (const auto& [source, span, name] : diagnostic.uses)
       text +=
           fmt::format("  in {}, used at {}\n{}", name, source->Place(span), source->Excerpt(span));
@@ -59,8 +70,6 @@ bool UsesColour(int descriptor) {
   return (no_colour == nullptr || *no_colour == '\0') && isatty(descriptor) == 1;
 }
 
-std::string InRed(std::string_view text, bool colour) {
-  return colour ? fmt::format("\x1b[91m{}\x1b[0m", text) : std::string(text);
-}
+std::string InRed(std::string_view text, bool colour) { return Painted(text, kRed, colour); }
 
 }  // namespace fw

@@ -1,4 +1,4 @@
-// Compile errors: each kind is declared once, as a Diag, and reported into a list.
+// Compile errors and warnings: each kind is declared once, as a Diag, and reported into a list.
 
 #pragma once
 
@@ -34,6 +34,9 @@ struct Diagnostic {
     std::string name;  // As in "largest<Point>".
   };
   std::vector<Use> uses;
+  bool is_warning = false;
+
+  [[nodiscard]] std::string_view severity() const { return is_warning ? "warning" : "error"; }
 };
 
 class Diagnostics {

@@ -7,6 +7,15 @@
 
 namespace fw::frontend {
 
+Source SourceOf(const StandardModule& module, Module& natives) {
+  module.define(natives);
+  return {fmt::format("<{}>", module.name), natives.Complete(module.source()), true};
+}
+
+std::string_view StandardName(const Source& source) {
+  return std::string_view(source.name()).substr(1, source.name().size() - 2);
+}
+
 Analyzer::Analyzer(TypeTable& types, std::span<const StandardModule> modules, StandardCode checked)
     : modules_(modules), checker_(types, arena_, *this, checked) {}
 
@@ -34,6 +43,13 @@ void Analyzer::Check(sema::Unit& unit, Diagnostics& diagnostics, sema::Index* in
   });
 }
 
+const sema::Unit& Analyzer::CheckOnce(const std::filesystem::path& path, Diagnostics& diagnostics) {
+  diagnostics_ = &diagnostics;
+  File*& file = by_key_["file " + files_->Identify(path)];
+  if (file == nullptr) Check(*(file = &Add(files_->Read(path))));
+  return *file;
+}
+
 typed::Program Analyzer::Finish(sema::Unit& unit) {
   if (diagnostics_->count() == 0) checker_.CheckUsedCode(unit);
   unfinished_.push_back(&unit);
@@ -47,14 +63,13 @@ Analyzer::File& Analyzer::Add(Source source, Module natives) {
                                        .scope = sema::Scope(checker_.builtins()),
                                        .natives = std::move(natives)}});
   file.tree = syntax::Parse(file.source, arena_, file.diagnostics);
+  if (watcher_) watcher_(file);
   return file;
 }
 
-// Its natives' declarations are added to its source, so that they are checked like any other.
 Analyzer::File& Analyzer::Add(const StandardModule& module) {
   Module natives;
-  module.define(natives);
-  Source source(fmt::format("<{}>", module.name), natives.Complete(module.source()), true);
+  Source source = SourceOf(module, natives);
   return Add(std::move(source), std::move(natives));
 }
 

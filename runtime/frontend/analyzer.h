@@ -20,6 +20,11 @@ struct Surroundings {
   std::map<std::string_view, sema::ModuleScope> modules;
 };
 
+// With the declarations of its `natives`, so that they are checked like any other.
+Source SourceOf(const StandardModule& module, Module& natives);
+// Of the module that such a source is.
+std::string_view StandardName(const Source& source);
+
 // Owns the sources and trees that programs and diagnostics point to.
 class Analyzer final : private sema::Importer {
  public:
@@ -38,6 +43,13 @@ class Analyzer final : private sema::Importer {
   void Check(sema::Unit& unit, Diagnostics& diagnostics, sema::Index* index = nullptr);
   // Of `unit`, and of the sound files that have been brought since the last program.
   typed::Program Finish(sema::Unit& unit);
+
+  // For a tool that looks at many files, and runs none: checks this one, unless that has been done
+  // because another brings it. Throws std::system_error if it cannot be read.
+  const sema::Unit& CheckOnce(const std::filesystem::path& path, Diagnostics& diagnostics);
+
+  // Is given each file between its parsing and its checking.
+  void Watch(std::function<void(sema::Unit&)> watcher) { watcher_ = std::move(watcher); }
 
   sema::Checker& checker() { return checker_; }
   Arena& arena() { return arena_; }
@@ -60,6 +72,7 @@ class Analyzer final : private sema::Importer {
   std::span<const StandardModule> modules_;
   Files file_system_;
   Files* files_ = &file_system_;
+  std::function<void(sema::Unit&)> watcher_;
   Arena arena_;
   sema::Checker checker_;
   std::deque<File> all_;

@@ -5,6 +5,9 @@
 
 #include "runtime/frontend/entries.h"
 #include "runtime/frontend/insight.h"
+#include "runtime/frontend/outline.h"
+#include "runtime/frontend/rename.h"
+#include "runtime/sema/linter.h"
 #include "stdlib/modules.h"
 
 namespace fw::frontend {
@@ -91,6 +94,42 @@ TEST(Index, LeadsFromEachUseToItsDeclaration) {
   }
 }
 
+bool Never(const Source& /*source*/) { return false; }
+
+TEST(Linter, FindsNothingInTheStandardLibrary) {
+  FrontEnd front_end;
+  std::deque<sema::Linter> linters;
+  front_end.analyzer.Watch([&](sema::Unit& unit) {
+    if (unit.source.is_standard()) linters.emplace_back(unit);
+  });
+  std::string script = "[1].last()";
+  for (const StandardModule& module : stdlib::Modules()) {
+    if (module.name != sema::kBuiltinModule) script += fmt::format("\nbring {}", module.name);
+  }
+  EXPECT_TRUE(front_end.Codes(script).empty());
+  EXPECT_EQ(linters.size(), stdlib::Modules().size());
+  for (sema::Linter& linter : linters) EXPECT_EQ(linter.Finish(Never).Render(/*colour=*/false), "");
+}
+
+void LintOutlineAndRename(const std::string& text, uint32_t at) {
+  FrontEnd front_end;
+  sema::Unit& unit = front_end.analyzer.Parse({"", text});
+  sema::Linter linter(unit);
+  Diagnostics errors;
+  front_end.analyzer.Check(unit, errors);
+  if (errors.count() == 0) linter.Finish(Never);
+  const Outline outline({"", text});
+  for (const OutlineItem& item : outline.items) EXPECT_NE(frontend::Declaration(item), "");
+  Overlay files;
+  files.Put("unsaved", text);
+  try {
+    TryRename(Search(files, stdlib::Modules(), "unsaved", at), "fresh", files);
+    EXPECT_NE(files.TextOf("unsaved").find("fresh"), std::string_view::npos);
+  } catch (const RenameRefused& refused) {
+    EXPECT_STRNE(refused.what(), "");
+  }
+}
+
 // An editor asks about every half-written state of a program.
 TEST(Checker, SurvivesDamagedPrograms) {
   const std::string program = R"(bring text const N := 2 type P = {x: int, row: P[], a: int[N]}
@@ -110,6 +149,7 @@ TEST(Checker, SurvivesDamagedPrograms) {
     const std::optional<Insight> insight = Inspect(inspector.analyzer, {"", text}, at);
     for (const Candidate& each : insight.value_or(Insight()).candidates)
       ASSERT_NE(frontend::Declaration(each), "");
+    LintOutlineAndRename(text, at);
   }
   EXPECT_GT(refused, 1000);
 }

@@ -21,9 +21,9 @@ struct Insight {
 std::optional<Insight> Inspect(Analyzer& analyzer, Source source, uint32_t offset,
                                Surroundings* surroundings = nullptr);
 
-// As it would be declared, without a body or a value.
-std::string Declaration(const Candidate& candidate);
-// The text of the `/;` lines just above its declaration.
+// As it would be declared, without a body, and with `prefix` before its name.
+std::string Declaration(const Candidate& candidate, std::string_view prefix = "");
+// The text of the `/;` lines just above its declaration, or for a module, at the top of its file.
 std::string Comment(const Candidate& candidate);
 
 }  // namespace fw::frontend

@@ -6,11 +6,13 @@
 #include <cerrno>
 #include <utility>
 
+#include "runtime/base/output_watcher.h"
 #include "runtime/base/uninterrupted.h"
 
 namespace fw {
 
 int WriteAll(int descriptor, std::string_view text) {
+  if (output_watcher != nullptr) output_watcher(descriptor, text);
   while (!text.empty()) {
     const ssize_t written = write(descriptor, text.data(), text.size());
     if (written >= 0) {

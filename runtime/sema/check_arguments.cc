@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/linter.h"
 
 namespace fw::sema {
 namespace {
@@ -156,6 +157,8 @@ bool Checker::CheckAgainst(const Type* signature, const Callable* callable,
 typed::Call* Checker::Invoke(Callable& callable, const Arguments& arguments) {
   NoteUse(callable, arguments.span);
   NoteMeaning(arguments.span, &callable.unit->source, callable.syntax->name.span);
+  if (linter() != nullptr)
+    linter()->SeeCall(callable, {arguments.values.data(), arguments.values.size()});
   typed::Call* call = build_.DirectCall(arguments.span, callable.function, {});
   if (callable.function->method_number >= 0) call->dispatch = typed::Call::Dispatch::kMethod;
   Pass(*call, &callable, arguments);

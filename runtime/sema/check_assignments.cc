@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/linter.h"
 
 namespace fw::sema {
 namespace {
@@ -121,6 +122,7 @@ Variable* Checker::DeclareVariable(const syntax::Binding& binding,
   variable->fits_deci32 = declaration.is_inferred && FitsDeci32(value);
   variable->is_file_level = AtFileLevel();
   if (variable->is_file_level) at_.body->file_variables.push_back(variable);
+  if (linter() != nullptr && value != nullptr) linter()->SeeDeclaration(binding, *variable, value);
   value = value != nullptr ? Initializer(value, variable->type)
                            : build_.Expr<typed::Default>(span, variable->type);
   NoteStored(value, variable);
@@ -182,6 +184,7 @@ const Expr* Checker::Assign(const syntax::Assignment& assignment, bool is_expres
   }
   const Expr* place = Target(assignment.targets[0]);
   const Expr* value = Untyped(assignment.values[0]);
+  if (linter() != nullptr) linter()->SeeAssignment(assignment, place, value, at_.in_class);
   if (ResultCount(value) > (HasTrailingResult(value) ? 2 : 1) && !is_compound) {
     return Error(assignment.span, kAssignmentCount, Counted(ResultCount(value), "value"),
                  "1 target");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/linter.h"
 
 namespace fw::sema {
 namespace {
@@ -169,6 +170,8 @@ const Expr* Checker::CallBuiltin(const Builtin& builtin, const Arguments& argume
   }
   if (!prints && values[0]->type->Is(kVariant)) return build_.Interpolated(values[0]);
   if (!prints) return build_.Cast(arguments.span, values[0], builtin.result);
+  if (linter() != nullptr)
+    linter()->SeePrint({values.data(), values.size()}, at_.body->is_top_level);
   if (builtin.name == "println")
     values.push_back(build_.Expr<typed::Text>(arguments.span, &kStrType, "\n"));
   return build_.Effect<typed::Print>(arguments.span, &kNothingType, arena_.Copy(values));
@@ -217,6 +220,7 @@ const Expr* Checker::CallMethod(const Class* type, const Arguments& arguments, b
   if (methods.empty()) {
     return Suggest(Unknown(name, kMethodNotFound, type->type->name, name.text), name, type->type);
   }
+  NoteMeaning(name.span, &methods[0]->unit->source, methods[0]->syntax->name.span);
   if (methods.size() == 1 && methods[0]->generic != nullptr)
     return CallOnly(*methods[0], arguments);
   Callable* method = FirstAccepting(methods, arguments);

@@ -53,6 +53,10 @@ const ClassField* FindField(const Class* type, std::string_view name) {
   return nullptr;
 }
 
+Place PlaceOf(const ClassField& member, std::string_view name) {
+  return {&member.owner->unit->source, member.owner->scope.FindHere(name)->span};
+}
+
 Callable* HookOf(const Class& type, std::string_view hook, std::string_view field) {
   if (!type.unit->source.is_standard()) return nullptr;
   const auto found = type.own_methods.find(fmt::format("_{}_{}", hook, field));
@@ -135,6 +139,7 @@ void Checker::DeclareMethods(Class& type, int depth) {
 void Checker::DeclareMethod(Class& type, const syntax::FunDecl& declaration) {
   const auto [name, span] = declaration.name;
   Callable* method = DeclareCallable(declaration, &type);
+  NoteDeclaration(span, type.type);
   if (type.is_lazy && method->generic == nullptr) {
     const Instantiation& whole = *type.scope.instantiation();
     method->instantiation =
@@ -183,6 +188,9 @@ void Checker::Override(Class& type, Callable& method) {
       break;
     }
     inherited->function->is_overridden = true;
+    if (index_ != nullptr)
+      NoteNamesakes({function->source, span},
+                    {&inherited->unit->source, inherited->function->span});
     NoteUse(*inherited, span);
     NoteUse(method, span);
     if (CanStandIn(function->type, signature)) {
@@ -241,6 +249,8 @@ bool Checker::LayOut(Class& type) {
       const ClassField* inherited = FindField(type.parent, name.text);
       if (inherited != nullptr && SameType(inherited->field->type, field_type) &&
           !IsPrivate(name.text, inherited->owner->unit)) {
+        if (index_ != nullptr)
+          NoteNamesakes({&type.unit->source, name.span}, PlaceOf(*inherited, name.text));
         member->field = inherited->field;
         member->will_get = inherited->will_get;
         member->will_set = inherited->will_set;
@@ -281,10 +291,10 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
   const Field* field = nullptr;
   bool is_const = false;
   typed::Observers observers;
+  Place declaration;
   if (object->type->Is(TypeKind::kRecord)) {
     field = FindRecordField(object->type, name.text);
-    if (field != nullptr && field->declared != nullptr)
-      NoteMeaning(name.span, field->declared->source, field->declared->name);
+    if (field != nullptr && index_ != nullptr) declaration = DeclarationOf(*field);
   } else if (Class* type = UseClass(object->type, name.span)) {
     const bool is_complete = LayOut(*type);
     const ClassField* member = FindField(type, name.text);
@@ -293,14 +303,13 @@ const Expr* Checker::FieldOf(const Expr* object, const syntax::Identifier& name)
     }
     if (member != nullptr && !IsPrivate(name.text, member->owner->unit)) {
       field = member->field;
-      if (index_ != nullptr)
-        NoteMeaning(name.span, &member->owner->unit->source,
-                    member->owner->scope.FindHere(name.text)->span);
+      if (index_ != nullptr) declaration = PlaceOf(*member, name.text);
       observers = ObserversOf(*member, name.span);
       is_const = member->is_const && !(at_.body->is_init && at_.in_class == member->owner);
     }
   }
   if (field == nullptr) return nullptr;
+  NoteMeaning(name.span, declaration.source, declaration.span);
   return build_.Expr<typed::FieldRef>(name.span, field->type, object, field, is_const, observers);
 }
 

@@ -84,6 +84,7 @@ std::optional<int64_t> Checker::Evaluate(const syntax::Expr* expr, int depth) {
     if (const Symbol* symbol = Lookup(name->path)) {
       return symbol->As<Variable>() != nullptr ? symbol->As<Variable>()->constant : std::nullopt;
     }
+    NoteLaterConstant(name->path.name);
     const auto later = at_.unit->constants.find(name->path.name.text);
     return later != at_.unit->constants.end() ? Evaluate(later->second, depth + 1) : std::nullopt;
   }

@@ -139,6 +139,7 @@ void Checker::ResolveParts(Definition& definition) {
     if (!names.insert(name.text).second) Error(name.span, kDuplicateCase, name.text);
     Type* added = cases.emplace_back(types_.Declare(TypeKind::kVariant, name.text));
     added->declared = arena_.New<Declared>(&at_.unit->source, name.span);
+    NoteDeclaration(name.span, CasesOf{definition.own});
     ResolveFields(added, fields, definition);
   }
   types_.SetCases(definition.own, cases);
@@ -154,6 +155,7 @@ void Checker::ResolveFields(Type* type, std::span<const syntax::FieldDecl> writt
       Error(span, kDuplicateField, name);
       continue;
     }
+    NoteDeclaration(span, type);
     // The layout needs to know only that there is a default.
     const Initial* initial = field.default_value != nullptr ? arena_.New<Initial>() : nullptr;
     const auto* declared = arena_.New<DeclaredField>(

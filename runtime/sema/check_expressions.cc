@@ -15,9 +15,7 @@ const Expr* Checker::Untyped(const syntax::Expr* expr) { return WithinInt64(Sube
 
 // The same, but a constant may lie outside int64, for the operator or conversion around it to use.
 const Expr* Checker::Subexpression(const syntax::Expr* expr) {
-  const Expr* value = expr->Visit([this](const auto& kind) { return this->Check(kind); });
-  if (index_ != nullptr) index_->values[expr] = value;
-  return value;
+  return expr->Visit([this](const auto& kind) { return this->Check(kind); });
 }
 
 const Expr* Checker::Check(const syntax::IntegerLiteral& literal) {

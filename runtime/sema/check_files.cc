@@ -2,6 +2,7 @@
 
 #include "runtime/sema/checker.h"
 #include "runtime/sema/instantiation_errors.h"
+#include "runtime/sema/linter.h"
 
 namespace fw::sema {
 
@@ -72,6 +73,7 @@ void Checker::CheckFileLevel(syntax::Stmts statements, Statements& out) {
   DeclareTypes(statements);
   DeclareFunctions(statements);
   for (const syntax::Stmt* statement : statements) Check(statement, out);
+  if (linter() != nullptr) linter()->SeeBlock(statements, {out.data(), out.size()}, *at_.scope);
 }
 
 void Checker::CheckUsedCode(Unit& last) {
@@ -118,6 +120,7 @@ void Checker::Check(const syntax::ModuleDecl& declaration, Statements& out) {
   unit.module_scope = std::make_unique<Scope>(&unit.scope);
   unit.modules[unit.module_name] = {unit.module_scope.get(), &unit};
   at_.scope = unit.module_scope.get();
+  NoteModule(declaration.name.span, &unit);
   CheckFileLevel(declaration.statements, out);
 }
 
@@ -125,9 +128,9 @@ void Checker::Import(const syntax::Bring& bring) {
   const auto [target, span] = bring.target;
   Unit& here = *at_.unit;
   const Unit* brought = declarations_.importer.Import(bring, here);
-  NoteName(span, InBring{brought});
+  NoteModule(span, brought);
   if (brought == nullptr) return;
-  NoteMeaning(span, &brought->source, {});
+  if (index_ != nullptr) index_->bringers.emplace(&brought->source, &here.source);
 
   const auto import = [&](std::string_view name, Span where) {
     const Symbol* symbol = brought->scope.FindHere(name);
@@ -143,7 +146,11 @@ void Checker::Import(const syntax::Bring& bring) {
   for (const syntax::Identifier& name : bring.names) {
     if (name.text == brought->module_name) {
       import_module(name.span);
-    } else if (!import(name.text, name.span)) {
+      NoteModule(name.span, brought);
+    } else if (import(name.text, name.span)) {
+      NoteName(name.span, Home({{}, name}));
+      NoteMeaning(name.span, &brought->source, brought->scope.FindHere(name.text)->span);
+    } else {
       Unknown(name, kNotInFile, target, name.text);
       here.may_lack_names = true;
     }

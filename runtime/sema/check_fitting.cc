@@ -148,6 +148,8 @@ const Expr* Checker::Coerce(const Expr* value, const Type* type, Fit fit) {
   if (const auto* literal = value->As<typed::Literal>()) return Coerce(*literal, type, fit);
   const Type* from = value->type;
   if (from == type || IsError(from)) return value;
+  if (index_ != nullptr && !from->IsPrimitive())
+    NoteConversion(WithoutOptional(from), WithoutOptional(type));
   if (NeverReturns(value))
     return build_.After({Discard(value, value->span)}, build_.Default(value->span, type),
                         value->span);
@@ -211,6 +213,7 @@ const Expr* Checker::CoerceElements(const typed::Literal& literal, const Type* t
 }
 
 const Expr* Checker::CoerceRecord(const typed::Literal& literal, const Type* type, Fit fit) {
+  if (index_ != nullptr) NoteFieldNames(literal, type);
   Few<const Field*> fields;
   Values values;
   for (size_t i = 0; i < literal.parts.size(); ++i) {

@@ -1,6 +1,7 @@
 // Functions: their signatures and bodies.
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/linter.h"
 #include "runtime/syntax/parser.h"
 
 namespace fw::sema {
@@ -68,6 +69,8 @@ void Checker::ResolveSignature(Callable& callable) {
   callable.default_functions = arena_.NewArray<typed::Function*>(written.size());
   for (size_t i = 0; i < written.size(); ++i) {
     const syntax::Parameter& parameter = syntax.parameters[i];
+    if (index_ != nullptr && syntax.body == nullptr)
+      NoteDeclaration(parameter.name.span, written[i].type);
     if (parameter.default_value == nullptr) {
       if (i == 0 || callable.defaults[i - 1] == nullptr) continue;
       callable.defaults[i] = Error(parameter.name.span, kMissingDefault, parameter.name.text);
@@ -96,6 +99,7 @@ const Expr* Checker::ResolveDefault(const syntax::Parameter& parameter, const Ty
 
 void Checker::CheckUnlessLazy(const syntax::Stmt& declaration) {
   if (checked_ == StandardCode::kUsed && at_.unit->source.is_standard()) return;
+  if (at_.unit->skips_function && at_.unit->skips_function(declaration.span)) return;
   CheckBody(*std::get<Callable*>(hoisted_.at(&declaration)));
 }
 
@@ -158,6 +162,7 @@ void Checker::CheckBody(const syntax::Function& syntax, Body& body) {
                        : syntax.body;
   function.body = syntax.value != nullptr ? ShortBody(syntax) : CheckScoped(block);
   function.captures = arena_.Copy(body.captures);
+  if (linter() != nullptr && syntax.value == nullptr) linter()->SeeFunction(function, *at_.scope);
 }
 
 }  // namespace fw::sema

@@ -204,6 +204,10 @@ void Checker::Define(Instantiation& instantiation, Generic& generic) {
   Scope& scope = scopes_.emplace_front(generic.scope, &instantiation);
   Bind(generic, instantiation.arguments, scope, arena_);
   const ScopedPosition inside(*this, {generic.unit, &scope, at_.body, generic.owner});
+  for (size_t i = 0; index_ != nullptr && i < generic.parameters.size(); ++i) {
+    const syntax::Identifier& name = generic.parameters[i].name;
+    NoteDeclaration(name.span, Home({{}, name}));
+  }
   if (const auto* declaration = generic.syntax->As<syntax::FunDecl>()) {
     Callable* callable = NewCallable(*declaration, generic.owner);
     callable->instantiation = &instantiation;

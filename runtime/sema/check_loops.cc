@@ -49,6 +49,7 @@ void Checker::Check(const syntax::For& loop, Statements& out) {
   };
   const Expr* counter = integer(Counter(loop, statements), kBadLoopVariable);
   Variable* variable = VariableOf(counter);
+  if (variable != nullptr) variable->is_read = true;
   const uint32_t uses = variable != nullptr ? variable->uses : 0;
   const Expr* bound = integer(Operand(loop.bound), kBadLoopBound);
   const Expr* step = loop.step != nullptr ? integer(Operand(loop.step), kBadLoopStep)

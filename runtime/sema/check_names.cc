@@ -8,8 +8,7 @@ namespace fw::sema {
 
 void Checker::Declare(const syntax::Identifier& name, Symbol::Meaning meaning) {
   AddToScope(arena_.New<Symbol>(name.text, meaning, &at_.unit->source, name.span), name.span);
-  if (index_ != nullptr) NoteName(name.span, Home({{}, name}));
-  NoteMeaning(name.span, &at_.unit->source, name.span);
+  if (index_ != nullptr) NoteDeclaration(name.span, Home({{}, name}));
 }
 
 // Puts a symbol, declared or brought at `span`, into the current scope.
@@ -64,6 +63,7 @@ const Symbol* Checker::Lookup(const syntax::Path& path) {
     symbol = Lookup(path.name.text);
   } else if (!LacksModule(path)) {
     const auto [scope, unit] = at_.unit->modules.at(path.module.text);
+    if (index_ != nullptr) NoteModule(path.module.span, unit);
     const Symbol* found = scope->FindHere(path.name.text);
     if (found != nullptr && found->source == &unit->source && !IsPrivate(found->name, unit))
       symbol = found;
@@ -79,21 +79,6 @@ Among Checker::Home(const syntax::Path& path) const {
     return LacksModule(path) ? nullptr : &at_.unit->modules.at(path.module.text);
   return InScope{at_.unit, at_.scope, at_.self != nullptr ? at_.self->type : nullptr,
                  path.name.span.begin};
-}
-
-void Checker::NoteName(Span span, const Among& among) {
-  if (index_ != nullptr && !at_.unit->source.is_standard())
-    index_->references.push_back({&at_.unit->source, span, among});
-}
-
-// Of the name that was noted last, if that is the one at `span`.
-void Checker::NoteMeaning(Span span, const Source* source, Span declaration) {
-  Reference* last =
-      index_ != nullptr && !index_->references.empty() ? &index_->references.back() : nullptr;
-  if (last == nullptr || last->source != &at_.unit->source || last->span.begin != span.begin)
-    return;
-  last->declared_in = source;
-  last->declaration = declaration;
 }
 
 // Improves the hint of `error`, which says that `name` is not `among` those names.
@@ -112,8 +97,7 @@ bool Checker::LacksModule(const syntax::Path& path) const {
 
 bool Checker::IsPrivate(std::string_view name, const Unit* owner) const {
   const Unit* here = at_.unit->insertion != nullptr ? at_.unit->insertion->probe->unit : at_.unit;
-  return name.starts_with('_') && !name.starts_with("__") && owner != here &&
-         !owner->module_name.empty() &&
+  return IsPrivateName(name) && owner != here && !owner->module_name.empty() &&
          !(owner->source.is_standard() && at_.unit->source.is_standard());
 }
 

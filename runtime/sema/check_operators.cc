@@ -1,6 +1,7 @@
 // Unary and binary operators.
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/linter.h"
 
 namespace fw::sema {
 namespace {
@@ -95,6 +96,7 @@ const Expr* Checker::Check(const syntax::Unary& unary) {
 }
 
 const Expr* Checker::Check(const syntax::Binary& binary) {
+  if (linter() != nullptr) linter()->SeeOperator(binary);
   const Expr* left = Subexpression(binary.left);
   const Expr* right = Subexpression(binary.right);
   if (const std::optional<Arithmetic> operation = ArithmeticOf(binary.operation.kind)) {

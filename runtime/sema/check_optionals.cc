@@ -96,9 +96,11 @@ const Expr* Checker::Check(const syntax::TypeTest& test, Statements* declaration
   if (IsError(value->type)) return IsCase(test, value, value->type, declarations);
   const Type* variant = WithoutOptional(value->type);
   const auto* named = test.type->As<syntax::NamedType>();
-  const bool names_case = variant->Is(kVariant) && named != nullptr &&
-                          (!test.case_name.text.empty() || Lookup(named->path) == nullptr ||
-                           CaseCalled(variant, named->path.name.text) != nullptr);
+  const bool names_case =
+      variant->Is(kVariant) && named != nullptr &&
+      (!test.case_name.text.empty() || CaseCalled(variant, named->path.name.text) != nullptr ||
+       Lookup(named->path) == nullptr);
+  if (index_ != nullptr && names_case && !test.case_name.text.empty()) Lookup(named->path);
   const Type* type = names_case ? variant : Resolve(test.type);
   if (!IsError(type) && (names_case || !test.case_name.text.empty()))
     type = FindCase(type, test.case_name.text.empty() ? named->path.name : test.case_name);

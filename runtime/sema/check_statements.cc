@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/sema/checker.h"
+#include "runtime/sema/linter.h"
 
 namespace fw::sema {
 namespace {
@@ -53,6 +54,8 @@ void Checker::Check(const syntax::Block& block, Statements& out) {
     }
     Check(*next, statements);
   }
+  if (linter() != nullptr)
+    linter()->SeeBlock(block.statements, {statements.data(), statements.size()}, *at_.scope);
   out.push_back(build_.Block(block.span, statements));
 }
 
@@ -126,6 +129,7 @@ void Checker::Check(const syntax::If& statement, Statements& out) {
 
 void Checker::Check(const syntax::Switch& statement, Statements& out) {
   Statements statements;
+  if (linter() != nullptr && at_.body->loops > 0) linter()->SeeSwitchInLoop(statement);
   const Expr* subject = Temporary(Value(statement.subject), statements);
   if (WithoutOptional(subject->type)->Is(TypeKind::kVariant)) {
     SwitchOnVariant(statement, subject, statements);

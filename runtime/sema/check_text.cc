@@ -34,7 +34,11 @@ const Expr* Checker::Check(const syntax::Hole& hole) {
       !why.empty())
     return Error(span, kBadSpecifier, specifier, Spell(value->type), why);
   arguments.values[0] = build_.Text(span, arena_.CopyText("{:" + specifier + "}"));
-  return CallFunction(format, arguments);
+  // The hole does not name the function, even if it holds a variable called `format`.
+  Index* index = std::exchange(index_, nullptr);
+  const Expr* call = CallFunction(format, arguments);
+  index_ = index;
+  return call;
 }
 
 const Expr* Checker::Joined(const typed::Literal& text) {

@@ -36,6 +36,7 @@ const Type* Checker::Resolve(const syntax::NamedType& name) {
   if (LacksModule(name.path)) return Unknown(module, kModuleNotFound, module.text)->type;
   const Symbol* symbol = Lookup(name.path);
   for (const Scope* scope = at_.scope; symbol != nullptr; scope = scope->parent()) {
+    NoteMeaning(member.span, symbol->source, symbol->span);
     if (const Type* type = TypeNamed(*symbol, name)) return type;
     // A field or a variable may have the name of its own type.
     if (!module.text.empty() || scope->parent() == nullptr) break;

@@ -43,10 +43,12 @@ const Expr* Checker::CaseNamed(const syntax::Member& member, const syntax::Exprs
   auto* generic = symbol->As<Generic>();
   if (generic != nullptr && name->type_arguments.empty()) {
     const std::span<syntax::CaseDecl> cases = generic->syntax->As<syntax::TypeDecl>()->cases;
+    NoteName(member.name.span, CasesOf{.generic = generic});
     const auto found =
         std::ranges::find(cases, member.name.text, [](const auto& each) { return each.name.text; });
     if (found == cases.end())
       return Error(member.name.span, kCaseNotFound, symbol->name, member.name.text);
+    NoteMeaning(member.name.span, &generic->unit->source, found->name.span);
     return arena_.New<PendingCase>(
         *build_.Expr<typed::Literal>(member.span, nullptr, typed::Literal::Shape::kCase,
                                      arena_.Copy(arguments.values)),

@@ -197,6 +197,7 @@ class Checker {
     Instantiation* generic = at_.scope->instantiation();
     return generic != nullptr ? generic->diagnostics : at_.unit->diagnostics;
   }
+  [[nodiscard]] Linter* linter() const { return at_.unit->linter; }
   void Advise(Span span, std::string hint) { diagnostics().Advise(span, std::move(hint)); }
   [[nodiscard]] Class* ClassOf(const Type* type) const { return declarations_.ClassOf(type); }
 
@@ -224,9 +225,27 @@ class Checker {
   void NoteChanged(const Expr* holder, Span span);
   const Expr* Check(const syntax::Name& name);
   [[nodiscard]] Among Home(const syntax::Path& path) const;
-  void NoteName(Span span, const Among& among);
-  void NoteMeaning(Span span, const Source* source, Span declaration);
   const Expr* Suggest(const Expr* error, const syntax::Identifier& name, const Among& among);
+
+  // check_index.cc
+  void NoteName(Span span, const Among& among) {
+    if (index_ != nullptr) RecordName(span, among);
+  }
+  // Of the name that was last noted at `span`.
+  void NoteMeaning(Span span, const Source* source, Span declaration) {
+    if (index_ != nullptr) RecordMeaning(span, source, declaration);
+  }
+  void NoteDeclaration(Span span, const Among& among);
+  void NoteModule(Span span, const Unit* module);
+  void NoteLaterConstant(const syntax::Identifier& name);
+  // The rest need an index.
+  [[nodiscard]] bool Records(Span name) const;
+  void RecordName(Span span, const Among& among);
+  void RecordMeaning(Span span, const Source* source, Span declaration);
+  void NoteNamesakes(Place a, Place b);
+  [[nodiscard]] Place DeclarationOf(const Field& field) const;
+  void NoteFieldNames(const typed::Literal& literal, const Type* record);
+  void NoteConversion(const Type* from, const Type* to);
 
   // check_definitions.cc
   void DeclareTypes(syntax::Stmts statements);

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string_view>
@@ -20,6 +21,7 @@ struct Class;
 struct Generic;
 struct Instantiation;
 struct Unit;
+class Linter;
 class Scope;
 
 // `print`, `println`, or a conversion to `result`.
@@ -183,7 +185,7 @@ struct Insertion {
   std::vector<size_t> assigned;  // The checker fills it in.
 };
 
-// One file. Whoever loads it fills in all up to its `tree`, and the checker the rest.
+// One file. Whoever loads it fills in the first group of fields, and the checker the rest.
 struct Unit {
   // Unless the parser has already given up on that place.
   template <class... A>
@@ -201,6 +203,10 @@ struct Unit {
   Diagnostics diagnostics;
   bool is_brought = false;
   Insertion* insertion = nullptr;  // If it is one, in place of a file.
+  Linter* linter = nullptr;        // Null unless warnings are wanted.
+  // For a tool that needs only some of the functions checked, and runs none. It gets each one's
+  // span.
+  std::function<bool(Span)> skips_function;
 
   std::unique_ptr<Scope> module_scope;
   std::string_view module_name;
@@ -213,6 +219,11 @@ struct Unit {
   std::vector<Instantiation::Use> uses;
   bool may_lack_names = false;  // Something that it brings is broken.
 };
+
+// Whether a module keeps such a name to itself.
+inline bool IsPrivateName(std::string_view name) {
+  return name.starts_with('_') && !name.starts_with("__");
+}
 
 // The module that holds the methods of lists and maps. Scripts cannot bring it.
 inline constexpr std::string_view kBuiltinModule = "builtin";

@@ -10,10 +10,7 @@
 namespace fw::syntax {
 namespace {
 
-constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool IsLetter(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_'; }
 constexpr bool IsHexDigit(char c) { return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f'); }
-constexpr bool IsNamePart(char c) { return IsLetter(c) || IsDigit(c); }
 constexpr bool IsNotAscii(char c) { return static_cast<uint8_t>(c) >= 0x80; }
 
 // For each character, the first keyword or symbol that starts with it.

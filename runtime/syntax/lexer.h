@@ -9,6 +9,10 @@
 
 namespace fw::syntax {
 
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsLetter(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_'; }
+constexpr bool IsNamePart(char c) { return IsLetter(c) || IsDigit(c); }
+
 struct Tokens {
   std::vector<Token> tokens;  // The last is kEnd. Each kInvalid has been reported.
   std::vector<Span> comments;

@@ -5,6 +5,7 @@ import argparse
 import json
 import os
 import pty
+import re
 import resource
 import statistics
 import subprocess
@@ -69,29 +70,81 @@ def time_files(flowwing: str, folder: Path) -> None:
             print(f"{command} {lines:,} lines: {lines / seconds:,.0f} lines a second")
 
 
+class Server(subprocess.Popen[bytes]):
+    def __init__(self, flowwing: str) -> None:
+        super().__init__([flowwing, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def exchange(self, message: dict[str, object]) -> bytes:
+        assert self.stdin and self.stdout
+        body = json.dumps(message).encode()
+        self.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.stdin.flush()
+        return self.stdout.read(int(self.stdout.readline()[15:]) + 2)
+
+    def ask(self, method: str, parameters: object) -> None:
+        reply = self.exchange({"id": 1, "method": method, "params": parameters})
+        assert re.search(rb'"(range|label|capabilities)"', reply), reply
+
+    def edit(self, document: dict[str, str]) -> None:
+        reply = self.exchange({"method": "textDocument/didChange", "params": {
+            "textDocument": {"uri": document["uri"]}, "contentChanges": [document]}})
+        assert b'"diagnostics"' in reply, reply
+
+    def time(self, action: Callable[[], object]) -> str:
+        def processor_ms() -> float:
+            return int(Path(f"/proc/{self.pid}/schedstat").read_text().split()[0]) / 1e6
+
+        times, before = 31, processor_ms()
+        elapsed = median_ms(action, times)
+        return f"{elapsed:.1f} ms, and {(processor_ms() - before) / times:.1f} of the processor's"
+
+
 def time_server(flowwing: str) -> None:
     lines = program(5000).splitlines()
     for at in range(8, len(lines), 500):
         lines[at] = "    for var item in itmes { sum += }" if at % 1000 < 500 else "    smu += 1"
     lines[4516] = "      println(cart."
     document = {"uri": "file:///generated.fw", "text": "\n".join(lines)}
-    with subprocess.Popen([flowwing, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as lsp:
-        def ask(method: str, line: int, column: int) -> None:
-            assert lsp.stdin and lsp.stdout
-            is_notice = method == "didOpen"
-            body = json.dumps({
-                "id": None if is_notice else 1, "method": f"textDocument/{method}",
-                "params": {"textDocument": document if is_notice else {"uri": document["uri"]},
-                           "position": {"line": line, "character": column}}}).encode()
-            lsp.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-            lsp.stdin.flush()
-            assert b'"range"' in (reply := lsp.stdout.read(int(lsp.stdout.readline()[15:]) + 2)) \
-                or b'"label"' in reply, reply
+    about = {"textDocument": {"uri": document["uri"]}}
+    with Server(flowwing) as server:
+        print(f"lsp diagnostics of 5,000 lines: {server.time(lambda: server.edit(document))}")
+        for method, line, column in [("hover", 4996, 15), ("definition", 4996, 15),
+                                     ("completion", 4996, 14), ("completion", 4516, 19)]:
+            at = {**about, "position": {"line": line, "character": column}}
+            print(f"lsp {method} at line {line + 1} of 5,000: "
+                  f"{server.time(lambda: server.ask(f'textDocument/{method}', at))}")
 
-        for request in [("didOpen", 0, 0), ("hover", 4996, 15), ("definition", 4996, 15),
-                        ("completion", 4996, 14), ("completion", 4516, 19)]:
-            print(f"lsp {request[0]} at line {request[1] + 1} of 5,000: "
-                  f"{median_ms(lambda: ask(*request), 31):.1f} ms")
+
+def write_project(folder: Path) -> dict[str, str]:
+    """200 files of 250 lines. Each uses a function and a method of base.fw, and main.fw brings all."""
+    uses = "fun use{n}(tally: Tally) -> int => scaled(tally.count()) + total{n}\n"
+    files = {"base.fw": "fun scaled(n: int) -> int => 2 * n\nclass Tally { count() -> int => 1 }\n"}
+    for file in range(198):
+        parts = range(10 * file, 10 * file + 10)
+        files[f"part{file}.fw"] = 'bring "base.fw"\n' + "".join(
+            PART.format(n=n) + uses.format(n=n) * (n % 5 == 0) for n in parts)
+    files["main.fw"] = "".join(f'bring "{name}"\n' for name in files)
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return files
+
+
+def time_project(flowwing: str, folder: Path) -> None:
+    files = write_project(folder)
+    main, base = ({"uri": (folder / name).as_uri(), "text": files[name]}
+                  for name in ["main.fw", "base.fw"])
+    size = f"{sum(text.count(chr(10)) for text in files.values()):,} lines in {len(files)} files"
+    with Server(flowwing) as server:
+        server.ask("initialize", {"rootUri": folder.as_uri()})
+        server.edit(main)
+        print(f"lsp diagnostics of {size}: {server.time(lambda: server.edit(base))}")
+        for method in ["references", "rename"]:
+            for what, line, column in [("function", 0, 4), ("method", 1, 14)]:
+                at = {"textDocument": {"uri": base["uri"]}, "newName": "renamed",
+                      "position": {"line": line, "character": column}}
+                print(f"lsp {method} of a {what} in {size}: "
+                      f"{server.time(lambda: server.ask(f'textDocument/{method}', at))}")
 
 
 def time_repl(flowwing: str, folder: Path) -> None:
@@ -123,11 +176,14 @@ def time_repl(flowwing: str, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flowwing", nargs="?", default="bazel-bin/cmd/flowwing/flowwing")
-    flowwing = parser.parse_args().flowwing
+    parser.add_argument("--lsp", action="store_true", help="time only the language server")
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        time_files(flowwing, Path(scratch))
-        time_server(flowwing)
-        time_repl(flowwing, Path(scratch))
+        time_server(args.flowwing)
+        time_project(args.flowwing, Path(scratch, "project"))
+        if not args.lsp:
+            time_files(args.flowwing, Path(scratch))
+            time_repl(args.flowwing, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -40,6 +40,11 @@ class Examples(ScriptTest):
         self.assertIn(f" slots\n{bytecode}SSA:\n{ssa}machine code:\n", output)
         self.assertIn(body, output)
 
+    def test_the_page_on_tools_shows_what_doc_prints(self) -> None:
+        [(name, page)] = re.findall(r"\$ flowwing doc (.*?)\n(.*?)```",
+                                    Path("docs/tools.md").read_text(), re.DOTALL)
+        self.assertEqual(self.finish(self.start(FLOWWING, "doc", name)), Outcome(0, page))
+
     def test_contributing_quotes_the_source_as_it_is(self) -> None:
         sources = "".join(path.read_text() for folder in ["runtime", "stdlib"]
                           for path in Path(folder).rglob("*") if path.suffix in (".cc", ".h"))

@@ -146,7 +146,7 @@ class Check(CommandTest):
         outcome = self.flowwing("check", "--json", "-", stdin='var count := 1\nprint("é", cuont)')
         self.assertEqual((outcome.status, json.loads(outcome.output)), (1, [{
             "file": "<stdin>", "line": 2, "column": 12, "endLine": 2, "endColumn": 17,
-            "code": "VariableNotFound", "message": "'cuont' is not declared",
+            "severity": "error", "code": "VariableNotFound", "message": "'cuont' is not declared",
             "hint": "did you mean 'count'?"}]))
 
 

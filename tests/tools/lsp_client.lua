@@ -17,11 +17,21 @@ function actions.edit(line, text)
 end
 
 -- `column` is in bytes, which the client turns into UTF-16 units.
-function actions.ask(method, line, column)
+function actions.ask(method, line, column, more)
   vim.o.virtualedit = "onemore"
   vim.api.nvim_win_set_cursor(0, {line + 1, column})
-  local parameters = vim.lsp.util.make_position_params()
+  local parameters = vim.tbl_extend("keep", vim.lsp.util.make_position_params(), more or {})
   return vim.lsp.buf_request_sync(0, "textDocument/" .. method, parameters, patience)[client].result
+end
+
+function actions.rename(line, column, name)
+  vim.lsp.util.apply_workspace_edit(actions.ask("rename", line, column, {newName = name}), "utf-16")
+  local buffers = {}
+  for _, each in ipairs(vim.api.nvim_list_bufs()) do
+    local file = vim.fn.fnamemodify(vim.api.nvim_buf_get_name(each), ":t")
+    buffers[file] = vim.api.nvim_buf_get_lines(each, 0, -1, true)
+  end
+  return buffers
 end
 
 function actions.format()

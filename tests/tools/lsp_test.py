@@ -48,7 +48,8 @@ class WithNeovim(ScriptTest):
         return list(json.loads((self.folder / "results.json").read_text()))
 
     def test_diagnostics_follow_edits(self) -> None:
-        first, _, mended = self.drive(["diagnostics", 1], ["edit", 4, ""], ["diagnostics", 0])
+        first, _, mended = self.drive(["diagnostics", 1], ["edit", 4, "text::trim(label)"],
+                                      ["diagnostics", 0])
         self.assertEqual(first, [[4, 40, "'lable' is not declared\nhint: did you mean 'label'?"]])
         self.assertEqual(mended, [])
 
@@ -94,7 +95,8 @@ class WithNeovim(ScriptTest):
         hovers = self.ask_about("hover", "Circle", "larger", "held", "trim", "label:")
         self.assertEqual([hover and hover["contents"]["value"] for hover in hovers], [
             "Shape.Circle(radius: deci)", "fun larger<T>(a: T, b: T) -> T\n\nThe greater of two.",
-            "held: int", "fun trim(s: str) -> str", "var label: str"])
+            "held: int", "fun trim() -> str\n\nDrop Unicode's white space, such as a no-break "
+            "space, from both ends or from one.", "var label: str"])
 
     def test_definition_of_cases_generics_and_names_in_holes(self) -> None:
         places = self.ask_about("definition", "Circle", "larger", "held", "label:")
@@ -112,6 +114,11 @@ class WithNeovim(ScriptTest):
         offered = [[item["label"] for item in items]
                    for items in self.drive(*steps, main=GENERIC)[1::2]]
         self.assertEqual(dict(zip(wanted, offered)), wanted)
+
+    def test_renaming_in_a_file_that_is_not_open(self) -> None:
+        lines = self.drive(["rename", 4, 33, "surface"])[0]
+        self.assertEqual(lines, {"main.fw": MAIN.replace("area", "surface").splitlines(),
+                                 "shapes-module.fw": LIBRARY.replace("area", "surface").splitlines()})
 
     def test_formatting(self) -> None:
         lines = self.drive(["edit", 4, 'println( "😀"+label )'], ["format"])[1]

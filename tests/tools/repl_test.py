@@ -234,6 +234,20 @@ class OnATerminal(ScriptTest):
         self.assertEqual(ask(), b"again")
         self.enter(":tasks", "task 1, <closure> .*waits for I/O")
 
+    def test_the_line_is_drawn_again_after_a_task_prints(self) -> None:
+        def poke() -> None:
+            socket.create_connection(("127.0.0.1", port), PATIENCE).close()
+
+        self.enter("bring net")
+        port = int(self.enter("var server := net::listen(0) server.port()", r"(\d+)")[1])
+        self.enter('spawn fun() { server.accept() print("one") server.accept() println(1 % 0) }()')
+        self.type("40 + ", r"40 \+ ")
+        poke()
+        self.expect(r"\r\x1b\[Jone\r\n\r?fw> 40 \+")
+        poke()
+        self.expect(r"\r\x1b\[J.*Modulo by zero.*\n\r?fw> 40 \+")
+        self.enter("2", "42")
+
     def test_the_terminal_is_restored_on_every_exit(self) -> None:
         endings = [(CTRL_D, 0), (":quit\r", 0), ("bring sys sys::exit(3)\r", 3),
                    ("bring sys spawn fun() { sys::sleep(50) sys::exit(4) }()\r", 4),

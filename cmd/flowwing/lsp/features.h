@@ -1,24 +1,15 @@
-// What the language server answers about a document.
-//
-// Invariant: each answer comes from checking the document afresh, so none is ever stale.
+// What the language server answers about one place in a document, and its formatting.
 
 #pragma once
 
-#include "cmd/flowwing/lsp/protocol.h"
+#include "cmd/flowwing/lsp/workspace.h"
 
 namespace fw::cmd::lsp {
 
-struct Document {
-  std::string uri;
-  Source source;
-};
-
-json::value Diagnose(const Document& document);
-
-// These take a request's parameters, and give its result.
-json::value Hover(const Document& document, const json::value& parameters);
-json::value Definition(const Document& document, const json::value& parameters);
-json::value Completion(const Document& document, const json::value& parameters);
-json::value Formatting(const Document& document, const json::value& parameters);
+json::value Hover(const Request& request);
+json::value Definition(const Request& request);
+json::value Completion(const Request& request);
+json::value SignatureHelp(const Request& request);
+json::value Formatting(const Request& request);
 
 }  // namespace fw::cmd::lsp

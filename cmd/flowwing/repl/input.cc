@@ -9,11 +9,14 @@
 #include <bit>
 #include <clocale>
 #include <csignal>
+#include <cwchar>
 
+#include "runtime/base/output_watcher.h"
 #include "runtime/base/utf8.h"
 #include "runtime/io/file.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/object/output.h"
+#include "runtime/sched/scheduler.h"
 
 namespace fw::cmd::repl {
 namespace {
@@ -48,13 +51,16 @@ void YieldToSignal(int signal) {
   tcsetattr(STDIN_FILENO, TCSANOW, &current);
 }
 
-std::string InColumns(const std::vector<std::string>& words) {
+size_t Columns() {
   constexpr size_t kUsualWidth = 80;
   winsize window{};
   ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
+  return window.ws_col > 0 ? window.ws_col : kUsualWidth;
+}
+
+std::string InColumns(const std::vector<std::string>& words) {
   const size_t width = std::ranges::max(words, {}, &std::string::size).size() + 2;
-  const size_t columns =
-      std::max<size_t>(1, (window.ws_col > 0 ? window.ws_col : kUsualWidth) / width);
+  const size_t columns = std::max<size_t>(1, Columns() / width);
   std::string text;
   for (size_t i = 0; i < words.size(); ++i) {
     text += i % columns == 0 ? "\n" : std::string(width - words[i - 1].size(), ' ');
@@ -87,6 +93,11 @@ class Terminal final : public Input, io::PendingOutput {
     el_set(editor_, EL_BIND, "\\e[3~", "ed-delete-next-char", nullptr);
     LoadHistory();
     el_source(editor_, nullptr);
+    current_ = this;
+    sched::AddIdleHook([] {
+      current_->Redraw();
+      return false;
+    });
   }
 
   ~Terminal() override {
@@ -131,7 +142,7 @@ class Terminal final : public Input, io::PendingOutput {
     std::fflush(stdout);
     std::string bytes;
     do {
-      io::Expected<std::string_view> byte = io::StandardInput().Read(1);
+      io::Expected<std::string_view> byte = AwaitByte();
       status_ = byte.status();
       if (!status_.ok()) return 0;
       bytes += byte.value();
@@ -139,6 +150,41 @@ class Terminal final : public Input, io::PendingOutput {
              std::min<int>(std::countl_one(static_cast<uint8_t>(bytes[0])), utf8::kMaxBytes));
     *key = static_cast<wchar_t>(utf8::Decode(bytes).code);
     return 1;
+  }
+
+  // Other tasks run meanwhile. What they print takes the place of the line being typed, which is
+  // drawn again below it once they all wait.
+  io::Expected<std::string_view> AwaitByte() {
+    output_watcher = [](int descriptor, std::string_view text) {
+      if (!text.empty() && isatty(descriptor) == 1) current_->MakeWayFor(text);
+    };
+    io::Expected<std::string_view> byte = io::StandardInput().Read(1);
+    output_watcher = nullptr;
+    Redraw();
+    return byte;
+  }
+
+  void MakeWayFor(std::string_view text) {
+    is_mid_line_ = !text.ends_with('\n');
+    if (std::exchange(is_erased_, true)) return;
+    const char* kind = std::getenv("TERM");
+    if (kind == nullptr || std::string_view(kind) == "dumb") {
+      std::fputs("\n", stdout);
+    } else {
+      const LineInfoW* line = el_wline(editor_);
+      const int typed = std::max(0, wcswidth(line->buffer, line->cursor - line->buffer));
+      if (const size_t rows = (std::strlen(prompt_) + typed) / Columns())
+        std::printf("\x1b[%zuA", rows);
+      std::fputs("\r\x1b[J", stdout);
+    }
+    std::fflush(stdout);
+  }
+
+  void Redraw() {
+    if (!std::exchange(is_erased_, false)) return;
+    if (is_mid_line_) std::fputs("\n", stdout);
+    el_set(editor_, EL_REFRESH);
+    std::fflush(stdout);
   }
 
   unsigned char Complete() {
@@ -181,12 +227,16 @@ class Terminal final : public Input, io::PendingOutput {
     }
   }
 
+  static inline Terminal* current_ = nullptr;
+
   Completer complete_;
   EditLine* editor_;
   History* history_ = history_init();
   std::string history_file_;
   const char* prompt_ = "";
   io::Status status_;
+  bool is_erased_ = false;
+  bool is_mid_line_ = false;  // The output since then has not ended its line.
 };
 
 }  // namespace
