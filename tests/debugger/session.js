@@ -11,7 +11,10 @@ const PATIENCE = 60000; // Milliseconds. Only a failing test waits this long.
 
 // The number of the first line of `file` that holds `text`.
 function lineOf(file, text) {
-  const index = fs.readFileSync(file, "utf8").split("\n").findIndex((line) => line.includes(text));
+  const index = fs
+    .readFileSync(file, "utf8")
+    .split("\n")
+    .findIndex((line) => line.includes(text));
   assert.notEqual(index, -1, `${file} lacks ${text}`);
   return index + 1;
 }
@@ -45,7 +48,9 @@ class Session {
 
   // Launches `program`, and waits until it stops on the line that holds `text`.
   static async stoppedAt(test, program, text, launch = {}) {
-    const session = await Session.launch(test, { program, ...launch }, (s) => s.breakAt(program, text));
+    const session = await Session.launch(test, { program, ...launch }, (s) =>
+      s.breakAt(program, text),
+    );
     assert.equal((await session.first).reason, "breakpoint");
     return session;
   }
@@ -89,7 +94,8 @@ class Session {
     const breakpoints = places
       .map((place) => [place].flat())
       .map(([text, condition]) => ({ line: lineOf(file, text), condition }));
-    return (await this.request("setBreakpoints", { source: { path: file }, breakpoints })).breakpoints;
+    return (await this.request("setBreakpoints", { source: { path: file }, breakpoints }))
+      .breakpoints;
   }
 
   async printed(text) {

@@ -127,7 +127,8 @@ class Coverage(ScriptTest):
     def test_what_ran_counts_however_the_test_ends(self) -> None:
         self.write("exits.fw", '/; EXPECT_STATUS: 3\nbring sys\nsys::exit(3)\nprintln("after")')
         self.write("fails.fw", "fun test_it() {\n  println([1][1])\n  println(2)\n}")
-        self.write("killed.fw", 'bring sys\nfun test_it() {\n  sys::run($"kill -9 {sys::pid()}")\n}')
+        self.write("killed.fw",
+                   'bring sys\nfun test_it() {\n  sys::run($"kill -9 {sys::pid()}")\n}')
         self.write("wrong.fw", "/; EXPECT_ERROR: not declared\nprintln(nothing)")
         self.write("unparsed.fw", "fun (")
         self.assertEqual(self.cover().status, 1)

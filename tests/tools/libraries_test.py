@@ -205,7 +205,8 @@ class Failures(LibraryTest):
         self.succeed("one", "add", self.url("greet") + "@v1")
         lock = self.folder / "one/flowwing.lock"
         lock.write_text(lock.read_text().replace(self.lock("one")["greet"]["hash"][7:], "0" * 64))
-        self.assertRegex(self.refuse("one", "install"), "content of greet v1 .* differs from the lock")
+        self.assertRegex(self.refuse("one", "install"),
+                         "content of greet v1 .* differs from the lock")
 
     def test_the_users_changes_are_not_overwritten(self) -> None:
         self.succeed("one", "add", self.url("greet"))
@@ -277,7 +278,8 @@ class Failures(LibraryTest):
         for address in [f"--upload-pack={command}", f"{self.url('greet')}@--upload-pack={command}",
                         f"ext::{command}", f"$({command})/lib", f"../greet@`{command}`"]:
             with self.subTest(address):
-                self.assertRegex(self.refuse("one", "add", "--", address), "cannot fetch|has no tag")
+                self.assertRegex(self.refuse("one", "add", "--", address),
+                                 "cannot fetch|has no tag")
         self.succeed("one", "add", self.url("greet") + "@v1")
         self.forget("one")
         lock = self.folder / "one/flowwing.lock"

@@ -48,7 +48,8 @@ class OriginalFlags(ScriptTest):
                 ("bring sys\nprint(sys::args())", '[ "-o", "x" ]'),
                 ("bring sys\nprint(sys::getArgCount())", "3"),
                 ('bring "reader.fg"\nvar later := read\nprint(later())', "-o"),
-                ('bring cli\ntype Options = {o: str as "-o"}\nprint(cli::parse<Options>().o)', "x")]:
+                ('bring cli\ntype Options = {o: str as "-o"}\nprint(cli::parse<Options>().o)',
+                 "x")]:
             with self.subTest(code):
                 self.write("reads.fg", code)
                 self.assertEqual(self.flowwing("reads.fg", "-o", "x"), Outcome(0, output))
@@ -72,8 +73,10 @@ class OriginalFlags(ScriptTest):
         self.assertEqual(self.finish(self.start("./echo", "-o")), Outcome(0, '[ "-o" ]\n'))
 
     def test_what_is_refused(self) -> None:
-        for words, reason in [("app.fg --emit=ir", "flowwing disasm"), ("--emit ir app.fg", "disasm"),
-                              ("app.fg -FP", "flowwing fmt -"), ("-L lib app.fg", "LD_LIBRARY_PATH"),
+        for words, reason in [("app.fg --emit=ir", "flowwing disasm"),
+                              ("--emit ir app.fg", "flowwing disasm"),
+                              ("app.fg -FP", "flowwing fmt -"),
+                              ("-L lib app.fg", "LD_LIBRARY_PATH"),
                               ("app.fg -o", "-o needs something"), ("-O2", "name a script"),
                               ("-F app.fg -C 1", "second program"), ("app.fg -FM -o x", "neither"),
                               ("missing.fg -o x", "cannot read missing.fg")]:
