@@ -63,7 +63,7 @@ class Packages(ScriptTest):
 
     def test_the_man_page(self) -> None:
         page = self.output("man", "--warnings", "-l", self.prefix / "share/man/man1/flowwing.1.gz")
-        for text in ("flowwing build [OPTIONS] SCRIPT", "--max-heap MIB", "-o, --output FILE"):
+        for text in ("flowwing build [OPTIONS] [SCRIPT]", "--max-heap MIB", "-o, --output FILE"):
             self.assertIn(text, page)
 
     def test_bash_completion(self) -> None:
