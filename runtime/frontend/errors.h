@@ -12,7 +12,7 @@ using Words = std::string_view;
 
 inline constexpr Diag<Words> kFileNotFound{
     "FileNotFound", "there is no file or module '{0}'",
-    "put it beside this file or in a folder named fw-modules"};
+    "put it beside this file or in a folder named fw-modules, or run 'flowwing install'"};
 inline constexpr Diag<Words> kFileUnreadable{"FileNotFound", "{0}", "check the file's permissions"};
 inline constexpr Diag<Words> kCircularReference{
     "CircularReference", "bringing '{0}' leads to a file that brings itself",
