@@ -1,4 +1,5 @@
 // Drives `flowwing debug` with a client that we did not write. `run` installs it.
+/* global process, __dirname, __filename */
 "use strict";
 
 const assert = require("node:assert/strict");
