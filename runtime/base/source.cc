@@ -65,8 +65,10 @@ std::string_view Source::Text(Span span) const {
 const std::vector<uint32_t>& Source::LineStarts() const {
   if (line_starts_.empty()) {
     line_starts_.push_back(0);
-    for (size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) {
-      line_starts_.push_back(at + 1);
+    // As for the lexer and for editors, a carriage return alone ends a line too.
+    for (size_t at = 0; at < text_.size(); ++at) {
+      if (text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n'))
+        line_starts_.push_back(at + 1);
     }
   }
   return line_starts_;

@@ -46,7 +46,8 @@ class Doc(ScriptTest):
             "map.has": "fun map.has(key: K) -> bool\n    Whether the key is there.\n",
             "list.count": "fun list.count(holds: [(T) -> bool]) -> int\n"
                           "    How many elements `holds` is true of.\n",
-            "Bool": "fun Bool(value) -> bool\n    The truth of a primitive or a `dyn`.\n",
+            "String": "fun String(value) -> str\n"
+                      "    The text of a primitive, a variant or a `dyn`.\n",
             "File.close": "fun file::File.close() -> Err::Result\n    Flushes and closes it.\n",
             "net::Socket.available": "fun net::Socket.available() -> int\n"
                                      "    How many bytes can be read without waiting.\n",
@@ -63,8 +64,6 @@ class Doc(ScriptTest):
         for module in modules:
             for type in re.findall(r"^class (\w+)", pages[module], re.M):
                 pages[f"{module}::{type}"] = self.doc(f"{module}::{type}")
-        # Neighbours with the same comment stand together above it, and so do those with none. So a
-        # name with no comment is followed by others, or by nothing, on a page of its own.
         names = {f"{page}.{name}" if "::" in page else name if page == "builtin"
                  else f"{page}.{name}" if page in ("list", "str") else f"{page}::{name}"
                  for page, text in pages.items() if page != "map"
@@ -96,6 +95,9 @@ class Doc(ScriptTest):
         page = "fun twice(n: int) -> int\n    Twice as much.\n"
         self.assertEqual(self.doc("util.fw"), f"util.fw\n\n{page}")
         self.assertEqual(self.doc("util.fw::twice"), page)
+        self.write("bin/tool", "#!/usr/bin/env flowwing\r/; Twice as much.\r"
+                               "fun twice(n: int) -> int => 2 * n\r")
+        self.assertEqual(self.doc("bin/tool::twice"), page)
 
     def test_what_cannot_be_shown(self) -> None:
         self.write("shapes-module.fw", SHAPES)

@@ -115,7 +115,10 @@ class Library {
 
   // Null if there is no such module or file.
   const Outline* Open(std::string_view name) {
-    const bool is_path = name.ends_with(".fw") || name.ends_with(".fg");
+    std::error_code ignored;
+    const bool is_path =
+        name.ends_with(".fw") || name.ends_with(".fg") ||
+        (name.find_first_of("./") != name.npos && std::filesystem::is_regular_file(name, ignored));
     const auto [file, standard] = frontend::Files().Locate(name, is_path, "", stdlib::Modules());
     if (standard != nullptr) return &Open(*standard);
     if (file.empty()) return nullptr;
