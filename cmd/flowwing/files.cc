@@ -27,7 +27,7 @@ std::vector<fs::path> ScriptsBelow(const fs::path& folder, fs::directory_options
         (entry->is_directory(ignored) && libraries::IsInstalled(path))) {
       entry.disable_recursion_pending();
     } else if ((path.extension() == ".fw" || path.extension() == ".fg") &&
-               entry->is_regular_file()) {
+               entry->is_regular_file(ignored)) {
       scripts.push_back(path.lexically_normal());
     }
   }

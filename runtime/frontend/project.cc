@@ -42,8 +42,12 @@ Location Overlay::Locate(std::string_view target, bool is_path, const fs::path& 
 }
 
 bool MayBeBrought::operator()(const Source& source) {
-  if (list_scripts_) {
-    for (const fs::path& script : std::exchange(list_scripts_, nullptr)()) AddNamesIn(script);
+  try {
+    for (const fs::path& script : list_scripts_ ? list_scripts_() : std::vector<fs::path>())
+      AddNamesIn(script);
+    list_scripts_ = nullptr;
+  } catch (const std::system_error&) {
+    return true;  // A folder has changed meanwhile, so there is no telling.
   }
   const fs::path file = source.name();
   return file.stem().native().ends_with("-module") || names_.contains(file.filename());

@@ -3,6 +3,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import unittest
 from pathlib import Path
@@ -192,6 +193,21 @@ class Renaming(Editor):
             self.assertIn(reason, self.ask("rename", text, newName=name), text)
         self.assertIn("standard library", self.ask("prepareRename", 'println("".‹trim())'))
         self.assertEqual(self.ask("prepareRename", "var a‹b := 1")["start"]["character"], 4)
+
+    def test_it_leaves_an_installed_library_alone(self) -> None:
+        self.write("source/greet-module.fw", "module [greet]\nfun hello() {}")
+        git = ["git", "-C", "source", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+        for command in [[*git, "init"], [*git, "add", "."], [*git, "commit", "-m", "First"],
+                        [FLOWWING, "add", (self.folder / "source").as_uri()]]:
+            self.assertEqual(self.finish(self.start(*command)).status, 0)
+        shutil.rmtree(self.folder / "source")
+        self.assertIn("installed library",
+                      self.ask("rename", "bring greet\ngreet::‹hello()", newName="hi"))
+
+    def test_it_passes_over_what_is_no_script(self) -> None:
+        (self.folder / "loop.fw").symlink_to("loop.fw")
+        (self.folder / "binary.fw").write_bytes(b"f\xff\0")
+        self.assertEqual(len(self.ask("rename", "fun ‹f() {}", newName="g")["changes"]), 1)
 
     def test_it_goes_by_unsaved_text(self) -> None:
         self.write("lib.fw", "fun old() {}")

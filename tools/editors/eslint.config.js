@@ -2,5 +2,5 @@
 
 module.exports = [
   require("@eslint/js").configs.recommended,
-  {languageOptions: {sourceType: "commonjs", globals: {setTimeout: "readonly"}}},
+  {languageOptions: {sourceType: "commonjs", globals: require("globals").node}},
 ];
