@@ -1,5 +1,4 @@
 // Drives `flowwing debug` with a client that we did not write. `run` installs it.
-/* global process, __dirname, __filename */
 "use strict";
 
 const assert = require("node:assert/strict");

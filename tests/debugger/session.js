@@ -1,5 +1,4 @@
 // One run of `flowwing debug` under Microsoft's client, in the terms that the tests need.
-/* global process */
 "use strict";
 
 const assert = require("node:assert/strict");
