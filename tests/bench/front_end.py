@@ -105,18 +105,18 @@ def time_server(flowwing: str) -> None:
         lines[at] = "    for var item in itmes { sum += }" if at % 1000 < 500 else "    smu += 1"
     lines[4516] = "      println(cart."
     document = {"uri": "file:///generated.fw", "text": "\n".join(lines)}
-    about = {"textDocument": {"uri": document["uri"]}}
     with Server(flowwing) as server:
         print(f"lsp diagnostics of 5,000 lines: {server.time(lambda: server.edit(document))}")
         for method, line, column in [("hover", 4996, 15), ("definition", 4996, 15),
                                      ("completion", 4996, 14), ("completion", 4516, 19)]:
-            at = {**about, "position": {"line": line, "character": column}}
+            request = {"textDocument": {"uri": document["uri"]},
+                       "position": {"line": line, "character": column}}
             print(f"lsp {method} at line {line + 1} of 5,000: "
-                  f"{server.time(lambda: server.ask(f'textDocument/{method}', at))}")
+                  f"{server.time(lambda: server.ask(f'textDocument/{method}', request))}")
 
 
 def write_project(folder: Path) -> dict[str, str]:
-    """200 files of 250 lines. Each uses a function and a method of base.fw, and main.fw brings all."""
+    """200 files of 250 lines. main.fw brings all, and they use the two names of base.fw."""
     uses = "fun use{n}(tally: Tally) -> int => scaled(tally.count()) + total{n}\n"
     files = {"base.fw": "fun scaled(n: int) -> int => 2 * n\nclass Tally { count() -> int => 1 }\n"}
     for file in range(198):

@@ -25,6 +25,11 @@ fun area(width: int, height: int) -> int => width * height
 MAIN = "bring shapes\nvar total := shapes::area(2, 3)\nprintln(totla)\n"
 
 
+def end(process: "subprocess.Popen[str]") -> None:
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
+
+
 class InVsCode(ScriptTest):
     def launch(self, *command: object) -> "subprocess.Popen[str]":
         """It ends with the test, and so do the processes that it starts."""
@@ -33,7 +38,7 @@ class InVsCode(ScriptTest):
             [str(word) for word in command],
             env={"PATH": path, "HOME": str(self.folder), "EXTENSIONS_GALLERY": "{}"},
             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, start_new_session=True))
-        self.addCleanup(lambda: process.poll() is None and os.killpg(process.pid, signal.SIGKILL))
+        self.addCleanup(end, process)
         return process
 
     def code_server(self, *words: str) -> "subprocess.Popen[str]":
@@ -74,9 +79,11 @@ class InVsCode(ScriptTest):
         self.assertEqual(json.loads(seen.read_text()), {
             "language": "flowwing", "error": "VariableNotFound",
             "hover": f"{signature}\n\n\n\nOf a rectangle.", "parameter": [signature, 1],
-            "references": 2, "symbols": ["total"], "refusal": "Cannot rename: 'while' is a keyword.",
+            "references": 2, "symbols": ["total"],
+            "refusal": "Cannot rename: 'while' is a keyword.",
             "stop": ["breakpoint", 3, "6"], "output": "6\n"})
-        self.assertEqual(main.read_text(), MAIN.replace("area", "surface").replace("totla", "total"))
+        self.assertEqual(main.read_text(),
+                         MAIN.replace("area", "surface").replace("totla", "total"))
         self.assertIn("fun surface(", library.read_text())
 
 

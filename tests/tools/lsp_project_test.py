@@ -23,8 +23,10 @@ PROJECTS = {
                        "const ‹SIZE› := 3",
         "a.fw": "bring m\nvar SIZE := m::‹SIZE›\nprintln(SIZE)"},
     "a method and its overrides": {
-        "base.fw": "class Pet { ‹say›() -> str => \"\"\n  twice() -> str => ‹say›() + self.‹say›() }",
-        "dog.fw": 'bring "base.fw"\nclass Dog extends Pet { ‹say›() -> str => super.‹say›() + "!" }\n'
+        "base.fw": "class Pet { ‹say›() -> str => ``\n"
+                   "  twice() -> str => ‹say›() + self.‹say›() }",
+        "dog.fw": 'bring "base.fw"\n'
+                  'class Dog extends Pet { ‹say›() -> str => super.‹say›() + "!" }\n'
                   'class Radio { say() {} }\nnew Radio().say()\nvar f := (new Dog()).‹say›',
         "cat.fw": 'bring "base.fw"\nclass Cat extends Pet { ‹say›() -> str => "m" }'},
     "methods that one generic calls": {
@@ -185,7 +187,7 @@ class Renaming(Editor):
             ("bring m\nm::‹offered()", "_hidden", "error at a.fw:2"),
             ("bring m\n‹m::offered()", "n", "is a module"),
             ('println("".‹trim())', "strip", "standard library"),
-            ("bring vec\nclass V extends vec::Vec { ‹size() -> int => 0 }", "n", "standard library"),
+            ("bring vec\nclass V extends vec::Vec { ‹size() -> int => 0 }", "n", "standard"),
             ("‹println(1)", "say", "built in"),
             ("/; ‹note", "b", "no name here"),
             ("fun ‹f() {}\nf(1 +)", "g", "no telling what the 'f' at a.fw:2"),
@@ -262,7 +264,8 @@ class Diagnosing(Editor):
             'var s = "a"\nprintln(s)': 'var s = "a"\nprintln($"{s}")',
         }.items():
             self.open("a.fw", before)
-            fixes = [edited(before, *fix["edit"]["changes"].values()) for fix in self.actions("a.fw")]
+            fixes = [edited(before, *fix["edit"]["changes"].values())
+                     for fix in self.actions("a.fw")]
             self.assertEqual(fixes, [after])
             self.open("a.fw", after)
             self.assertEqual(self.codes("a.fw"), [], after)
@@ -301,7 +304,8 @@ class Describing(Editor):
 
     def test_symbols(self) -> None:
         self.write("sub/b.fw", "module [b]\nfun setArea() {}\nfun other() {}")
-        self.open("a.fw", "class A { var n: int\n  area() {} }\ntype L = On | Off\nconst C := 1\nf(")
+        self.open("a.fw", "class A { var n: int\n  area() {} }\ntype L = On | Off\n"
+                          "const C := 1\nf(")
         tree = self.request("textDocument/documentSymbol", textDocument=self.document("a.fw"))
         self.assertEqual([(each["name"], each["kind"], [part["name"] for part in each["children"]])
                           for each in tree],

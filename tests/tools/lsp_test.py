@@ -117,8 +117,8 @@ class WithNeovim(ScriptTest):
 
     def test_renaming_in_a_file_that_is_not_open(self) -> None:
         lines = self.drive(["rename", 4, 33, "surface"])[0]
-        self.assertEqual(lines, {"main.fw": MAIN.replace("area", "surface").splitlines(),
-                                 "shapes-module.fw": LIBRARY.replace("area", "surface").splitlines()})
+        self.assertEqual(lines, {name: text.replace("area", "surface").splitlines() for name, text
+                                 in {"main.fw": MAIN, "shapes-module.fw": LIBRARY}.items()})
 
     def test_formatting(self) -> None:
         lines = self.drive(["edit", 4, 'println( "😀"+label )'], ["format"])[1]

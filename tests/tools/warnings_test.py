@@ -143,7 +143,7 @@ class Warnings(ScriptTest):
             }
             var pick := fun(n: int) -> int { switch n { case 1: return 2 } }  /; MissingReturn
             fun both(n: int) -> int { if n > 0 { return 1 } else { return 2 } }
-            fun all(light: Light) -> int { switch light { case Red: return 1 case Green: return 2 } }
+            fun all(it: Light) -> int { switch it { case Red: return 1 case Green: return 2 } }
             fun spin(n: int) -> int { while true { switch n { case 1: return 1 } } }
             fun raises() -> int { Err::raise("no") }
             fun fails() -> int { fail() }
