@@ -23,7 +23,8 @@ size_t MappingBytes(size_t capacity) {
   const size_t tables = (kCardMask + 1) + 2 * sizeof(PageSet) +
                         capacity / kPageBytes * (sizeof(Page) + sizeof(PageBits)) +
                         capacity / kGranule * sizeof(uint32_t);
-  return tables + kHugePageBytes + capacity;
+  // Compiled code may read a field of a cell that turns out to be too short for it.
+  return tables + kHugePageBytes + capacity + kPageBytes;
 }
 
 // Under a limit on address space, stacks and malloc need their share.

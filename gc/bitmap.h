@@ -28,6 +28,13 @@ struct Bitmap {
     ForEachWord(from, to, [](Word& word, Word mask) { word &= ~mask; });
   }
 
+  // The `count` bits from `from`. There are fewer than a word's.
+  Word Extract(size_t from, size_t count) const {
+    const __uint128_t both =
+        __uint128_t{words[(from + count - 1) / kWordBits]} << kWordBits | words[from / kWordBits];
+    return static_cast<Word>(both >> from % kWordBits) & ((Word{1} << count) - 1);
+  }
+
   size_t FindSet(size_t from, size_t to) const { return Find(from, to, 0); }
   size_t FindClear(size_t from, size_t to) const { return Find(from, to, ~Word{0}); }
 

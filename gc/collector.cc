@@ -29,6 +29,12 @@ class Collector {
   }
 
   Cell* Allocate(const Layout* layout, size_t bytes, Contents contents);
+  bool TryExtend(const void* inside, size_t bytes) {
+    const size_t before = space_.allocated_bytes();
+    const bool has_room = space_.TryExtend(static_cast<const std::byte*>(inside), bytes);
+    pacer_.NoteAllocation(space_.allocated_bytes() - before);
+    return has_room;
+  }
   // Spare pages that the batch is about to fill are not worth returning to the system.
   void BeginBatch(size_t bytes) {
     bytes_to_release_ -= std::min(bytes_to_release_, bytes);
@@ -196,7 +202,7 @@ void Collector::EndCycle(Clock::time_point now) {
   const CycleReport report{.scope = cycle_.scope(),
                            .work = cycle_.work(),
                            .allocated_while_marking = cycle_.allocated_while_marking(),
-                           .time_spent = cycle_time_};
+                           .time_spent = cycle_time_ + (Clock::now() - now)};
   pacer_.EndCycle(report, sizes(), now);
   if (stress_) stress_->Charge(report.scope, report.work);
   if (report.scope == Scope::kYoung) {
@@ -248,6 +254,8 @@ Cell* AllocateUnzeroed(const Layout* layout, size_t bytes) {
   if (bytes <= kMaxInlineBytes) return Allocate(layout, bytes);
   return current->Allocate(layout, bytes, Contents::kAnything);
 }
+
+bool TryExtend(const void* inside, size_t bytes) { return current->TryExtend(inside, bytes); }
 
 Batch::Batch(size_t bytes) { current->BeginBatch(bytes); }
 Batch::~Batch() { current->EndBatch(); }

@@ -56,6 +56,10 @@ inline Cell* Allocate(const Layout* layout, size_t bytes) {
 // As Allocate, for a layout with no references, but the contents may be anything.
 Cell* AllocateUnzeroed(const Layout* layout, size_t bytes);
 
+// Lengthens the large cell that `inside` points into, to at least `bytes` from there, if the pages
+// after it are free. It never collects. The new part is zero if the layout has references.
+bool TryExtend(const void* inside, size_t bytes);
+
 // The size of the cell that a request for `bytes` gets.
 size_t CellSizeFor(size_t bytes);
 

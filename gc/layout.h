@@ -24,6 +24,9 @@ inline constexpr size_t kPageBytes = size_t{16} << 10;
 inline constexpr int kPackedShift = 31;
 inline constexpr Word kLowestPacked = Word{1} << 47;
 
+// In a cell, a packed reference whose own bits are below this promises a cell with no references.
+inline constexpr Word kLeafBelow = 256;
+
 // A tagged pair is a tag word, then a word that is a reference if the tag is at least this.
 inline constexpr Word kFirstReferenceTag = 8;
 

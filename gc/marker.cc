@@ -13,8 +13,9 @@ constexpr size_t kChunkBytes = 4 * kKiB;
 // How many cells are on their way from memory while one is scanned.
 constexpr size_t kPrefetchDepth = 16;
 
-// The cost of finding that a page's cards are clean.
+// The cost of finding that a page's cards are clean, and which cells of a dirty card are old.
 constexpr size_t kGlanceWork = 8;
+constexpr size_t kCardWork = 32;
 
 bool AnyDirty(std::span<const uint8_t, kCardsPerPage> cards) {
   std::array<Word, kCardsPerPage / sizeof(Word)> words{};
@@ -64,17 +65,17 @@ inline const Marker::Shape& Marker::ShapeOf(const Layout* layout, size_t cell_by
                                                      size_t cell_bytes) {
   const Shape& shape = ShapeOf(cell->layout, cell_bytes);
   for (Word slots = shape.plain; slots != 0; slots &= slots - 1) {
-    frontier.Mark(WordAt(cell, std::countr_zero(slots) * sizeof(Word)));
+    frontier.MarkSlot(WordAt(cell, std::countr_zero(slots) * sizeof(Word)));
   }
   for (Word slots = shape.tagged; slots != 0; slots &= slots - 1) {
     const size_t offset = std::countr_zero(slots) * sizeof(Word);
-    if (HasReferenceTag(cell, offset)) frontier.Mark(WordAt(cell, offset));
+    if (HasReferenceTag(cell, offset)) frontier.MarkSlot(WordAt(cell, offset));
   }
 }
 
 void Marker::ScanPart(const Cell* cell, CellPart part) {
   Frontier frontier = frontier_;
-  ForEachReference(cell, part, [&](size_t offset) { frontier.Mark(WordAt(cell, offset)); });
+  ForEachReference(cell, part, [&](size_t offset) { frontier.MarkSlot(WordAt(cell, offset)); });
   frontier_.top = frontier.top;
 }
 
@@ -132,23 +133,25 @@ size_t Marker::ScanCards(PageId id) {
   const PageId head = arena_.HeadOf(id);
   if (arena_.page(head).old_cells != 0) {
     for (size_t card = 0; card < cards.size(); ++card) {
-      if (cards[card] == 0) continue;
-      ScanCard(head, (id - head) * kPageBytes + card * kCardBytes);
-      work += kCardBytes;
+      if (cards[card] != 0) work += ScanCard(head, (id - head) * kPageBytes + card * kCardBytes);
     }
   }
   std::ranges::fill(cards, 0);
   return work;
 }
 
-// `from` is the card's offset from the start of `head`.
-void Marker::ScanCard(PageId head, size_t from) {
+// `from` is the card's offset from the start of `head`. Returns the work done.
+size_t Marker::ScanCard(PageId head, size_t from) {
   const Page& page = arena_.page(head);
   const PageBits& bits = arena_.bits(head);
   const size_t bytes = page.CellBytes();
   const size_t to = from + kCardBytes;
-  for (size_t index = page.CellAt(from), last = page.CellAt(to - 1); index <= last; ++index) {
-    if (bits.white.Test(index) || !bits.used.Test(index)) continue;
+  size_t work = kCardWork;
+  const size_t first = page.CellAt(from);
+  const size_t count = page.CellAt(to - 1) + 1 - first;
+  for (Word old = bits.used.Extract(first, count) & ~bits.white.Extract(first, count); old != 0;
+       old &= old - 1) {
+    const size_t index = first + std::countr_zero(old);
     const size_t start = index * bytes;
     const auto* cell = reinterpret_cast<const Cell*>(arena_.address(head) + start);
     if (cell->layout == nullptr) continue;  // Still waiting in an open run.
@@ -157,7 +160,9 @@ void Marker::ScanCard(PageId head, size_t from) {
     } else {
       ScanPart(cell, {.cell_bytes = bytes, .from = from - std::min(from, start), .to = to - start});
     }
+    work += std::min(bytes, kCardBytes);
   }
+  return work;
 }
 
 }  // namespace fw::gc

@@ -38,7 +38,11 @@ class Marker {
  private:
   // All that marking a word needs. The hot loops work on a copy, which stays in registers.
   struct Frontier {
-    void Mark(Word word);
+    void Mark(Word word, bool has_references = true);
+    // A word that a layout offers is surely a reference, so its promise of a leaf holds.
+    void MarkSlot(Word word) {
+      Mark(word, word < kLowestPacked || word % (Word{1} << kPackedShift) >= kLeafBelow);
+    }
     void Push(size_t offset) { *top++ = offset / kGranule; }
     size_t Pop() { return *--top * kGranule; }
 
@@ -63,14 +67,14 @@ class Marker {
   void ScanShort(Frontier& frontier, const Cell* cell, size_t cell_bytes);
   size_t ScanLong(size_t offset);
   void ScanPart(const Cell* cell, CellPart part);
-  void ScanCard(PageId head, size_t from);
+  size_t ScanCard(PageId head, size_t from);
 
   Arena& arena_;
   Frontier frontier_;
   std::array<Shape, 64> shapes_;  // A cache.
 };
 
-inline void Marker::Frontier::Mark(Word word) {
+[[gnu::always_inline]] inline void Marker::Frontier::Mark(Word word, bool has_references) {
   const size_t offset = OffsetOf(word, base);
   if (offset >= extent) return;
   size_t id = offset / kPageBytes;
@@ -80,7 +84,7 @@ inline void Marker::Frontier::Mark(Word word) {
   }
   const size_t cell = pages[id].CellAt(offset);
   if (!bits[id].white.Test(cell)) return;
-  Push(id * kPageBytes + cell * pages[id].small_bytes);
+  if (has_references) Push(id * kPageBytes + cell * pages[id].small_bytes);
   bits[id].white.Clear(cell);
 }
 

@@ -20,11 +20,17 @@ constexpr std::chrono::nanoseconds kTimePerWork{8};
 
 size_t WorkFor(size_t bytes) { return std::min(bytes, kMaxHeapBytes) * Pacer::kWorkPerByte; }
 
-// A small heap may triple, which makes major cycles rare. A large one grows by half, leaving room
-// within twice the live data for the young cells and for what is allocated while marking.
-size_t HeadroomFor(size_t live_bytes) {
-  const size_t generous = std::clamp(2 * live_bytes, Pacer::kMinHeadroom, 20 * kMiB);
-  return std::max(generous, live_bytes / 2);
+// A heap grows by half, leaving room within twice the live data for the young cells and for what is
+// allocated while marking. It gets more where that saves much `work`: a small heap may triple, and
+// one that is only growing, which would be marked for nothing, may at least double.
+size_t HeadroomFor(size_t live_bytes, size_t work, bool is_only_growing) {
+  // A major cycle of a tiny heap costs next to nothing, and clears out the survivors that have died
+  // since, which otherwise break up the pages.
+  const size_t least = std::min(Pacer::kMinHeadroom, 4 * live_bytes + 256 * kKiB);
+  const size_t generous = is_only_growing ? std::max(work, std::min(2 * work, 128 * kMiB))
+                                          : std::min(2 * work, 20 * kMiB);
+  // Parked stacks are live data too, and show up only as work.
+  return std::max({least, generous, std::max(live_bytes, work) / 2});
 }
 
 }  // namespace
@@ -69,16 +75,19 @@ size_t Pacer::TakeSlice(size_t request, Clock::time_point now) {
 void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::time_point now) {
   unpaid_bytes_ = 0;
   const size_t old_before = std::exchange(old_bytes_, sizes.old_bytes);
+  const Clock::duration period = now - std::exchange(last_cycle_, now);
   if (report.scope == Scope::kYoung) {
     promoted_bytes_ = old_bytes_ - old_before;
-    ResizeYoung(report.work);
+    ResizeYoung(report, period);
     return;
   }
   // Cells allocated while marking survived without being looked at, so they may well be dead.
-  live_bytes_ = sizes.old_bytes - report.allocated_while_marking;
-  // Parked stacks are live data too, and show up only as work.
+  const size_t live_before =
+      std::exchange(live_bytes_, sizes.old_bytes - report.allocated_while_marking);
+  const bool is_only_growing =
+      live_bytes_ >= live_before + headroom_ / 4 * 3 && live_bytes_ >= old_before - old_before / 8;
   const size_t room = sizes.limit - std::min(sizes.limit, live_bytes_);
-  headroom_ = std::min(HeadroomFor(std::max(live_bytes_, report.work)), room / 2);
+  headroom_ = std::min(HeadroomFor(live_bytes_, report.work, is_only_growing), room / 2);
   promoted_bytes_ = 0;
   pressure_ = 0;
   last_major_ = now;
@@ -89,11 +98,12 @@ void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::t
   }
 }
 
-// A small young generation stays in the cache; a large one gives its cells more time to die.
-void Pacer::ResizeYoung(size_t work) {
-  if (work > young_bytes_ / 8) {
+// A small young generation stays in the cache; a large one gives its cells more time to die. That
+// is worth the memory only if much survives, and minor cycles take a fair share of the time.
+void Pacer::ResizeYoung(const CycleReport& report, Clock::duration period) {
+  if (report.work > young_bytes_ / 32 && report.time_spent >= period / 12) {
     young_bytes_ *= 2;
-  } else if (work < young_bytes_ / 32) {
+  } else if (report.work < young_bytes_ / 128 || report.time_spent < period / 48) {
     young_bytes_ -= young_bytes_ / 8;
   }
   // A small heap can afford more than its share, and then whole documents die young.

@@ -65,20 +65,21 @@ class Pacer {
   void EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::time_point now);
 
   // How much free memory the program will use before the next major cycle ends.
-  size_t SpareBytesWanted() const { return headroom_ + young_bytes_; }
+  size_t SpareBytesWanted() const { return std::max(headroom_, kMinHeadroom) + young_bytes_; }
 
  private:
   size_t YoungRoom() const { return young_bytes_ - std::min(young_bytes_, unpaid_bytes_); }
-  void ResizeYoung(size_t work);
+  void ResizeYoung(const CycleReport& report, Clock::duration period);
 
   size_t unpaid_bytes_ = 0;  // Allocated since the last cycle, or not yet paid for in this one.
   size_t young_bytes_ = kMinYoungBytes;
   size_t live_bytes_ = 0;  // As the last major cycle found.
-  size_t headroom_ = kMinHeadroom;
+  size_t headroom_ = kMinYoungBytes / 2;
   size_t old_bytes_ = 0;       // After the last cycle.
   size_t promoted_bytes_ = 0;  // By the last minor cycle.
   size_t pressure_ = 0;        // Since the last major cycle.
   Clock::time_point last_slice_;
+  Clock::time_point last_cycle_;
   Clock::time_point last_major_;
   Clock::duration last_major_cost_{};
   bool is_major_requested_ = false;

@@ -23,10 +23,21 @@ PagePool::PagePool(Arena& arena, size_t max_bytes)
 }
 
 PageId PagePool::Take(size_t count, Contents contents) {
-  if (!WithinLimit((taken_ + count) * kPageBytes + external_bytes)) return kNoPage;
-  const PageId first = FindRoom(count);
-  if (first == kNoPage) return kNoPage;
+  const PageId first = CanAfford(count) ? FindRoom(count) : kNoPage;
+  if (first != kNoPage) Claim(first, count, contents);
+  return first;
+}
 
+bool PagePool::TakeAt(PageId first, size_t count, Contents contents) {
+  const size_t end = first + count;
+  if (end * kPageBytes > arena_.capacity() || arena_.taken_pages().FindSet(first, end) != end ||
+      !CanAfford(count))
+    return false;
+  Claim(first, count, contents);
+  return true;
+}
+
+void PagePool::Claim(PageId first, size_t count, Contents contents) {
   const size_t end = first + count;
   arena_.Prepare(first, count);
   Unpoison(arena_.address(first), count * kPageBytes);
@@ -40,7 +51,6 @@ PageId PagePool::Take(size_t count, Contents contents) {
 
   if (held_bytes() > limit_) Release(held_bytes() - limit_);
   peak_bytes_ = std::max(peak_bytes_, held_bytes());
-  return first;
 }
 
 void PagePool::Give(PageId first, size_t count) {
@@ -72,7 +82,8 @@ void PagePool::LookUpLimit() {
   limit_ = std::min(limit_, std::max(kAlwaysAvailable, AvailableMemory() / 4 * 3));
 }
 
-bool PagePool::WithinLimit(size_t bytes) {
+bool PagePool::CanAfford(size_t count) {
+  const size_t bytes = (taken_ + count) * kPageBytes + external_bytes;
   if (bytes > kAlwaysAvailable) LookUpLimit();
   return bytes <= limit_;
 }

@@ -23,6 +23,8 @@ class PagePool {
 
   // Returns kNoPage if there is no room.
   PageId Take(size_t count, Contents contents);
+  // Takes just these pages, if they are free.
+  bool TakeAt(PageId first, size_t count, Contents contents);
   void Give(PageId first, size_t count);
 
   // Returns about `bytes` of the highest spare pages to the system.
@@ -40,7 +42,8 @@ class PagePool {
   size_t peak_bytes() const { return peak_bytes_; }
 
  private:
-  bool WithinLimit(size_t bytes);
+  bool CanAfford(size_t count);
+  void Claim(PageId first, size_t count, Contents contents);
   PageId FindRoom(size_t count);
 
   Arena& arena_;

@@ -43,13 +43,33 @@ Cell* Space::TryAllocateLarge(size_t bytes, Contents contents) {
   const auto count = static_cast<uint32_t>(CellSizeFor(bytes) / kPageBytes);
   const PageId head = pool_.Take(count, contents);
   if (head == kNoPage) return nullptr;
-  arena_.page(head) = {.span = count, .kind = PageKind::kLargeHead};
-  for (uint32_t i = 1; i < count; ++i) {
-    arena_.page(head + i) = {.span = i, .kind = PageKind::kLargeTail, .condemned = true};
-  }
+  arena_.page(head) = {.span = 1, .kind = PageKind::kLargeHead};
+  Lengthen(head, count);
   MakeYoung(head);
   MarkUsed(head, 0, 1);
   return reinterpret_cast<Cell*>(arena_.address(head));
+}
+
+bool Space::TryExtend(const std::byte* inside, size_t bytes) {
+  const PageId head = arena_.HeadOf((inside - arena_.base()) / kPageBytes);
+  const Page& page = arena_.page(head);
+  if (page.kind != PageKind::kLargeHead || bytes > kMaxHeapBytes) return false;
+  const size_t span = (inside - arena_.address(head) + bytes + kPageBytes - 1) / kPageBytes;
+  if (span <= page.span) return true;
+  const size_t added = span - page.span;
+  const bool is_traced = !reinterpret_cast<const Cell*>(arena_.address(head))->layout->runs.empty();
+  if (!pool_.TakeAt(head + page.span, added, is_traced ? Contents::kZero : Contents::kAnything))
+    return false;
+  Lengthen(head, span);
+  allocated_bytes_ += added * kPageBytes;
+  old_bytes_ += page.old_cells * added * kPageBytes;
+  return true;
+}
+
+void Space::Lengthen(PageId head, uint32_t span) {
+  for (uint32_t i = std::exchange(arena_.page(head).span, span); i < span; ++i) {
+    arena_.page(head + i) = {.span = i, .kind = PageKind::kLargeTail, .condemned = true};
+  }
 }
 
 bool Space::OpenRun(size_t size_class) {

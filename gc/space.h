@@ -22,6 +22,7 @@ class Space {
 
   // A cell with no layout yet, or null if there is no room. It is white unless marking is on.
   Cell* TryAllocate(size_t bytes, Contents contents);
+  bool TryExtend(const std::byte* inside, size_t bytes);
   void CloseRuns();
 
   // Whether `word` refers to a white cell.
@@ -51,6 +52,7 @@ class Space {
   }
 
   Cell* TryAllocateLarge(size_t bytes, Contents contents);
+  void Lengthen(PageId head, uint32_t span);
   bool OpenRun(size_t size_class);
   bool TurnPage(size_t size_class);
   void MakeYoung(PageId id);

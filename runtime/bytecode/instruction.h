@@ -20,6 +20,12 @@ struct Seen {
   static constexpr uint8_t kNegativeDividend = 16;
 };
 
+// A branch profile: how often the interpreter has gone each way from a jump.
+struct [[gnu::may_alias]] Outcomes {
+  uint16_t jumped;
+  uint16_t went_on;
+};
+
 struct Instruction {
   static constexpr int kCodeCount = kOpCount * kKindCount * 2;
 
@@ -60,8 +66,13 @@ struct Instruction {
   [[nodiscard]] uint8_t seen_left() const { return seen & 0xFF; }
   [[nodiscard]] uint8_t seen_right() const { return seen >> 8; }
 
+  // A conditional jump keeps its profile in the operand that it has no use for.
+  [[nodiscard]] Outcomes& outcomes(bool is_variant) const {
+    return *reinterpret_cast<Outcomes*>(const_cast<int32_t*>(is_variant ? &c : &e));
+  }
+
   uint16_t code;
-  mutable uint16_t seen = 0;
+  mutable uint16_t seen = 0;  // Of a call: how often it has run.
   int32_t a = 0;
   int32_t b = 0;
   int32_t c = 0;

@@ -43,6 +43,7 @@ struct HotSpot {
   [[nodiscard]] bool is_loop() const { return end > 0; }
 
   int32_t countdown = 0;
+  uint32_t runs = 0;                       // In the interpreter.
   int32_t (*code)(Slot* frame) = nullptr;  // Gives the instruction to go on from, or one of those.
   int32_t start = 0;
   int32_t end = 0;          // Of a loop: the instruction after it.

@@ -14,11 +14,13 @@ using Convention = Callee::Convention;
 
 // Sizes are in bytecode instructions.
 constexpr size_t kTinyFunction = 12;
-constexpr size_t kSmallFunction = 60;
+constexpr size_t kSmallFunction = 44;
 constexpr size_t kLargestInLoop = 200;
 constexpr size_t kInliningBudget = 1500;
 constexpr size_t kRecursionBudget = 110;
 constexpr int kMaxInliningDepth = 8;
+// Inlining a large function for a rarer call would only take registers from the code around it.
+constexpr double kRareCall = 1.0 / 24;
 
 // Whether C takes and gives everything in registers, as scalars, strings or addresses of scalars.
 bool CanCallDirectly(const Function& function, const TargetInfo& target) {
@@ -111,7 +113,16 @@ Few<Inst*> Builder::Arguments(const Instruction& i) {
   return {first, first + ParameterSlots(SignatureOf(i))};
 }
 
-bool Builder::ShouldInline(const Function& callee) {
+// How often the call is made in one iteration of the nearest loop, or else in one run of the unit.
+double Builder::CallRate(const Instruction& i) const {
+  constexpr uint32_t kFewestRuns = 32;
+  const HotSpot* spot = frame_->spot;
+  if (spot == nullptr) return 1;
+  const double rate = spot->runs >= kFewestRuns ? static_cast<double>(i.seen) / spot->runs : 1;
+  return spot->is_loop() ? rate : rate * frame_->rate;
+}
+
+bool Builder::ShouldInline(const Instruction& i, const Function& callee) {
   const size_t size = callee.code.size();
   // Deferred code may use an inout parameter, whose variable must then stay in memory.
   const bool defers_with_inout = !callee.deferred.empty() &&
@@ -123,10 +134,11 @@ bool Builder::ShouldInline(const Function& callee) {
            !context_.effects.Of(callee).has_loop;
   }
   if (size <= kTinyFunction) return translated_ < 4 * kInliningBudget;
-  const Instruction& entry = callee.code[0];
-  const bool has_run =
-      entry.op() == Op::kHot && entry.wide<HotSpot*>()->countdown != context_.unused_countdown;
-  return has_run && !block_->is_cold && translated_ + size <= kInliningBudget &&
+  const HotSpot* entry = EntryOf(callee);
+  const bool has_run = entry != nullptr && (entry->runs > 0 || entry->code != nullptr);
+  const bool is_small = size <= kSmallFunction && !context_.effects.Of(callee).has_loop;
+  return (has_run || !context_.has_profile) && !block_->is_cold &&
+         translated_ + size <= kInliningBudget && (is_small || CallRate(i) >= kRareCall) &&
          size <= (loop_depth_ > 0 ? kLargestInLoop : kSmallFunction);
 }
 
@@ -136,7 +148,8 @@ void Builder::Inline(const Instruction& i, Function& callee, const Few<Inst*>& a
               .call = Here(),
               .path = (frame_->path + frame_->at + 1) * 0x9E3779B97F4A7C15U +
                       reinterpret_cast<uintptr_t>(&callee),
-              .depth = frame_->depth + 1};
+              .depth = frame_->depth + 1,
+              .rate = CallRate(i)};
   Slots outer = std::exchange(slots_, Slots(arguments.begin(), arguments.end()));
   slots_.resize(callee.frame_size);
   frame_ = &inner;
@@ -160,7 +173,7 @@ void Builder::CallScript(const Instruction& i, Function* callee, const Few<Inst*
 
 void Builder::CallKnown(const Instruction& i, Function& callee, Few<Inst*> arguments) {
   if (callee.is_closure) arguments.push_back(slots_[i.c]);
-  ShouldInline(callee) ? Inline(i, callee, arguments) : CallScript(i, &callee, arguments);
+  ShouldInline(i, callee) ? Inline(i, callee, arguments) : CallScript(i, &callee, arguments);
 }
 
 // A polymorphic inline cache: inlines each profiled target behind a guard on the header of the
@@ -184,7 +197,7 @@ void Builder::CallDynamic(const Instruction& i) {
   const auto count = std::ranges::find(targets, nullptr, &CallProfile::Target::header) - targets;
   Label done;
   for (const CallProfile::Target& target : std::span(targets, count)) {
-    if (count == std::ssize(targets) || !ShouldInline(*target.function)) continue;
+    if (count == std::ssize(targets) || !ShouldInline(i, *target.function)) continue;
     Label other;
     const bool is_last = &target == &targets[count - 1];
     GotoUnless(kEqual, header, graph_.Pointer(target.header), other,

@@ -75,6 +75,8 @@ void Builder::Translate(int32_t begin, int32_t end) {
     } else if (const HotSpot& loop = *instruction.wide<HotSpot*>(); loop.is_loop()) {
       TranslateLoop(loop);
       at = loop.end - 1;
+    } else {
+      frame_->spot = &loop;
     }
   }
 }
@@ -89,8 +91,12 @@ void Builder::Switch(const Instruction& i) {
   if (choice->IsConstant()) return Goto(target(std::min<uint32_t>(choice->number, i.d)));
   Block* from = block_;
   Terminate(graph_.New(Opcode::kSwitch, Rep::kNone, {choice}));
+  const auto jumps = std::span(frame_->function->code).subspan(first, i.d + 1);
+  int runs = 0;
+  for (const Instruction& jump : jumps) runs += jump.outcomes(false).jumped;
   for (int64_t each = 0; each <= i.d; ++each) {
     Start(graph_.NewBlock());
+    block_->chance = ChanceOf(jumps[each].outcomes(false).jumped, runs);
     block_->is_cold = from->is_cold;
     Graph::Link(from, block_);
     Goto(target(each));
@@ -161,6 +167,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kFromDyn: return FromDyn(i);
     case Op::kInterpolate:
     case Op::kToStr: return ToStr(i);
+    case Op::kConcat: return Concat(i);
     case Op::kCaseOf: return CaseOf(i);
     case Op::kShare:
     case Op::kLend:

@@ -69,6 +69,7 @@ void Builder::TranslateIteration(const HotSpot& loop) {
 
 void Builder::TranslateLoop(const HotSpot& loop) {
   ++loop_depth_;
+  const HotSpot* outer = std::exchange(frame_->spot, &loop);
   const int64_t unrolled = IterationsToUnroll(loop);
   for (int64_t iteration = 0; iteration < unrolled && reachable(); ++iteration)
     TranslateIteration(loop);
@@ -79,6 +80,7 @@ void Builder::TranslateLoop(const HotSpot& loop) {
     if (peels) TranslateIteration(loop);
     Repeat(loop, [&] { TranslateIteration(loop); });
   }
+  frame_->spot = outer;
   --loop_depth_;
 }
 
@@ -158,23 +160,32 @@ void Builder::Step(const Instruction& i) {
   Inst* counter = slots_[i.b];
   Inst* bound = slots_[i.c];
   const bool rises = i.d > 0;
-  const auto advance = [&](bool never_wraps) {
+  const auto advanced = [&](bool never_wraps) {
     Inst* sum =
         graph_.New(Opcode::kAdd, counter->rep, {counter, graph_.Constant(counter->rep, i.d)});
     sum->never_wraps = never_wraps;
-    slots_[i.b] = Emit(sum);
+    return Emit(sum);
   };
   Label done;
-  GotoUnless(rises ? kLess : kGreater, counter, bound, done);
-  if (i.d != 1 && i.d != -1) {
-    Inst* room = rises ? Binary(Opcode::kSubtract, bound, counter)
-                       : Binary(Opcode::kSubtract, counter, bound);
-    GotoIf(kBelow, room, graph_.Constant(room->rep, std::abs(int64_t{i.d})), done);
+  const auto go_on_if = [&](Condition condition, Inst* value) {
+    const float chance = ChanceOfJump(i);
+    Fork(condition, value, bound, false, done, Likely::kEither, chance != 0 ? 1 - chance : 0);
+  };
+  const Condition within = rises ? kLessEqual : kGreaterEqual;
+  const bool is_by_one = i.d == 1 || i.d == -1;
+  if (is_by_one) {
+    go_on_if(rises ? kLess : kGreater, counter);
+  } else {
+    const int64_t highest = counter->rep == Rep::kI32 ? INT32_MAX : INT64_MAX;
+    GotoUnless(within, counter, graph_.Constant(counter->rep, (rises ? highest : ~highest) - i.d),
+               done, Likely::kTrue);
   }
-  advance(true);
+  Inst* next = advanced(true);
+  if (!is_by_one) go_on_if(within, next);
+  slots_[i.b] = next;
   Goto(Target(i));
   Bind(done);
-  advance(false);
+  slots_[i.b] = advanced(false);
 }
 
 }  // namespace fw::jit

@@ -55,7 +55,7 @@ void Builder::Test(const Instruction& i, Comparison comparison, const TestUse& u
 
 void Builder::JumpIf(const Instruction& i, Comparison comparison, bool when, Label& target) {
   Test(i, comparison, [&](Condition condition, Inst* left, Inst* right) {
-    Fork(condition, left, right, when, target, Likely::kEither);
+    Fork(condition, left, right, when, target, Likely::kEither, ChanceOfJump(i));
   });
 }
 

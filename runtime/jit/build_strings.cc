@@ -1,4 +1,4 @@
-// Strings, as far as their word and their bytes tell. Making one is left to Str.
+// Strings, as far as their word and their bytes tell. Making a buffer is left to Str.
 
 #include "runtime/jit/builder.h"
 #include "runtime/jit/runtime.h"
@@ -80,6 +80,53 @@ void Builder::NextChar(const Instruction& i) {
   GotoUnless(kLess, byte, graph_.Int(kFirstNonAscii), slow, Likely::kTrue);
   Set(i.c, Binary(Opcode::kAdd, slots_[i.c], 1));
   Set(i.a, byte);
+  PerformAt(slow, done, i);
+}
+
+// Only `s += t` for a short `t`, where the result is short too or the buffer has room for it.
+void Builder::Concat(const Instruction& i) {
+  if (!i.variant() || i.c != 2 || block_->is_cold) return Perform(i);
+  Label slow;
+  Label done;
+  Label is_short;
+  Inst* text = slots_[i.b];
+  Inst* added = slots_[i.b + 1];
+  const auto short_length = [&](Inst* word) {
+    return Binary(Opcode::kAnd, Binary(Opcode::kShiftRightUnsigned, word, Str::kInlineSizeShift),
+                  Str::kMaxInline);
+  };
+  GotoIf(kGreater, added, graph_.Word(0), slow);
+  Inst* added_length = short_length(added);
+  GotoUnless(kGreater, text, graph_.Word(0), is_short);
+
+  // These fields, and the bytes past the end, are no part of any string.
+  const auto field = [&](int offset) {
+    return Place{Region::kVolatile, BufferBytes(text), offset};
+  };
+  Inst* length = Binary(Opcode::kAnd, Convert(text, Rep::kI32), Str::kMaxSize);
+  Inst* used = Load(Rep::kI32, field(Str::Buffer::kUsedOffset));
+  GotoIf(kNotEqual, Binary(Opcode::kAnd, used, Str::kMaxSize), length, slow, Likely::kFalse);
+  Inst* capacity = Binary(Opcode::kAnd, Load(Rep::kI32, field(Str::Buffer::kCapacityOffset)),
+                          Str::Buffer::kCapacityMask);
+  Inst* word_after = Binary(Opcode::kAdd, Binary(Opcode::kShiftRightUnsigned, length, 3), 1);
+  GotoUnless(kLess, word_after, capacity, slow, Likely::kTrue);
+  GotoIf(kGreater, length, graph_.Int(Str::kMaxSize - Str::kMaxInline), slow, Likely::kFalse);
+  Store(added, {Region::kVolatile, BufferBytes(text), 0, length});
+  Store(Binary(Opcode::kAdd, used, Convert(added_length, Rep::kI32)),
+        field(Str::Buffer::kUsedOffset));
+  Set(i.a, Binary(Opcode::kAdd, text, added_length));
+  Goto(done);
+
+  Bind(is_short);
+  Inst* total = Binary(Opcode::kAdd, short_length(text), added_length);
+  GotoUnless(kBelow, Binary(Opcode::kSubtract, total, 1), graph_.Word(Str::kMaxInline), slow);
+  constexpr int64_t kBytes = (int64_t{1} << Str::kInlineSizeShift) - 1;
+  Inst* shifted =
+      Binary(Opcode::kShiftLeft, added, Binary(Opcode::kMultiply, short_length(text), 8));
+  Inst* size = Binary(Opcode::kOr, Binary(Opcode::kShiftLeft, total, Str::kInlineSizeShift),
+                      static_cast<int64_t>(Str::kInlineFlag));
+  Set(i.a,
+      Binary(Opcode::kOr, Binary(Opcode::kAnd, Binary(Opcode::kOr, text, shifted), kBytes), size));
   PerformAt(slow, done, i);
 }
 

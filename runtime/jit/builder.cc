@@ -26,6 +26,20 @@ std::unique_ptr<Graph> Build(const Unit& unit, const BuildContext& context) {
   }
 }
 
+// A program may well go on differently from how it began, so nothing is taken as certain.
+float ChanceOf(int count, int total) {
+  constexpr int kFewestRuns = 8;
+  constexpr float kLeast = 1.0F / 64;
+  if (total < kFewestRuns) return 0;
+  return std::clamp(static_cast<float>(count + 1) / static_cast<float>(total + 2), kLeast,
+                    1 - kLeast);
+}
+
+float ChanceOfJump(const Instruction& jump) {
+  const auto [jumped, went_on] = jump.outcomes(jump.variant());
+  return ChanceOf(jumped, jumped + went_on);
+}
+
 Builder::Outcome Builder::Run(bool may_assume) {
   may_assume_ = may_assume;
   Frame frame{.function = &unit_.function};
@@ -90,9 +104,9 @@ void Builder::Goto(Label& label) {
   Terminate(graph_.New(Opcode::kJump, Rep::kNone));
 }
 
-// `likely` is about the condition.
+// `likely` is about the condition, and `chance` about going to the label.
 void Builder::Fork(Condition condition, Inst* left, Inst* right, bool when, Label& label,
-                   Likely likely) {
+                   Likely likely, float chance) {
   if (!reachable()) return;
   Inst* branch = graph_.New(Opcode::kBranch, Rep::kNone, {left, right});
   branch->condition = condition;
@@ -110,8 +124,10 @@ void Builder::Fork(Condition condition, Inst* left, Inst* right, bool when, Labe
         from->is_cold || (likely != Likely::kEither && likely != side);
   }
   Start(from->successors[when ? 0 : 1]);
+  block_->chance = chance;
   Goto(label);
   Start(from->successors[when ? 1 : 0]);
+  if (chance != 0) block_->chance = 1 - chance;
 }
 
 // Goes on from `label`, and from here if this is reachable.

@@ -38,8 +38,15 @@ struct BuildContext {
   const TargetInfo& target;
   Arena& code_arena;  // For what the machine code points to.
   EffectAnalysis& effects;
-  int32_t unused_countdown;  // The countdown of a function that has never run.
+  bool has_profile;  // Without one, every function is taken to have run.
 };
+
+// The counter of its calls, if it has one.
+inline HotSpot* EntryOf(const Function& function) {
+  const bool counts = !function.code.empty() && function.code[0].op() == Op::kHot &&
+                      !function.code[0].wide<HotSpot*>()->is_loop();
+  return counts ? function.code[0].wide<HotSpot*>() : nullptr;
+}
 
 // Null if the unit is too large to be worth it.
 std::unique_ptr<Graph> Build(const Unit& unit, const BuildContext& context);
@@ -76,6 +83,8 @@ class Builder {
     uint64_t path = 0;
     int depth = 0;
     int32_t at = 0;
+    const HotSpot* spot = nullptr;  // Of the innermost loop around `at`, or else the function.
+    double rate = 1;                // CallRate, of the call that it was inlined for.
     std::map<int32_t, Label> labels;
     std::map<int32_t, Label>* side_exits = nullptr;  // Where failed guards go, while speculating.
     std::map<int32_t, Inst*> cells;
@@ -132,7 +141,8 @@ class Builder {
                   Likely likely = Likely::kEither) {
     Fork(condition, left, right, false, label, likely);
   }
-  void Fork(Condition condition, Inst* left, Inst* right, bool when, Label& label, Likely likely);
+  void Fork(Condition condition, Inst* left, Inst* right, bool when, Label& label, Likely likely,
+            float chance = 0);
   void Bind(Label& label);
   Inst* Merge(const Label& label, size_t slot);
   Inst* Choose(const std::function<void(Label&)>& test, const std::function<Inst*()>& if_true,
@@ -173,7 +183,8 @@ class Builder {
   void Perform(const Instruction& i);
   void PerformAt(Label& slow, Label& done, const Instruction& i);
   Few<Inst*> Arguments(const Instruction& i);
-  bool ShouldInline(const Function& callee);
+  [[nodiscard]] double CallRate(const Instruction& i) const;
+  bool ShouldInline(const Instruction& i, const Function& callee);
   void Inline(const Instruction& i, Function& callee, const Few<Inst*>& arguments);
   void CallScript(const Instruction& i, Function* callee, const Few<Inst*>& arguments);
   void CallKnown(const Instruction& i, Function& callee, Few<Inst*> arguments);
@@ -218,6 +229,7 @@ class Builder {
   void LoadByte(const Instruction& i);
   void WithByte(const Instruction& i);
   void NextChar(const Instruction& i);
+  void Concat(const Instruction& i);
   void ToStr(const Instruction& i);
   void Share(const Instruction& i);
   Inst* BufferBytes(Inst* text);
@@ -267,6 +279,10 @@ class Builder {
   int loop_depth_ = 0;
   size_t translated_ = 0;  // Instructions so far, which bounds inlining and peeling.
 };
+
+// For Block::chance: that of what happened `count` times in `total`, or 0 if those are too few.
+float ChanceOf(int count, int total);
+float ChanceOfJump(const Instruction& jump);
 
 constexpr Width WidthOf(Kind kind) { return kind == Kind::kI8 ? Width::kSignedByte : Width::kFull; }
 

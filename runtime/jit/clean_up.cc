@@ -13,24 +13,10 @@
 namespace fw::jit {
 namespace {
 
-void FoldTerminator(Graph& graph, Block* block) {
-  Inst* last = block->last();
-  UpdateInputs(last);
-  if (last->Is(Opcode::kSwitch) && last->inputs[0]->IsConstant()) {
-    Graph::AlwaysGoTo(block, std::min<size_t>(static_cast<uint32_t>(last->inputs[0]->number),
-                                              block->successors.size() - 1));
-  }
-  if (!last->Is(Opcode::kBranch)) return;
-  Fold(graph, last);
-  if (const auto holds = Decide(last->condition, last->inputs[0], last->inputs[1]))
-    Graph::AlwaysGoTo(block, *holds ? 0 : 1);
-}
-
 void RemoveUnreachable(Graph& graph) {
   for (uint32_t i = 0; i < graph.blocks.size(); ++i) graph.blocks[i]->index = i;
   std::erase_if(graph.blocks, [&](Block* block) {
-    const auto comes_earlier = [&](const Block* other) { return other->index < block->index; };
-    if (block->index == 0 || std::ranges::any_of(block->predecessors, comes_earlier)) {
+    if (block->index == 0 || block->IsEntered()) {
       FoldTerminator(graph, block);
       return false;
     }
@@ -58,17 +44,8 @@ void RemoveTrivialPhis(Graph& graph) {
 }
 
 void JoinBlocks(Graph& graph) {
-  std::erase_if(graph.blocks, [](Block* block) {
-    if (block->predecessors.size() != 1 || block->predecessors[0]->successors.size() != 1)
-      return false;
-    Block* first = block->predecessors[0];
-    first->insts.pop_back();
-    first->is_cold |= block->is_cold && first->insts.empty();
-    for (Inst* inst : block->insts) first->insts.emplace_back(inst)->block = first;
-    first->successors = block->successors;
-    for (Block* next : block->successors) next->predecessors[next->PositionOf(block)] = first;
-    return true;
-  });
+  for (Block* block : graph.blocks) Graph::Absorb(block);
+  std::erase_if(graph.blocks, [](const Block* block) { return block->insts.empty(); });
 }
 
 // A store to an object of our own matters only if something else needs the object.
@@ -112,6 +89,19 @@ class Liveness {
 };
 
 }  // namespace
+
+void FoldTerminator(Graph& graph, Block* block) {
+  Inst* last = block->last();
+  UpdateInputs(last);
+  if (last->Is(Opcode::kSwitch) && last->inputs[0]->IsConstant()) {
+    Graph::AlwaysGoTo(block, std::min<size_t>(static_cast<uint32_t>(last->inputs[0]->number),
+                                              block->successors.size() - 1));
+  }
+  if (!last->Is(Opcode::kBranch)) return;
+  Fold(graph, last);
+  if (const auto holds = Decide(last->condition, last->inputs[0], last->inputs[1]))
+    Graph::AlwaysGoTo(block, *holds ? 0 : 1);
+}
 
 void CleanUp(Graph& graph) {
   RemoveUnreachable(graph);

@@ -50,6 +50,12 @@ Region GlobalRegion(const Global& global) {
   return static_cast<Region>(kFirstGlobal + number % kGlobalCount);
 }
 
+bool IsOfElements(Region region) {
+  const int index = static_cast<int>(region);
+  return region == Region::kStringBytes ||
+         (index >= kFirstOfKinds && index < kFirstGlobal && (index - kFirstOfKinds) % kPerKind < 3);
+}
+
 Regions ChangedBy(Region region) {
   const int index = static_cast<int>(region);
   if (region == Region::kConstant) return {};

@@ -33,6 +33,9 @@ Region AddressRegion(Kind kind);
 Region FieldRegion(Kind kind, int32_t name_hash);
 Region GlobalRegion(const Global& global);
 
+// Whether its accesses are to the elements of a list, an array or a string.
+bool IsOfElements(Region region);
+
 // The regions whose contents a store to `region` may change.
 Regions ChangedBy(Region region);
 const Regions& AllRegions();

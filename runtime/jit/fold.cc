@@ -49,6 +49,54 @@ Inst* Rewrite(Inst* inst, Opcode op, Inst* left, Inst* right) {
   return inst;
 }
 
+int BitsOf(const Inst* value) { return 8 * BytesOf(value->rep); }
+
+bool HasConstant(const Inst* inst, Opcode op) {
+  return inst->Is(op) && inst->inputs[1]->IsConstant();
+}
+
+Inst* FoldMask(Graph& graph, Inst* inst) {
+  Inst* left = inst->inputs[0];
+  const int64_t mask = inst->inputs[1]->number;
+  if (mask == 0 || mask == -1) return mask == 0 ? inst->inputs[1] : left;
+  if (HasConstant(left, kAnd)) {
+    Inst* both = graph.Constant(inst->rep, mask & left->inputs[1]->number);
+    return FoldMask(graph, Rewrite(inst, kAnd, Current(left->inputs[0]), both));
+  }
+  if (left->Is(kExtendByte) && mask == UINT8_MAX)
+    return FoldMask(graph, Rewrite(inst, kAnd, Current(left->inputs[0]), inst->inputs[1]));
+  if (left->Is(kLoad) && left->width == Width::kUnsignedByte && mask == UINT8_MAX) return left;
+  if (HasConstant(left, kShiftRight) && left->inputs[1]->number > 0 &&
+      static_cast<uint64_t>(mask) == UINT64_MAX >> (64 - BitsOf(inst)) >> left->inputs[1]->number)
+    return Rewrite(inst, kShiftRightUnsigned, Current(left->inputs[0]), left->inputs[1]);
+  return inst;
+}
+
+// The checker writes `x >>> n` as `(x >> n) & ~((minimum >> n) << 1)`.
+bool IsUnsignedShift(const Inst* shifted, const Inst* mask) {
+  if (!shifted->Is(kShiftRight) || !mask->Is(kXor) || !mask->inputs[1]->IsConstant(-1))
+    return false;
+  const Inst* copies = mask->inputs[0];
+  if (!copies->Is(kShiftLeft) || !copies->inputs[1]->IsConstant(1)) return false;
+  const Inst* sign = copies->inputs[0];
+  return sign->Is(kShiftRight) && sign->inputs[1] == shifted->inputs[1] &&
+         sign->inputs[0]->IsConstant(sign->rep == Rep::kI32 ? INT32_MIN : INT64_MIN);
+}
+
+// Neither input is constant.
+Inst* FoldShifts(Inst* inst) {
+  const Inst* left = inst->inputs[0];
+  const Inst* right = inst->inputs[1];
+  if (inst->Is(kAnd) && IsUnsignedShift(left, right))
+    return Rewrite(inst, kShiftRightUnsigned, Current(left->inputs[0]), Current(left->inputs[1]));
+  if (left->Is(kShiftLeft)) std::swap(left, right);
+  const bool rotates = (inst->Is(kOr) || inst->Is(kXor)) &&
+                       HasConstant(left, kShiftRightUnsigned) && HasConstant(right, kShiftLeft) &&
+                       left->inputs[0] == right->inputs[0] &&
+                       left->inputs[1]->number + right->inputs[1]->number == BitsOf(inst);
+  return rotates ? Rewrite(inst, kRotateRight, Current(left->inputs[0]), left->inputs[1]) : inst;
+}
+
 // Its right input is constant. What is checked for overflow must keep its inputs, to show them.
 Inst* FoldInteger(Graph& graph, Inst* inst) {
   Inst* left = inst->inputs[0];
@@ -77,11 +125,11 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
       if (value != -1) inst->site = nullptr;
       return value == 1 ? left : inst;
     case kRemainder: return value == 1 || value == -1 ? constant(0) : inst;
-    case kAnd: return value == -1 ? left : value == 0 ? inst->inputs[1] : inst;
+    case kAnd: return FoldMask(graph, inst);
     case kOr:
     case kXor: return value == 0 ? left : inst;
     default:
-      inst->inputs[1] = constant(value & (inst->rep == Rep::kI32 ? 31 : 63));
+      inst->inputs[1] = constant(value & (BitsOf(inst) - 1));
       return inst->inputs[1]->IsConstant(0) ? left : inst;
   }
 }
@@ -89,15 +137,16 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
 Inst* FoldArithmetic(Graph& graph, Inst* inst) {
   Few<Inst*>& inputs = inst->inputs;
   if (Commutes(inst->op) && inputs[0]->IsConstant()) std::swap(inputs[0], inputs[1]);
-  if (!inputs[1]->IsConstant()) return inst;
+  if (!inputs[1]->IsConstant()) return FoldShifts(inst);
   // A check has already failed, so nothing uses the result.
   if ((inst->Is(kQuotient) || inst->Is(kRemainder)) && inputs[1]->number == 0) return inputs[1];
   if (inputs[0]->IsConstant() && inst->IsChecked() && ConstantsOverflow(inst)) return inst;
   if (inputs[0]->IsConstant() && inst->op <= kShiftRight)
     return FoldConstants(graph, inst->op, inputs[0], inputs[1]);
-  if (inputs[0]->IsConstant() && inst->rep == Rep::kI64) {
-    return graph.Word(
-        static_cast<int64_t>(static_cast<uint64_t>(inputs[0]->number) >> inputs[1]->number));
+  if (inputs[0]->IsConstant()) {
+    const uint64_t bits = inputs[0]->number & UINT64_MAX >> (64 - BitsOf(inst));
+    return graph.Constant(inst->rep,
+                          static_cast<int64_t>(bits >> (inputs[1]->number & (BitsOf(inst) - 1))));
   }
   return IsFloat(inst->rep) ? inst : FoldInteger(graph, inst);
 }
@@ -205,7 +254,20 @@ Inst* Fold(Graph& graph, Inst* inst) {
   const std::optional<bool> holds = Decide(inst->condition, inst->inputs[0], inst->inputs[1]);
   if (inst->Is(kSelect) && (holds || inst->inputs[2] == inst->inputs[3]))
     return inst->inputs[holds.value_or(true) ? 2 : 3];
+  if (inst->Is(kSelect) && inst->rep == Rep::kI32 && !IsFloat(inst->inputs[0]->rep)) {
+    const bool is_inverse = inst->inputs[2]->IsConstant(0) && inst->inputs[3]->IsConstant(1);
+    if (is_inverse || (inst->inputs[2]->IsConstant(1) && inst->inputs[3]->IsConstant(0))) {
+      if (is_inverse) inst->condition = inst->condition.Negated();
+      Rewrite(inst, kCompare, inst->inputs[0], inst->inputs[1]);
+    }
+  }
   return holds && inst->Is(kCompare) ? graph.Int(*holds ? 1 : 0) : inst;
+}
+
+Inst* AppendFolded(Graph& graph, Block* block, Inst* inst) {
+  Inst* folded = Fold(graph, inst);
+  if (folded == inst) Graph::Append(block, inst);
+  return folded;
 }
 
 }  // namespace fw::jit

@@ -7,7 +7,8 @@
 namespace fw::jit {
 namespace {
 
-constexpr double kIterationsPerLoop = 8;
+constexpr double kUsualIterations = 8;
+constexpr double kMaxIterations = 256;
 constexpr double kColdShare = 1.0 / 1024;
 
 void FindDominators(const std::vector<Block*>& blocks) {
@@ -53,14 +54,15 @@ void FindLoops(const std::vector<Block*>& blocks) {
 // How likely `from` is to go to `to`, beside its other successors.
 double Weight(const Block* from, const Block* to) {
   if (to->is_cold && !from->is_cold) return kColdShare;
-  return to->loop != from->loop ? 1 / (kIterationsPerLoop - 1) : 1;
+  if (to->chance != 0) return to->chance;
+  return to->loop != from->loop ? 1 / (kUsualIterations - 1) : 1;
 }
 
-void EstimateFrequencies(const std::vector<Block*>& blocks) {
-  for (Block* block : blocks) block->frequency = 0;
-  blocks[0]->frequency = 1;
+// Gives each block its frequency for one run of the first. `iterations` is by loop header.
+void Spread(std::span<Block* const> blocks, const std::vector<double>& iterations) {
+  for (Block* block : blocks) block->frequency = block == blocks[0] ? 1 : 0;
   for (Block* block : blocks) {
-    if (block->IsLoopHeader()) block->frequency *= kIterationsPerLoop;
+    block->frequency *= iterations[block->index];
     double total = 0;
     for (const Block* next : block->successors) total += Weight(block, next);
     for (Block* next : block->successors) {
@@ -70,10 +72,27 @@ void EstimateFrequencies(const std::vector<Block*>& blocks) {
   }
 }
 
+// How often an iteration reaches the back edge tells how many there are. Inner loops go first.
+void EstimateFrequencies(const Graph& graph) {
+  std::vector<double> iterations(graph.blocks.size(), 1);
+  for (const Block* header : std::views::reverse(graph.blocks)) {
+    if (!header->IsLoopHeader()) continue;
+    Spread(graph.BlocksOfLoop(header), iterations);
+    iterations[header->index] =
+        1 / std::max(1 - header->predecessors[1]->frequency, 1 / kMaxIterations);
+  }
+  Spread(graph.blocks, iterations);
+}
+
 }  // namespace
 
 size_t Block::PositionOf(const Block* predecessor) const {
   return std::ranges::find(predecessors, predecessor) - predecessors.begin();
+}
+
+bool Block::IsEntered() const {
+  return std::ranges::any_of(predecessors,
+                             [&](const Block* other) { return other->index < index; });
 }
 
 bool Block::Dominates(const Block* other) const {
@@ -89,6 +108,12 @@ Inst* Graph::New(Opcode op, Rep rep, std::initializer_list<Inst*> inputs) {
     if (input != nullptr) inst.inputs.push_back(input);
   }
   return &inst;
+}
+
+Inst* Graph::Clone(const Inst* inst) {
+  Inst& copy = insts_.emplace_back(*inst);
+  copy.id = insts_.size() - 1;
+  return &copy;
 }
 
 Inst* Graph::Constant(Rep rep, int64_t bits) {
@@ -111,6 +136,13 @@ Inst* Graph::Float(Rep rep, double value) {
 double FloatValue(const Inst* constant) {
   return constant->rep == Rep::kF32 ? std::bit_cast<float>(static_cast<int32_t>(constant->number))
                                     : std::bit_cast<double>(constant->number);
+}
+
+Regions ChangesOf(const Inst* inst) {
+  if (inst->Is(Opcode::kStore)) return ChangedBy(inst->region);
+  const bool has_cell = std::ranges::any_of(
+      inst->inputs, [](Inst* input) { return Current(input)->Is(Opcode::kCell); });
+  return has_cell ? inst->callee->changes | ChangedBy(Region::kCell) : inst->callee->changes;
 }
 
 Block* Graph::NewJumpBlock(std::vector<Block*>& order) {
@@ -151,11 +183,39 @@ void Graph::AlwaysGoTo(Block* block, size_t successor) {
   block->last()->inputs.clear();
 }
 
+void Graph::Absorb(Block* block) {
+  while (block->successors.size() == 1 && block->successors[0]->predecessors.size() == 1) {
+    Block* next = block->successors[0];
+    for (Inst* phi : std::exchange(next->phis, {})) phi->replacement = phi->inputs[0];
+    block->insts.pop_back();
+    block->is_cold |= next->is_cold && block->insts.empty();
+    for (Inst* inst : std::exchange(next->insts, {}))
+      block->insts.emplace_back(inst)->block = block;
+    block->successors = std::exchange(next->successors, {});
+    for (Block* after : block->successors) after->predecessors[after->PositionOf(next)] = block;
+    next->predecessors.clear();
+  }
+}
+
+std::vector<uint32_t> Graph::CountUses() const {
+  std::vector<uint32_t> uses(value_count());
+  for (const Block* block : blocks) {
+    block->ForEachInst([&](const Inst* inst) {
+      for (const Inst* input : inst->inputs) ++uses[input->id];
+    });
+  }
+  return uses;
+}
+
+std::span<Block* const> Graph::BlocksOfLoop(const Block* header) const {
+  return std::span(blocks).first(header->predecessors[1]->index + 1).subspan(header->index);
+}
+
 void Graph::Analyze() {
   for (uint32_t i = 0; i < blocks.size(); ++i) blocks[i]->index = i;
   FindDominators(blocks);
   FindLoops(blocks);
-  EstimateFrequencies(blocks);
+  EstimateFrequencies(*this);
 }
 
 }  // namespace fw::jit

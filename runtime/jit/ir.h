@@ -6,12 +6,14 @@
 
 #pragma once
 
+#include <boost/container/deque.hpp>
 #include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
 #include "runtime/jit/effects.h"
@@ -25,7 +27,7 @@
   /* Pure, unless checked for overflow. The first eleven are in the order of Arithmetic, and a    \
      divisor is never zero. */                                                                     \
   X(Add) X(Subtract) X(Multiply) X(Divide) X(Quotient) X(Remainder) X(And) X(Or) X(Xor)            \
-  X(ShiftLeft) X(ShiftRight) X(ShiftRightUnsigned)                                                 \
+  X(ShiftLeft) X(ShiftRight) X(ShiftRightUnsigned) X(RotateRight)                                  \
   X(Negate) X(Sqrt) X(Abs) X(Floor) X(Ceil)                                                        \
   X(Copy) X(ExtendByte) X(SignExtend) X(ZeroExtend) X(Truncate) X(Convert) X(Bitcast)              \
   X(Compare) X(Select) X(Address) X(StringBytes)                                                   \
@@ -164,6 +166,8 @@ struct Inst {
   [[nodiscard]] bool IsPure() const { return op >= Opcode::kAdd && op < Opcode::kLoad; }
   // Integer arithmetic that fails at `site` if it overflows. It stays even if nothing uses it.
   [[nodiscard]] bool IsChecked() const { return IsPure() && site != nullptr; }
+  // It fails only if its third and fourth inputs meet its `condition`.
+  [[nodiscard]] bool IsPredicated() const { return IsChecked() && inputs.size() > 2; }
 
   // Of a Load, Store or Address.
   [[nodiscard]] size_t base_position() const { return Is(Opcode::kStore) ? 1 : 0; }
@@ -216,11 +220,13 @@ struct Block {
   [[nodiscard]] bool IsLoopHeader() const {
     return predecessors.size() == 2 && predecessors[1]->index >= index;
   }
+  [[nodiscard]] bool IsEntered() const;  // From an earlier block.
   [[nodiscard]] size_t PositionOf(const Block* predecessor) const;
   [[nodiscard]] bool Dominates(const Block* other) const;
 
   uint32_t index = 0;
   bool is_cold = false;  // It is expected to run rarely.
+  float chance = 0;  // That the branch before it comes here, if the interpreter has seen enough.
   std::vector<Inst*> phis;
   std::vector<Inst*> insts;
   Few<Block*, 2> predecessors;
@@ -246,6 +252,7 @@ class Graph {
   explicit Graph(const TargetInfo& info) : target(info) {}
 
   Inst* New(Opcode op, Rep rep, std::initializer_list<Inst*> inputs = {});
+  Inst* Clone(const Inst* inst);
   Inst* Constant(Rep rep, int64_t bits);
   Inst* Int(int64_t value) { return Constant(Rep::kI32, value); }
   Inst* Word(int64_t value) { return Constant(Rep::kI64, value); }
@@ -266,9 +273,16 @@ class Graph {
   // Makes a Branch or a Switch always go to one successor.
   static void AlwaysGoTo(Block* block, size_t successor);
 
+  // Moves into `block` each one that only it jumps to, and leaves that one empty.
+  static void Absorb(Block* block);
+
   // Numbers the blocks, and finds dominators, loops and frequencies.
   void Analyze();
 
+  // From its header to its last block. Some of its exits may lie between them.
+  [[nodiscard]] std::span<Block* const> BlocksOfLoop(const Block* header) const;
+
+  [[nodiscard]] std::vector<uint32_t> CountUses() const;  // By value.
   [[nodiscard]] size_t value_count() const { return insts_.size(); }
   [[nodiscard]] std::string Describe() const;
 
@@ -276,12 +290,19 @@ class Graph {
   std::vector<Block*> blocks;
 
  private:
-  std::deque<Inst> insts_;
-  std::deque<Block> all_blocks_;
+  template <class T>
+  using Pool =
+      boost::container::deque<T, void,
+                              boost::container::deque_options_t<boost::container::block_size<64>>>;
+
+  Pool<Inst> insts_;
+  Pool<Block> all_blocks_;
   std::deque<Callee> callees_;
-  std::unordered_map<int64_t, Inst*> constants_[5];
+  boost::unordered_flat_map<int64_t, Inst*> constants_[5];
 };
 
 double FloatValue(const Inst* constant);
+// What a Store or a Call may change.
+Regions ChangesOf(const Inst* inst);
 
 }  // namespace fw::jit

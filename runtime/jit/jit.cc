@@ -16,14 +16,12 @@ std::unique_ptr<Backend> Backend::Create(bool /*is_for_perf*/) { return nullptr;
 #endif
 
 struct Jit::Pipeline {
-  std::optional<MachineCode> Translate(const Unit& unit, int32_t threshold, std::string* listing) {
-    if (backend == nullptr) return std::nullopt;
-    const std::unique_ptr<Graph> graph =
-        Build(unit, {backend->target(), code_arena, effects, threshold});
-    if (graph == nullptr) return std::nullopt;
-    Optimize(*graph);
-    if (listing != nullptr) *listing += "SSA:\n" + graph->Describe() + "machine code:\n";
-    return backend->Generate(*graph, unit.loop == nullptr ? &unit.function : nullptr, listing);
+  std::unique_ptr<Graph> Optimized(const Unit& unit, bool has_profile) {
+    if (backend == nullptr) return nullptr;
+    std::unique_ptr<Graph> graph =
+        Build(unit, {backend->target(), code_arena, effects, has_profile});
+    if (graph != nullptr) Optimize(*graph);
+    return graph;
   }
 
   std::unique_ptr<Backend> backend;
@@ -34,6 +32,18 @@ struct Jit::Pipeline {
 };
 
 namespace {
+
+std::vector<Function*> CalleesOf(const Graph& graph) {
+  std::vector<Function*> callees;
+  for (const Block* block : graph.blocks) {
+    for (const Inst* inst : block->insts) {
+      if (inst->Is(Opcode::kCall) && inst->callee->convention == Callee::Convention::kScript &&
+          inst->callee->function != nullptr)
+        callees.push_back(inst->callee->function);
+    }
+  }
+  return callees;
+}
 
 void AddToPerfMap(const MachineCode& code, const Function& function, const HotSpot& spot) {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
@@ -57,23 +67,50 @@ Jit::Pipeline& Jit::pipeline() {
   return *pipeline_;
 }
 
-void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
-  // A script with much code that is only just hot must not spend its time compiling.
+// Compiling a function costs about as much as interpreting its first calls, so it is due then. A
+// fuller profile gives better code, and is worth the wait unless the program has many such
+// functions.
+int32_t Jit::RunsToWait(const HotSpot& spot) {
+  constexpr int32_t kFullProfile = 1500;
+  if (options_.is_eager) return 0;
+  if (spot.runs < kFullProfile - 1 && (spot.is_loop() || patience_-- > 0))
+    return kFullProfile - static_cast<int32_t>(spot.runs);
+  // A script with much code that is only just hot must not spend all its time compiling.
   constexpr auto kFreeTime = std::chrono::microseconds(1500);
-  Pipeline& stages = pipeline();  // Before reading the clock, which must not precede its start.
-  const Clock::time_point now = Clock::now();
-  if (!options_.is_eager && stages.spent > kFreeTime + (now - stages.start) / 4) {
-    spot.countdown = options_.threshold() - 1;
-    return;
+  const Pipeline& stages =
+      pipeline();  // Before reading the clock, which must not precede its start.
+  return stages.spent > kFreeTime + (Clock::now() - stages.start) * 3 / 4 ? options_.threshold()
+                                                                          : 0;
+}
+
+void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
+  spot.countdown = RunsToWait(spot);
+  if (spot.countdown > 0) return;
+  const Clock::time_point start = Clock::now();
+  Install(function, spot, frame, 0);
+  pipeline().spent += Clock::now() - start;
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the interpreter goes on.
+}
+
+void Jit::Install(Function& function, HotSpot& spot, const Slot* frame, int depth) {
+  constexpr int kMaxDepth = 4;
+  spot.countdown = 0;
+  const std::unique_ptr<Graph> graph =
+      pipeline().Optimized({function, spot.is_loop() ? &spot : nullptr, frame}, true);
+  if (graph == nullptr) return;
+  // Callees that are as hot go first, so that they can be called directly.
+  for (Function* callee : depth < kMaxDepth ? CalleesOf(*graph) : std::vector<Function*>()) {
+    HotSpot* entry = EntryOf(*callee);
+    if (entry != nullptr && entry->countdown > 0 && entry->runs > spot.runs / 2)
+      Install(*callee, *entry, nullptr, depth + 1);
   }
-  const std::optional<MachineCode> code = stages.Translate(
-      {function, spot.is_loop() ? &spot : nullptr, frame}, options_.threshold(), nullptr);
-  stages.spent += Clock::now() - now;
+  std::string* listing = nullptr;
+  const std::optional<MachineCode> code =
+      pipeline().backend->Generate(*graph, spot.is_loop() ? nullptr : &function, listing);
   if (!code) return;
   spot.code = code->from_interpreter;
   if (!spot.is_loop()) function.machine_code = code->from_compiled;
   if (options_.writes_perf_map) AddToPerfMap(*code, function, spot);
-} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the interpreter goes on.
 }
 
 void Jit::Forget(Program& program) {
@@ -91,9 +128,11 @@ void Jit::Forget(Program& program) {
 }
 
 std::string Jit::Describe(Function& function) {
-  std::string listing;
-  return pipeline().Translate({function, nullptr, nullptr}, 0, &listing) ? listing
-                                                                         : "not compiled\n";
+  const std::unique_ptr<Graph> graph = pipeline().Optimized({function, nullptr, nullptr}, false);
+  std::string listing = graph != nullptr ? "SSA:\n" + graph->Describe() + "machine code:\n" : "";
+  return graph != nullptr && pipeline().backend->Generate(*graph, &function, &listing)
+             ? listing
+             : "not compiled\n";
 }
 
 }  // namespace fw::jit

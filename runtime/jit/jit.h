@@ -16,8 +16,8 @@ struct Options {
   bool is_eager = false;
   bool writes_perf_map = false;  // /tmp/perf-PID.map, where `perf` looks for names.
 
-  // How many calls of a function, or iterations of a loop, make it hot.
-  [[nodiscard]] int32_t threshold() const { return is_eager ? 1 : 1500; }
+  // After how many calls of a function, or iterations of a loop, it is first considered.
+  [[nodiscard]] int32_t threshold() const { return is_eager ? 1 : 150; }
 };
 
 // It is the interpreter's compiler for as long as it lives, and costs nothing until something is
@@ -38,9 +38,12 @@ class Jit final : private vm::Compiler {
 
   void Compile(Function& function, HotSpot& spot, const Slot* frame) override;
   void Forget(Program& program) override;
+  int32_t RunsToWait(const HotSpot& spot);
+  void Install(Function& function, HotSpot& spot, const Slot* frame, int depth);
   Pipeline& pipeline();
 
   Options options_;
+  int patience_ = 100;  // How many more functions may wait for a fuller profile.
   std::unique_ptr<Pipeline> pipeline_;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/jit/layout.h"
 
 #include <algorithm>
+#include <climits>
 #include <ranges>
 
 namespace fw::jit {
@@ -19,6 +20,26 @@ bool DoesNothing(const Block* block, const Allocation& allocation) {
   });
 }
 
+// For each block, how many unlikely turns it takes to get there. Leaving a loop does not count.
+std::vector<int> RaritiesOf(const Graph& graph) {
+  constexpr float kUnlikely = 0.3;
+  std::vector<int> rarities(graph.blocks.size(), INT_MAX);
+  rarities[0] = 0;
+  for (const Block* block : graph.blocks) {
+    for (const Block* next : block->successors) {
+      const bool is_unlikely =
+          next->is_cold ||
+          (block->last()->Is(Opcode::kBranch) && next->chance != 0 && next->chance < kUnlikely &&
+           next->loop == block->loop &&
+           std::ranges::all_of(
+               block->successors, [&](const Block* side) { return side->loop == block->loop; }));
+      rarities[next->index] =
+          std::min(rarities[next->index], rarities[block->index] + (is_unlikely ? 1 : 0));
+    }
+  }
+  return rarities;
+}
+
 }  // namespace
 
 Layout::Layout(const Graph& graph, const Allocation& allocation)
@@ -29,8 +50,10 @@ Layout::Layout(const Graph& graph, const Allocation& allocation)
       destinations_[block->index] = Destination(block->successors[0]);
   }
   PlaceWithin(nullptr, graph.blocks);
-  std::stable_partition(order_.begin() + 1, order_.end(),
-                        [](const Block* block) { return !block->is_cold; });
+  const std::vector<int> rarities = RaritiesOf(graph);
+  std::ranges::stable_sort(order_.begin() + 1, order_.end(), {}, [&](const Block* block) {
+    return block->is_cold ? INT_MAX : rarities[block->index];
+  });
 }
 
 // Places the blocks that lie within `loop` and the loops among them, but not its exits.

@@ -19,7 +19,7 @@ class Lifetime {
     uint32_t end;
   };
 
-  [[nodiscard]] const std::vector<Interval>& intervals() const { return intervals_; }
+  [[nodiscard]] const Few<Interval, 2>& intervals() const { return intervals_; }
   [[nodiscard]] bool Overlaps(const Lifetime& other) const;
   void Add(const Lifetime& other);
 
@@ -29,14 +29,14 @@ class Lifetime {
   void Finish();
 
  private:
-  std::vector<Interval> intervals_;
+  Few<Interval, 2> intervals_;
 };
 
 // A value, with the phis and phi inputs that are coalesced with it.
 struct Bundle {
   Lifetime lifetime;
-  std::vector<const Inst*> values;  // Empty once merged into another.
-  double weight = 0;                // How often it is read or written.
+  Few<const Inst*, 2> values;  // Empty once merged into another.
+  double weight = 0;           // How often it is read or written.
 };
 
 struct Lifetimes {

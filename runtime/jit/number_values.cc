@@ -60,13 +60,6 @@ bool CannotAlias(const Inst* a, const Inst* b) {
   return x != y && (is_newer(x, y) || is_newer(y, x));
 }
 
-Regions ChangesOf(const Inst* inst) {
-  if (inst->Is(kStore)) return ChangedBy(inst->region);
-  const bool has_cell =
-      std::ranges::any_of(inst->inputs, [](Inst* input) { return Current(input)->Is(kCell); });
-  return has_cell ? inst->callee->changes | ChangedBy(Region::kCell) : inst->callee->changes;
-}
-
 Inst* Find(const Memory& memory, const Inst* access) {
   const auto found = std::ranges::find_if(
       memory, [&](const Known& known) { return SameAccess(known.access, access); });
@@ -88,8 +81,7 @@ struct LoopSummary {
 
 LoopSummary Summarize(const Graph& graph, const Block* header) {
   LoopSummary loop;
-  for (uint32_t index = header->index; index <= header->predecessors[1]->index; ++index) {
-    const Block* block = graph.blocks[index];
+  for (const Block* block : graph.BlocksOfLoop(header)) {
     loop.is_simple &= block == header || !block->IsLoopHeader();
     for (const Inst* inst : block->insts) {
       if (!inst->Is(kStore) && !inst->Is(kCall)) continue;
@@ -109,15 +101,26 @@ class Numbering {
 
   void Run() {
     for (Block* block : graph_.blocks) {
-      for (Inst* phi : block->phis) UpdateInputs(phi);
+      // Branches are folded on the way, so that a path which is never taken makes it forget
+      // nothing.
+      if (block->index > 0 && !block->IsEntered()) {
+        while (!block->successors.empty()) Graph::Unlink(block, block->successors.back());
+        continue;
+      }
+      for (Inst* phi : block->phis) {
+        UpdateInputs(phi);
+        if (phi->inputs.size() == 1) phi->replacement = phi->inputs[0];
+      }
       memory_ = block->IsLoopHeader() ? EnterLoop(block) : Join(block);
       std::erase_if(block->insts, [&](Inst* inst) { return !Simplify(inst); });
+      FoldTerminator(graph_, block);
       at_end_[block->index] = std::move(memory_);
     }
     for (const auto& [access, phi] : carried_) {
+      if (!phi->block->IsLoopHeader()) continue;
       Block* latch = phi->block->predecessors[1];
       Inst* value = Find(at_end_[latch->index], access);
-      phi->inputs.push_back(value != nullptr ? value : Reload(latch, access));
+      phi->inputs[1] = value != nullptr ? value : Reload(latch, access);
     }
   }
 
@@ -177,7 +180,7 @@ class Numbering {
                  (!IsIn(access, loop.frequent_changes) ||
                   std::ranges::any_of(loop.stores, is_its_store))) {
         Inst* phi = graph_.NewPhi(header, value->rep);
-        phi->inputs = {value};
+        phi->inputs = {value, value};  // The second is set at the end.
         phi->region = access->region;
         carried_.push_back(inside.emplace_back(access, phi));
       }
@@ -241,6 +244,9 @@ class Numbering {
 
 }  // namespace
 
-void NumberValues(Graph& graph) { Numbering(graph).Run(); }
+bool NumberValues(Graph& graph) {
+  Numbering(graph).Run();
+  return true;
+}
 
 }  // namespace fw::jit

@@ -19,9 +19,10 @@ static void ElideBarriers(Graph& graph) {
 
 void Optimize(Graph& graph) {
   CleanUp(graph);
-  for (const auto pass : {ThreadJumps, NumberValues, PropagateRanges, ConvertBranches, Vectorize}) {
-    pass(graph);
-    CleanUp(graph);
+  for (const auto pass :
+       {ThreadJumps, NumberValues, SinkAllocations, HoistInvariants, CarryRecurrences,
+        PropagateRanges, ConvertBranches, Vectorize, VersionLoops, Combine}) {
+    if (pass(graph)) CleanUp(graph);
   }
   ElideBarriers(graph);
 }

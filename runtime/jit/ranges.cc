@@ -14,6 +14,7 @@
 #include <bit>
 #include <optional>
 
+#include "runtime/jit/counter.h"
 #include "runtime/jit/passes.h"
 
 namespace fw::jit {
@@ -75,6 +76,10 @@ std::optional<Range> RangeOfOperation(Opcode op, Rep rep, Range a, Range b) {
       return Product(a, {Wide{1} << b.low, Wide{1} << b.low});
     case kShiftRight:
       return is_shift_known ? Range{a.low >> b.low, a.high >> b.low} : Hull(a, {0, 0});
+    case kShiftRightUnsigned:
+      if (a.low >= 0) return RangeOfOperation(kShiftRight, rep, a, b);
+      if (!is_shift_known || b.low == 0) break;
+      return Range{0, Limits(rep).high >> (b.low - 1)};
     default: break;
   }
   return std::nullopt;
@@ -98,12 +103,6 @@ class Ranges {
   }
 
  private:
-  struct Test {
-    Condition condition;
-    Inst* left;
-    Inst* right;
-  };
-
   // Records that `value condition other` holds wherever `block` dominates.
   struct Fact {
     Condition condition;
@@ -116,15 +115,6 @@ class Ranges {
     const Inst* value;
     Wide offset;
   };
-
-  static std::optional<Test> TestLeadingTo(const Block* block) {
-    if (block->predecessors.size() != 1) return std::nullopt;
-    const Block* from = block->predecessors[0];
-    const Inst* branch = from->last();
-    if (!branch->Is(kBranch) || IsFloat(branch->inputs[0]->rep)) return std::nullopt;
-    return Test{from->successors[0] == block ? branch->condition : branch->condition.Negated(),
-                branch->inputs[0], branch->inputs[1]};
-  }
 
   void Learn(const Test& test) {
     const auto add = [&](const Inst* value, Condition condition, const Inst* other) {
@@ -229,42 +219,26 @@ class Ranges {
   // start and that bound.
   Range OfLoopPhi(Inst* phi) {
     Range range = Limits(phi->rep);
-    const Inst* start = phi->inputs[0];
-    const Inst* next = phi->inputs[1];
     if (phi->region == Region::kListLength) return {0, INT32_MAX};
-    if (!next->Is(kAdd) || next->inputs[0] != phi || !next->inputs[1]->IsConstant()) return range;
-    const Wide step = next->inputs[1]->number;
-    const bool rises = step > 0;
+    const std::optional<Counter> counter = Counter::Of(phi);
+    if (!counter) return range;
+    const Inst* start = counter->start();
+    const Wide step = counter->step;
+    const bool rises = counter->rises();
     const Range first = RangeHere(start);
-    if (const std::optional<Test> bound = BoundOf(phi, next, rises)) {
+    if (const std::optional<Test>& bound = counter->bound) {
       const Range limit = RangeHere(bound->right);
       const Wide gap = Holds(bound->condition.comparison, 0, 0) ? 0 : 1;
       rises ? range.high = std::max(first.high, limit.high - gap)
             : range.low = std::min(first.low, limit.low + gap);
-      if (bound->right->block == nullptr || bound->right->block->index < block_->index) {
-        if (Proves(bound->condition, start, bound->right)) Learn(*bound);
-      }
+      if (IsInvariant(bound->right, block_) && Proves(bound->condition, start, bound->right))
+        Learn(*bound);
     }
     const bool may_wrap =
         rises ? range.high + step > Limits(phi->rep).high : range.low + step < Limits(phi->rep).low;
-    if (NeverWraps(next) || !may_wrap) rises ? range.low = first.low : range.high = first.high;
+    if (NeverWraps(counter->next()) || !may_wrap)
+      rises ? range.low = first.low : range.high = first.high;
     return range;
-  }
-
-  // A test that the counter passes whenever the back edge is taken.
-  static std::optional<Test> BoundOf(Inst* phi, const Inst* next, bool rises) {
-    const Condition strict = rises ? kLess : kGreater;
-    const Condition inclusive = rises ? kLessEqual : kGreaterEqual;
-    const Block* block = phi->block->predecessors[1];
-    for (std::optional<Test> test; (test = TestLeadingTo(block)); block = block->predecessors[0]) {
-      if (test->right == next) test = {test->condition.Mirrored(), test->right, test->left};
-      if (test->left == next && (test->condition == strict || test->condition == inclusive))
-        return Test{test->condition, phi, test->right};
-      const bool steps_by_one = next->inputs[1]->IsConstant(rises ? 1 : -1);
-      if (test->left == phi && test->condition == strict && steps_by_one)
-        return Test{inclusive, phi, test->right};
-    }
-    return std::nullopt;
   }
 
   [[nodiscard]] std::optional<Range> Compute(const Inst* inst) const {
@@ -282,7 +256,7 @@ class Ranges {
         if (inst->width == Width::kFull) return std::nullopt;
         return inst->width == Width::kSignedByte ? Range{INT8_MIN, INT8_MAX} : Range{0, UINT8_MAX};
       default:
-        if (inst->op < kAdd || inst->op > kShiftRight) return std::nullopt;
+        if (inst->op < kAdd || inst->op > kShiftRightUnsigned) return std::nullopt;
         return RangeOfOperation(inst->op, inst->rep, RangeHere(inst->inputs[0]),
                                 RangeHere(inst->inputs[1]));
     }
@@ -295,8 +269,20 @@ class Ranges {
     Fold(graph_, inst);
   }
 
+  // `a[i + 1]` needs no sum of its own if `i` can serve as the index.
+  void MoveIndexToOffset(Inst* access) const {
+    constexpr Wide kFarthest = 1 << 20;
+    const Sum index = AsSum(access->index());
+    if (index.offset == 0 || Magnitude({index.offset, index.offset}) > kFarthest ||
+        RangeHere(index.value).low < 0)
+      return;
+    access->inputs.back() = access->index()->inputs[0];
+    access->number += static_cast<int64_t>(index.offset) * (1 << access->scale);
+  }
+
   // Gives false for a check that cannot fail.
   bool Simplify(Inst* inst) {
+    if ((inst->Is(kLoad) || inst->Is(kStore)) && inst->index() != nullptr) MoveIndexToOffset(inst);
     if (inst->Is(kCheck)) {
       if (Proves(inst->condition, inst->inputs[0], inst->inputs[1])) return false;
       Learn({inst->condition, inst->inputs[0], inst->inputs[1]});
@@ -311,6 +297,7 @@ class Ranges {
       if (range && Fits(*range, inst->rep)) {
         ranges_[inst->id] = range;
         if (inst->IsChecked()) RemoveOverflowCheck(inst);
+        if (inst->Is(kAdd)) inst->never_wraps = true;
       } else if (range && inst->IsChecked()) {
         ranges_[inst->id] = Clamp(*range, Limits(inst->rep));
       } else if (inst->IsChecked() && RangeHere(inst->inputs[0]).low > Limits(inst->rep).low) {
@@ -330,6 +317,9 @@ class Ranges {
 
 }  // namespace
 
-void PropagateRanges(Graph& graph) { Ranges(graph).Run(); }
+bool PropagateRanges(Graph& graph) {
+  Ranges(graph).Run();
+  return true;
+}
 
 }  // namespace fw::jit

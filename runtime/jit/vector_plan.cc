@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "runtime/jit/counter.h"
+
 namespace fw::jit {
 namespace {
 
@@ -28,33 +30,24 @@ class Planner : VectorPlan {
 
  private:
   [[nodiscard]] bool IsInvariant(const Inst* value) const {
-    return value->block == nullptr || value->block->index < header_->index;
+    return jit::IsInvariant(value, header_);
   }
 
   // The loop must be one block, and a latch that only steps the counter.
   bool FindCounter() {
     constexpr size_t kMaxSize = 80;
     const Block* latch = header_->predecessors[1];
-    const Inst* branch = header_->last();
-    if (header_->is_cold || !branch->Is(kBranch) || header_->insts.size() > kMaxSize ||
+    if (header_->is_cold || header_->insts.size() > kMaxSize ||
         std::ranges::count(header_->successors, latch) == 0)
       return false;
-    const Condition goes_on =
-        header_->successors[0] == latch ? branch->condition : branch->condition.Negated();
-    Inst* tested = branch->inputs[0];
-    bound = branch->inputs[1];
-    counter = tested->Is(kAdd) ? tested->inputs[0] : tested;
-    if (!counter->Is(kPhi) || counter->block != header_ || counter->rep != Rep::kI32 ||
-        !IsInvariant(bound))
-      return false;
-    const Inst* next = counter->inputs[1];
-    const auto is_only_a_step = [&](const Inst* inst) { return inst->Is(kJump) || inst == next; };
-    if (!next->Is(kAdd) || next->inputs[0] != counter || !next->inputs[1]->IsConstant(1) ||
-        !std::ranges::all_of(latch->insts, is_only_a_step))
-      return false;
-    bound_slack = tested == next && goes_on == kLess ? 1 : 0;
-    return tested == counter ? goes_on == kLess
-                             : tested == next && (goes_on == kLess || goes_on == kLessEqual);
+    counter = header_->phis[0];
+    const std::optional<Counter> found = Counter::Of(counter);
+    if (!found || !found->bound || found->step != 1 || counter->rep != Rep::kI32) return false;
+    bound = found->bound->right;
+    bound_slack = found->bound->condition == kLess ? 1 : 0;
+    return IsInvariant(bound) && std::ranges::all_of(latch->insts, [&](const Inst* inst) {
+             return inst->Is(kJump) || inst == found->next();
+           });
   }
 
   void Require(bool holds) { is_possible_ &= holds; }

@@ -45,6 +45,8 @@ class Rewriter {
     Inst* resumed = Emit(kAdd, {start_, Emit(kTruncate, {trip_count_}, Rep::kI32)}, Rep::kI32);
     Inst* joined = loop_.counter->inputs[0] = graph_.NewPhi(join, Rep::kI32);
     joined->inputs = {resumed, start_};
+    // Only a few iterations are left to it.
+    for (Block* next : header->successors) next->chance = next->loop == header ? 0.75 : 0.25;
   }
 
  private:
@@ -52,9 +54,7 @@ class Rewriter {
              Condition condition = {}) {
     Inst* inst = graph_.New(op, rep, inputs);
     inst->condition = condition;
-    Inst* folded = Fold(graph_, inst);
-    if (folded == inst) Graph::Append(block_, inst);
-    return folded;
+    return AppendFolded(graph_, block_, inst);
   }
 
   Inst* Wide(Inst* value) { return Emit(kSignExtend, {value}); }
@@ -117,7 +117,7 @@ class Rewriter {
 
 }  // namespace
 
-void Vectorize(Graph& graph) {
+bool Vectorize(Graph& graph) {
   std::vector<Block*> order;
   for (Block* block : graph.blocks) {
     if (block->IsLoopHeader() && graph.target.vector_bytes > 0) {
@@ -126,7 +126,7 @@ void Vectorize(Graph& graph) {
     }
     order.push_back(block);
   }
-  graph.blocks = std::move(order);
+  return std::exchange(graph.blocks, order) != order;
 }
 
 }  // namespace fw::jit

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstring>
 #include <optional>
 
@@ -17,9 +18,34 @@ using enum TypeKind;
 
 constexpr int kMaxDepth = 1000;
 
-// Numbers are zigzag-coded varints, so that small ones of either sign take one byte.
-constexpr int kVarintBits = 7;
-constexpr uint8_t kVarintContinues = 0x80;
+// A number is zigzag-coded, so that a small one of either sign is small, and then takes as few
+// bytes as it can. The zero bits that the first byte starts with count the bytes after it.
+struct Varint {
+  explicit Varint(int64_t number) {
+    const uint64_t zigzag =
+        static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63);
+    size = std::min<size_t>((std::bit_width(zigzag | 1) + 6) / 7, sizeof zigzag + 1);
+    bytes = size > sizeof zigzag ? __uint128_t{zigzag} << 8 : (2 * zigzag + 1) << (size - 1);
+  }
+
+  __uint128_t bytes;
+  size_t size;
+};
+
+// What the Encoder would give for the usual key, a record of a few small ints. Otherwise empty.
+Str EncodeSmallInts(const Type* type, const std::byte* value) {
+  if (!type->Is(kRecord) || value == nullptr) return {};
+  const Varint is_present(1);
+  auto bytes = static_cast<uint64_t>(is_present.bytes);
+  size_t size = is_present.size;
+  for (const Field& field : type->fields) {
+    if (!field.type->Is(kInt)) return {};
+    const Varint next(Read<int32_t>(value + field.offset));
+    bytes |= static_cast<uint64_t>(next.bytes) << 8 * size;
+    if ((size += next.size) > Str::kMaxInline) return {};
+  }
+  return Str::Inline(bytes, size);
+}
 
 class Encoder {
  public:
@@ -60,10 +86,8 @@ class Encoder {
   }
 
   void Number(int64_t number) {
-    uint64_t rest = static_cast<uint64_t>(number) << 1 ^ static_cast<uint64_t>(number >> 63);
-    for (; rest >= kVarintContinues; rest >>= kVarintBits)
-      bytes_.push_back(static_cast<char>(rest | kVarintContinues));
-    bytes_.push_back(static_cast<char>(rest));
+    const Varint coded(number);
+    bytes_.append(std::string_view(reinterpret_cast<const char*>(&coded.bytes), coded.size));
   }
 
   fmt::basic_memory_buffer<char, 64> bytes_;
@@ -106,12 +130,10 @@ class Decoder {
   }
 
   int64_t Number() {
-    uint64_t coded = 0;
-    uint8_t byte = kVarintContinues;
-    for (int shift = 0; (byte & kVarintContinues) != 0; shift += kVarintBits) {
-      byte = Take(1)[0];
-      coded |= static_cast<uint64_t>(byte & ~kVarintContinues) << shift;
-    }
+    const size_t size = std::countr_zero(static_cast<uint8_t>(rest_[0])) + 1;
+    __uint128_t bytes = 0;
+    std::memcpy(&bytes, Take(size).data(), size);
+    const auto coded = static_cast<uint64_t>(bytes >> std::min<size_t>(size, 8));
     return static_cast<int64_t>(coded >> 1 ^ (0 - (coded & 1)));
   }
 
@@ -130,6 +152,7 @@ bool CanBeInKey(const Type* type) {
 }
 
 Result<Str> EncodeKey(const Type* type, const std::byte* value) {
+  if (const Str small = EncodeSmallInts(type, value); !small.empty()) return small;
   Encoder encoder;
   if (encoder.Value(type, reinterpret_cast<const std::byte*>(&value), 0)) return encoder.Finish();
   return Fail("A map's key cannot contain itself, or be nested more than {} deep.", kMaxDepth);

@@ -23,7 +23,14 @@ AnyList* AnyList::New(const Type* type, int64_t capacity) {
 }
 
 void AnyList::Reserve(int64_t wanted) {
-  if (wanted > capacity) MoveToNewCell(0, wanted);
+  if (wanted <= capacity) return;
+  const size_t size = SizeOf(element_kind());
+  if (length * size >= gc::kPageBytes && wanted <= kMaxLength &&
+      gc::TryExtend(elements, wanted * size)) {
+    capacity = static_cast<int32_t>(wanted);
+  } else {
+    MoveToNewCell(0, wanted);
+  }
 }
 
 // Leaves `front` free places before the elements, and room for `wanted` from the first of them.

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 namespace fw {
 namespace {
@@ -36,7 +37,17 @@ struct Group {
 
 uint32_t FirstGroup(uint64_t hash, uint32_t mask) { return hash & mask & ~(kGroupSize - 1); }
 
+// Removed buckets are used again. Otherwise a key that is removed and added over and over, as in a
+// cache, would lengthen its own probe sequence each time.
+uint32_t* FirstFreeBucket(uint32_t* index, uint32_t mask, uint64_t hash) {
+  for (uint32_t at = FirstGroup(hash, mask);; at = (at + kGroupSize) & mask) {
+    if (const unsigned free = Read<Group>(index + at).Where(kOccupied, 0); free != 0)
+      return index + at + std::countr_zero(free);
+  }
+}
+
 constexpr uint32_t kMinBuckets = kGroupSize;
+constexpr uint32_t kMaxSmallEntries = 8;
 constexpr uint32_t kMaxBuckets = 1U << 31;
 
 uint64_t Mix(uint64_t a, uint64_t b) {
@@ -110,22 +121,34 @@ template <Kind K>
   }
 }
 
-// Removed buckets are used again. Otherwise a key that is removed and added over and over, as in a
-// cache, would lengthen its own probe sequence each time.
-uint32_t* AnyMap::FirstFreeBucket(uint64_t hash) {
-  for (uint32_t at = FirstGroup(hash, index_mask);; at = (at + kGroupSize) & index_mask) {
-    if (const unsigned free = Read<Group>(index + at).Where(kOccupied, 0); free != 0)
-      return index + at + std::countr_zero(free);
+template <Kind K>
+[[gnu::always_inline]] inline AnyMap::Entry* AnyMap::Scan(Slot key) {
+  for (uint32_t position = 0; position < used; ++position) {
+    Entry* entry = EntryAt(position);
+    if (!SameKey<K>(entry->key, key) || entry->is_present == 0) continue;
+    last_found = position;
+    return entry;
   }
+  return nullptr;
 }
 
 template <Kind K>
-Slot* AnyMap::Find(Slot key) {
-  if (length == 0) return nullptr;
+[[gnu::noinline]] Slot* AnyMap::FindAs(Slot key) noexcept {
+  if (index == nullptr) {
+    Entry* entry = Scan<K>(key);
+    return entry != nullptr ? entry->value() : nullptr;
+  }
   const uint32_t bucket = *Probe<K>(key, Hash<K>(key));
   if (bucket == kEmpty) return nullptr;
   last_found = bucket & index_mask;
   return EntryOf(bucket)->value();
+}
+
+// A short string is hashed and compared as the word that it is.
+template <Kind K>
+Slot* AnyMap::Find(Slot key) noexcept {
+  return K == Kind::kStr && !std::bit_cast<Str>(key).is_inline() ? FindAs<Kind::kStr>(key)
+                                                                 : FindAs<Kind::kI64>(key);
 }
 
 template <Kind K>
@@ -134,21 +157,23 @@ Slot* AnyMap::Insert(Slot key) {
     Entry* entry = EntryAt(last_found);
     if (SameKey<K>(entry->key, key) && entry->is_present != 0) return entry->value();
   }
-  return InsertByHash<K>(key);
+  return FindOrAdd<K>(key);
 }
 
 template <Kind K>
-[[gnu::noinline]] Slot* AnyMap::InsertByHash(Slot key) {
-  const uint64_t hash = Hash<K>(key);
-  uint32_t* bucket = index_mask == 0 ? nullptr : Probe<K>(key, hash);
-  if (bucket != nullptr && *bucket != kEmpty) return EntryOf(*bucket)->value();
-  if (bucket == nullptr || used > index_mask / 2) {
-    Rebuild<K>();
-    bucket = Probe<K>(key, hash);
-  } else if (length != used) {
-    bucket = FirstFreeBucket(hash);
+[[gnu::noinline]] Slot* AnyMap::FindOrAdd(Slot key) {
+  uint64_t hash = 0;
+  if (index == nullptr) {
+    if (Entry* entry = Scan<K>(key)) return entry->value();
+  } else if (const uint32_t bucket = *Probe<K>(key, hash = Hash<K>(key)); bucket != kEmpty) {
+    return EntryOf(bucket)->value();
   }
-  *bucket = Fragment(hash, index_mask) | used;
+  if (used == (index_mask + 1) / 2) {
+    Rebuild<K>();
+    if (index != nullptr) hash = Hash<K>(key);
+  }
+  if (index != nullptr)
+    *FirstFreeBucket(index, index_mask, hash) = Fragment(hash, index_mask) | used;
   Entry* entry = EntryAt(used++);
   if constexpr (K == Kind::kStr) {
     std::bit_cast<Str>(key).Share();
@@ -165,21 +190,28 @@ template <Kind K>
   const uint64_t buckets = std::max<uint64_t>(kMinBuckets, std::bit_ceil(3 * uint64_t{length}));
   if (buckets > kMaxBuckets) throw std::length_error("A map cannot hold over 715827882 entries.");
   const gc::Layout* layout = EntryLayout(K == Kind::kStr, KindOf(TypeOfCell(this)->element));
-  // It starts a granule in, so that fewer groups straddle two cache lines.
-  auto* new_index = reinterpret_cast<uint32_t*>(
-      gc::Allocate(LayoutOf(Kind::kI32), gc::kGranule + buckets * sizeof(uint32_t)) + 2);
+  uint32_t* new_index = nullptr;
+  if (buckets / 2 > kMaxSmallEntries) {
+    // It starts a granule in, so that fewer groups straddle two cache lines.
+    new_index = reinterpret_cast<uint32_t*>(
+        gc::Allocate(LayoutOf(Kind::kI32), gc::kGranule + buckets * sizeof(uint32_t)) + 2);
+  }
   auto* moved = reinterpret_cast<std::byte*>(
       gc::Allocate(layout, sizeof(gc::Cell) + buckets / 2 * entry_size) + 1);
   const auto mask = static_cast<uint32_t>(buckets - 1);
   uint32_t count = 0;
   for (uint32_t position = 0; position < used; ++position) {
-    const Entry* entry = EntryAt(position);
+    Entry* entry = EntryAt(position);
     if (entry->is_present == 0) continue;
-    std::memcpy(moved + size_t{count} * entry_size, entry, entry_size);
-    const uint64_t hash = Hash<K>(entry->key);
-    uint32_t at = FirstGroup(hash, mask);
-    while (new_index[at] != kEmpty) at = (at + 1) & mask;
-    new_index[at] = Fragment(hash, mask) | count++;
+    auto* copy = reinterpret_cast<Entry*>(moved + size_t{count} * entry_size);
+    *copy = *entry;
+    copy->value()[0] = entry->value()[0];
+    if (entry_size > sizeof(Entry) + sizeof(Slot)) copy->value()[1] = entry->value()[1];
+    if (new_index != nullptr) {
+      const uint64_t hash = Hash<K>(entry->key);
+      *FirstFreeBucket(new_index, mask, hash) = Fragment(hash, mask) | count;
+    }
+    ++count;
   }
   entries = moved;
   index = new_index;
@@ -189,15 +221,17 @@ template <Kind K>
 
 template <Kind K>
 bool AnyMap::Remove(Slot key) {
-  if (length == 0) return false;
-  uint32_t* bucket = Probe<K>(key, Hash<K>(key));
-  if (*bucket == kEmpty) return false;
-  Entry* entry = EntryOf(*bucket);
+  Entry* entry = nullptr;
+  if (index == nullptr) {
+    entry = Scan<K>(key);
+  } else if (uint32_t* bucket = Probe<K>(key, Hash<K>(key)); *bucket != kEmpty) {
+    entry = EntryOf(std::exchange(*bucket, kRemoved));
+  }
+  if (entry == nullptr) return false;
   gc::WillWrite(entry, entry_size);
   entry->key = 0;
   entry->is_present = 0;
   std::memset(entry->value(), 0, entry_size - sizeof(Entry));
-  *bucket = kRemoved;
   // Shrinking keeps a walk of an emptied map in proportion to what is left.
   if (--length < used / 8 && used > 64) Rebuild<K>();
   return true;
@@ -226,8 +260,8 @@ uint64_t AnyMap::PositionAfter(uint64_t serial) {
   return position;
 }
 
-template Slot* AnyMap::Find<Kind::kStr>(Slot);
-template Slot* AnyMap::Find<Kind::kI64>(Slot);
+template Slot* AnyMap::Find<Kind::kStr>(Slot) noexcept;
+template Slot* AnyMap::Find<Kind::kI64>(Slot) noexcept;
 template Slot* AnyMap::Insert<Kind::kStr>(Slot);
 template Slot* AnyMap::Insert<Kind::kI64>(Slot);
 template bool AnyMap::Remove<Kind::kStr>(Slot);

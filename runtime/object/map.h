@@ -1,4 +1,5 @@
 // A hash map that keeps insertion order: entries in the order they came, and an index into them.
+// A small map has no index, since comparing its few keys costs less than hashing one.
 //
 // Invariant: entries' serial numbers rise. So a walk can find its place again by the last serial
 // that it saw, whatever was added, removed or moved meanwhile.
@@ -35,7 +36,7 @@ struct AnyMap : gc::Cell {
 
   // `K` is kStr or kI64. These give the address of the value, which is good until the map changes.
   template <Kind K>
-  Slot* Find(Slot key);
+  Slot* Find(Slot key) noexcept;
   // A new value is zeroes, and the caller stores to it.
   template <Kind K>
   Slot* Insert(Slot key);
@@ -56,10 +57,10 @@ struct AnyMap : gc::Cell {
   }
 
   Traced<std::byte*> entries;
-  Traced<uint32_t*> index;
+  Traced<uint32_t*> index;  // Null in a small map.
   uint32_t length;
-  uint32_t used;  // Entries, counting removed ones.
-  uint32_t index_mask;
+  uint32_t used;        // Entries, counting removed ones.
+  uint32_t index_mask;  // There is room for half as many entries as the index has buckets.
   uint32_t last_found;  // A key that has just been read is often written next.
   uint64_t entry_size : 8;
   uint64_t last_serial : 56;
@@ -68,10 +69,13 @@ struct AnyMap : gc::Cell {
   template <Kind K>
   uint32_t* Probe(Slot key, uint64_t hash);
   template <Kind K>
-  Slot* InsertByHash(Slot key);
+  Entry* Scan(Slot key);
+  template <Kind K>
+  Slot* FindAs(Slot key) noexcept;
+  template <Kind K>
+  Slot* FindOrAdd(Slot key);
   template <Kind K>
   void Rebuild();
-  uint32_t* FirstFreeBucket(uint64_t hash);
   uint64_t SkipRemoved(uint64_t position);
   [[gnu::cold]] uint64_t PositionAfter(uint64_t serial);
   Entry* EntryAt(size_t position) {

@@ -143,6 +143,15 @@ class ContentComparison {
 }  // namespace
 
 bool SameContents(const Type* a_type, const std::byte* a, const Type* b_type, const std::byte* b) {
+  const auto is_integer = [](const Field& field) { return field.type->IsInteger(); };
+  if (a_type == b_type && a_type->Is(TypeKind::kRecord) && a != nullptr && b != nullptr &&
+      std::ranges::all_of(a_type->fields, is_integer)) {
+    return std::ranges::all_of(a_type->fields, [&](const Field& field) {
+      const Kind kind = KindOf(field.type);
+      return ToDyn(kind, Tag::kInt, a + field.offset).bits ==
+             ToDyn(kind, Tag::kInt, b + field.offset).bits;
+    });
+  }
   return ContentComparison().Run({WithoutOptional(a_type), a}, {WithoutOptional(b_type), b});
 }
 

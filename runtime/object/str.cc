@@ -18,7 +18,8 @@ constexpr gc::Layout kSliceLayout{sizeof(Str::Slice) - sizeof(gc::Cell), kStartA
 // Short parts are copied as a whole word, so a join needs this much room past its end.
 constexpr size_t kOverrun = sizeof(uint64_t) - 1;
 
-constexpr size_t kFirstRoomToAppend = 64 - kOverrun;
+// A string that is appended to is likely to be again.
+size_t LeastRoomToAppend(size_t size) { return (size <= Str::kMaxPacked ? 32 : 64) - kOverrun; }
 
 size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * sizeof(uint64_t); }
 
@@ -40,7 +41,15 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
 }
 
 Str Str::InBuffer(std::string_view text) {
-  return Build(text.size(), [&](char* out) { std::memcpy(out, text.data(), text.size()); });
+  const size_t size = text.size();
+  if (size > kMaxPacked)
+    return Build(size, [&](char* out) { std::memcpy(out, text.data(), size); });
+  // Packed would have to wait for stores that overlap, so these are of whole words.
+  Buffer* buffer = NewBuffer(size, kMaxPacked);
+  const uint64_t words[] = {Read<uint64_t>(text.data()),
+                            Read<uint64_t>(text.end() - 8) >> (8 * (kMaxPacked - size) % 64)};
+  std::memcpy(buffer->bytes(), words, sizeof words);
+  return {buffer, size};
 }
 
 Str Str::LongPiece(std::string_view part) const {
@@ -99,7 +108,7 @@ Str Str::JoinShort(std::span<const Str> parts, size_t size) {
 Str Str::Join(std::span<const Str> parts, bool replaces_first) {
   size_t size = 0;
   for (const Str part : parts) size += part.size();
-  if (size <= kMaxPacked) return JoinShort(parts, size);
+  if (size <= (replaces_first ? kMaxInline : kMaxPacked)) return JoinShort(parts, size);
 
   const Str first = parts.front();
   Buffer* buffer = first.is_inline() ? nullptr : first.owner();
@@ -114,7 +123,7 @@ Str Str::Join(std::span<const Str> parts, bool replaces_first) {
     buffer = first.buffer();
   } else {
     const bool grows = extends && (buffer->was_joined != 0 || replaces_first);
-    const size_t least = replaces_first ? kFirstRoomToAppend : 0;
+    const size_t least = replaces_first ? LeastRoomToAppend(size) : 0;
     buffer = NewBuffer(size, std::max({size, least, grows ? 2 * first.size() : 0}) + kOverrun);
     buffer->was_joined = 1;
     out = first.CopyTo(buffer->bytes());
@@ -140,6 +149,8 @@ Str Str::WithByte(size_t index, char byte) const {
   owned->bytes()[index] = byte;
   return {owned, size()};
 }
+
+bool Str::HasBytesOf(Str other) const noexcept { return view() == other.view(); }
 
 int Str::Compare(Str other) const {
   // The first seven bytes decide most comparisons, and every string has a word that holds them.

@@ -26,14 +26,17 @@ class Str {
   static constexpr uint64_t kInlineFlag = uint64_t{1} << 63;
 
   struct Buffer : gc::Cell {
-    // The last byte holds the three flags, which is how compiled code reads them.
+    // Compiled code reads the fields as two 32-bit words, and the three flags as the last byte.
+    static constexpr int kUsedOffset = -8;  // From the bytes.
+    static constexpr int kCapacityOffset = -4;
+    static constexpr int kCapacityMask = (1 << 29) - 1;
     static constexpr int kSliceFlag = 0x20;
     static constexpr int kLentFlag = 0x40;
     static constexpr int kExclusiveFlag = 0x80;
 
     uint32_t used : 31;
     uint32_t was_joined : 1;  // Joining to it again suggests a loop, so room is left then.
-    uint32_t capacity : 29;   // In words.
+    uint32_t capacity : 29;   // In words. A Slice has none.
     uint32_t is_slice : 1;
     uint32_t is_lent : 1;  // It is exclusive again after a call, unless it is shared meanwhile.
     uint32_t is_exclusive : 1;
@@ -126,14 +129,16 @@ class Str {
 
   [[gnu::always_inline]] friend bool operator==(Str a, Str b) {
     if (a.word_ == b.word_) return true;
-    if (a.is_inline() || b.is_inline() || a.size() != b.size()) return false;
-    return a.size() <= kMaxPacked ? a.Packed() == b.Packed() : a.view() == b.view();
+    if (((a.word_ ^ b.word_) & (kInlineFlag | kMaxSize)) != 0 || a.is_inline()) return false;
+    __builtin_assume(static_cast<int64_t>(b.word_) > 0);
+    return a.size() <= kMaxPacked ? a.Packed() == b.Packed() : a.HasBytesOf(b);
   }
   // By unsigned bytes: below, at or above zero.
   [[nodiscard]] int Compare(Str other) const;
 
  private:
   static constexpr size_t kShortestShared = 256;
+  static_assert(kShortestShared >= gc::kLeafBelow, "A Slice has references.");
 
   constexpr explicit Str(uint64_t word) : word_(word) {}
   Str(const Buffer* buffer, size_t size) : word_(gc::Pack(buffer) | size) {}
@@ -162,6 +167,7 @@ class Str {
   }
   [[nodiscard]] Str LongPiece(std::string_view part) const;
   [[nodiscard]] uint64_t inline_bytes() const { return word_ << 8 >> 8; }
+  [[nodiscard]] bool HasBytesOf(Str other) const noexcept;
   char* CopyTo(char* out) const;
 
   uint64_t word_ = 0;

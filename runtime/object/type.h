@@ -205,7 +205,8 @@ inline constexpr Type kNothingType{.kind = TypeKind::kNothing, .name = "nthg"};
 inline constexpr Type kErrorType{.kind = TypeKind::kError, .name = "?"};
 
 constexpr Kind KindOf(const Type* type) {
-  const bool is_reference = type->Is(TypeKind::kOptional) && KindOf(type->element) == Kind::kRef;
+  const bool is_reference =
+      type->Is(TypeKind::kOptional) && FactsOf(type->element->kind).held_as == Kind::kRef;
   return is_reference ? Kind::kRef : FactsOf(type->kind).held_as;
 }
 

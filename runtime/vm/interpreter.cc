@@ -95,7 +95,12 @@ FW_HANDLER Status Step(Context& cx, Slot* r, const Instruction* pc) {
   if constexpr (Allocates(kOp, K)) MarkTop(r);
   const Flow flow = Perform<kOp, K, kVariant>(cx, r, *pc);
   if constexpr (bytecode::InfoOf(kOp).operands[0].role == bytecode::Role::kTarget) {
-    if (flow == Flow::kJump) FW_DISPATCH(pc + pc->a);
+    if constexpr (kOp == Op::kJump) FW_DISPATCH(pc + pc->a);
+    if (flow == Flow::kJump) {
+      ++pc->outcomes(kVariant).jumped;
+      FW_DISPATCH(pc + pc->a);
+    }
+    ++pc->outcomes(kVariant).went_on;
   }
   if (flow == Flow::kNext) [[likely]] {
     FW_DISPATCH(pc + 1);
@@ -106,6 +111,7 @@ FW_HANDLER Status Step(Context& cx, Slot* r, const Instruction* pc) {
 FW_HANDLER Status Switch(Context& cx, Slot* r, const Instruction* pc) {
   const uint32_t choice = Read<uint32_t>(r + pc->b) - static_cast<uint32_t>(pc->c);
   pc += 1 + std::min(choice, static_cast<uint32_t>(pc->d));
+  ++pc->outcomes(false).jumped;
   FW_DISPATCH(pc + pc->a);
 }
 
@@ -130,6 +136,7 @@ FW_HANDLER Status Call(Context& cx, Slot* r, const Instruction* pc) {
   Function* callee = Callee<kOp>(cx, r, pc);
   if (kOp != Op::kCall && callee == nullptr) FW_FAIL(0);
   if (!Open(r + pc->b, pc, callee)) FW_FAIL(RaiseStackOverflow(cx));
+  ++pc->seen;
   r += pc->b;
   FW_DISPATCH(callee->code.data());
 }
@@ -164,7 +171,10 @@ FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
     state.compiler->Compile(FunctionOf(r), spot, r);
     if (spot.code != nullptr) ++state.compilations;
   }
-  if (spot.code == nullptr) FW_DISPATCH(pc + 1);
+  if (spot.code == nullptr) {
+    ++spot.runs;
+    FW_DISPATCH(pc + 1);
+  }
   MarkTop(r);
   const int32_t next = spot.code(r);
   if (next == HotSpot::kGuardFailed) {

@@ -1,5 +1,6 @@
 // Arithmetic and conversions.
 
+#include <algorithm>
 #include <bit>
 
 #include "runtime/jit/x64/emitter.h"
@@ -45,11 +46,23 @@ void Emitter::Add(const Inst* inst) {
   Finish(inst, target);
 }
 
+void Emitter::And(const Inst* inst) {
+  if (!inst->inputs[1]->IsConstant(UINT8_MAX)) return IntegerOperation(inst, Inst86::kIdAnd);
+  a_.movzx(Target(inst).r32(), InRegister(inst->inputs[0], rax).r8());
+  Finish(inst, Target(inst));
+}
+
 void Emitter::Multiply(const Inst* inst) {
   const Inst* right = inst->inputs[1];
   if (!right->IsConstant() || !std::in_range<int32_t>(right->number))
     return IntegerOperation(inst, Inst86::kIdImul);
-  a_.imul(Target(inst), InRegister(inst->inputs[0], rdx), right->number);
+  const Gp left = InRegister(inst->inputs[0], rdx);
+  if (right->IsConstant(3) || right->IsConstant(5) || right->IsConstant(9)) {
+    a_.lea(Target(inst),
+           ptr(left.r64(), left.r64(), std::countr_zero<uint64_t>(right->number - 1)));
+  } else {
+    a_.imul(Target(inst), left, right->number);
+  }
   Finish(inst, Target(inst));
 }
 
@@ -60,7 +73,9 @@ void Emitter::CheckedOperation(const Inst* inst) {
   const bool multiplies = inst->Is(Opcode::kMultiply);
   Gp target = Target(inst);
   if (PlaceOf(right) == target && !inst->Is(Opcode::kSubtract)) std::swap(left, right);
-  if (PlaceOf(right) == target || (multiplies && PlaceOf(left) == target))
+  const auto is_lost = [&](const Inst* input) { return input != left && PlaceOf(input) == target; };
+  if (PlaceOf(right) == target || (multiplies && PlaceOf(left) == target) ||
+      std::ranges::any_of(inst->inputs, is_lost))
     target = Sized(rax, inst->rep);
   const Operand other = AnyOperand(right, rdx);
   const InstId id = multiplies               ? Inst86::kIdImul
@@ -72,11 +87,14 @@ void Emitter::CheckedOperation(const Inst* inst) {
     Put(target, left);
     a_.emit(id, target, other);
   }
+  const Label done = inst->IsPredicated() ? a_.newLabel() : Label();
   a_.jo(OutOfLine([=, this] {
     if (PlaceOf(left) == target)
       a_.emit(id == Inst86::kIdAdd ? Inst86::kIdSub : Inst86::kIdAdd, target, other);
+    if (done.isValid()) a_.j(negateCond(Compare(inst, 2)), done);
     FailWithInputs(inst);
   }));
+  if (done.isValid()) a_.bind(done);
   Finish(inst, target);
 }
 

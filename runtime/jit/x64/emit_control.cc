@@ -109,16 +109,18 @@ void Emitter::JumpTo(const Block* block, const Block* next) {
   if (layout_.Destination(block) != next) a_.jmp(LabelOf(block));
 }
 
-// Compares the first two inputs, and gives the code that holds if the condition does.
-CondCode Emitter::Compare(const Inst* inst) {
-  const Inst* left = inst->inputs[0];
-  const Inst* right = inst->inputs[1];
+// Compares two inputs, and gives the code that holds if the condition does.
+CondCode Emitter::Compare(const Inst* inst, size_t first_input) {
+  const Inst* left = inst->inputs[first_input];
+  const Inst* right = inst->inputs[first_input + 1];
   if (!IsFloat(left->rep)) {
+    const bool is_mirrored = left->IsConstant();
+    if (is_mirrored) std::swap(left, right);
     const Operand second = AnyOperand(right, rdx);
     const Operand first = second.isMem() ? InRegister(left, rax) : RegisterOrMemory(left, rax);
     right->IsConstant(0) && first.isReg() ? a_.emit(Inst86::kIdTest, first, first)
                                           : a_.emit(Inst86::kIdCmp, first, second);
-    return CodeOf(inst->condition);
+    return CodeOf(is_mirrored ? inst->condition.Mirrored() : inst->condition);
   }
   // With a NaN, only "above" and "above or equal" are false.
   const bool is_single = left->rep == Rep::kF32;
@@ -215,12 +217,15 @@ void Emitter::Emit(const Inst* inst) {
     case kDivide: return FloatOperation(inst, Inst86::kIdVdivss, Inst86::kIdVdivsd);
     case kQuotient:
     case kRemainder: return Divide(inst);
-    case kAnd: return IntegerOperation(inst, Inst86::kIdAnd);
+    case kAnd: return And(inst);
     case kOr: return IntegerOperation(inst, Inst86::kIdOr);
     case kXor: return IntegerOperation(inst, Inst86::kIdXor);
     case kShiftLeft: return Shift(inst, Inst86::kIdShl, Inst86::kIdShlx);
     case kShiftRight: return Shift(inst, Inst86::kIdSar, Inst86::kIdSarx);
     case kShiftRightUnsigned: return Shift(inst, Inst86::kIdShr, Inst86::kIdShrx);
+    case kRotateRight:
+      a_.rorx(Target(inst), InRegister(inst->inputs[0], rax), inst->inputs[1]->number);
+      return Finish(inst, Target(inst));
     case kNegate:
     case kSqrt:
     case kAbs:

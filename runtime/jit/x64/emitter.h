@@ -89,7 +89,7 @@ class Emitter {
   void Emit(const Inst* inst);
   Label LabelOf(const Block* block) const { return labels_[layout_.Destination(block)->index]; }
   void JumpTo(const Block* block, const Block* next);
-  x86::CondCode Compare(const Inst* inst);
+  x86::CondCode Compare(const Inst* inst, size_t first_input = 0);
   void Branch(const Block* block, const Block* next);
   void Switch(const Block* block);
   void Check(const Inst* check);
@@ -111,6 +111,7 @@ class Emitter {
   // emit_arithmetic.cc
   void IntegerOperation(const Inst* inst, asmjit::InstId id);
   void Add(const Inst* inst);
+  void And(const Inst* inst);
   void Multiply(const Inst* inst);
   void Shift(const Inst* inst, asmjit::InstId by_constant, asmjit::InstId by_register);
   void CheckedOperation(const Inst* inst);
