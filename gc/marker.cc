@@ -17,6 +17,9 @@ constexpr size_t kPrefetchDepth = 16;
 constexpr size_t kGlanceWork = 8;
 constexpr size_t kCardWork = 32;
 
+// If a page's old cells take no more, it is quicker to scan them all than to go by its cards.
+constexpr size_t kSparseBytes = 1 * kKiB;
+
 bool AnyDirty(std::span<const uint8_t, kCardsPerPage> cards) {
   std::array<Word, kCardsPerPage / sizeof(Word)> words{};
   std::memcpy(words.data(), cards.data(), cards.size());
@@ -131,13 +134,35 @@ size_t Marker::ScanCards(PageId id) {
   if (!AnyDirty(cards)) return work;
 
   const PageId head = arena_.HeadOf(id);
-  if (arena_.page(head).old_cells != 0) {
+  const Page& page = arena_.page(head);
+  if (page.old_cells * page.CellBytes() <= kSparseBytes) {
+    if (page.old_cells != 0) work += ScanOldCells(id);
+  } else {
     for (size_t card = 0; card < cards.size(); ++card) {
       if (cards[card] != 0) work += ScanCard(head, (id - head) * kPageBytes + card * kCardBytes);
     }
   }
   std::ranges::fill(cards, 0);
   return work;
+}
+
+// Of a page of small cells. Returns the work done.
+size_t Marker::ScanOldCells(PageId id) {
+  const Page& page = arena_.page(id);
+  const PageBits& bits = arena_.bits(id);
+  for (size_t first = 0; first < page.CellCount(); first += CellBits::kWordBits) {
+    const size_t word = first / CellBits::kWordBits;
+    for (Word old = bits.used.words[word] & ~bits.white.words[word]; old != 0; old &= old - 1)
+      ScanOld(id, first + std::countr_zero(old), {.cell_bytes = page.small_bytes});
+  }
+  return page.old_cells * page.CellBytes();
+}
+
+void Marker::ScanOld(PageId head, size_t index, CellPart part) {
+  const auto* cell = reinterpret_cast<const Cell*>(arena_.address(head) + index * part.cell_bytes);
+  if (cell->layout == nullptr) return;  // Still waiting in an open run.
+  part.cell_bytes <= kMaxShapeBytes ? ScanShort(frontier_, cell, part.cell_bytes)
+                                    : ScanPart(cell, part);
 }
 
 // `from` is the card's offset from the start of `head`. Returns the work done.
@@ -153,13 +178,8 @@ size_t Marker::ScanCard(PageId head, size_t from) {
        old &= old - 1) {
     const size_t index = first + std::countr_zero(old);
     const size_t start = index * bytes;
-    const auto* cell = reinterpret_cast<const Cell*>(arena_.address(head) + start);
-    if (cell->layout == nullptr) continue;  // Still waiting in an open run.
-    if (bytes <= kMaxShapeBytes) {
-      ScanShort(frontier_, cell, bytes);
-    } else {
-      ScanPart(cell, {.cell_bytes = bytes, .from = from - std::min(from, start), .to = to - start});
-    }
+    ScanOld(head, index,
+            {.cell_bytes = bytes, .from = from - std::min(from, start), .to = to - start});
     work += std::min(bytes, kCardBytes);
   }
   return work;

@@ -67,6 +67,8 @@ class Marker {
   void ScanShort(Frontier& frontier, const Cell* cell, size_t cell_bytes);
   size_t ScanLong(size_t offset);
   void ScanPart(const Cell* cell, CellPart part);
+  size_t ScanOldCells(PageId id);
+  void ScanOld(PageId head, size_t index, CellPart part);
   size_t ScanCard(PageId head, size_t from);
 
   Arena& arena_;

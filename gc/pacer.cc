@@ -101,9 +101,14 @@ void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::t
 // A small young generation stays in the cache; a large one gives its cells more time to die. That
 // is worth the memory only if much survives, and minor cycles take a fair share of the time.
 void Pacer::ResizeYoung(const CycleReport& report, Clock::duration period) {
-  if (report.work > young_bytes_ / 32 && report.time_spent >= period / 12) {
+  // What is promoted brings the next major cycle nearer, so it bears its share of that.
+  const auto cost =
+      report.time_spent + last_major_cost_ * (static_cast<double>(promoted_bytes_) /
+                                              static_cast<double>(headroom_ + kMinHeadroom));
+  const size_t survivors = std::max(report.work, promoted_bytes_);
+  if (survivors > young_bytes_ / 32 && cost >= period / 12) {
     young_bytes_ *= 2;
-  } else if (report.work < young_bytes_ / 128 || report.time_spent < period / 48) {
+  } else if (survivors < young_bytes_ / 128 || cost < period / 48) {
     young_bytes_ -= young_bytes_ / 8;
   }
   // A small heap can afford more than its share, and then whole documents die young.

@@ -262,8 +262,11 @@ bool SinkAllocations(Graph& graph) {
   const bool allocates = std::ranges::any_of(graph.blocks, [](const Block* block) {
     return std::ranges::count(block->insts, kAllocate, &Inst::op) > 0;
   });
-  for (int round = 0; allocates && round < kMaxRounds && Escapes(graph).Run(); ++round)
+  for (int round = 0; allocates && round < kMaxRounds && Escapes(graph).Run(); ++round) {
     CleanUp(graph);
+    NumberValues(graph);
+    CleanUp(graph);
+  }
   return allocates;
 }
 

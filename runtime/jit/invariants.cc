@@ -24,8 +24,8 @@ class Hoister {
     for (const Block* block : blocks_) {
       for (const Inst* inst : block->insts) {
         if (inst->Is(kStore) || inst->Is(kCall)) changes_ |= ChangesOf(inst);
-        calls_scripts_ |= inst->Is(kCall) && IsFrequent(block) &&
-                          inst->callee->convention == Callee::Convention::kScript;
+        is_futile_ |= inst->Is(kCall) && IsFrequent(block) &&
+                      inst->callee->convention == Callee::Convention::kScript;
       }
     }
   }
@@ -64,6 +64,7 @@ class Hoister {
     if (inst->Is(kCheck) || inst->IsChecked()) return is_first_to_fail_;
     if (inst->Is(kQuotient) || inst->Is(kRemainder))
       return inst->inputs[1]->IsConstant() && !inst->inputs[1]->IsConstant(0);
+    if (inst->Is(kAddress) && inst->index() != nullptr) return is_first_to_fail_;
     if (inst->IsPure() && !inst->Is(kStringBytes)) return true;
     const auto is_checked = [&](const Inst* input) {
       return std::ranges::count(checked_, input) > 0;
@@ -76,11 +77,14 @@ class Hoister {
   }
 
   bool Hoist(Inst* inst) {
-    if (!calls_scripts_ && HasInvariantInputs(inst) && CanRunEarly(inst)) {
+    if (!is_futile_ && HasInvariantInputs(inst) && CanRunEarly(inst)) {
       Graph::Append(header_->predecessors[0], inst);
       return true;
     }
-    if (inst->Is(kCheck)) checked_.push_back(inst->inputs[0]);
+    if (inst->Is(kCheck)) {
+      checked_.push_back(inst->inputs[0]);
+      is_futile_ |= Decide(inst->condition, inst->inputs[0], inst->inputs[1]) == false;
+    }
     if (inst->IsChecked() || inst->op >= kAllocate) is_first_to_fail_ = false;
     return false;
   }
@@ -88,7 +92,8 @@ class Hoister {
   Block* header_;
   std::span<Block* const> blocks_;
   Regions changes_;
-  bool calls_scripts_ = false;     // Then every value is saved and restored, which is no cheaper.
+  // The loop calls a script, which every value must be saved around, or has a check that must fail.
+  bool is_futile_ = false;
   bool is_first_to_fail_ = false;  // Nothing before it in an iteration can fail or has an effect.
   std::vector<const Inst*> checked_;  // By checks that stay in the loop.
 };

@@ -118,8 +118,12 @@ class Versioner {
       Inst* index = Evaluate(check->inputs[0], counter);
       return Require(kBelow, index, Widen(check->inputs[1]));
     }
-    Inst* result = Evaluate(check, counter);
-    Require(kBelowEqual, Emit(kAdd, result, graph_.Word(-int64_t{INT32_MIN})),
+    // An operand that wrapped would not be what Evaluate gives.
+    for (Inst* operand : {check->inputs[0], check->inputs[1]}) {
+      if (operand != counter_->phi && !IsInvariant(operand, header_) && !operand->IsChecked())
+        Guard(operand, counter);
+    }
+    Require(kBelowEqual, Emit(kAdd, Evaluate(check, counter), graph_.Word(-int64_t{INT32_MIN})),
             graph_.Word(UINT32_MAX));
   }
 

@@ -49,8 +49,12 @@ void AnyList::MoveToNewCell(int64_t front, int64_t wanted) {
   front_room = static_cast<uint32_t>(front);
 }
 
-void AnyList::Grow() {
-  Reserve(std::max({kFirstCapacity, length + 1, std::min(2 * length, kMaxLength)}));
+// Many lists are short and made often, so the steps are flattened into one function.
+[[gnu::flatten]] void AnyList::Grow() {
+  constexpr int64_t kFirstBytes = 32;
+  const int64_t first =
+      std::max(kFirstCapacity, kFirstBytes >> std::countr_zero(SizeOf(element_kind())));
+  Reserve(std::max({first, length + 1, std::min(2 * length, kMaxLength)}));
 }
 
 void AnyList::OpenGap(int64_t index) {

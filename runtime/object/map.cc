@@ -65,7 +65,7 @@ template <Kind K>
   // The heap's address is random, so nobody can prepare keys that collide.
   const uint64_t seed = reinterpret_cast<uint64_t>(gc::fast.base) * kGolden;
   const auto text = std::bit_cast<Str>(key);
-  if (K != Kind::kStr || text.is_inline()) return Mix(Mix(key ^ seed, kGolden), kGolden);
+  if (K != Kind::kStr || text.is_inline()) return Mix(key ^ seed, kGolden);
   if (text.size() > Str::kMaxPacked) return HashLong(text, seed);
   const __uint128_t bytes = text.Packed();
   return Mix(Mix(static_cast<uint64_t>(bytes) ^ seed,

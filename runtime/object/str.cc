@@ -88,6 +88,9 @@ inline char* Str::CopyTo(char* out) const {
   const size_t count = size();
   if (is_inline()) {
     if (count > 0) std::memcpy(out, &word_, sizeof word_);
+  } else if (count <= 2 * sizeof word_) {
+    std::memcpy(out, buffer()->bytes(), sizeof word_);
+    std::memcpy(out + count - sizeof word_, buffer()->bytes() + count - sizeof word_, sizeof word_);
   } else {
     std::memcpy(out, start(), count);
   }
@@ -107,6 +110,7 @@ Str Str::JoinShort(std::span<const Str> parts, size_t size) {
 
 Str Str::Join(std::span<const Str> parts, bool replaces_first) {
   size_t size = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
   for (const Str part : parts) size += part.size();
   if (size <= (replaces_first ? kMaxInline : kMaxPacked)) return JoinShort(parts, size);
 
@@ -153,14 +157,15 @@ Str Str::WithByte(size_t index, char byte) const {
 bool Str::HasBytesOf(Str other) const noexcept { return view() == other.view(); }
 
 int Str::Compare(Str other) const {
-  // The first seven bytes decide most comparisons, and every string has a word that holds them.
-  const auto prefix = [](const Str& s) {
-    uint64_t bytes = s.word_;
-    if (!s.is_inline()) std::memcpy(&bytes, s.start(), sizeof bytes);
-    return __builtin_bswap64(bytes << 8);
+  // The first sixteen bytes decide most comparisons, and two words hold them.
+  const auto prefix = [](Str text) {
+    const __uint128_t bytes =
+        text.size() <= kMaxPacked ? text.Packed() : Read<__uint128_t>(text.start());
+    return __uint128_t{__builtin_bswap64(static_cast<uint64_t>(bytes))} << 64 |
+           __builtin_bswap64(static_cast<uint64_t>(bytes >> 64));
   };
-  const uint64_t left = prefix(*this);
-  const uint64_t right = prefix(other);
+  const __uint128_t left = prefix(*this);
+  const __uint128_t right = prefix(other);
   if (left != right) return left < right ? -1 : 1;
   return view().compare(other.view());
 }

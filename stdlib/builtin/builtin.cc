@@ -16,6 +16,12 @@ Result<> OpenGap(AnyList* list, int32_t index) {
   return {};
 }
 
+// Makes room for `more` elements, in constant time for each on average.
+void MakeRoom(AnyList* list, int32_t more) {
+  if (list->length + more > list->capacity)
+    list->Reserve(std::max(list->length + more, std::min(2 * list->length, AnyList::kMaxLength)));
+}
+
 void Erase(AnyList* list, int32_t index) { list->Erase(index, 1); }
 
 void ClearList(AnyList* list) { list->Erase(0, list->length); }
@@ -77,6 +83,8 @@ int32_t SkipUnequal(AnyList* list, AnyList* wanted) {
   }
 }
 
+bool HoldsObjects(AnyList* list) { return IsTraced(list->element_kind()); }
+
 std::string WhyNotSortable(const Type* element, std::string_view /*specifier*/) {
   if (element->IsPrimitive() || element->Is(TypeKind::kDyn)) return "";
   return fmt::format("{} has no order; write 'sortBy' or 'sortByKey'", Spell(element));
@@ -97,8 +105,10 @@ void DefineBuiltin(Module& m) {
   m.Def<ClearMap>("map_clear<K, T>", {"self"});
   m.Def<RefuseEmpty>("_refuseEmpty", {"method"});
   m.Def<OpenGap>("_openGap<T>", {"self", "index"});
+  m.Def<MakeRoom>("_makeRoom<T>", {"self", "more"});
   m.Def<Erase>("_erase<T>", {"self", "index"});
   m.Def<SkipUnequal>("_skipUnequal<T>", {"self", "wanted"});
+  m.Def<HoldsObjects>("_holdsObjects<T>", {"self"});
   m.Def<TakeElements>("_takeElements<T>", {"self", "donor"});
 }
 
