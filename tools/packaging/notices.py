@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 COMPILER = "clang-19"
+INSTALL_PACKAGES = Path(__file__).absolute().parents[1] / "install-packages"
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 
@@ -24,13 +25,14 @@ def owners(files: list[Path]) -> set[str]:
     return {line.partition(":")[0] for line in listing.splitlines()}
 
 
-def header_packages(package_list: Path) -> set[str]:
+def header_packages() -> set[str]:
     """A library that is all headers is compiled in, and so is not in the link."""
-    return set(re.findall(r"^build (lib\S+-dev)$", package_list.read_text(), re.MULTILINE))
+    names = subprocess.check_output([INSTALL_PACKAGES, "--list", "build"], text=True)
+    return set(re.findall(r"^lib\S+-dev$", names, re.MULTILINE))
 
 
-def notices(link_flags: Path, package_list: Path) -> str:
-    packages = owners(archives(link_flags.read_text().split())) | header_packages(package_list)
+def notices(link_flags: Path) -> str:
+    packages = owners(archives(link_flags.read_text().split())) | header_packages()
     holders: dict[str, list[str]] = {}
     for package in sorted(packages):
         notice = Path("/usr/share/doc", package, "copyright").read_text()

@@ -25,7 +25,7 @@ Maintainer: The FlowWing authors
 Installed-Size: {kibibytes}
 Depends: libc6 (>= {libc})
 Recommends: ca-certificates, tzdata
-Suggests: git, libmongoc-1.0-0, libpq5
+Suggests: git, libmongoc-1.0-0t64 | libmongoc-1.0-0, libpq5
 Section: interpreters
 Priority: optional
 Description: interpreter for the FlowWing language
@@ -38,7 +38,7 @@ def contents(flowwing: Path, version: str) -> dict[str, bytes]:
     """All but the program, by their paths under the prefix."""
     program, commands = read_commands(flowwing)
     page = help_files.man_page(program, commands, version, datetime.date.today().isoformat())
-    licences = notices(flowwing.with_name("link_flags.txt"), ROOT / "tools/packages.txt")
+    licences = notices(flowwing.with_name("link_flags.txt"))
     files = {
         "share/man/man1/flowwing.1.gz": gzip.compress(page.encode(), mtime=0),
         "share/bash-completion/completions/flowwing": help_files.bash(program, commands).encode(),
