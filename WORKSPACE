@@ -15,3 +15,7 @@ local_repository(
     name = "remote_coverage_tools",
     path = "tools/stand-ins/remote_coverage_tools",
 )
+
+load("//tools/deps:archives.bzl", "system_archives")
+
+system_archives(name = "system_archives")

@@ -54,7 +54,8 @@ bool IsUnfinished(const std::string& entry) {
   if (!command.empty() && command != ":time" && command != ":type") return false;
   Arena arena;
   Diagnostics ignored;
-  re2::StringPiece pending(repl::PendingInput());
+  const std::string_view typed_ahead = repl::PendingInput();
+  re2::StringPiece pending(typed_ahead.data(), typed_ahead.size());
   return syntax::Parse({"", code}, arena, ignored).ends_early || RE2::Consume(&pending, kGoesOn);
 }
 

@@ -1,5 +1,7 @@
 // Units, jumps, and the choice of translation for each instruction.
 
+#include <algorithm>
+
 #include "runtime/jit/builder.h"
 #include "runtime/jit/runtime.h"
 

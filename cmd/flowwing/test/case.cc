@@ -35,7 +35,7 @@ void ReadHeaders(const Source& source, std::span<const Span> comments, Case& tes
   static const RE2 kStress(R"(/;\s*FW_GC_STRESS\b.*)");
   for (const Span comment : comments) {
     if (source.PositionOf(comment.begin).line > kHeaderLines) break;
-    const std::string_view line = source.Text(comment);
+    const std::string line(source.Text(comment));
     std::string name;
     std::string value;
     if (RE2::FullMatch(line, kError, &value)) test.expected_error = value;
