@@ -79,9 +79,10 @@ def is_listening(port: int) -> bool:
 class Server:
     """A script whose first line of output ends with the port that it listens on."""
 
-    def __init__(self, *arguments: object, descriptors: int = 0, **env: str) -> None:
+    def __init__(self, *arguments: object, descriptors: int = 0, flowwing: str = FLOWWING,
+                 **env: str) -> None:
         self._errors = tempfile.NamedTemporaryFile()
-        command = [FLOWWING, "run", *map(str, arguments)]
+        command = [flowwing, "run", *map(str, arguments)]
         if descriptors:
             command = ["prlimit", f"--nofile={descriptors}", *command]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self._errors,
