@@ -16,7 +16,7 @@ constexpr size_t kHugePageBytes = 2 * kMiB;
 constexpr size_t kMinCapacity = 8 * kMiB;
 constexpr size_t kKeptMarkStackBytes = 64 * kKiB;
 
-constexpr PageId kEndOfSmallHeap = 4 * kMiB / kPageBytes;
+constexpr PageId kEndOfSmallHeap = kFirstPage + 3 * kMiB / kPageBytes;
 constexpr size_t kPagesMappedAtOnce = 256 * kKiB / kPageBytes;
 
 size_t MappingBytes(size_t capacity) {
