@@ -30,7 +30,8 @@ string_view ProblemInString(const JsonStop& stop, string_view after) {
   const bool is_key = stop.is_in_object && !stop.has_key;
   if (after.empty()) return is_key ? "Expected ':'" : "Unterminated string";
   if (static_cast<uint8_t>(after[0]) < ' ') return "Line break or control character in a string";
-  return after[0] < 0 ? "Invalid UTF-8; convert the text with text::decode" : "Invalid escape";
+  return static_cast<int8_t>(after[0]) < 0 ? "Invalid UTF-8; convert the text with text::decode"
+                                           : "Invalid escape";
 }
 
 JsonSyntaxError FindCause(const JsonStop& stop, boost::json::error_code error) {

@@ -55,7 +55,7 @@ char* JsonTextBuffer::Escape(char* out, const std::string_view whole) {
     if (text.size() >= 8 && IsPlain(Read<uint64_t>(text.data()))) {
       out = Put(out, text.substr(0, 8));
       text.remove_prefix(8);
-    } else if (text[0] >= ' ' && text[0] != '"' && text[0] != '\\') {
+    } else if (static_cast<int8_t>(text[0]) >= ' ' && text[0] != '"' && text[0] != '\\') {
       *out++ = text[0];
       text.remove_prefix(1);
     } else if (const utf8::Decoded character = utf8::Decode(text); character.valid) {

@@ -30,7 +30,7 @@ void ForEachPiece(string_view text, string_view separator, auto visit) {
 
 void ForEachCharacter(string_view text, auto visit) {
   while (!text.empty()) {
-    const size_t size = text[0] >= 0 ? 1 : utf8::Decode(text).size;
+    const size_t size = static_cast<int8_t>(text[0]) >= 0 ? 1 : utf8::Decode(text).size;
     visit(string_view(text.data(), size));
     text.remove_prefix(size);
   }
@@ -75,15 +75,19 @@ Str Slice(const Str& text, int32_t start, int32_t end) {
   return text.Piece(text.view().substr(first, std::max(end, first) - first));
 }
 
-// As a signed char, every byte of a space is at most ' '.
+// With a sign, every byte of a space is at most ' '.
+bool MayBeInSpace(char byte) { return static_cast<int8_t>(byte) <= ' '; }
+
 string_view TrimStart(string_view text) {
-  for (size_t size = 1; size > 0 && !text.empty() && text.front() <= ' '; text.remove_prefix(size))
+  for (size_t size = 1; size > 0 && !text.empty() && MayBeInSpace(text.front());
+       text.remove_prefix(size))
     size = SpaceAtStart(text);
   return text;
 }
 
 string_view TrimEnd(string_view text) {
-  for (size_t size = 1; size > 0 && !text.empty() && text.back() <= ' '; text.remove_suffix(size))
+  for (size_t size = 1; size > 0 && !text.empty() && MayBeInSpace(text.back());
+       text.remove_suffix(size))
     size = SpaceAtEnd(text);
   return text;
 }
@@ -156,7 +160,7 @@ List<Str>* Words(Context& cx, string_view text) {
     size_t size = 1;
     for (; size < text.size(); ++size) {
       const char byte = text[size];
-      if (byte <= ' ' && (IsAsciiSpace(byte) || SpaceAtStart(text.substr(size)) > 0)) break;
+      if (MayBeInSpace(byte) && (IsAsciiSpace(byte) || SpaceAtStart(text.substr(size)) > 0)) break;
     }
     words->Push(Str::From(text.substr(0, size)));
     text.remove_prefix(size);

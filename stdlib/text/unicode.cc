@@ -162,7 +162,7 @@ Str ToLower(string_view text) {
 bool EqualsIgnoreCase(string_view a, string_view b) {
   const size_t common = std::min(a.size(), b.size());
   size_t same = 0;
-  for (; same < common && (a[same] | b[same]) >= 0; ++same) {
+  for (; same < common && static_cast<int8_t>(a[same] | b[same]) >= 0; ++same) {
     if (a[same] != b[same] && AsciiLower(a[same]) != AsciiLower(b[same])) return false;
   }
   if (same == common) return a.size() == b.size();
@@ -186,7 +186,7 @@ bool AreLetters(std::string_view text) {
 
 size_t SpaceAtStart(string_view text) {
   if (text.empty()) return 0;
-  if (text[0] >= 0) return IsAsciiSpace(text[0]) ? 1 : 0;
+  if (static_cast<int8_t>(text[0]) >= 0) return IsAsciiSpace(text[0]) ? 1 : 0;
   string_view rest = text;
   const Code code = TakeCode(rest);
   const bool is_space = code == kNextLine || IsIn(code, {UTF8PROC_CATEGORY_ZS, UTF8PROC_CATEGORY_ZL,
@@ -205,7 +205,8 @@ size_t SpaceAtEnd(string_view text) {
 }
 
 Grapheme FirstGrapheme(string_view text) {
-  if (text[0] >= 0 && (text.size() == 1 || text[1] >= 0)) return {.size = 1, .width = 1};
+  if (static_cast<int8_t>(text[0]) >= 0 && (text.size() == 1 || static_cast<int8_t>(text[1]) >= 0))
+    return {.size = 1, .width = 1};
   string_view rest = text;
   Code last = TakeCode(rest);
   size_t width = WidthOf(last);
