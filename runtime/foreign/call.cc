@@ -9,6 +9,13 @@ namespace {
 
 constexpr size_t kMaxParameters = 127;  // As many as C promises.
 
+// Other machines have other rules for structs, which libffi gets right.
+#ifdef __x86_64__
+constexpr bool kHasEightbytes = true;
+#else
+constexpr bool kHasEightbytes = false;
+#endif
+
 // Nothing in a library says which of its functions take `...`, so the usual ones are known by name.
 bool IsVariadicFormatter(std::string_view symbol) {
   constexpr std::string_view kOthers[] = {"err",    "error", "errx", "strfmon",
@@ -80,6 +87,7 @@ void LibffiCall::AddPointer() {
 // libffi 3.4.4 may write past the last integer register into the first floating-point one (its
 // issue 574).
 void LibffiCall::AddByValue(Argument& argument, bool is_struct) {
+  if (!kHasEightbytes) return argument_types_.push_back(argument.type->ffi());
   const std::vector<ffi_type*> eightbytes = argument.type->Eightbytes();
   const ptrdiff_t decimals = std::ranges::count(eightbytes, &ffi_type_double);
   const ptrdiff_t integers = std::ssize(eightbytes) - decimals;
