@@ -11,7 +11,7 @@
 
 namespace fw::jit {
 
-#ifndef __x86_64__
+#if !defined(__x86_64__) && !defined(__aarch64__)
 std::unique_ptr<Backend> Backend::Create(bool /*is_for_perf*/) { return nullptr; }
 #endif
 

@@ -3,23 +3,15 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/jit/emit/reciprocal.h"
 #include "runtime/jit/x64/emitter.h"
 
 namespace fw::jit::x64 {
-namespace {
 
 using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
 using asmjit::Imm;
 using asmjit::InstId;
-
-// 2^(bits - 1 + log) / divisor, rounded up, where 2^log is the least power of two above the
-// divisor.
-uint64_t Reciprocal(uint64_t divisor, int bits) {
-  return static_cast<uint64_t>((__uint128_t{1} << (bits - 1 + std::bit_width(divisor))) / divisor) +
-         1;
-}
-
-}  // namespace
+using emit::Reciprocal;
 
 void Emitter::IntegerOperation(const Inst* inst, InstId id) {
   const Inst* left = inst->inputs[0];
@@ -91,7 +83,7 @@ void Emitter::CheckedOperation(const Inst* inst) {
   a_.jo(OutOfLine([=, this] {
     if (PlaceOf(left) == target)
       a_.emit(id == Inst86::kIdAdd ? Inst86::kIdSub : Inst86::kIdAdd, target, other);
-    if (done.isValid()) a_.j(negateCond(Compare(inst, 2)), done);
+    if (done.isValid()) JumpIf(false, inst, 2, done);
     FailWithInputs(inst);
   }));
   if (done.isValid()) a_.bind(done);
@@ -111,10 +103,8 @@ void Emitter::Shift(const Inst* inst, InstId by_constant, InstId by_register) {
 }
 
 void Emitter::Divide(const Inst* inst) {
-  const Inst* divisor = inst->inputs[1];
-  if (!divisor->IsConstant() || divisor->number < 2 || inst->inputs[0]->IsConstant())
-    return DivideByAnything(inst);
-  const auto by = static_cast<uint64_t>(divisor->number);
+  if (!emit::CanUseReciprocal(inst)) return DivideByAnything(inst);
+  const auto by = static_cast<uint64_t>(inst->inputs[1]->number);
   const Operand dividend = PlaceOf(inst->inputs[0]);
   if (inst->sign == Inst::Sign::kAny) return DivideSigned(inst, dividend, by);
   const Label done = a_.newLabel();

@@ -1,82 +1,15 @@
-// Calls, and the passing of values.
+// Calls.
 
 #include <algorithm>
 
 #include "runtime/jit/x64/emitter.h"
 
 namespace fw::jit::x64 {
-namespace {
 
 using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the registers' names.
 
-Operand PassingRegister(int place, Rep rep) {
-  return IsFloat(rep) ? Operand(xmm(place)) : Operand(gpq(kPassingIntegers[place]));
-}
-
-}  // namespace
-
-// `function`, unless it is null, goes to rax.
-void Emitter::Pass(std::span<Inst* const> values, const Inst* function) {
-  Passing passing;
-  Moves moves;
-  for (const Inst* value : values) {
-    const int place = passing.Next(value->rep);
-    if (place < Passing::kRegisters) {
-      moves.push_back({PassingRegister(place, value->rep), PlaceOf(value), value});
-    } else {
-      Put(Absolute(&state.overflow[place - Passing::kRegisters], rdx), value);
-    }
-  }
-  if (function != nullptr) Put(rax, function);
-  ParallelMove(moves);
-}
-
-// `values` are those of all the `reps` that are used.
-void Emitter::Receive(std::span<Inst* const> values, const Few<Rep, 8>& reps) {
-  Passing passing;
-  Few<int, 8> places;
-  for (const Rep rep : reps) places.push_back(passing.Next(rep));
-  Moves moves;
-  for (const Inst* value : values) {
-    const int place = places[value->number];
-    if (place < Passing::kRegisters)
-      moves.push_back({PlaceOf(value), PassingRegister(place, value->rep), value});
-  }
-  ParallelMove(moves);
-  for (const Inst* value : values) {
-    const int place = places[value->number] - Passing::kRegisters;
-    if (place >= 0) Finish(value, Absolute(&state.overflow[place], rdx));
-  }
-}
-
-void Emitter::SaveOrRestore(const Inst* call, bool saves) {
-  const auto found = job_.allocation.to_save.find(call);
-  if (found == job_.allocation.to_save.end()) return;
-  for (const Inst* value : found->second) {
-    const Operand reg = PlaceOf(value);
-    if (!saves) Copy(reg, SlotOf(value), value->rep);
-    if (saves && (saved_ & SavedBit(reg)) == 0) Copy(SlotOf(value), reg, value->rep);
-    saved_ |= SavedBit(reg);
-  }
-}
-
-void Emitter::Call(const Inst* call, std::span<Inst* const> results) {
-  SaveOrRestore(call, true);
-  switch (call->callee->convention) {
-    case Callee::Convention::kScript: CallScript(call, results); break;
-    case Callee::Convention::kKernel:
-    case Callee::Convention::kSlots: CallOnSlots(call, results); break;
-    case Callee::Convention::kForeign: CallForeign(call, results); break;
-    default: CallC(call, results);
-  }
-  SaveOrRestore(call, false);
-}
-
-void Emitter::CallScript(const Inst* call, std::span<Inst* const> results) {
-  const std::span<Inst* const> inputs(call->inputs.data(), call->inputs.size());
+void Emitter::CallScript(const Inst* call) {
   const Function* function = call->callee->function;
-  function != nullptr ? Pass(inputs, nullptr)
-                      : Pass(inputs.first(inputs.size() - 1), inputs.back());
   if (function != nullptr && function == job_.function) {
     a_.call(job_.body);
   } else if (function != nullptr && function->machine_code != 0) {
@@ -88,10 +21,9 @@ void Emitter::CallScript(const Inst* call, std::span<Inst* const> results) {
     a_.call(rdx);
   }
   a_.jc(Failing(call->site));
-  Receive(results, ResultReps(call->callee->signature));
 }
 
-void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
+void Emitter::CallOnSlots(const Inst* call) {
   for (int64_t i = 0; i < std::ssize(call->inputs); ++i) {
     const Inst* input = call->inputs[i];
     // A whole word, so that the callee's load of one does not wait.
@@ -110,12 +42,11 @@ void Emitter::CallOnSlots(const Inst* call, std::span<Inst* const> results) {
     a_.test(al, al);
     a_.jnz(Failing(call->site));
   }
-  for (const Inst* result : results) Finish(result, ScratchSlot(result->number));
 }
 
 // C takes its first two arguments where compiled code does.
-void Emitter::CallC(const Inst* call, std::span<Inst* const> results) {
-  Pass({call->inputs.data(), call->inputs.size()}, nullptr);
+void Emitter::CallC(const Inst* call, Values results) {
+  if (call->callee->convention == Callee::Convention::kForeign) return CallForeign(call, results);
   a_.mov(rax, call->callee->address);
   a_.call(rax);
   if (call->site != nullptr) {
@@ -126,8 +57,7 @@ void Emitter::CallC(const Inst* call, std::span<Inst* const> results) {
 }
 
 // C's registers are those of compiled code, but for rdx, which it puts third.
-void Emitter::CallForeign(const Inst* call, std::span<Inst* const> results) {
-  Pass({call->inputs.data(), call->inputs.size()}, nullptr);
+void Emitter::CallForeign(const Inst* call, Values results) {
   const auto decimals = std::ranges::count_if(call->inputs, IsFloat, &Inst::rep);
   for (int place = 2; place < std::ssize(call->inputs) - decimals; ++place)
     a_.mov(place == 2 ? rdx : gpq(kPassingIntegers[place - 1]), gpq(kPassingIntegers[place]));
@@ -136,6 +66,16 @@ void Emitter::CallForeign(const Inst* call, std::span<Inst* const> results) {
   a_.call(r11);
   for (const Inst* result : results)
     Finish(result, IsFloat(result->rep) ? Operand(xmm0) : Operand(rax));
+}
+
+void Emitter::PassInputs(const Inst* inst, bool negates_second) {
+  Put(rdx, inst->inputs[1]);
+  Put(rsi, inst->inputs[0]);
+  if (inst->inputs[0]->rep == Rep::kI32) {
+    a_.movsxd(rsi, esi);
+    a_.movsxd(rdx, edx);
+  }
+  if (negates_second) a_.neg(rdx);
 }
 
 // With its argument in rdx.

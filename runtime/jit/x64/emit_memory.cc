@@ -72,7 +72,7 @@ void Emitter::Allocate(const Inst* inst) {
   a_.mov(cell, Absolute(static_cast<const void*>(&run.next), rdx));
   a_.cmp(cell, Absolute(static_cast<const void*>(&run.end), rdx));
   a_.je(OutOfLine([=, this] {
-    a_.mov(rdx, code_arena_.New<CellRequest>(inst->layout, bytes));
+    a_.mov(rdx, job_.code_arena.New<CellRequest>(inst->layout, bytes));
     CallPreservingRegisters(reinterpret_cast<const void*>(AllocateCell));
     a_.test(rax, rax);
     a_.jz(Failing(inst->site));

@@ -1,60 +1,25 @@
-// The frame, operands and moves.
+// Operands and moves.
 
 #include "runtime/jit/x64/emitter.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace fw::jit::x64 {
-namespace {
 
-bool IsFloatRegister(const Operand& operand) { return x86::Reg::isXmm(operand); }
+using emit::IsFloatRegister;
+using emit::SamePlace;
 
-bool SamePlace(const Operand& a, const Operand& b) {
-  if (a.isReg() && b.isReg()) return a.id() == b.id() && IsFloatRegister(a) == IsFloatRegister(b);
-  return a.isMem() && b.isMem() && a.as<x86::Mem>().baseId() == b.as<x86::Mem>().baseId() &&
-         a.as<x86::Mem>().offset() == b.as<x86::Mem>().offset();
+Operand Emitter::Register(int number, Rep rep) const {
+  if (IsFloat(rep)) return x86::xmm(number);
+  return Sized(x86::gpq(number), rep);
 }
 
-}  // namespace
-
-Frame::Frame(const Graph& graph, const Allocation& allocation) {
-  constexpr int32_t kMaxBytes = 16 << 10;  // Well within the room below the stack's limit.
-  int64_t scratch = 0;
-  for (const Block* block : graph.blocks) {
-    for (const Inst* inst : block->insts) {
-      if (inst->Is(Opcode::kCall)) scratch = std::max(scratch, inst->number);
-      calls_scripts |=
-          inst->Is(Opcode::kCall) && inst->callee->convention == Callee::Convention::kScript;
-    }
-  }
-  size = static_cast<int32_t>(scratch) * kWord;
-  for (const Block* block : graph.blocks) {
-    for (const Inst* inst : block->insts) {
-      if (inst->Is(Opcode::kStringBytes)) cells[inst] = (size += 2 * kWord) - kWord;
-      for (const Inst* input : inst->inputs) {
-        if (input->Is(Opcode::kCell) && cells.try_emplace(input, size).second) size += 2 * kWord;
-      }
-    }
-  }
-  values = size;
-  size =
-      (size + allocation.slot_count * kWord) | kWord;  // With the return address, a multiple of 16.
-  fits = size <= kMaxBytes;
+Operand Emitter::InFrame(int32_t offset, Rep rep) const {
+  return x86::ptr(x86::rsp, offset, BytesOf(rep));
 }
 
-x86::Mem Emitter::SlotOf(const Inst* value) const {
-  return x86::ptr(x86::rsp, job_.frame.values + job_.allocation.locations[value->id].slot * kWord,
-                  BytesOf(value->rep));
-}
-
-// None for a constant or a cell.
-Operand Emitter::PlaceOf(const Inst* value) const {
-  if (value->block == nullptr) return {};
-  const Location location = job_.allocation.locations[value->id];
-  if (!location.is_register()) return SlotOf(value);
-  if (IsFloat(value->rep)) return x86::xmm(location.number);
-  return Sized(x86::gpq(location.number), value->rep);
+Operand Emitter::Spare(Rep rep) const {
+  return IsFloat(rep) ? Operand(kScratchFloat) : Operand(x86::rdx);
 }
 
 // Sixteen bytes can be read from there.
@@ -62,6 +27,15 @@ x86::Mem Emitter::Pooled(uint64_t bits) {
   const auto [entry, is_new] = pool_.try_emplace(bits);
   if (is_new) entry->second = a_.newLabel();
   return x86::ptr(entry->second);
+}
+
+void Emitter::EmitPool() {
+  a_.align(asmjit::AlignMode::kData, sizeof(uint64_t));
+  for (const auto& [bits, label] : pool_) {
+    a_.bind(label);
+    a_.embedUInt64(bits);
+  }
+  if (!pool_.empty()) a_.embedUInt64(0);
 }
 
 x86::Mem Emitter::Absolute(const void* address, const x86::Gp& scratch) {
@@ -109,10 +83,6 @@ x86::Xmm Emitter::FloatTarget(const Inst* inst) const {
   return place.isReg() ? place.as<x86::Xmm>() : kScratchFloat;
 }
 
-void Emitter::Finish(const Inst* inst, const Operand& result) {
-  Copy(PlaceOf(inst), result, inst->rep);
-}
-
 // From memory to memory it goes through rax.
 void Emitter::Copy(const Operand& to, const Operand& from, Rep rep) {
   if (SamePlace(to, from)) return;
@@ -134,8 +104,7 @@ void Emitter::Copy(const Operand& to, const Operand& from, Rep rep) {
 }
 
 // To memory, it may go through rax.
-void Emitter::Put(const Operand& to, const Inst* value) {
-  if (value->block != nullptr) return Copy(to, PlaceOf(value), value->rep);
+void Emitter::PutConstantOrCell(const Operand& to, const Inst* value) {
   if (IsFloatRegister(to)) {
     const auto& reg = to.as<x86::Xmm>();
     value->number == 0 ? a_.vxorps(reg, reg, reg) : a_.vmovsd(reg, Pooled(value->number));
@@ -154,35 +123,6 @@ void Emitter::Put(const Operand& to, const Inst* value) {
            value->number);
   }
   Copy(to, reg, value->rep);
-}
-
-// A cycle of moves is broken through rdx or the scratch float register.
-void Emitter::ParallelMove(Moves moves) {
-  const auto is_read = [&](const Move& move) {
-    return std::ranges::any_of(moves, [&](const Move& other) {
-      return &other != &move && SamePlace(other.from, move.to);
-    });
-  };
-  while (!moves.empty()) {
-    const auto free = std::ranges::find_if_not(moves, is_read);
-    if (free != moves.end()) {
-      free->from.isNone() ? Put(free->to, free->value)
-                          : Copy(free->to, free->from, free->value->rep);
-      moves.erase(free);
-      continue;
-    }
-    const Operand blocked = moves[0].to;
-    for (Move& move : moves) {
-      if (!SamePlace(move.from, blocked)) continue;
-      const Operand scratch = IsFloat(move.value->rep) ? Operand(kScratchFloat) : Operand(x86::rdx);
-      Copy(scratch, std::exchange(move.from, scratch), move.value->rep);
-    }
-  }
-}
-
-// `emit` runs after all the blocks, and must not fall off its end.
-Label Emitter::OutOfLine(std::function<void()> emit) {
-  return out_of_line_.emplace_back(a_.newLabel(), std::move(emit)).first;
 }
 
 }  // namespace fw::jit::x64

@@ -7,14 +7,14 @@
 
 #include <asmjit/x86.h>
 
-#include "runtime/jit/allocator.h"
-#include "runtime/jit/runtime.h"
+#include "runtime/jit/emit/emitter.h"
 
 namespace fw::jit::x64 {
 
 namespace x86 = asmjit::x86;
 namespace Inst86 = x86::Inst;  // NOLINT(misc-unused-alias-decls): not every file uses it.
 using Id = x86::Gp;
+using emit::kWord;
 
 inline constexpr uint8_t kUsableIntegers[] = {Id::kIdCx, Id::kIdSi, Id::kIdDi, 8,  9,  10, 11,
                                               Id::kIdBx, Id::kIdBp, 12,        13, 14, 15};
@@ -39,19 +39,11 @@ inline constexpr TargetInfo kTarget{
     .has_vector_form = HasVectorForm};
 
 inline constexpr x86::Xmm kScratchFloat = x86::xmm15;
-inline constexpr int32_t kWord = sizeof(Slot);
 
-// Code shared by all compiled functions.
-struct Stubs {
-  // Is called as the Function in rax would be, and has the interpreter run it.
-  const std::byte* interpret;
-  // Calls the C function in rax with the argument in rdx. Only rax changes, to the result.
-  const std::byte* call_preserving_registers;
-};
-
+// Both stubs take their function in rax. The one that preserves registers takes its argument in
+// rdx, and changes only rax, to the result.
 void EmitInterpretStub(x86::Assembler& a);
 void EmitPreservingStub(x86::Assembler& a);
-// The C function that HotSpot::code points to. `function` is null for a loop.
 void EmitEntry(x86::Assembler& a, const asmjit::Label& body, const Function* function);
 
 }  // namespace fw::jit::x64

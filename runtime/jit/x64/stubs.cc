@@ -11,11 +11,11 @@ using namespace asmjit::x86;  // NOLINT(google-build-using-namespace): the regis
 
 // Moves values between a frame at `frame` and where they are passed.
 void Transfer(Assembler& a, const Few<Rep, 8>& reps, const Gp& frame, bool to_frame) {
-  Passing passing;
-  int offset = 0;
-  for (const Rep rep : reps) {
-    const Mem slot = ptr(frame, std::exchange(offset, offset + kWord));
-    const int place = passing.Next(rep);
+  const Few<int, 8> places = emit::PassingPlaces(reps);
+  for (int32_t i = 0; i < std::ssize(reps); ++i) {
+    const Mem slot = ptr(frame, i * kWord);
+    const Rep rep = reps[i];
+    const int place = places[i];
     if (place >= Passing::kRegisters) {
       a.mov(rdx, &state.overflow[place - Passing::kRegisters]);
       a.mov(rax, to_frame ? ptr(rdx) : slot);
