@@ -48,11 +48,10 @@ void WatchForExits() {
 
 // Makes the pipe for the child's standard descriptor `number`.
 Status Pipe(int number, std::unique_ptr<Stream>& ours, Descriptor& theirs) {
-  int ends[2];
-  auto read_end = OpenDescriptor([&] { return pipe2(ends, O_CLOEXEC) == 0 ? ends[0] : -1; });
-  if (!read_end.ok()) return read_end.status();
-  Descriptor our_end = std::move(read_end.value());
-  theirs = Descriptor(ends[1]);
+  Expected<PipeEnds> ends = OpenPipe();
+  if (!ends.ok()) return ends.status();
+  Descriptor our_end = std::move(ends.value().read);
+  theirs = std::move(ends.value().write);
   if (number == STDIN_FILENO) std::swap(our_end, theirs);
   auto stream = Stream::Open(std::move(our_end));
   ours = std::move(stream.value());

@@ -1,5 +1,6 @@
 #include "runtime/io/launch.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -26,7 +27,7 @@ struct Plan {
   const char* directory;  // Null for ours.
   int standard[3];
   rlimit descriptor_limit;
-  int error = 0;
+  int report;  // A pipe for why it failed. Under qemu-user, the memory is not shared after all.
 };
 
 struct KernelSigaction {
@@ -68,8 +69,9 @@ struct KernelSigaction {
 }
 
 [[clang::disable_sanitizer_instrumentation]] int RunChild(void* argument) {
-  Plan& plan = *static_cast<Plan*>(argument);
-  plan.error = Execute(plan);
+  const Plan& plan = *static_cast<const Plan*>(argument);
+  const int error = Execute(plan);
+  syscall(SYS_write, plan.report, &error, sizeof error);
   return 127;
 }
 
@@ -95,24 +97,36 @@ std::vector<char*> PointersTo(const std::vector<std::string>& texts) {
 
 }  // namespace
 
+Expected<PipeEnds> OpenPipe() {
+  int ends[2];
+  auto read_end = OpenDescriptor([&] { return pipe2(ends, O_CLOEXEC) == 0 ? ends[0] : -1; });
+  if (!read_end.ok()) return read_end.status();
+  return PipeEnds{std::move(read_end.value()), Descriptor(ends[1])};
+}
+
 Expected<pid_t> Launch(const std::vector<std::string>& arguments, const std::string& directory,
                        std::span<const Descriptor, 3> standard) {
   const std::vector<std::string> paths = PathsToTry(arguments[0]);
   const std::vector<char*> path_pointers = PointersTo(paths);
   const std::vector<char*> argument_pointers = PointersTo(arguments);
+  Expected<PipeEnds> report = OpenPipe();
+  if (!report.ok()) return report.status();
   Plan plan{.paths = path_pointers.data(),
             .arguments = argument_pointers.data(),
             .directory = directory.empty() ? nullptr : directory.c_str(),
             .standard = {standard[0].number(), standard[1].number(), standard[2].number()},
-            .descriptor_limit = InheritedDescriptorLimit()};
+            .descriptor_limit = InheritedDescriptorLimit(),
+            .report = report.value().write.number()};
   alignas(16) static char stack[size_t{64} << 10];
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t pid = __clone(RunChild, std::end(stack), CLONE_VM | CLONE_VFORK | SIGCHLD, &plan);
-  const int error = pid < 0 ? errno : plan.error;
-  if (pid > 0 && error != 0) waitpid(pid, nullptr, 0);
+  int error = pid < 0 ? errno : 0;
+  report.value().write = Descriptor();
+  if (pid > 0 && read(report.value().read.number(), &error, sizeof error) > 0)
+    waitpid(pid, nullptr, 0);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error != 0) return Status(error);
   return pid;

@@ -15,6 +15,14 @@
 
 namespace fw::io {
 
+struct PipeEnds {
+  Descriptor read;
+  Descriptor write;
+};
+
+// Both ends close when a program is started.
+Expected<PipeEnds> OpenPipe();
+
 // Those of `standard` that are open become the child's descriptors 0 to 2. An empty `directory`
 // is ours.
 Expected<pid_t> Launch(const std::vector<std::string>& arguments, const std::string& directory,

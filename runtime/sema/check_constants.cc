@@ -38,7 +38,9 @@ std::optional<Exact> CalculateExactly(Arithmetic operation, Exact a, Exact b) {
     operation = Arithmetic::kMultiply;
     b = Exact{1} << std::min<Exact>(b, kExactBits - 2);
   }
-  if (Overflows(operation, a, b)) return std::nullopt;
+  // Only a product can overflow. On AArch64 the builtin that tests it calls what libgcc lacks.
+  if (operation == Arithmetic::kMultiply && a != 0 && std::max(b, -b) > kLimit / std::max(a, -a))
+    return std::nullopt;
   const Exact result = fw::Calculate(operation, a, b);
   return result > -kLimit && result < kLimit ? std::optional(result) : std::nullopt;
 }
