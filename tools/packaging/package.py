@@ -11,6 +11,7 @@ import sys
 import tarfile
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import help_files
 from commands import read_commands
@@ -34,6 +35,13 @@ Description: interpreter for the FlowWing language
 """
 
 
+class Program(NamedTuple):
+    """The binary to pack. The native one gives the help and the version, even if this is not it."""
+    path: Path
+    machine: str
+    strip: str
+
+
 def contents(flowwing: Path, version: str) -> dict[str, bytes]:
     """All but the program, by their paths under the prefix."""
     program, commands = read_commands(flowwing)
@@ -54,26 +62,28 @@ def contents(flowwing: Path, version: str) -> dict[str, bytes]:
     return files
 
 
-def install(flowwing: Path, version: str, prefix: Path) -> None:
+def install(flowwing: Path, program: Program, version: str, prefix: Path) -> None:
     for name, content in contents(flowwing, version).items():
         (prefix / name).parent.mkdir(parents=True, exist_ok=True)
         (prefix / name).write_bytes(content)
-    subprocess.run(["install", "-D", "--strip", flowwing, prefix / "bin/flowwing"], check=True)
+    subprocess.run(["install", "-D", "--strip", f"--strip-program={program.strip}", program.path,
+                    prefix / "bin/flowwing"], check=True)
 
 
-def make_tarball(prefix: Path, version: str, folder: Path) -> Path:
+def make_tarball(prefix: Path, version: str, machine: str, folder: Path) -> Path:
     def unowned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
         entry.uid, entry.gid, entry.uname, entry.gname = 0, 0, "", ""
         return entry
 
-    name = f"flowwing-{version}-linux-{platform.machine()}"
+    name = f"flowwing-{version}-linux-{machine}"
     with tarfile.open(folder / f"{name}.tar.gz", "w:gz", compresslevel=6) as tarball:
         tarball.add(prefix, name, filter=unowned)
     return folder / f"{name}.tar.gz"
 
 
-def make_deb(tree: Path, version: str, folder: Path) -> Path:
-    architecture = subprocess.check_output(["dpkg", "--print-architecture"], text=True).strip()
+def make_deb(tree: Path, version: str, machine: str, folder: Path) -> Path:
+    architecture = "arm64" if machine == "aarch64" else subprocess.check_output(
+        ["dpkg", "--print-architecture"], text=True).strip()
     size = sum(path.stat().st_size for path in tree.rglob("*") if path.is_file())
     (tree / "DEBIAN").mkdir()
     (tree / "DEBIAN/control").write_text(CONTROL.format(
@@ -88,22 +98,26 @@ def make_deb(tree: Path, version: str, folder: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/package", description=__doc__)
     parser.add_argument("--flowwing", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--cross-built", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--aarch64", action="store_true", help="cross-build, and pack that")
     parser.add_argument("--output", type=Path, default=ROOT / "dist", metavar="FOLDER")
     parser.add_argument("--install", type=Path, metavar="PREFIX", help="such as ~/.local")
     args = parser.parse_args()
     os.umask(0o022)
     flowwing = args.flowwing.absolute()
     version = subprocess.check_output([flowwing, "--version"], text=True).split()[1]
+    program = (Program(args.cross_built, "aarch64", "aarch64-linux-gnu-strip") if args.aarch64
+               else Program(flowwing, platform.machine(), "strip"))
     if args.install:
-        install(flowwing, version, args.install)
+        install(flowwing, program, version, args.install)
         print(args.install / "bin/flowwing")
         return
     args.output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch, "tree")
-        install(flowwing, version, tree / "usr")
-        print(make_tarball(tree / "usr", version, args.output))
-        print(make_deb(tree, version, args.output))
+        install(flowwing, program, version, tree / "usr")
+        print(make_tarball(tree / "usr", version, program.machine, args.output))
+        print(make_deb(tree, version, program.machine, args.output))
 
 
 if __name__ == "__main__":
