@@ -8,11 +8,13 @@
 #include <new>
 
 #include "gc/poison.h"
+#include "gc/small_pages.h"
 
 namespace fw::gc {
 namespace {
 
 constexpr size_t kHugePageBytes = 2 * kMiB;
+constexpr size_t kHugeCellBytes = 2 * kHugePageBytes;
 constexpr size_t kMinCapacity = 8 * kMiB;
 constexpr size_t kKeptMarkStackBytes = 64 * kKiB;
 
@@ -95,9 +97,12 @@ void Arena::Prepare(PageId first, size_t count) {
   end_ = std::max(end_, end);
 
   // The first touch of a huge page can stall for milliseconds, so only a huge cell gets them.
-  if (count * kPageBytes >= 2 * kHugePageBytes) {
+  if (count * kPageBytes >= kHugeCellBytes)
     madvise(address(first), count * kPageBytes, MADV_HUGEPAGE);
-  }
+}
+
+void PreferSmallPages(Cell* cell, size_t bytes) {
+  if (bytes >= kHugeCellBytes) madvise(cell, bytes, MADV_NOHUGEPAGE);
 }
 
 void Arena::DiscardPages(PageId first, size_t count) const {

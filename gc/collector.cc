@@ -39,13 +39,16 @@ class Collector {
   void BeginBatch(size_t bytes) {
     bytes_to_release_ -= std::min(bytes_to_release_, bytes);
     bytes_awaited_ = bytes;
-    // A cycle that is under way would otherwise free nothing until after a large batch.
-    if (bytes >= kMiB && cycle_.active()) Continue(bytes);
     KeepPace(bytes);
+    // A cycle that is under way would otherwise free nothing until after a large batch.
+    if (bytes >= kMiB && cycle_.active()) Continue(bytes * Pacer::kWorkPerByte);
     bytes_awaited_ = 0;
     ++batches_;
   }
-  void EndBatch() { --batches_; }
+  void EndBatch() {
+    --batches_;
+    pacer_.ForgiveDebt();
+  }
   void Start(Scope scope);
   bool Continue(size_t work);
   std::optional<std::chrono::nanoseconds> UseIdleTime(bool program_ran);

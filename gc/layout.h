@@ -22,11 +22,7 @@ inline constexpr size_t kPageBytes = size_t{16} << 10;
 // `kPackedShift` bits that are its owner's to use. No granule number is so low that the word could
 // be an address, and a word with its top bit set is neither.
 inline constexpr int kPackedShift = 31;
-#ifdef __x86_64__
-inline constexpr Word kLowestPacked = Word{1} << 47;
-#else
 inline constexpr Word kLowestPacked = Word{1} << 48;  // Linux gives no higher address unasked.
-#endif
 
 // In a cell, a packed reference whose own bits are below this promises a cell with no references.
 inline constexpr Word kLeafBelow = 256;

@@ -45,7 +45,8 @@ class Graph {
   Word ReferenceTo(Id id) {
     if (id == 0) return Below(2) == 0 ? 0 : ~Word{0} << Below(64);
     const Vertex& vertex = vertices_[id];
-    if (Below(2) == 0) return Pack(vertex.cell) | Below(size_t{1} << kPackedShift);
+    if (Below(2) == 0)
+      return Pack(vertex.cell) | (kLeafBelow + Below((size_t{1} << kPackedShift) - kLeafBelow));
     return AddressOf(vertex.cell) + Below(sizeof(Cell) + vertex.edges.size() * sizeof(Word));
   }
 

@@ -41,6 +41,8 @@ class Pacer {
 
   void NoteAllocation(size_t bytes) { unpaid_bytes_ += bytes; }
   void NotePressure(size_t bytes);
+  // For cells that made no garbage: a cycle may be due, but need not hurry on their account.
+  void ForgiveDebt() { unpaid_bytes_ = std::min(unpaid_bytes_, young_bytes_); }
 
   // Between cycles: whether to start one before allocating `request` bytes, and which kind.
   bool CycleIsDue(size_t request) const { return request >= YoungRoom(); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "gc/small_pages.h"
 #include "runtime/base/text_limit.h"
 #include "runtime/base/utf8.h"
 #include "runtime/object/type.h"
@@ -33,6 +34,7 @@ size_t Capacity(const Str::Buffer* buffer) { return size_t{buffer->capacity} * s
   bytes = is_small ? (bytes + gc::kGranule - 1) & ~(gc::kGranule - 1) : gc::CellSizeFor(bytes);
   auto* buffer = static_cast<Buffer*>(is_small ? gc::Allocate(&kBufferLayout, bytes)
                                                : gc::AllocateUnzeroed(&kBufferLayout, bytes));
+  if (!is_small) gc::PreferSmallPages(buffer, bytes);
   *buffer = {{&kBufferLayout},
              static_cast<uint32_t>(size),
              /*was_joined=*/0,
