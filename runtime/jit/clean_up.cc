@@ -3,8 +3,8 @@
 //
 //     v1 = Allocate;  Store x v1 [8];  Return x   =>   Return x
 //
-// So an object goes once value numbering has forwarded all its loads. This is not escape analysis:
-// any other use, even a phi or a cold call, keeps it. Checked arithmetic stays, as it may fail.
+// So an object goes once value numbering has forwarded all its loads. Checked arithmetic stays, as
+// it may fail.
 
 #include <algorithm>
 

@@ -1,6 +1,5 @@
 // Loop-invariant code motion, for what peeling leaves behind: outer loops, and the parts of a body
-// that do not always run. A pure instruction, or a load that the loop cannot change, moves before
-// it.
+// that do not always run. It hoists pure instructions, and loads that the loop cannot change.
 //
 //     loop { if a[i] { n += self.rows[i] } }   =>   rows = self.rows;  loop { ... n += rows[i] }
 //

@@ -68,8 +68,7 @@ Jit::Pipeline& Jit::pipeline() {
 }
 
 // Compiling a function costs about as much as interpreting its first calls, so it is due then. A
-// fuller profile gives better code, and is worth the wait unless the program has many such
-// functions.
+// fuller profile gives better code, and is worth the wait unless there are many such functions.
 int32_t Jit::RunsToWait(const HotSpot& spot) {
   constexpr int32_t kFullProfile = 1500;
   if (options_.is_eager) return 0;
@@ -77,10 +76,9 @@ int32_t Jit::RunsToWait(const HotSpot& spot) {
     return kFullProfile - static_cast<int32_t>(spot.runs);
   // A script with much code that is only just hot must not spend all its time compiling.
   constexpr auto kFreeTime = std::chrono::microseconds(1500);
-  const Pipeline& stages =
-      pipeline();  // Before reading the clock, which must not precede its start.
-  return stages.spent > kFreeTime + (Clock::now() - stages.start) * 3 / 4 ? options_.threshold()
-                                                                          : 0;
+  const Pipeline& stages = pipeline();
+  const Clock::duration budget = kFreeTime + (Clock::now() - stages.start) * 3 / 4;
+  return stages.spent > budget ? options_.threshold() : 0;
 }
 
 void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {
@@ -104,9 +102,8 @@ void Jit::Install(Function& function, HotSpot& spot, const Slot* frame, int dept
     if (entry != nullptr && entry->countdown > 0 && entry->runs > spot.runs / 2)
       Install(*callee, *entry, nullptr, depth + 1);
   }
-  std::string* listing = nullptr;
   const std::optional<MachineCode> code =
-      pipeline().backend->Generate(*graph, spot.is_loop() ? nullptr : &function, listing);
+      pipeline().backend->Generate(*graph, spot.is_loop() ? nullptr : &function, nullptr);
   if (!code) return;
   spot.code = code->from_interpreter;
   if (!spot.is_loop()) function.machine_code = code->from_compiled;

@@ -4,7 +4,8 @@
 //     header: ...; exit unless c;  latch: i += 1; jump header
 //     =>   jump header;  latch: i += 1;  header: ...; jump to latch if c
 //
-// It has no branch profile, so other blocks keep the order in which they were built.
+// A block that the profile shows to be unlikely follows the likely ones. Otherwise blocks keep the
+// order in which they were built.
 
 #pragma once
 

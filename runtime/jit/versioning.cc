@@ -2,8 +2,8 @@
 // checks of its indices, cannot fail. The loop then loses them. If a guard fails, a copy of the
 // loop runs that keeps them, and so raises any error at the right iteration.
 //
-//     for var i := 1 to n { sum += a[i - 1] }   =>   if 0 < length && n - 1 < length { ... } else
-//     ...
+//     for var i := 1 to n { sum += a[i - 1] }
+//     =>   if 0 < length && n - 1 < length { unchecked loop } else { checked loop }
 //
 // An index must be linear in the counter, so that its first and last values bound it. The check
 // must be made in every iteration, since one that is behind a test would often fail the guard.
