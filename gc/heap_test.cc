@@ -48,6 +48,21 @@ TEST(Allocation, AnAbsurdSizeThrows) {
   EXPECT_THROW(AllocateUnzeroed(&kBytes, kMaxHeapBytes), std::bad_alloc);
 }
 
+TEST(Allocation, ALargeCellGrowsOnlyIntoFreePages) {
+  TestHeap heap;
+  Cell* first = heap.Keep(Allocate(&kReferences, 2 * kPageBytes));
+  ASSERT_TRUE(TryExtend(first, 4 * kPageBytes));
+  EXPECT_TRUE(IsZero(first, 4 * kPageBytes));
+  Cell* held = Allocate(&kBytes, 3 * kPageBytes);
+  Store(&SlotsOf(first)[3 * kPageBytes / sizeof(Word)], AddressOf(held));
+  EXPECT_FALSE(TryExtend(first, 5 * kPageBytes));
+
+  const bool& dead = heap.Watch(held);
+  Collect();
+  EXPECT_FALSE(dead);
+  EXPECT_EQ(LiveBytes(), 7 * kPageBytes);
+}
+
 TEST(References, AnyByteOfACellKeepsItAndNotItsNeighbour) {
   for (const size_t bytes : kSizes) {
     for (const size_t offset : {size_t{0}, size_t{3}, CellSizeFor(bytes) - 1}) {

@@ -22,13 +22,12 @@ size_t WorkFor(size_t bytes) { return std::min(bytes, kMaxHeapBytes) * Pacer::kW
 
 // A heap grows by half, leaving room within twice the live data for the young cells and for what is
 // allocated while marking. It gets more where that saves much `work`: a small heap may triple, and
-// one that is only growing, which would be marked for nothing, may at least double.
+// one that is only growing, which would be marked for nothing, may double.
 size_t HeadroomFor(size_t live_bytes, size_t work, bool is_only_growing) {
   // A major cycle of a tiny heap costs next to nothing, and clears out the survivors that have died
   // since, which otherwise break up the pages.
   const size_t least = std::min(Pacer::kMinHeadroom, 4 * live_bytes + 256 * kKiB);
-  const size_t generous = is_only_growing ? std::max(work, std::min(2 * work, 128 * kMiB))
-                                          : std::min(2 * work, 20 * kMiB);
+  const size_t generous = std::max(is_only_growing ? work : 0, std::min(2 * work, 20 * kMiB));
   // Parked stacks are live data too, and show up only as work.
   return std::max({least, generous, std::max(live_bytes, work) / 2});
 }

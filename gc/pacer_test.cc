@@ -21,9 +21,19 @@ Pacer AfterMajor(HeapSizes sizes, Clock::duration time_spent = {}) {
 
 TEST(Pacer, TheYoungGenerationGrowsWithSurvivalAndShrinksBack) {
   Pacer pacer;
-  for (int i = 0; i < 3; ++i) pacer.EndCycle({.work = 4 * kMiB}, Sizes(0), kStart);
+  for (int i = 0; i < 3; ++i)
+    pacer.EndCycle({.work = 4 * kMiB, .time_spent = kStart.time_since_epoch()}, Sizes(0), kStart);
   EXPECT_FALSE(pacer.CycleIsDue(7 * kMiB));
   for (int i = 0; i < 30; ++i) pacer.EndCycle({.work = 0}, Sizes(0), kStart);
+  EXPECT_TRUE(pacer.CycleIsDue(Pacer::kMinYoungBytes));
+}
+
+TEST(Pacer, TheYoungGenerationStaysSmallIfItsCyclesAreCheap) {
+  Pacer pacer;
+  for (int i = 1; i < 9; ++i) {
+    pacer.EndCycle({.work = 4 * kMiB, .time_spent = std::chrono::milliseconds(1)}, Sizes(0),
+                   kStart + seconds(i));
+  }
   EXPECT_TRUE(pacer.CycleIsDue(Pacer::kMinYoungBytes));
 }
 

@@ -11,10 +11,15 @@
 
 namespace fw::jit {
 
+struct CodeBytes {
+  std::span<const std::byte> usual;
+  std::span<const std::byte> cold;
+};
+
 struct MachineCode {
   int32_t (*from_interpreter)(Slot* frame);  // For HotSpot::code.
   intptr_t from_compiled;                    // For Function::machine_code.
-  std::span<const std::byte> bytes;
+  CodeBytes bytes;
 };
 
 class Backend {

@@ -197,6 +197,7 @@ void Builder::Translate(const Instruction& i) {
     case Op::kNew: return New(i);
     case Op::kOverwrite:
     case Op::kClone: return CopyAggregate(i);
+    case Op::kEncodeKey: return EncodeKey(i);
     case Op::kNewList: return NewList(i);
     case Op::kPush: return Push(i);
     case Op::kPop: return Pop(i);

@@ -263,7 +263,9 @@ class Builder {
   // build_aggregates.cc
   static Place FieldOf(Inst* record, const Field& field);
   bool CanPassWithoutCopy(const TypePair& types);
+  Inst* NewRecord(const Type* type);
   void CopyAggregate(const Instruction& i);
+  void EncodeKey(const Instruction& i);
 
   const Unit& unit_;
   const BuildContext& context_;

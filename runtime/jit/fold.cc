@@ -137,6 +137,10 @@ Inst* FoldInteger(Graph& graph, Inst* inst) {
 Inst* FoldArithmetic(Graph& graph, Inst* inst) {
   Few<Inst*>& inputs = inst->inputs;
   if (Commutes(inst->op) && inputs[0]->IsConstant()) std::swap(inputs[0], inputs[1]);
+  // A shift uses only the low bits of its count anyway.
+  if (inst->op >= kShiftLeft && HasConstant(inputs[1], kAnd) &&
+      inputs[1]->inputs[1]->number == BitsOf(inst) - 1)
+    inputs[1] = Current(inputs[1]->inputs[0]);
   if (!inputs[1]->IsConstant()) return FoldShifts(inst);
   // A check has already failed, so nothing uses the result.
   if ((inst->Is(kQuotient) || inst->Is(kRemainder)) && inputs[1]->number == 0) return inputs[1];

@@ -33,7 +33,7 @@
   X(Compare) X(Select) X(Address) X(StringBytes)                                                   \
   /* They read memory or make it, and may go if nothing uses them. */                              \
   X(Load) X(Allocate)                                                                              \
-  X(Store) X(Check) X(Poll) X(Call)                                                                \
+  X(Store) X(Check) X(Poll) X(Prefetch) X(Call)                                                    \
   X(Jump) X(Branch) X(Switch) X(Return)
 // clang-format on
 
@@ -53,8 +53,8 @@ static_assert([] {
   return InSequence(-1, kConstant, kParameter, kResult, kPhi, kCell, FW_OPERATORS(k), FW_BITWISE(k),
                     kShiftRightUnsigned) &&
          InSequence(kExtendByte, kSignExtend, kZeroExtend, kTruncate, kConvert, kBitcast) &&
-         InSequence(kLoad, kAllocate, kStore, kCheck, kPoll, kCall, kJump, kBranch, kSwitch,
-                    kReturn);
+         InSequence(kLoad, kAllocate, kStore, kCheck, kPoll, kPrefetch, kCall, kJump, kBranch,
+                    kSwitch, kReturn);
 }());
 
 // A machine representation. A back end zero-extends a kI32, so that it can serve as an index.

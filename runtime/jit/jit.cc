@@ -49,9 +49,11 @@ void AddToPerfMap(const MachineCode& code, const Function& function, const HotSp
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
   if (file < 0) return;
-  WriteAll(file, fmt::format("{:x} {:x} {}{} {}\n", reinterpret_cast<uintptr_t>(code.bytes.data()),
-                             code.bytes.size(), function.name, spot.is_loop() ? " loop" : "",
-                             function.source->Place(function.places[spot.start])));
+  for (const std::span<const std::byte> part : {code.bytes.usual, code.bytes.cold}) {
+    WriteAll(file, fmt::format("{:x} {:x} {}{} {}\n", reinterpret_cast<uintptr_t>(part.data()),
+                               part.size(), function.name, spot.is_loop() ? " loop" : "",
+                               function.source->Place(function.places[spot.start])));
+  }
   close(file);
 }
 
@@ -67,18 +69,30 @@ Jit::Pipeline& Jit::pipeline() {
   return *pipeline_;
 }
 
+// Once too many functions are waiting, none waits any longer.
+bool Jit::HasPatienceFor(HotSpot& entry) {
+  constexpr size_t kMaxWaiting = 100;
+  if (has_lost_patience_) return false;
+  waiting_.push_back(&entry);
+  has_lost_patience_ = waiting_.size() > kMaxWaiting;
+  if (!has_lost_patience_) return true;
+  for (HotSpot* each : waiting_) each->countdown = std::min(each->countdown, 1);
+  return false;
+}
+
 // Compiling a function costs about as much as interpreting its first calls, so it is due then. A
 // fuller profile gives better code, and is worth the wait unless there are many such functions.
-int32_t Jit::RunsToWait(const HotSpot& spot) {
+int32_t Jit::RunsToWait(HotSpot& spot) {
   constexpr int32_t kFullProfile = 1500;
   if (options_.is_eager) return 0;
-  if (spot.runs < kFullProfile - 1 && (spot.is_loop() || patience_-- > 0))
+  if (spot.runs < kFullProfile - 1 && (spot.is_loop() || HasPatienceFor(spot)))
     return kFullProfile - static_cast<int32_t>(spot.runs);
   // A script with much code that is only just hot must not spend all its time compiling.
+  constexpr int32_t kRunsBetweenTries = 20;
   constexpr auto kFreeTime = std::chrono::microseconds(1500);
   const Pipeline& stages = pipeline();
-  const Clock::duration budget = kFreeTime + (Clock::now() - stages.start) * 3 / 4;
-  return stages.spent > budget ? options_.threshold() : 0;
+  const Clock::duration budget = kFreeTime + (Clock::now() - stages.start) * 7 / 8;
+  return stages.spent > budget ? kRunsBetweenTries : 0;
 }
 
 void Jit::Compile(Function& function, HotSpot& spot, const Slot* frame) try {

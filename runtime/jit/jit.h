@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "runtime/vm/interpreter.h"
 
@@ -38,12 +39,14 @@ class Jit final : private vm::Compiler {
 
   void Compile(Function& function, HotSpot& spot, const Slot* frame) override;
   void Forget(Program& program) override;
-  int32_t RunsToWait(const HotSpot& spot);
+  bool HasPatienceFor(HotSpot& entry);
+  int32_t RunsToWait(HotSpot& spot);
   void Install(Function& function, HotSpot& spot, const Slot* frame, int depth);
   Pipeline& pipeline();
 
   Options options_;
-  int patience_ = 100;  // How many more functions may wait for a fuller profile.
+  std::vector<HotSpot*> waiting_;  // The functions that were left to get a fuller profile.
+  bool has_lost_patience_ = false;
   std::unique_ptr<Pipeline> pipeline_;
 };
 

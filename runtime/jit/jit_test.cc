@@ -88,5 +88,38 @@ TEST_F(Optimizer, ChoosesBetweenValuesWithoutABranch) {
               Not(HasSubstr("Branch")));
 }
 
+TEST_F(Optimizer, MakesAnObjectOnlyWhereItEscapes) {
+  const std::string ssa = SsaOf(R"(
+    type P = {x: int}
+    fun f(n: int) -> P {
+      var sum: P = {x: 0}
+      for var i := 1 to n { sum = {x: sum.x ^ i} }
+      return sum
+    })");
+  EXPECT_EQ(ssa.find("Allocate"), ssa.rfind("Allocate"));
+  EXPECT_THAT(ssa, Not(HasSubstr("Load")));
+}
+
+TEST_F(Optimizer, KeepsARecurrenceInARegister) {
+  EXPECT_THAT(LoopOf("fun f(inout a: int[50]) { for var i := 1 to 49 { a[i] = a[i - 1] ^ i } }"),
+              Not(HasSubstr("Load")));
+}
+
+TEST_F(Optimizer, ChecksTheIndicesOfARowAheadOfItsLoop) {
+  EXPECT_THAT(LoopOf(R"(
+    fun f(a: int[], row: int, n: int) -> int {
+      var sum := 0
+      for var i := 0 to < n { sum ^= a[row * n + i] ^ a[(i + 1) * n] }
+      return sum
+    })"),
+              Not(HasSubstr("heck")));
+}
+
+TEST_F(Optimizer, PrefetchesTheObjectsThatALoopWillRead) {
+  EXPECT_THAT(
+      LoopOf("type P = {x: int} fun f(ps: P[]) { var sum := 0 for var p in ps { sum += p.x } }"),
+      HasSubstr("Prefetch"));
+}
+
 }  // namespace
 }  // namespace fw::jit

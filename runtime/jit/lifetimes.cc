@@ -121,8 +121,10 @@ class Analysis {
         BundleOf(inst).lifetime.StartAt(position + 1);
         BundleOf(inst).weight += block->frequency;
       }
+      // An overflow error shows the factors, so the product is better kept out of their registers.
+      const uint32_t end = position + (inst->IsChecked() && inst->Is(Opcode::kMultiply) ? 2 : 1);
       ForEachInput(inst, [&](int32_t bundle) {
-        result_.bundles[bundle].lifetime.Prepend({start, position + 1});
+        result_.bundles[bundle].lifetime.Prepend({start, end});
         result_.bundles[bundle].weight += block->frequency;
       });
     }

@@ -21,7 +21,7 @@ void Optimize(Graph& graph) {
   CleanUp(graph);
   for (const auto pass :
        {ThreadJumps, NumberValues, SinkAllocations, HoistInvariants, CarryRecurrences,
-        PropagateRanges, ConvertBranches, Vectorize, VersionLoops, Combine}) {
+        PropagateRanges, ConvertBranches, Vectorize, VersionLoops, Combine, Prefetch}) {
     if (pass(graph)) CleanUp(graph);
   }
   ElideBarriers(graph);

@@ -26,6 +26,7 @@ bool ConvertBranches(Graph& graph);   // convert_branches.cc
 bool Vectorize(Graph& graph);         // vectorize.cc
 bool VersionLoops(Graph& graph);      // versioning.cc
 bool Combine(Graph& graph);           // combine.cc
+bool Prefetch(Graph& graph);          // prefetch.cc
 
 // Makes a Branch or a Switch a Jump, if its inputs decide it. (clean_up.cc)
 void FoldTerminator(Graph& graph, Block* block);

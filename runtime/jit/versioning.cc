@@ -7,9 +7,14 @@
 //
 // An index must be linear in the counter, so that its first and last values bound it. The check
 // must be made in every iteration, since one that is behind a test would often fail the guard.
+//
+// With no overflow left, the invariant part of an index moves into the base: `a[row + i]` becomes
+// `(a + row)[i]`.
 
 #include <algorithm>
 #include <iterator>
+#include <map>
+#include <set>
 
 #include "runtime/jit/counter.h"
 #include "runtime/jit/passes.h"
@@ -18,6 +23,8 @@ namespace fw::jit {
 namespace {
 
 using enum Opcode;
+
+constexpr int kFewestIterations = 6;
 
 class Versioner {
  public:
@@ -34,9 +41,17 @@ class Versioner {
     const Test bound = *counter_->bound;
     const int64_t gap = Holds(bound.condition.comparison, 0, 0) ? 0 : counter_->rises() ? 1 : -1;
     Inst* last = Emit(kAdd, Widen(bound.right), graph_.Word(-gap));
-    for (Inst* end : {Widen(counter_->start()), last}) {
+    Inst* first = Widen(counter_->start());
+    if (header_->frequency < kFewestIterations * entry->frequency) {
+      // The profile is only of how the program began, as with the first rows of a triangle.
+      Inst* span = counter_->rises() ? Emit(kSubtract, last, first) : Emit(kSubtract, first, last);
+      Require(kGreaterEqual, span, graph_.Word((kFewestIterations - 1) * std::abs(counter_->step)),
+              0.5F);
+    }
+    for (Inst* end : {first, last}) {
       for (Inst* check : checks_) Guard(check, end);
     }
+    RebaseAccesses(counter_->rises() ? first : last);
     block_->successors = {header_};
     header_->predecessors[0] = block_;
     for (Inst* check : checks_) {
@@ -51,12 +66,10 @@ class Versioner {
   }
 
  private:
-  // Only where the branches saved are a fair share of an iteration, and there are enough of those.
+  // Only where the branches saved are a fair share of an iteration.
   bool FindChecks() {
     constexpr size_t kMaxSize = 160;
     constexpr size_t kMaxSizePerCheck = 40;
-    constexpr double kFewestIterations = 7.5;
-    if (header_->frequency < kFewestIterations * header_->predecessors[0]->frequency) return false;
     for (Inst* phi : header_->phis) {
       const std::optional<Counter> each = phi->rep == Rep::kI32 ? Counter::Of(phi) : std::nullopt;
       if (each && each->bound && IsInvariant(each->bound->right, header_) &&
@@ -69,6 +82,10 @@ class Versioner {
       if (block != header_ && block->IsLoopHeader()) return false;
       if (block->loop != header_) continue;
       size += block->insts.size();
+      for (Inst* inst : block->insts) {
+        may_collect_ |= inst->Is(kCall) || inst->Is(kAllocate) || inst->Is(kPoll);
+        if (IsWorthRebasing(inst)) accesses_.push_back(inst);
+      }
       if (!block->Dominates(header_->predecessors[1])) continue;
       for (Inst* inst : block->insts) {
         if (inst->Is(kCall) && inst->callee->convention == Callee::Convention::kScript)
@@ -85,22 +102,58 @@ class Versioner {
            IsInvariant(inst->inputs[1], header_);
   }
 
-  // Only the counter itself is multiplied, so that it cannot overflow in 64 bits.
   [[nodiscard]] bool IsLinear(const Inst* value, int depth = 0) const {
     constexpr int kMaxDepth = 4;
     if (value->rep != Rep::kI32 || depth > kMaxDepth) return false;
     if (value == counter_->phi || IsInvariant(value, header_)) return true;
-    const bool scales = value->Is(kMultiply) || value->Is(kShiftLeft);
-    if (!scales && !value->Is(kAdd) && !value->Is(kSubtract)) return false;
+    if (!Scales(value) && !value->Is(kAdd) && !value->Is(kSubtract)) return false;
     if (value->Is(kShiftLeft) && !value->inputs[1]->IsConstant()) return false;
-    const size_t varying = IsInvariant(value->inputs[1], header_) ? 0 : 1;
+    const size_t varying = VaryingInput(value);
     const Inst* operand = value->inputs[varying];
-    return IsInvariant(value->inputs[1 - varying], header_) &&
-           (scales ? operand == counter_->phi : IsLinear(operand, depth + 1));
+    // What is multiplied must fit in 32 bits, or the product could overflow in 64.
+    return IsInvariant(value->inputs[1 - varying], header_) && IsLinear(operand, depth + 1) &&
+           (!Scales(value) || IsShiftedCounter(operand));
+  }
+
+  static bool Scales(const Inst* value) { return value->Is(kMultiply) || value->Is(kShiftLeft); }
+
+  [[nodiscard]] size_t VaryingInput(const Inst* value) const {
+    return IsInvariant(value->inputs[1], header_) ? 0 : 1;
+  }
+
+  // Whether it is the counter plus an invariant, with no wrapping.
+  [[nodiscard]] bool IsShiftedCounter(const Inst* value) const {
+    if (value == counter_->phi) return true;
+    if (IsInvariant(value, header_) || !(value->Is(kAdd) || value->Is(kSubtract))) return false;
+    const size_t varying = VaryingInput(value);
+    return (value->never_wraps || value->IsChecked()) && (value->Is(kAdd) || varying == 0) &&
+           IsInvariant(value->inputs[1 - varying], header_) &&
+           IsShiftedCounter(value->inputs[varying]);
+  }
+
+  [[nodiscard]] bool IsWorthRebasing(const Inst* inst) const {
+    return (inst->Is(kLoad) || inst->Is(kStore)) && inst->index() != nullptr &&
+           inst->index() != counter_->phi && IsLinear(inst->index()) &&
+           IsShiftedCounter(inst->index()) && IsInvariant(inst->base(), header_);
+  }
+
+  // The new base may lie outside its cell, where the collector would not recognise it.
+  void RebaseAccesses(Inst* lowest_counter) {
+    if (may_collect_ || accesses_.empty()) return;
+    Require(kGreaterEqual, lowest_counter, graph_.Word(0));
+    for (Inst* access : accesses_) {
+      Inst* shift = Evaluate(access->index(), graph_.Word(0));
+      Inst* bytes = Emit(kShiftLeft, shift, graph_.Word(access->scale));
+      access->inputs[access->base_position()] = Emit(kAdd, access->base(), bytes);
+      access->inputs.back() = counter_->phi;
+    }
   }
 
   Inst* Emit(Opcode op, Inst* left, Inst* right) {
-    return AppendFolded(graph_, block_, graph_.New(op, Rep::kI64, {left, right}));
+    Inst*& value = emitted_[{op, left, right}];
+    if (value == nullptr)
+      value = AppendFolded(graph_, block_, graph_.New(op, Rep::kI64, {left, right}));
+    return value;
   }
 
   Inst* Widen(Inst* value) { return Emit(kSignExtend, value, nullptr); }
@@ -114,29 +167,41 @@ class Versioner {
   }
 
   void Guard(Inst* check, Inst* counter) {
-    if (check->Is(kCheck)) {
-      Inst* index = Evaluate(check->inputs[0], counter);
-      return Require(kBelow, index, Widen(check->inputs[1]));
-    }
-    // An operand that wrapped would not be what Evaluate gives.
-    for (Inst* operand : {check->inputs[0], check->inputs[1]}) {
-      if (operand != counter_->phi && !IsInvariant(operand, header_) && !operand->IsChecked())
-        Guard(operand, counter);
-    }
-    Require(kBelowEqual, Emit(kAdd, Evaluate(check, counter), graph_.Word(-int64_t{INT32_MIN})),
+    if (!check->Is(kCheck)) return GuardRange(check, counter);
+    GuardOperands(check->inputs[0], counter);
+    Require(kBelow, Evaluate(check->inputs[0], counter), Widen(check->inputs[1]));
+  }
+
+  void GuardRange(Inst* value, Inst* counter) {
+    if (value == counter_->phi || IsInvariant(value, header_) || IsGuardedIndex(value) ||
+        !in_range_.emplace(value, counter).second)
+      return;
+    GuardOperands(value, counter);
+    Require(kBelowEqual, Emit(kAdd, Evaluate(value, counter), graph_.Word(-int64_t{INT32_MIN})),
             graph_.Word(UINT32_MAX));
   }
 
-  void Require(Condition condition, Inst* left, Inst* right) {
-    constexpr float kChanceOfFailing = 1.0F / 256;
+  // An operand that wrapped would not be what Evaluate gives.
+  void GuardOperands(const Inst* value, Inst* counter) {
+    if (value != counter_->phi && !IsInvariant(value, header_))
+      GuardRange(value->inputs[VaryingInput(value)], counter);
+  }
+
+  // Its bounds then show that it does not overflow.
+  [[nodiscard]] bool IsGuardedIndex(const Inst* value) const {
+    return std::ranges::any_of(
+        checks_, [&](const Inst* check) { return check->Is(kCheck) && check->inputs[0] == value; });
+  }
+
+  void Require(Condition condition, Inst* left, Inst* right, float chance_of_failing = 1.0F / 256) {
     Inst* branch = block_->last();
     branch->op = kBranch;
     branch->condition = condition;
     branch->inputs = {left, right};
     Block* failed = graph_.NewJumpBlock(order_);
     Block* passed = graph_.NewJumpBlock(order_);
-    failed->chance = kChanceOfFailing;
-    passed->chance = 1 - kChanceOfFailing;
+    failed->chance = chance_of_failing;
+    passed->chance = 1 - chance_of_failing;
     Graph::Link(block_, passed);
     Graph::Link(block_, failed);
     Graph::Link(failed, slow_);
@@ -147,6 +212,10 @@ class Versioner {
   Block* header_;
   std::optional<Counter> counter_;
   std::vector<Inst*> checks_;
+  std::vector<Inst*> accesses_;
+  bool may_collect_ = false;
+  std::map<std::tuple<Opcode, const Inst*, const Inst*>, Inst*> emitted_;
+  std::set<std::pair<const Inst*, const Inst*>> in_range_;  // Values, each at an end of the loop.
   std::vector<Block*> order_;
   Block* block_ = nullptr;  // Where guards go.
   Block* slow_ = nullptr;   // Where they lead if they fail.

@@ -32,19 +32,30 @@ struct Varint {
   size_t size;
 };
 
-// What the Encoder would give for the usual key, a record of a few small ints. Otherwise empty.
-Str EncodeSmallInts(const Type* type, const std::byte* value) {
-  if (!type->Is(kRecord) || value == nullptr) return {};
-  const Varint is_present(1);
-  auto bytes = static_cast<uint64_t>(is_present.bytes);
-  size_t size = is_present.size;
+// Empty if it cannot be packed.
+Str Pack(const Type* type, const std::byte* record) {
+  const int bits = PackedFieldBits(type);
+  if (bits == 0 || record == nullptr) return {};
+  uint64_t bytes = kPackedKeyMark;
+  int shift = 8;
   for (const Field& field : type->fields) {
-    if (!field.type->Is(kInt)) return {};
-    const Varint next(Read<int32_t>(value + field.offset));
-    bytes |= static_cast<uint64_t>(next.bytes) << 8 * size;
-    if ((size += next.size) > Str::kMaxInline) return {};
+    const uint64_t biased = Read<int32_t>(record + field.offset) + (int64_t{1} << (bits - 1));
+    if (biased >> bits != 0) return {};
+    bytes |= biased << std::exchange(shift, shift + bits);
   }
-  return Str::Inline(bytes, size);
+  return Str::Inline(bytes, Str::kMaxInline);
+}
+
+std::byte* Unpack(const Type* type, Str key) {
+  const int bits = PackedFieldBits(type);
+  std::byte* record = NewZeroed(type);
+  uint64_t rest = key.word() >> 8;
+  for (const Field& field : type->fields) {
+    const uint64_t biased = std::exchange(rest, rest >> bits) % (uint64_t{1} << bits);
+    const auto value = static_cast<int32_t>(biased - (uint64_t{1} << (bits - 1)));
+    std::memcpy(record + field.offset, &value, sizeof value);
+  }
+  return record;
 }
 
 class Encoder {
@@ -151,14 +162,24 @@ bool CanBeInKey(const Type* type) {
          type->Is(kOptional) || type->Is(kList) || type->Is(kError);
 }
 
+int PackedFieldBits(const Type* type) {
+  constexpr int kBits[] = {0, 48, 24, 16, 12};
+  const auto is_int = [](const Field& field) { return field.type->Is(kInt); };
+  const size_t count = type->fields.size();
+  return type->Is(kRecord) && count < std::size(kBits) && std::ranges::all_of(type->fields, is_int)
+             ? kBits[count]
+             : 0;
+}
+
 Result<Str> EncodeKey(const Type* type, const std::byte* value) {
-  if (const Str small = EncodeSmallInts(type, value); !small.empty()) return small;
+  if (const Str packed = Pack(type, value); !packed.empty()) return packed;
   Encoder encoder;
   if (encoder.Value(type, reinterpret_cast<const std::byte*>(&value), 0)) return encoder.Finish();
   return Fail("A map's key cannot contain itself, or be nested more than {} deep.", kMaxDepth);
 }
 
 std::byte* DecodeKey(const Type* type, Str key) {
+  if (PackedFieldBits(type) > 0 && key.view()[0] == kPackedKeyMark) return Unpack(type, key);
   auto* value = std::bit_cast<std::byte*>(Decoder(key.view()).Value(type).value_or(0));
   asm volatile("" : : "r"(key.word()));  // It owns the bytes that were being read.
   return value;

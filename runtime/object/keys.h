@@ -14,6 +14,12 @@ namespace fw {
 // Whether values of `type` can be, or be part of, a key. It says nothing of the types of its parts.
 bool CanBeInKey(const Type* type);
 
+// The usual key is a record of a few small ints. It is packed as the byte `kPackedKeyMark`, and
+// then the fields, each biased by half its range. This gives the bits of a field, or 0 for another
+// type.
+int PackedFieldBits(const Type* type);
+inline constexpr uint64_t kPackedKeyMark = 3;  // No other encoding of a record starts with it.
+
 // Fails for a cycle, or a key that is nested too deeply.
 Result<Str> EncodeKey(const Type* type, const std::byte* value);
 // A new record or variant.

@@ -123,6 +123,14 @@ template <Kind K>
 
 template <Kind K>
 [[gnu::always_inline]] inline AnyMap::Entry* AnyMap::Scan(Slot key) {
+  if constexpr (K != Kind::kStr) {
+    // Stopping at the match would cost a mispredicted branch. A removed entry's key is zero.
+    uint32_t found = used;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (uint32_t position = 0; position < used; ++position)
+      found = __builtin_unpredictable(EntryAt(position)->key == key) ? position : found;
+    if (key != 0) return found < used ? EntryAt(last_found = found) : nullptr;
+  }
   for (uint32_t position = 0; position < used; ++position) {
     Entry* entry = EntryAt(position);
     if (!SameKey<K>(entry->key, key) || entry->is_present == 0) continue;

@@ -329,6 +329,30 @@ class Statements(Expressions):
                           f"{total} = Int32({total} + {term})", f"{total} -= {term}",
                           f"if {test} {{ {total} += {self.pick([term, '1'])} }}"])
 
+    def sweep_rows(self) -> Lines:
+        """Indexes a list by sums and products of two counters, as loop versioning looks for."""
+        if self.frame.trips > 1:
+            return []
+        self.spend(VALUE_COST)
+        cells, width = self.fresh("cells"), self.fresh("width")
+        shift = self.pick(["0"] * 3 + ["-7", "2147483620"]) if self.is_reckless() else "0"
+
+        def cell() -> str:
+            column = self.pick(["at", "at", "(at + 1)", "(at - low)", "(12 - at)", "(low + at)"])
+            index = self.pick([f"row * {width} + {column}", f"{column} * {width} + row",
+                               f"{column} + row * 3", f"({column} << 2) + row",
+                               f"Int32({column} * {width} + row)", f"90 - row + {column}"])
+            return f"{cells}[{index} + {width}Shift - {self.pick([f'{width}Shift'] * 3 + ['0'])}]"
+
+        span = self.pick(["low to 11", "low to row", "low to < 12 : 2", "11 to low : -1"])
+        body = [f"{cell()} = ({cell()} + {cell()} * 3) % 1001" for _ in range(self.between(1, 2))]
+        return [f"var {cells}: int[] = [{self.pick([200] * 7 + [150])} fill 1]",
+                f"var {width}, {width}Shift := {cells}.length() % 3 + 10, {cells}[0] * {shift}",
+                *braces("for var row: int = 0 to 11",
+                        [f"var low := row % {self.between(1, 4)}",
+                         *braces(f"for var at: int = {span}", body)]),
+                f"for var item in {cells} {{ trace = Int64(trace * 31 + item) }}"]
+
     def sweep_dyns(self) -> Lines:
         """Sums over a list of dyn until that is compiled, and then puts another kind in it."""
         if self.frame.trips > 1:
@@ -388,4 +412,5 @@ SIMPLE: list[Writer] = [*ALWAYS, Statements.show, Statements.rotate, Statements.
 COMPOUND: list[Writer] = [Statements.switch, Statements.follow_link, Statements.count,
                           Statements.count, Statements.count, Statements.count_to_limit,
                           Statements.count_wildly, Statements.repeat, Statements.walk,
-                          Statements.sweep, Statements.sweep_dyns, Statements.defer]
+                          Statements.sweep, Statements.sweep_rows, Statements.sweep_dyns,
+                          Statements.defer]

@@ -131,6 +131,7 @@ void Emitter::Compute(const Inst* inst) {
     case kAllocate: return Allocate(inst);
     case kStore: return Store(inst);
     case kPoll: return Poll(inst);
+    case kPrefetch: return Prefetch(inst);
     default: std::abort();
   }
 }

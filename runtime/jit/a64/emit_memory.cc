@@ -51,6 +51,12 @@ void Emitter::Load(const Inst* load) {
   Finish(load, Target(load));
 }
 
+// Debian 12's asmjit lacks the instruction, so this spells `prfm pldl1keep, [address]`.
+void Emitter::Prefetch(const Inst* inst) {
+  constexpr uint32_t kPrefetchForLoad = 0xF9800000;
+  a_.embedUInt32(kPrefetchForLoad | InRegister(inst->inputs[0], kLeft).id() << 5);
+}
+
 void Emitter::Store(const Inst* store) {
   store->needs_barrier ? StoreWithBarrier(store) : StoreValue(store, AddressOf(store));
 }

@@ -80,6 +80,7 @@ class Emitter final : public emit::Emitter {
   Mem AddressOf(const Inst* access);
   void PutAddress(const Gp& to, const Inst* access);
   void Load(const Inst* load);
+  void Prefetch(const Inst* inst);
   void Store(const Inst* store);
   void StoreWithBarrier(const Inst* store);
   void StoreValue(const Inst* store, const Mem& memory);

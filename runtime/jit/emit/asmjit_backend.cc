@@ -3,10 +3,6 @@
 namespace fw::jit::emit {
 namespace {
 
-// Never writable and executable at the same address.
-constexpr asmjit::JitAllocator::CreateParams kMemory{
-    .options = asmjit::JitAllocatorOptions::kUseDualMapping, .blockSize = 1 << 18};
-
 // A mistake of ours in an instruction must not pass unseen.
 class AbortOnError final : public asmjit::ErrorHandler {
  public:
@@ -15,7 +11,7 @@ class AbortOnError final : public asmjit::ErrorHandler {
   void handleError(asmjit::Error error, const char* message, asmjit::BaseEmitter* origin) override {
     if (error == asmjit::kErrorOutOfMemory) throw std::bad_alloc();
     // Code so long that a branch may fall short is thrown away.
-    if (static_cast<asmjit::BaseAssembler*>(origin)->offset() >= max_code_bytes_) return;
+    if (origin->code()->codeSize() >= max_code_bytes_) return;
     fmt::print(stderr, "flowwing: cannot assemble: {}\n", message);
     std::abort();
   }
@@ -27,12 +23,14 @@ class AbortOnError final : public asmjit::ErrorHandler {
 }  // namespace
 
 AsmjitBackend::AsmjitBackend(bool is_for_perf, size_t max_code_bytes)
-    : runtime_(is_for_perf ? nullptr : &kMemory), max_code_bytes_(max_code_bytes) {}
+    : memory_(is_for_perf), max_code_bytes_(max_code_bytes) {}
 
 bool AsmjitBackend::MakeStubs() {
-  stubs_ = {Assemble([this] { EmitInterpretStub(); }, nullptr).data(),
-            Assemble([this] { EmitPreservingStub(); }, nullptr).data()};
-  return stubs_.interpret != nullptr && stubs_.call_preserving_registers != nullptr;
+  const auto interpret = Assemble([this](asmjit::Section*) { EmitInterpretStub(); }, nullptr);
+  const auto preserving = Assemble([this](asmjit::Section*) { EmitPreservingStub(); }, nullptr);
+  if (!interpret || !preserving) return false;
+  stubs_ = {interpret->usual.data(), preserving->usual.data()};
+  return true;
 }
 
 std::optional<MachineCode> AsmjitBackend::Generate(Graph& graph, const Function* function,
@@ -40,40 +38,43 @@ std::optional<MachineCode> AsmjitBackend::Generate(Graph& graph, const Function*
   const Allocation allocation = AllocateRegisters(graph);
   const Frame frame(graph, allocation);
   if (frame.size > Frame::kMaxBytes) return std::nullopt;
-  size_t body_offset = 0;
-  const std::span<const std::byte> bytes = Assemble(
-      [&] {
+  const std::optional<CodeBytes> bytes = Assemble(
+      [&](asmjit::Section* cold) {
         const Label body = assembler().newLabel();
+        assembler().section(cold);
         EmitEntry(body, function);
-        assembler().align(asmjit::AlignMode::kCode, 32);
-        body_offset = assembler().offset();
-        EmitBody({graph, allocation, frame, stubs_, code_arena_, function, body});
+        assembler().section(assembler().code()->textSection());
+        EmitBody({graph, allocation, frame, stubs_, code_arena_, function, body, cold});
       },
       listing);
-  if (bytes.empty()) return std::nullopt;
-  return MachineCode{std::bit_cast<int32_t (*)(Slot*)>(bytes.data()),
-                     bytes.data() + body_offset - stubs_.interpret, bytes};
+  if (!bytes) return std::nullopt;
+  return MachineCode{std::bit_cast<int32_t (*)(Slot*)>(bytes->cold.data()),
+                     bytes->usual.data() - stubs_.interpret, *bytes};
 }
 
-// Empty if the code is too long, or memory is refused.
-std::span<const std::byte> AsmjitBackend::Assemble(const std::function<void()>& emit,
-                                                   std::string* listing) {
+// Gives nothing if the code is too long, or memory is refused.
+std::optional<CodeBytes> AsmjitBackend::Assemble(const std::function<void(asmjit::Section*)>& emit,
+                                                 std::string* listing) {
   AbortOnError handler(max_code_bytes_);
   asmjit::StringLogger logger;
   logger.setIndentation(asmjit::FormatIndentationGroup::kCode, 4);
   logger.addFlags(asmjit::FormatFlags::kHexImms | asmjit::FormatFlags::kHexOffsets);
   asmjit::CodeHolder code;  // Its destructor detaches the assembler.
-  code.init(runtime_.environment());
+  asmjit::Section* cold = nullptr;
+  if (code.init(asmjit::Environment::host()) != asmjit::kErrorOk ||
+      code.newSection(&cold, ".cold") != asmjit::kErrorOk)
+    return {};
   code.setErrorHandler(&handler);
   if (listing != nullptr) code.setLogger(&logger);
   if (code.attach(&assembler()) != asmjit::kErrorOk) return {};
   assembler().addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);  // Few, long NOPs.
-  emit();
-  if (assembler().offset() >= max_code_bytes_) return {};
+  emit(cold);
+  if (code.codeSize() >= max_code_bytes_) return {};
   if (listing != nullptr) listing->append(logger.data(), logger.dataSize());
-  std::byte* start = nullptr;
-  if (runtime_.add(&start, &code) != asmjit::kErrorOk) return {};
-  return {start, code.codeSize()};
+  const std::byte* start = memory_.Install(code);
+  if (start == nullptr) return {};
+  return CodeBytes{{start, code.textSection()->bufferSize()},
+                   {start + cold->offset(), cold->bufferSize()}};
 }
 
 }  // namespace fw::jit::emit

@@ -1,11 +1,10 @@
 // What a back end on asmjit does on every machine: it owns the executable memory, makes the stubs,
 // and takes a graph through allocation and emission.
-//
-// Invariant: asmjit flushes the instruction cache when it installs code, which never changes after.
 
 #pragma once
 
 #include "runtime/jit/backend.h"
+#include "runtime/jit/emit/code_memory.h"
 #include "runtime/jit/emit/emitter.h"
 
 namespace fw::jit::emit {
@@ -30,9 +29,11 @@ class AsmjitBackend : public Backend {
   virtual void EmitBody(const Job& job) = 0;
 
  private:
-  std::span<const std::byte> Assemble(const std::function<void()>& emit, std::string* listing);
+  // `emit` is given the section for cold code, and starts in the other.
+  std::optional<CodeBytes> Assemble(const std::function<void(asmjit::Section*)>& emit,
+                                    std::string* listing);
 
-  asmjit::JitRuntime runtime_;
+  CodeMemory memory_;
   size_t max_code_bytes_;
   Stubs stubs_{};
   Arena code_arena_;

@@ -38,8 +38,10 @@ void Emitter::Run() {
   Receive(Leading(job_.graph.blocks[0]->insts),
           job_.function != nullptr ? ParameterReps(*job_.function) : Few<Rep, 8>{Rep::kI64});
   const std::vector<const Block*>& order = layout_.order();
-  for (size_t i = 0; i < order.size(); ++i)
-    Emit(order[i], i + 1 < order.size() ? order[i + 1] : nullptr);
+  const auto first_cold = std::ranges::find(order.begin() + 1, order.end(), true, &Block::is_cold);
+  Emit({order.begin(), first_cold});
+  assembler_.section(job_.cold);
+  Emit({first_cold, order.end()});
   while (!out_of_line_.empty()) {
     for (const auto& [label, emit] : std::exchange(out_of_line_, {})) {
       assembler_.bind(label);
@@ -50,6 +52,12 @@ void Emitter::Run() {
   CallAddress(reinterpret_cast<const void*>(FailAt));
   assembler_.bind(unwind);
   Return(true);
+  assembler_.section(assembler_.code()->textSection());
+}
+
+void Emitter::Emit(std::span<const Block* const> blocks) {
+  for (size_t i = 0; i < blocks.size(); ++i)
+    Emit(blocks[i], i + 1 < blocks.size() ? blocks[i + 1] : nullptr);
 }
 
 void Emitter::Emit(const Block* block, const Block* next) {

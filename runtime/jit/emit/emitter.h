@@ -37,6 +37,7 @@ struct Job {
   Arena& code_arena;
   const Function* function;  // Null for a loop.
   Label body;
+  asmjit::Section* cold;  // For what rarely runs.
 };
 
 inline bool IsFloatRegister(const Operand& operand) { return asmjit::BaseReg::isVec(operand); }
@@ -113,6 +114,7 @@ class Emitter {
   using Moves = Few<Move, 8>;
 
   // blocks.cc
+  void Emit(std::span<const Block* const> blocks);
   void Emit(const Block* block, const Block* next);
   void Leave(const Block* block, const Block* next);
   void JumpTo(const Block* block, const Block* next);

@@ -20,8 +20,11 @@ void Emitter::IntegerOperation(const Inst* inst, InstId id) {
   if (PlaceOf(right) == target && id != Inst86::kIdSub) std::swap(left, right);
   if (PlaceOf(right) == target && left != right) target = Sized(rax, inst->rep);
   Put(target, left);
+  const bool is_wide = right->IsConstant() && !std::in_range<int32_t>(right->number);
   a_.emit(id, target,
-          id == Inst86::kIdImul ? RegisterOrMemory(right, rdx) : AnyOperand(right, rdx));
+          is_wide                 ? Pooled(right->number)
+          : id == Inst86::kIdImul ? RegisterOrMemory(right, rdx)
+                                  : AnyOperand(right, rdx));
   Finish(inst, target);
 }
 

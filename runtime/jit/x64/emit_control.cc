@@ -136,6 +136,7 @@ void Emitter::Compute(const Inst* inst) {
     case kAllocate: return Allocate(inst);
     case kStore: return Store(inst);
     case kPoll: return Poll(inst);
+    case kPrefetch: a_.prefetcht0(ptr(InRegister(inst->inputs[0], rax))); return;
     default: std::abort();
   }
 }
