@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <vector>
 
 #include "runtime/object/native.h"
@@ -87,10 +88,14 @@ class Command {
       return app_->add_flag(names + ",!--no-" + names.substr(long_name + 2), help);
     }
     CLI::Option* option = app_->add_option(names, CLI::callback_t(), help);
-    option->type_name(Placeholder(*member.shape))->default_str(DefaultOf(member));
-    if (!member.shape->Is(kList)) return option->required(member.is_required());
-    option->expected(1, -1)->allow_extra_args(is_positional)->take_all();
-    return option->required(is_positional && member.is_required());
+    const bool is_list = member.shape->Is(kList);
+    if (is_list) option->expected(1, -1)->allow_extra_args(is_positional)->take_all();
+    option->required(member.is_required() && (is_positional || !is_list));
+    // This part of the help differs between versions of CLI11, unless it is given.
+    const std::string initial = DefaultOf(member);
+    return option->option_text(Placeholder(*member.shape) + (initial.empty() ? "" : "=" + initial) +
+                               (is_list ? " ..." : "") +
+                               (option->get_required() ? " REQUIRED" : ""));
   }
 
   static void BuildValue(Builder& builder, const Shape& shape, const CLI::Option& option) {
@@ -139,7 +144,8 @@ Result<ErrResult*> Parse(Context& cx, List<Str>* arguments, AnyList* results) {
   } catch (const CLI::ConstructionError& error) {
     return Fail("The fields of {} do not make a command line: {}.", Spell(type), error.what());
   } catch (const CLI::Success&) {
-    return ErrResult::Error(cx, ErrResult::Code::kNotFound, app.help());
+    return ErrResult::Error(cx, ErrResult::Code::kNotFound,
+                            boost::algorithm::trim_right_copy(app.help()) + "\n");
   } catch (const CLI::ParseError& error) {
     // CLI11 would say only what is missing, when the cause is a misspelling of it.
     const bool is_misspelt = error.get_name() == "RequiredError" && app.remaining_size(true) > 0;

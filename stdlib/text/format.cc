@@ -204,11 +204,19 @@ class Formatter {
     out_.append(padded.replace(padded.find(stand_in), stand_in.size(), text));
   }
 
+  // fmt's own reasons differ between its versions.
+  template <class T>
+  static bool Parses(fmt::formatter<T>& formatter, string_view spec) try {
+    fmt::format_parse_context syntax(spec);
+    return formatter.parse(syntax) == &spec.back();
+  } catch (const fmt::format_error&) {
+    return false;
+  }
+
   template <class T>
   void Render(T value, string_view spec) {
     fmt::formatter<T> formatter;
-    fmt::format_parse_context syntax(spec);
-    if (formatter.parse(syntax) != &spec.back()) throw fmt::format_error("unknown specifier");
+    if (!Parses(formatter, spec)) throw fmt::format_error("invalid specifier for this type");
     fmt::format_context target(fmt::appender(out_), {});
     formatter.format(value, target);
   }

@@ -122,7 +122,7 @@ class Coverage(ScriptTest):
         self.assertIn("(15 of 25 lines)", outcome.output)
         self.assertIn("(6 of 9 functions)", outcome.output)
         [page] = self.folder.glob("html/**/shapes-module.fw.gcov.html")
-        self.assertRegex(page.read_text(), "lineNoCov.*println")
+        self.assertRegex(page.read_text(), "(lineNoCov|tlaUNC).*println")
 
     def test_what_ran_counts_however_the_test_ends(self) -> None:
         self.write("exits.fw", '/; EXPECT_STATUS: 3\nbring sys\nsys::exit(3)\nprintln("after")')

@@ -110,8 +110,10 @@ std::string Coverage::AsLcov() const {
     text += fmt::format("TN:\nSF:{}\n", path.native());
     Share functions;
     for (const auto& [offset, function] : file.functions) {
-      text +=
-          fmt::format("FN:{1},{0}\nFNDA:{2},{0}\n", function.name, function.line, function.times);
+      // lcov 2 wants a function to start on a line that is counted.
+      const auto first = file.statements.lower_bound(function.line);
+      const uint32_t line = first != file.statements.end() ? first->first : std::prev(first)->first;
+      text += fmt::format("FN:{1},{0}\nFNDA:{2},{0}\n", function.name, line, function.times);
       functions.Add(function.times);
     }
     text += fmt::format("FNF:{}\nFNH:{}\n", functions.total, functions.covered);
