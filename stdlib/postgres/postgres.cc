@@ -70,7 +70,7 @@ Fallible<Rows*> Query(Context& cx, Database& database, const std::string& sql, L
   return WithResult(rows, ResultOf(cx, *client->pool, cursor->error));
 }
 
-Result<Str> Numbered(List<Str>* pieces, List<Dyn>* other_values) {
+Result<Str> WithParameters(List<Str>* pieces, List<Dyn>* other_values) {
   return typed::SqlWithParameters(pieces, other_values, "${}");
 }
 
@@ -78,7 +78,7 @@ Outcome Transact(Context& cx, Database& database, Callback<ErrResult*()> body) {
   const std::shared_ptr<Client>& client = *database;
   if (const Error error = client->Begin()) return ResultOf(cx, *client->pool, error);
   Outcome outcome = body(cx);
-  if (outcome.ok() && *outcome == nullptr) outcome = Fail("A transaction's body returned null.");
+  if (outcome.ok() && *outcome == nullptr) outcome = typed::TransactionGaveNull();
   if (outcome.ok() && (*outcome)->code == ErrResult::Code::kOk)
     return ResultOf(cx, *client->pool, client->Commit());
   client->RollBack();
@@ -102,11 +102,7 @@ void Close(Database& database) { (*database)->Close(); }
 
 Result<std::tuple<List<Dyn>*, bool>> NextRow(Context& cx, Rows& rows) {
   const std::shared_ptr<Cursor>& cursor = *rows;
-  if (cursor->was_left) {
-    return Fail(
-        "These rows were closed when a loop over them was left.\n"
-        "To go on reading, put the source in a variable, and loop over that variable.");
-  }
+  if (cursor->was_left) return typed::RowsWereLeft();
   if (cursor->FillIfEmpty()) return Cancelled();
   Batch& batch = cursor->batch;
   if (batch.empty()) return std::tuple(NewList<Dyn>(cx), false);
@@ -181,8 +177,9 @@ void StopListening(Notifications& notifications) { (*notifications)->Close(); }
 
 void DefinePostgres(Module& m) {
   m.Def<postgres::Open>("open", {"url", "poolSize = 10"});
-  m.Def<postgres::Numbered>("_numbered", {"pieces", "otherValues"});
+  m.Def<postgres::WithParameters>("_withParameters", {"pieces", "otherValues"});
   m.Def<postgres::Collect>("_collect<T>", {"rows", "results", "most"}).objection = typed::WhyNotRow;
+  typed::DefineSqlHelpers(m);
   m.Class<postgres::Database>();
   m.Method<postgres::Execute>("execute", {"sql", "values = []"});
   m.Method<postgres::ExecuteScript>("executeScript", {"sql"});

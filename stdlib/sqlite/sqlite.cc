@@ -166,11 +166,7 @@ Fallible<Rows*> StartQuery(Context& cx, Database& database, Str sql, List<Dyn>* 
 
 // Another task that reads the same rows may have fetched more by the time that we get the Lock.
 Result<> FetchMore(Context& cx, Cursor& cursor) {
-  if (cursor.was_left) {
-    return Fail(
-        "These rows were closed when a loop over them was left.\n"
-        "To go on reading, put the source in a variable, and loop over that variable.");
-  }
+  if (cursor.was_left) return typed::RowsWereLeft();
   if (!cursor.is_fetching && !cursor.has_more()) return {};
   Query& query = cursor.query;
   const Connection::Lock lock(*cursor.connection);
@@ -262,7 +258,7 @@ Outcome Transact(Context& cx, Database& database, Callback<ErrResult*()> body) {
   if (outcome.ok() && !HasSucceeded(outcome)) return outcome;
   ++connection.transactions;
   if (outcome.ok()) outcome = body(cx);
-  if (outcome.ok() && *outcome == nullptr) outcome = Fail("A transaction's body returned null.");
+  if (outcome.ok() && *outcome == nullptr) outcome = typed::TransactionGaveNull();
   if (HasSucceeded(outcome)) outcome = run(is_inner ? "RELEASE nested" : "COMMIT");
   --connection.transactions;
   if (HasSucceeded(outcome) || !connection.is_in_transaction()) return outcome;
@@ -282,6 +278,7 @@ void DefineSqlite(Module& m) {
   m.Def<sqlite::Select>("_select<T>", {"database", "sql", "values", "results", "most"}).objection =
       typed::WhyNotRow;
   m.Def<sqlite::WithParameters>("_withParameters", {"pieces", "otherValues"});
+  typed::DefineSqlHelpers(m);
   m.Class<sqlite::Database>();
   m.Method<sqlite::Execute>("execute", {"sql", "values = []"});
   m.Method<sqlite::ExecuteScript>("executeScript", {"sql"});
