@@ -69,4 +69,11 @@ bool IsAsInstalled(const fs::path& folder) {
   return content && HashOf(*content) == ReadBytes(folder / kReceipt);
 }
 
+bool IsInLibrary(fs::path file) {
+  while (file.has_relative_path()) {
+    if (IsInstalled(file = file.parent_path())) return true;
+  }
+  return false;
+}
+
 }  // namespace fw::cmd::libraries

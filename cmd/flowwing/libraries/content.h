@@ -29,5 +29,7 @@ std::optional<Content> ReadContent(const std::filesystem::path& folder);
 // Whether WriteContent made `folder`, and whether it is also still as that left it.
 bool IsInstalled(const std::filesystem::path& folder);
 bool IsAsInstalled(const std::filesystem::path& folder);
+// Whether it is anywhere below such a folder.
+bool IsInLibrary(std::filesystem::path file);
 
 }  // namespace fw::cmd::libraries

@@ -28,11 +28,8 @@ struct SearchAt : frontend::Search {
   // `flowwing install` would refuse a library that has been changed.
   void RequireNotInstalled() const {
     for (const auto& [source, span] : declarations()) {
-      for (std::filesystem::path above = source->name(); above.has_relative_path();) {
-        if (libraries::IsInstalled(above = above.parent_path()))
-          throw frontend::RenameRefused(
-              fmt::format("'{}' belongs to an installed library", name()));
-      }
+      if (libraries::IsInLibrary(source->name()))
+        throw frontend::RenameRefused(fmt::format("'{}' belongs to an installed library", name()));
     }
   }
 

@@ -51,13 +51,6 @@ std::string UncoveredRanges(const TimesByLine& lines) {
   return text;
 }
 
-bool IsInLibrary(fs::path path) {
-  while (path.has_relative_path()) {
-    if (libraries::IsInstalled(path = path.parent_path())) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 Coverage::Coverage(std::span<const fs::path> scripts) {
@@ -68,7 +61,7 @@ Coverage::File& Coverage::FileAt(const fs::path& path) {
   const auto [known, is_new] = files_.try_emplace(fs::weakly_canonical(path));
   File& file = known->second;
   // A test may have made the file for itself, and it is then gone.
-  if (!is_new || IsInLibrary(known->first) || !fs::is_regular_file(path)) return file;
+  if (!is_new || libraries::IsInLibrary(known->first) || !fs::is_regular_file(path)) return file;
   const Source source = ReadSource(path);
   const StatementMap map = MapStatements(source).value_or(StatementMap());
   for (const uint32_t line : map.lines) file.statements[line];
