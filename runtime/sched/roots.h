@@ -27,8 +27,7 @@ class TaskVisitor {
   ~TaskVisitor() = default;
 };
 
-void VisitAllTasks(TaskVisitor& visitor);
-// Of one that is not running. The words are good until the next call or switch.
+// Of a task that is not running. The words are good until the next call or switch.
 TaskWords WordsOf(const Task& task);
 
 // Starts a scan that visits each task existing now exactly once: when ContinueScan reaches it, or

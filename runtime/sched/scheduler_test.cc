@@ -337,7 +337,8 @@ TEST_F(SchedulerTest, DeadlockedTasksCanBeReadOnOrOffTheirStacks) {
   });
   ASSERT_EQ(outcome, Outcome::kDeadlock);
   Names names;
-  VisitAllTasks(names);
+  BeginScan(names);
+  ContinueScan(SIZE_MAX);
   std::ranges::sort(names.seen);
   ASSERT_EQ(names.seen.size(), 3000);
   for (Word name = 0; name < 3000; ++name) EXPECT_EQ(names.seen[name], name);

@@ -111,12 +111,6 @@ void TaskTable::AbandonScan() {
   ContinueScan(SIZE_MAX);
 }
 
-void VisitAllTasks(TaskVisitor& visitor) {
-  for (size_t i = 0; i < tasks.capacity(); ++i) {
-    if (IsSuspended(tasks[i])) visitor.Visit(stacks.WordsOf(tasks[i]));
-  }
-}
-
 TaskWords WordsOf(const Task& task) { return stacks.WordsOf(task); }
 
 void BeginScan(TaskVisitor& visitor) { tasks.BeginScan(visitor); }
