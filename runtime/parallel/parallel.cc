@@ -57,7 +57,9 @@ Outgoing Snapshot(const Call& call, const Lease& lease, const Type* results_type
   return message;
 }
 
-FaultPtr WorkerEnded(int status) {
+FaultPtr WorkerEnded(Worker& worker) {
+  const int status = worker.Stop();
+  worker.zygote()->RethrowLackOfMemory();
   if (WIFEXITED(status))
     return Fail("A worker ended with status {} before its work was done.", WEXITSTATUS(status));
   return Fail("A worker was ended by signal {} ({}) before its work was done.", WTERMSIG(status),
@@ -66,7 +68,7 @@ FaultPtr WorkerEnded(int status) {
 
 // Puts the worker's results in their places.
 Result<> TakeReply(Worker& worker, const Incoming& message, AnyList* results) {
-  if (message.bytes().empty()) return WorkerEnded(worker.Stop());
+  if (message.bytes().empty()) return WorkerEnded(worker);
   const gc::Batch no_garbage(message.bytes().size());
   ImageReader reader(message.bytes());
   const Reply& reply = reader.rest().Next<Reply>();

@@ -63,9 +63,11 @@ std::unique_ptr<Worker> ForkFrom(const std::shared_ptr<Zygote>& zygote) {
   if (std::optional<Zygote::Child> child = zygote->Fork())
     return std::make_unique<Worker>(zygote, std::move(*child));
   Pool& pool = ThePool();
-  if (zygote != pool.zygote) return nullptr;
-  pool.idle.clear();
-  pool.zygote = nullptr;
+  if (zygote == pool.zygote) {
+    pool.idle.clear();
+    pool.zygote = nullptr;
+  }
+  zygote->RethrowLackOfMemory();
   return nullptr;
 }
 

@@ -14,10 +14,14 @@ const gc::Layout* Mentions::FunctionAt(gc::Word word) const {
   return function_values_.contains(word) ? std::bit_cast<const Closure*>(word)->layout : nullptr;
 }
 
+// It is stored only when whole, since memory may run out before that.
 const Mentions::Named& Mentions::Of(const gc::Layout* layout) {
-  const auto [entry, is_new] = known_.try_emplace(layout);
-  Named& named = entry->second;
-  if (!is_new) return named;
+  const auto found = known_.find(layout);
+  return (found != known_.end() ? found : known_.emplace(layout, Find(layout)).first)->second;
+}
+
+Mentions::Named Mentions::Find(const gc::Layout* layout) const {
+  Named named;
   if (layout->role == kTypedCell) {
     const auto* type = reinterpret_cast<const Type*>(layout);
     for (const Function* method : std::span(type->methods, type->method_count)) {

@@ -27,6 +27,8 @@ class Mentions {
   [[nodiscard]] const gc::Layout* FunctionAt(gc::Word word) const;
 
  private:
+  [[nodiscard]] Named Find(const gc::Layout* layout) const;
+
   boost::unordered_flat_set<gc::Word> function_values_;
   std::unordered_map<const gc::Layout*, Named> known_;
 };

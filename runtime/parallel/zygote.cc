@@ -1,5 +1,6 @@
 #include "runtime/parallel/zygote.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -7,7 +8,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <filesystem>
+#include <cstdlib>
+#include <memory>
 #include <system_error>
 
 #include "runtime/io/sudden_end.h"
@@ -26,14 +28,19 @@ void EndWith(pid_t parent) {
   if (getppid() != parent) _exit(0);
 }
 
+// Not by std::filesystem, which ends the process if memory runs out.
+std::vector<int> OpenDescriptors() {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc/self/fd"), closedir);
+  std::vector<int> numbers;
+  while (const dirent* entry = folder != nullptr ? readdir(folder.get()) : nullptr)
+    numbers.push_back(static_cast<int>(std::strtol(entry->d_name, nullptr, 10)));
+  return numbers;
+}
+
 // Their numbers stay taken, so that nothing inherited can write to a file that is opened later.
 void DisownDescriptors(const io::Descriptor& kept) {
   const io::Descriptor nothing(open("/", O_PATH | O_CLOEXEC));
-  std::vector<int> numbers;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
-    numbers.push_back(std::stoi(entry.path().filename()));
-  for (const int number : numbers) {
+  for (const int number : OpenDescriptors()) {
     if (number > STDERR_FILENO && number != kept.number())
       dup3(nothing.number(), number, O_CLOEXEC);
   }
@@ -52,8 +59,8 @@ int StopWorker(pid_t worker) {
   return status;
 }
 
-[[noreturn]] void TakeRequests(io::Descriptor link,
-                               const std::function<void(const io::Descriptor&)>& serve) try {
+[[noreturn]] void TakeRequests(io::Descriptor& link,
+                               const std::function<void(const io::Descriptor&)>& serve) {
   const pid_t zygote = getpid();
   while (true) {
     Incoming request = *Incoming::From(link, Incoming::Wait::kYes);
@@ -72,6 +79,16 @@ int StopWorker(pid_t worker) {
     reply.Add(worker != kForkRequest ? StopWorker(worker) : child > 0 ? child : -errno);
     reply.SendTo(link);
   }
+}
+
+// If an exception got out of a fork, that would go on as a second copy of the program. Its link
+// must outlast `body`, so that the cause is known by the time that the program sees the link close.
+[[noreturn]] void RunToExit(std::atomic<bool>& lacked_memory, const auto& body) try {
+  body();
+  _exit(0);
+} catch (const std::bad_alloc&) {
+  lacked_memory = true;
+  _exit(1);
 } catch (...) {
   _exit(1);
 }
@@ -91,10 +108,10 @@ std::optional<int> Ask(const io::Descriptor& link, pid_t request, const io::Desc
 // do.
 Zygote::Zygote(const std::function<void(const io::Descriptor& link)>& serve) {
   auto [ours, theirs] = NewLink();
-  void* shared = mmap(nullptr, kMaxWorkers * sizeof(Counter), PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* shared =
+      mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) CannotStart(errno);
-  counters_ = static_cast<Counter*>(shared);
+  shared_ = static_cast<Shared*>(shared);
   const pid_t program = getpid();
   std::fflush(nullptr);
   pid_ = fork();
@@ -108,14 +125,18 @@ Zygote::Zygote(const std::function<void(const io::Descriptor& link)>& serve) {
   std::signal(SIGCHLD, SIG_DFL);
   EndWith(program);
   link_ = {};
-  DisownDescriptors(theirs);
-  TakeRequests(std::move(theirs), serve);
+  RunToExit(shared_->lacked_memory, [&] {
+    DisownDescriptors(theirs);
+    TakeRequests(theirs, [&](const io::Descriptor& link) {
+      RunToExit(shared_->lacked_memory, [&] { serve(link); });
+    });
+  });
 }
 
 Zygote::~Zygote() {
   kill(pid_, SIGKILL);
   TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
-  munmap(counters_, kMaxWorkers * sizeof(Counter));
+  munmap(shared_, sizeof(Shared));
 }
 
 std::optional<Zygote::Child> Zygote::Fork() {
@@ -126,5 +147,9 @@ std::optional<Zygote::Child> Zygote::Fork() {
 }
 
 int Zygote::Stop(pid_t worker) { return Ask(link_, worker, {}).value_or(SIGKILL); }
+
+void Zygote::RethrowLackOfMemory() {
+  if (shared_->lacked_memory.exchange(false)) throw std::bad_alloc();
+}
 
 }  // namespace fw::parallel

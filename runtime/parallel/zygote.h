@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <functional>
 #include <optional>
 
@@ -34,13 +35,18 @@ class Zygote {
   std::optional<Child> Fork();
   // Ends a worker, if it has not ended, and gives its status as waitpid does.
   int Stop(pid_t worker);
+  // For when it or a worker has gone. Throws std::bad_alloc if that was for lack of memory.
+  void RethrowLackOfMemory();
 
-  [[nodiscard]] std::span<Counter, kMaxWorkers> counters() const {
-    return std::span<Counter, kMaxWorkers>(counters_, kMaxWorkers);
-  }
+  [[nodiscard]] std::span<Counter, kMaxWorkers> counters() const { return shared_->counters; }
 
  private:
-  Counter* counters_;
+  struct Shared {
+    Counter counters[kMaxWorkers];
+    std::atomic<bool> lacked_memory;
+  };
+
+  Shared* shared_;
   pid_t pid_;
   io::Descriptor link_;
 };
