@@ -7,6 +7,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <sstream>
 #include <vector>
 
@@ -91,6 +92,7 @@ class Walk {
   bool Give(bool truth) { return builder_.Bool(truth); }
   bool Give(const auto& date_or_time) {
     std::ostringstream text;
+    text.exceptions(std::ios::badbit);  // Or else it would hide a lack of memory.
     text << date_or_time;
     return builder_.Text(text.view());
   }
@@ -112,8 +114,10 @@ ErrResult* Decode(Context& cx, std::string_view text, AnyList* results) {
   }
   if (!StackHasRoomFor(text))
     return ErrResult::Invalid(cx, "Invalid TOML: so many dots may nest its keys too deeply");
+  errno = 0;
   const toml::parse_result parsed = toml::parse(text);
   if (parsed.failed()) {
+    if (errno == ENOMEM) throw std::bad_alloc();  // The stream that reads decimals hides it.
     const toml::source_position place = parsed.error().source().begin;
     return ErrResult::Invalid(cx, fmt::format("Invalid TOML at line {}, column {}: {}", place.line,
                                               place.column, parsed.error().description()));
