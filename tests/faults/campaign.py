@@ -146,6 +146,8 @@ def losses(kind: str, run: Run) -> Iterator[str]:
     for name, text in re.findall(r"^stored (.*): (.*)", witness, re.M):
         if text not in run.read(name) and "# first" not in run.output and kind != "stdout":
             yield f"{name} is lost"
+    if "# descriptors" in run.output and list(run.folder.glob("flowwing-upload-*")):
+        yield "an upload is left behind"
     if promised := set(re.findall(r"^committed (.*)", witness, re.M)):
         with contextlib.closing(sqlite3.connect(run.folder / "notes.db")) as database:
             notes = {note for note, in database.execute("SELECT note FROM notes")}

@@ -1,7 +1,9 @@
 // Injects the fault that FW_FAULT names as KIND:N, at the Nth chance of that kind, and makes a
 // folder `injected` if it did. Chances end when the script enters a function named `afterwards`.
+// Those of its workers count too.
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,14 +21,18 @@
 namespace fw::faults {
 namespace {
 
+struct Chances {
+  std::atomic<int64_t> to_skip;
+  std::atomic<bool> are_open = true;
+};
+
 constinit std::string_view wanted_kind;
-constinit std::atomic<int64_t> chances_to_skip = 0;
-constinit std::atomic<bool> is_armed = false;
+constinit Chances* chances = nullptr;  // In memory that forks share.
 
 bool IsDue(std::string_view kind, bool lasts = false) {
   if (kind != wanted_kind) return false;
-  if (!is_armed) return lasts && chances_to_skip < 0;
-  const int64_t left = chances_to_skip--;
+  if (!chances->are_open) return lasts && chances->to_skip < 0;
+  const int64_t left = chances->to_skip--;
   if (left == 0) mkdir("injected", 0777);
   return lasts ? left <= 0 : left == 0;
 }
@@ -71,16 +77,18 @@ class Waits final : public sched::Observer {
     const char* fault = std::getenv("FW_FAULT");
     if (fault == nullptr) return;
     const size_t colon = std::string_view(fault).find(':');
+    void* shared =
+        mmap(nullptr, sizeof(Chances), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) std::abort();
+    chances = new (shared) Chances{std::strtoll(fault + colon + 1, nullptr, 10) - 1};
     wanted_kind = {fault, colon};
-    chances_to_skip = std::strtoll(fault + colon + 1, nullptr, 10) - 1;
-    is_armed = true;
     sched::observer = this;
   }
 
  private:
   void OnEnter(std::string_view name, std::string_view /*place*/) override {
     if (name == "story") story_ = sched::Current();
-    if (name == "afterwards") is_armed = false;
+    if (name == "afterwards") chances->are_open = false;
   }
 
   void OnPause(const sched::Task* task, sched::Pause why, int64_t /*deadline*/) override {
