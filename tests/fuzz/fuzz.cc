@@ -1,24 +1,29 @@
-// Usage: fuzz source|format|lsp|SCRIPT [LIBFUZZER_OPTIONS...] FOLDER...
+// Usage: fuzz TARGET [LIBFUZZER_OPTIONS...] FOLDER...
 //
-// A script is a target too: it brings `fuzz`, and gives `fuzz::run` a function of the input. A
-// run-time error in that is a finding.
+// kTargets names the targets. A script is one too: it brings `fuzz`, and gives `fuzz::run` a
+// function of the input. A run-time error in that is a finding.
 
 #include <fcntl.h>
 #include <re2/re2.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <map>
 #include <sstream>
 #include <vector>
 
 #include "cmd/flowwing/commands.h"
+#include "cmd/flowwing/libraries/lock.h"
 #include "runtime/bytecode/verifier.h"
 #include "runtime/codegen/codegen.h"
 #include "runtime/frontend/analyzer.h"
+#include "runtime/frontend/rename.h"
 #include "runtime/io/lifetime.h"
 #include "runtime/jit/jit.h"
 #include "runtime/sched/scheduler.h"
+#include "runtime/sema/linter.h"
 #include "runtime/syntax/format.h"
+#include "runtime/syntax/lexer.h"
 #include "runtime/vm/machine.h"
 #include "stdlib/modules.h"
 #include "tests/fuzz/driver.h"
@@ -27,6 +32,8 @@ namespace fw::fuzz {
 namespace {
 
 const re2::LazyRE2 kWayOut = {R"(["`]/|\.\.|file:|%2|\\u00[2-7]|\\/)", RE2::Latin1};
+
+constexpr const char* kInputPath = "/nonexistent/input.fw";
 
 std::span<char*> driver_arguments;
 
@@ -39,16 +46,20 @@ bool MayReachOutside(std::string_view text) {
   return RE2::PartialMatch({text.data(), text.size()}, *kWayOut);
 }
 
-// Whatever the text, it is refused with diagnostics, or else compiles to sound bytecode and on to
-// machine code.
+// Whatever the text, it is refused with diagnostics, or else gets its warnings and compiles to
+// sound bytecode and on to machine code.
 void CompileSource(std::string_view text) {
   if (MayReachOutside(text)) return;
-  const Source source("/nonexistent/input.fw", std::string(text));
   TypeTable types;
   frontend::Analyzer analyzer(types, stdlib::Modules(), frontend::StandardCode::kUsed);
   Diagnostics diagnostics;
-  const typed::Program typed = analyzer.Analyze(source, diagnostics);
+  sema::Unit& unit = analyzer.Parse({kInputPath, std::string(text)});
+  sema::Linter linter(unit);
+  analyzer.Check(unit, diagnostics);
+  const typed::Program typed = analyzer.Finish(unit);
   if (!diagnostics.Render(false).empty()) return;
+  const Diagnostics warnings = linter.Finish([](const Source& /*source*/) { return false; });
+  if (warnings.Render(false).empty() != (warnings.count() == 0)) Found("a warning is not shown");
   vm::Machine machine(types, {});
   jit::Jit jit({});
   codegen::Linker(machine.program(), {.hot_threshold = 1}).Generate(typed);
@@ -64,6 +75,50 @@ void FormatTwice(std::string_view text) {
   const std::optional<std::string> once = syntax::Format(source, diagnostics);
   if (once && syntax::Format({"input.fw", *once}, diagnostics) != once)
     Found("formatting is not stable");
+}
+
+std::string ErrorsIn(frontend::Overlay& files) {
+  frontend::Analysis analysis(files, stdlib::Modules());
+  analysis.Check(kInputPath);
+  return analysis.errors.Render(false);
+}
+
+// A rename checks only the code that it may affect, so here all of it is checked again.
+void RenameAt(const Source& source, uint32_t offset) {
+  frontend::Overlay files;
+  files.Put(kInputPath, std::string(source.text()));
+  frontend::Search search(files, stdlib::Modules(), kInputPath, offset);
+  try {
+    frontend::TryRename(search, "renamed", files);
+  } catch (const frontend::RenameRefused&) {
+    return;
+  }
+  if (search.analysis().errors.count() > 0) return;
+  if (const std::string errors = ErrorsIn(files); !errors.empty()) Found(errors);
+}
+
+void RenameSomeNames(std::string_view text) {
+  constexpr size_t kTries = 6;
+  if (MayReachOutside(text)) return;
+  const Source source(kInputPath, std::string(text));
+  Diagnostics ignored;
+  std::vector<syntax::Token> names = syntax::Lex(source, {}, ignored).tokens;
+  std::erase_if(names, [](auto token) { return token.kind != syntax::TokenKind::kIdentifier; });
+  for (size_t i = 0; i < names.size(); i += 1 + names.size() / kTries)
+    RenameAt(source, names[i].span.begin);
+}
+
+void RewriteLock(std::string_view text) {
+  using cmd::libraries::LockText;
+  using cmd::libraries::ParseLock;
+  std::string written;
+  try {
+    written = LockText(ParseLock({"input.lock", std::string(text)}));
+  } catch (const std::runtime_error& error) {
+    if (!std::string_view(error.what()).starts_with("input.lock: ")) Found(error.what());
+    return;
+  }
+  if (LockText(ParseLock({"written.lock", written})) != written) Found("a lock is not stable");
 }
 
 // Each line is a message, and is framed unless it has a header of its own.
@@ -83,6 +138,13 @@ void ServeEditor(std::string_view lines) {
   }
   std::fclose(stdin);
 }
+
+const std::map<std::string_view, void (*)(std::string_view)> kTargets = {
+    {"source", CompileSource},
+    {"format", FormatTwice},
+    {"rename", RenameSomeNames},
+    {"lock", RewriteLock},
+    {"lsp", ServeEditor}};
 
 void RunFromScript(Context& cx, Callback<void(Str)> target) {
   Drive([&](std::string_view input) {
@@ -116,11 +178,12 @@ extern "C" int __lsan_is_turned_off() { return fw::sched::Current() != nullptr ?
 
 int main(int argc, char** argv) {
   using namespace fw::fuzz;  // NOLINT(google-build-using-namespace): it is this file's own.
-  if (argc < 3) Found("usage: fuzz source|format|lsp|SCRIPT FOLDER...");
+  if (argc < 3) Found("usage: fuzz TARGET FOLDER...");
   fw::io::StartProcess();
   driver_arguments = {argv + 1, argv + argc};
   const std::string_view target = argv[1];
   if (target.ends_with(".fw")) RunScript(argv[1]);
+  if (!kTargets.contains(target)) Found("there is no such target");
   if (target == "lsp") dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-  Drive(target == "source" ? CompileSource : target == "lsp" ? ServeEditor : FormatTwice);
+  Drive(kTargets.at(target));
 }
