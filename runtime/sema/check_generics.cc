@@ -152,7 +152,7 @@ std::optional<TypeList> Checker::InferTypes(Generic& generic,
 // The parts of a literal are matched one by one, so that they can be widened.
 void Checker::Unify(Unification& unification, const Type* pattern, const Expr* value) {
   const auto* literal = value->As<typed::Literal>();
-  if (!unification.IsOpen(pattern)) return;
+  if (!unification.IsOpen(pattern) || unification.IsSettled(pattern)) return;
   if (literal != nullptr && literal->shape == Shape::kClosure) {
     const syntax::Function& closure = static_cast<const PendingClosure*>(literal)->syntax->function;
     const std::span<const Parameter> wanted = WithoutOptional(pattern)->parameters;

@@ -49,6 +49,11 @@ void Unification::Bind(size_t index, const Type* type, bool is_exact) {
   is_exact_[index] = is_exact;
 }
 
+bool Unification::IsSettled(const Type* type) const {
+  const auto found = std::ranges::find(placeholders_, type);
+  return found != placeholders_.end() && is_exact_[found - placeholders_.begin()];
+}
+
 bool Unification::IsOpen(const Type* type) const {
   if (type == nullptr) return false;
   const auto is_open = [this](const Type* part) { return IsOpen(part); };

@@ -26,6 +26,8 @@ class Unification {
   void Match(const Type* pattern, const Type* type) { Match(pattern, type, false, 0); }
   // Whether `type` has a placeholder in it.
   [[nodiscard]] bool IsOpen(const Type* type) const;
+  // Whether `type` is a placeholder that no further value can change.
+  [[nodiscard]] bool IsSettled(const Type* type) const;
 
   // One that is not known yet is its placeholder.
   [[nodiscard]] const TypeList& types() const { return types_; }

@@ -88,12 +88,13 @@ class Command {
       return app_->add_flag(names + ",!--no-" + names.substr(long_name + 2), help);
     }
     CLI::Option* option = app_->add_option(names, CLI::callback_t(), help);
+    option->type_name(Placeholder(*member.shape));
     const bool is_list = member.shape->Is(kList);
     if (is_list) option->expected(1, -1)->allow_extra_args(is_positional)->take_all();
     option->required(member.is_required() && (is_positional || !is_list));
     // This part of the help differs between versions of CLI11, unless it is given.
     const std::string initial = DefaultOf(member);
-    return option->option_text(Placeholder(*member.shape) + (initial.empty() ? "" : "=" + initial) +
+    return option->option_text(option->get_type_name() + (initial.empty() ? "" : "=" + initial) +
                                (is_list ? " ..." : "") +
                                (option->get_required() ? " REQUIRED" : ""));
   }
