@@ -14,7 +14,7 @@ namespace fw::jit {
 namespace {
 
 void RemoveUnreachable(Graph& graph) {
-  for (uint32_t i = 0; i < graph.blocks.size(); ++i) graph.blocks[i]->index = i;
+  graph.NumberBlocks();
   std::erase_if(graph.blocks, [&](Block* block) {
     if (block->index == 0 || block->IsEntered()) {
       FoldTerminator(graph, block);
@@ -44,7 +44,8 @@ void RemoveTrivialPhis(Graph& graph) {
 }
 
 void JoinBlocks(Graph& graph) {
-  for (Block* block : graph.blocks) Graph::Absorb(block);
+  graph.NumberBlocks();
+  for (Block* block : graph.blocks) graph.Absorb(block);
   std::erase_if(graph.blocks, [](const Block* block) { return block->insts.empty(); });
 }
 

@@ -3,8 +3,9 @@
 //
 //     if a < b { m = a } else { m = b }   =>   m = Select < a b a b
 //
-// A side may load only fields of an object that is known to be there. It may not store, call, check
-// an index, or work on decimals.
+// A side may load only fields of an object that is known to be there. It may store only integers,
+// into elements that were just loaded, and then stores the old value if it is not taken. It may not
+// call, check an index, or work on decimals.
 
 #include <algorithm>
 #include <ranges>
@@ -25,6 +26,10 @@ constexpr double kAlwaysAffordable = 4;
 
 std::span<Inst* const> WorkOf(const Block* side) {
   return std::span(side->insts).first(side->insts.size() - 1);
+}
+
+bool Stores(const Block* side) {
+  return std::ranges::any_of(side->insts, [](const Inst* inst) { return inst->Is(kStore); });
 }
 
 double ChanceOf(const Block* side) { return side->chance != 0 ? side->chance : 0.5; }
@@ -61,6 +66,19 @@ class Converter {
            !IsOfElements(inst->region) && inst->number < static_cast<int64_t>(gc::kPageBytes);
   }
 
+  // The load that gives what `store` would replace, if that is unchanged at the end of `block`.
+  static Inst* OldValueOf(const Inst* store, const Block* block) {
+    if (store->needs_barrier || IsFloat(store->access_rep()) || !IsOfElements(store->region) ||
+        store->region == Region::kStringBytes)
+      return nullptr;
+    for (Inst* inst : std::views::reverse(block->insts)) {
+      UpdateInputs(inst);
+      if (inst->Is(kLoad) && inst->IsSamePlace(store)) return inst;
+      if (inst->Is(kStore) || inst->Is(kCall)) break;
+    }
+    return nullptr;
+  }
+
   // Of running `inst` at the end of `block`. A page past any cell of the heap can be read.
   [[nodiscard]] double CostOf(const Inst* inst, const Block* block) const {
     if (IsFieldRead(inst)) {
@@ -69,6 +87,7 @@ class Converter {
                             std::ranges::any_of(field_reads_[inst->base()->id], dominates);
       return is_there ? 1 : kImpossible;
     }
+    if (inst->Is(kStore)) return OldValueOf(inst, block) != nullptr ? 1 + kSelectCost : kImpossible;
     if (!inst->IsPure() || IsFloat(inst->rep) || inst->Is(kConvert) || inst->Is(kStringBytes))
       return kImpossible;
     if (!inst->Is(kQuotient) && !inst->Is(kRemainder)) return 1;
@@ -99,12 +118,20 @@ class Converter {
     Block* block = side->predecessors[0];
     const Inst* branch = block->last();
     const bool is_true_side = side == block->successors[0];
+    const auto unless_taken = [&](Inst*& input, Inst* otherwise) {
+      input = is_true_side ? Choose(block, input, otherwise) : Choose(block, otherwise, input);
+    };
+    Few<Inst*> old_values;
+    for (const Inst* inst : std::views::reverse(WorkOf(side))) {
+      if (inst->Is(kStore)) old_values.push_back(OldValueOf(inst, block));
+    }
     for (Inst* inst : WorkOf(side)) {
-      if (inst->IsChecked() && (inst->IsPredicated() || IsFloat(branch->inputs[0]->rep) ||
-                                std::ranges::count(steps, inst) > 0)) {
-        Inst* zero = graph_.Constant(inst->rep, 0);
-        Inst* right = inst->inputs[1];
-        inst->inputs[1] = is_true_side ? Choose(block, right, zero) : Choose(block, zero, right);
+      if (inst->Is(kStore)) {
+        unless_taken(inst->inputs[0], old_values.back());
+        old_values.pop_back();
+      } else if (inst->IsChecked() && (inst->IsPredicated() || IsFloat(branch->inputs[0]->rep) ||
+                                       std::ranges::count(steps, inst) > 0)) {
+        unless_taken(inst->inputs[1], graph_.Constant(inst->rep, 0));
       } else if (inst->IsChecked()) {
         inst->inputs.insert(inst->inputs.end(), branch->inputs.begin(), branch->inputs.end());
         inst->condition = is_true_side ? branch->condition : branch->condition.Negated();
@@ -118,6 +145,8 @@ class Converter {
     Block* if_true = block->successors[0];
     Block* if_false = block->successors[1];
     if (!if_true->last()->Is(kJump) || if_true->successors != if_false->successors) return false;
+    // One side's old values would undo the other's stores.
+    if (Stores(if_true) && Stores(if_false)) return false;
     Block* join = if_true->successors[0];
     const size_t true_position = join->PositionOf(if_true);
     const size_t false_position = join->PositionOf(if_false);
@@ -146,7 +175,7 @@ class Converter {
     }
     Graph::AlwaysGoTo(block, 0);
     Graph::Unlink(if_false, join);
-    Graph::Absorb(block);
+    graph_.Absorb(block);
     return true;
   }
 

@@ -40,4 +40,21 @@ std::optional<Counter> Counter::Of(Inst* phi) {
   return counter;
 }
 
+void Counter::ExpectIterations(int count) const {
+  const Block* latch = phi->block->predecessors[1];
+  const float leaving = 1.0F / static_cast<float>(count);
+  for (Block* next : latch->predecessors[0]->successors)
+    next->chance = next == latch ? 1 - leaving : leaving;
+}
+
+bool Counter::IsShiftedIn(const Inst* value) const {
+  if (value == phi) return true;
+  const bool adds = value->Is(Opcode::kAdd);
+  if (!(adds || value->Is(Opcode::kSubtract)) || !(value->never_wraps || value->IsChecked()))
+    return false;
+  if (IsInvariant(value->inputs[1], phi->block))
+    return !IsInvariant(value, phi->block) && IsShiftedIn(value->inputs[0]);
+  return adds && IsInvariant(value->inputs[0], phi->block) && IsShiftedIn(value->inputs[1]);
+}
+
 }  // namespace fw::jit

@@ -25,6 +25,10 @@ struct Counter {
   [[nodiscard]] Inst* start() const { return phi->inputs[0]; }
   [[nodiscard]] Inst* next() const { return phi->inputs[1]; }
   [[nodiscard]] bool rises() const { return step > 0; }
+  // Whether `value` is the counter plus or minus invariants, with no wrapping.
+  [[nodiscard]] bool IsShiftedIn(const Inst* value) const;
+  // Corrects the profile, for a loop that a pass has given only some of the runs.
+  void ExpectIterations(int count) const;
 
   Inst* phi;
   int64_t step;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <ranges>
 
 namespace fw::jit {
@@ -45,6 +46,7 @@ void FindLoops(const std::vector<Block*>& blocks) {
     for (std::vector<Block*> pending = {header->predecessors[1]}; !pending.empty();) {
       Block* block = pending.back();
       pending.pop_back();
+      assert(block->index <= header->predecessors[1]->index);
       if (std::exchange(block->loop, header) == header) continue;
       pending.insert(pending.end(), block->predecessors.begin(), block->predecessors.end());
     }
@@ -194,6 +196,15 @@ void Graph::Absorb(Block* block) {
     block->successors = std::exchange(next->successors, {});
     for (Block* after : block->successors) after->predecessors[after->PositionOf(next)] = block;
     next->predecessors.clear();
+    // A loop's last block must not move above the last block of a loop inside it.
+    const auto jumps_above = [&](const Block* last) {
+      return last->successors.size() == 1 && last->successors[0]->index <= block->index;
+    };
+    if (jumps_above(block) &&
+        std::any_of(&blocks[block->index] + 1, &blocks[next->index], jumps_above)) {
+      std::swap(blocks[block->index], blocks[next->index]);
+      std::swap(block->index, next->index);
+    }
   }
 }
 
@@ -211,8 +222,12 @@ std::span<Block* const> Graph::BlocksOfLoop(const Block* header) const {
   return std::span(blocks).first(header->predecessors[1]->index + 1).subspan(header->index);
 }
 
-void Graph::Analyze() {
+void Graph::NumberBlocks() {
   for (uint32_t i = 0; i < blocks.size(); ++i) blocks[i]->index = i;
+}
+
+void Graph::Analyze() {
+  NumberBlocks();
   FindDominators(blocks);
   FindLoops(blocks);
   EstimateFrequencies(*this);

@@ -11,6 +11,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -113,23 +114,26 @@ struct Site {
   Failure failure = Failure::kAlreadyRaised;
 };
 
-// A loop over whole vectors. Its inputs are the address of each stream, how many bytes of lanes to
-// go through, then the values of its kParameter steps. It has no result.
+// A loop over whole vectors. Its inputs are the address of each stream's first vector, the offset
+// in bytes at which to stop, then the values of its kParameter and kPhi steps. Its results are the
+// offset that it reached, and the reduction. It stops early at a checked step that may overflow.
 struct Kernel {
-  static constexpr int kNone = -1;
-
-  // Each has the vector register of its own position.
   struct Step {
     Opcode op;
     Rep rep;
-    int left = kNone;  // These two are earlier steps.
-    int right = kNone;
-    int64_t number = 0;  // Which stream or input.
+    Few<int> inputs;     // Earlier steps.
+    int64_t number = 0;  // Which stream or input, or a shift's count.
+    Condition condition;
+    bool is_checked = false;
+    int place = 0;  // Its register, which is none of its inputs'.
   };
 
-  std::vector<Step> steps;
+  std::vector<Step> steps;  // The stores come last, so that stopping early leaves a vector undone.
+  // It ends each iteration, and its result replaces the kPhi, which is one of its two operands.
+  std::optional<Step> reduction;
   int lane_bytes = 0;
   int stream_count = 0;
+  bool descends = false;
 };
 
 // What a Call calls, and how. Its results are the Result instructions right after it.
@@ -140,7 +144,7 @@ struct Callee {
     kForeign,  // The C function of a `decl`, whose inputs all fit in registers.
     kC,        // `address(inputs...)`, which gives one word and cannot fail.
     kCOrFail,  // The same, but null is failure.
-    kKernel,   // `kernel`, inline, with its inputs in slots.
+    kKernel,   // `kernel`, inline, with its inputs and results in slots.
   };
 
   Convention convention;
@@ -175,6 +179,10 @@ struct Inst {
   [[nodiscard]] Inst* base() const { return inputs[base_position()]; }
   [[nodiscard]] Inst* index() const {
     return inputs.size() > base_position() + 1 ? inputs.back() : nullptr;
+  }
+  [[nodiscard]] bool IsSamePlace(const Inst* other) const {
+    return base() == other->base() && index() == other->index() && number == other->number &&
+           scale == other->scale && width == other->width && access_rep() == other->access_rep();
   }
   Inst* SetAccess(Region in, int64_t offset, uint8_t shift, Width size) {
     std::tie(region, number, scale, width) = std::tuple(in, offset, shift, size);
@@ -273,9 +281,11 @@ class Graph {
   // Makes a Branch or a Switch always go to one successor.
   static void AlwaysGoTo(Block* block, size_t successor);
 
-  // Moves into `block` each one that only it jumps to, and leaves that one empty.
-  static void Absorb(Block* block);
+  // Moves into `block` each one that only it jumps to, and leaves that one empty. The blocks must
+  // be numbered.
+  void Absorb(Block* block);
 
+  void NumberBlocks();
   // Numbers the blocks, and finds dominators, loops and frequencies.
   void Analyze();
 

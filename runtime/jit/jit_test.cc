@@ -88,6 +88,13 @@ TEST_F(Optimizer, ChoosesBetweenValuesWithoutABranch) {
               Not(HasSubstr("Branch")));
 }
 
+TEST_F(Optimizer, StoresTheOldElementInPlaceOfABranch) {
+  EXPECT_THAT(SsaOf("fun f(a: int[], x: int) -> nthg { if x < a[3] { a[3] = x } }"),
+              Not(HasSubstr("Branch")));
+  EXPECT_THAT(SsaOf("fun f(a: int[], x: int) -> nthg { if x < a[3] { a[2] = x } }"),
+              HasSubstr("Branch"));
+}
+
 TEST_F(Optimizer, MakesAnObjectOnlyWhereItEscapes) {
   const std::string ssa = SsaOf(R"(
     type P = {x: int}

@@ -39,8 +39,7 @@ bool IsIn(const Inst* access, const Regions& regions) {
 bool SameAccess(const Inst* a, const Inst* b) {
   if (a->Is(kCall) || b->Is(kCall))
     return a->op == b->op && a->callee->address == b->callee->address && a->inputs == b->inputs;
-  return a->number == b->number && a->base() == b->base() && a->index() == b->index() &&
-         a->scale == b->scale && a->width == b->width && a->access_rep() == b->access_rep();
+  return a->IsSamePlace(b);
 }
 
 // The two accesses are to one region, and so are of the same size.

@@ -47,6 +47,7 @@ class Versioner {
       Inst* span = counter_->rises() ? Emit(kSubtract, last, first) : Emit(kSubtract, first, last);
       Require(kGreaterEqual, span, graph_.Word((kFewestIterations - 1) * std::abs(counter_->step)),
               0.5F);
+      counter_->ExpectIterations(3 * kFewestIterations);
     }
     for (Inst* end : {first, last}) {
       for (Inst* check : checks_) Guard(check, end);
@@ -112,7 +113,7 @@ class Versioner {
     const Inst* operand = value->inputs[varying];
     // What is multiplied must fit in 32 bits, or the product could overflow in 64.
     return IsInvariant(value->inputs[1 - varying], header_) && IsLinear(operand, depth + 1) &&
-           (!Scales(value) || IsShiftedCounter(operand));
+           (!Scales(value) || counter_->IsShiftedIn(operand));
   }
 
   static bool Scales(const Inst* value) { return value->Is(kMultiply) || value->Is(kShiftLeft); }
@@ -121,20 +122,10 @@ class Versioner {
     return IsInvariant(value->inputs[1], header_) ? 0 : 1;
   }
 
-  // Whether it is the counter plus an invariant, with no wrapping.
-  [[nodiscard]] bool IsShiftedCounter(const Inst* value) const {
-    if (value == counter_->phi) return true;
-    if (IsInvariant(value, header_) || !(value->Is(kAdd) || value->Is(kSubtract))) return false;
-    const size_t varying = VaryingInput(value);
-    return (value->never_wraps || value->IsChecked()) && (value->Is(kAdd) || varying == 0) &&
-           IsInvariant(value->inputs[1 - varying], header_) &&
-           IsShiftedCounter(value->inputs[varying]);
-  }
-
   [[nodiscard]] bool IsWorthRebasing(const Inst* inst) const {
     return (inst->Is(kLoad) || inst->Is(kStore)) && inst->index() != nullptr &&
            inst->index() != counter_->phi && IsLinear(inst->index()) &&
-           IsShiftedCounter(inst->index()) && IsInvariant(inst->base(), header_);
+           counter_->IsShiftedIn(inst->index()) && IsInvariant(inst->base(), header_);
   }
 
   // The new base may lie outside its cell, where the collector would not recognise it.

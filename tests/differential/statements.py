@@ -305,11 +305,17 @@ class Statements(Expressions):
         arrays += [items, f"{items}Alias"]
         body = [f"{self.pick(arrays)}[{self.pick(['at', 'at', f'at + {offset}'])}] = "
                 + self.lanewise(kind, arrays, offset, 2) for _ in range(self.between(0, 2))]
+        if self.chance(0.3):
+            cell, other = f"{self.pick(arrays)}[at]", self.lanewise(kind, arrays, offset, 1)
+            body.append(f"if {cell} {self.pick(COMPARISONS)} {other} {{ {cell} = {other} }}")
         if kind is not INT8 and (not body or self.chance(0.3)):
             term, left, right = (self.lanewise(kind, arrays, offset, self.between(0, 2))
                                  for _ in range(3))
-            body.append(self.summing(total, term, f"{left} {self.pick(COMPARISONS)} {right}"))
+            body.append(self.reducing(total, term, kind) if kind in INTEGERS and self.chance(0.5)
+                        else self.summing(total, term, f"{left} {self.pick(COMPARISONS)} {right}"))
         last = LONG_ARRAY - self.between(0 if self.is_reckless() else 3, 9)
+        first = self.between(2, 5)
+        span = self.pick([f"{first} to {last}"] * 2 + [f"{last} to {first} : -1"])
         base = self.value(kind, 0)
         if kind in INTEGERS and self.chance(0.9):
             base = f"{base} % {self.pick([100, 100, 100, 46340, 2**26])}"
@@ -319,10 +325,15 @@ class Statements(Expressions):
                 f"{CONVERSIONS[kind]}({seed}) }}",
                 f"var {items}Alias := {items}{self.pick(['', '.copy()'])}",
                 f"var {total}: {kind.name}, {offset}: int = 0, {self.value(INT, 0)} % 3",
-                *braces(f"for var at: int = {self.between(2, 5)} to {last}", body),
+                *braces(f"for var at: int = {span}", body),
                 f"trace ^= Int64({total})",
                 *(f"for var item in {each} {{ trace = Int64(trace * 31 + Int64(item * 64)) }}"
                   for each in arrays)]
+
+    def reducing(self, total: str, term: str, kind: Type) -> str:
+        return self.pick([f"{total} {self.pick('^|&')}= {term}",
+                          f"{total} = {CONVERSIONS[kind]}({total} + {term})",
+                          f"if {term} {self.pick(COMPARISONS)} {total} {{ {total} = {term} }}"])
 
     def summing(self, total: str, term: str, test: str) -> str:
         return self.pick([f"{total} += {term}", f"{total} += {term}", f"{total} += Int32({test})",
@@ -382,7 +393,8 @@ class Statements(Expressions):
 
     def lanewise(self, kind: Type, arrays: list[str], offset: str, depth: int) -> str:
         if depth == 0 or self.chance(0.2):
-            index = self.pick(["at", "at", "at", "at + 1", "at - 2", f"at + {offset}"])
+            index = self.pick(["at", "at", "at", "at + 1", "at - 2", f"at + {offset}",
+                               f"at - {offset}"])
             other = self.pick([self.value(kind, -2), f"{CONVERSIONS[kind]}(at)"])
             return f"{self.pick(arrays)}[{index}]" if self.chance(0.7) else other
         left, right = (self.lanewise(kind, arrays, offset, depth - 1) for _ in range(2))
@@ -392,6 +404,8 @@ class Statements(Expressions):
             return f"({left} {self.pick(COMPARISONS)} {right} ? {left} : {right})"
         if kind not in INTEGERS:
             return f"({left} {self.pick('+-*/')} {right})"
+        if kind is not INT8 and self.chance(0.15):
+            return f"({at_run_time(left)} {self.pick(['<<', '>>', '>>>'])} {self.between(0, 31)})"
         conversion = CONVERSIONS[kind] if kind is INT8 or self.chance(0.4) else ""
         return f"{conversion}({at_run_time(left)} {self.pick(OPERATORS)} {right})"
 

@@ -20,7 +20,7 @@ inline x86::Mem Bytes(x86::Mem memory, uint32_t size) {
   return memory;
 }
 
-// With its inputs in the first slots of the frame. It clobbers what a C function would.
+// With its inputs and results in the first slots of the frame. It clobbers what a C function would.
 void EmitKernel(x86::Assembler& a, const Kernel& kernel);
 
 class Emitter final : public emit::Emitter {

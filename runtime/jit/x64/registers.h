@@ -34,7 +34,7 @@ inline constexpr TargetInfo kTarget{
     .is_two_address = true,
     .max_index_shift = 3,
     .vector_bytes = 32,
-    .vector_registers = std::size(kUsableFloats),
+    .vector_registers = 14,  // Two more are scratch.
     .vector_streams = std::size(kStreams),
     .has_vector_form = HasVectorForm};
 
