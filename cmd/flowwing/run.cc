@@ -66,6 +66,7 @@ int RunOnce(const RunOptions& options) {
   if (options.gc_stats) machine.at_exit = PrintCollectorStatistics;
   Diagnostics diagnostics;
   const typed::Program typed = session.analyzer().Analyze(std::move(source), diagnostics);
+  if (instrument == nullptr) session.analyzer().DropSyntax();
   if (options.must_read_arguments && !session.ReadsArguments(typed, diagnostics))
     return kArgumentsUnread;
   const std::optional<std::vector<Function*>> top_levels = session.Generate(typed, diagnostics);

@@ -62,7 +62,7 @@ Analyzer::File& Analyzer::Add(Source source, Module natives) {
   File& file = all_.emplace_back(File{{.source = std::move(source),
                                        .scope = sema::Scope(checker_.builtins()),
                                        .natives = std::move(natives)}});
-  file.tree = syntax::Parse(file.source, arena_, file.diagnostics);
+  file.tree = syntax::Parse(file.source, syntax_arena_, file.diagnostics, &arena_);
   if (watcher_) watcher_(file);
   return file;
 }

@@ -48,6 +48,10 @@ class Analyzer final : private sema::Importer {
   // because another brings it. Throws std::system_error if it cannot be read.
   const sema::Unit& CheckOnce(const std::filesystem::path& path, Diagnostics& diagnostics);
 
+  // Frees the syntax trees, after which nothing more may be checked. Typed programs do not need
+  // them.
+  void DropSyntax() { syntax_arena_ = {}; }
+
   // Is given each file between its parsing and its checking.
   void Watch(std::function<void(sema::Unit&)> watcher) { watcher_ = std::move(watcher); }
 
@@ -74,6 +78,7 @@ class Analyzer final : private sema::Importer {
   Files* files_ = &file_system_;
   std::function<void(sema::Unit&)> watcher_;
   Arena arena_;
+  Arena syntax_arena_;
   sema::Checker checker_;
   std::deque<File> all_;
   std::map<std::string, File*> by_key_;

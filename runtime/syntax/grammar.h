@@ -15,7 +15,8 @@ namespace fw::syntax {
 
 class Parser {
  public:
-  Parser(const Source& source, Extent extent, Arena& arena, Diagnostics& diagnostics);
+  Parser(const Source& source, Extent extent, Arena& arena, Diagnostics& diagnostics,
+         Arena* text = nullptr);
   File Run() &&;
   const Block* ReadBody(const Function& function) &&;
   Tokens FindRoles() &&;
@@ -188,6 +189,7 @@ class Parser {
 
   const Source& source_;
   Arena& arena_;
+  Arena& text_arena_;
   Diagnostics& diagnostics_;
   Tokens lexed_;
   Token* next_;

@@ -83,13 +83,13 @@ std::string_view Parser::ParseString() {
 std::string_view Parser::TextOf(Span contents, bool is_raw) {
   const std::string_view text = source_.Text(contents);
   if (text.find(is_raw ? '\r' : '\\') == std::string_view::npos) return text;
-  if (!is_raw) return arena_.CopyText(Unescape(contents, false));
+  if (!is_raw) return text_arena_.CopyText(Unescape(contents, false));
   // How the file's lines end does not change what the program does.
   std::string lines;
   for (size_t i = 0; i < text.size(); ++i) {
     if (!text.substr(i).starts_with("\r\n")) lines += text[i];
   }
-  return arena_.CopyText(lines);
+  return text_arena_.CopyText(lines);
 }
 
 const Expr* Parser::ParseInterpolation() {
@@ -149,7 +149,7 @@ std::string_view Parser::TemplateText(Span contents, bool is_raw) {
     }
   }
   const std::string_view last = TextOf({copied, contents.end}, is_raw);
-  return text.empty() ? last : arena_.CopyText(text.append(last));
+  return text.empty() ? last : text_arena_.CopyText(text.append(last));
 }
 
 std::string Parser::Unescape(Span contents, bool bytes_are_code_points) {

@@ -28,8 +28,8 @@ size_t IndentationAt(std::string_view text, size_t offset) {
 
 }  // namespace
 
-File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics) {
-  return Parser(source, {.skips_bodies = source.is_standard()}, arena, diagnostics).Run();
+File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics, Arena* text) {
+  return Parser(source, {.skips_bodies = source.is_standard()}, arena, diagnostics, text).Run();
 }
 
 const Block* ParseBody(const Function& function, const Source& source, Arena& arena,
@@ -42,9 +42,11 @@ Tokens ParseRoles(const Source& source, Diagnostics& diagnostics) {
   return Parser(source, {}, arena, diagnostics).FindRoles();
 }
 
-Parser::Parser(const Source& source, Extent extent, Arena& arena, Diagnostics& diagnostics)
+Parser::Parser(const Source& source, Extent extent, Arena& arena, Diagnostics& diagnostics,
+               Arena* text)
     : source_(source),
       arena_(arena),
+      text_arena_(text != nullptr ? *text : arena),
       diagnostics_(diagnostics),
       lexed_(Lex(source, extent, diagnostics)),
       next_(lexed_.tokens.data()) {

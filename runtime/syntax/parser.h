@@ -10,8 +10,9 @@
 namespace fw::syntax {
 
 // A statement with an error is reported and left out, and parsing goes on after it. The tree points
-// into `source` and `arena`.
-File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics);
+// into `source` and `arena`. The text of its literals goes in `text`, if that must outlast the
+// tree.
+File Parse(const Source& source, Arena& arena, Diagnostics& diagnostics, Arena* text = nullptr);
 
 // The body of a function in a standard module, which Parse leaves unread.
 const Block* ParseBody(const Function& function, const Source& source, Arena& arena,
