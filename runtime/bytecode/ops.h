@@ -102,7 +102,7 @@
   X(FillList, kAll, (kIn, kInRef, kInInt64), kNone, kWrites)  /* a new one, c times */             \
   X(LoadItem, kAll, (kOut, kInRef, kInIndex), kNone, kPure)                                        \
   X(StoreItem, kAll, (kIn, kInRef, kInIndex), kNone, kWrites)                                      \
-  X(Push, kAll, (kIn, kInRef), kNone, kAllocates | kWrites)                                        \
+  X(Push, kAll, (kIn, kInRef, kNumber), kNone, kAllocates | kWrites)  /* c if it is a literal */   \
   X(Pop, kAll, (kOut, kInRef), kNone, kWrites)                                                     \
   X(NewMap, kRef, (kOut), kType, kAllocates)                                                       \
   X(MapGet, kAll, (kOut, kInRef, kInKey), kNone, kPure)                                            \

@@ -165,7 +165,7 @@ void Generator::Generate(const typed::Elements& elements, int32_t target) {
   NewList(elements.span, elements.type, static_cast<int32_t>(elements.values.size()), target);
   for (const Expr* value : elements.values) {
     const Temporaries temporaries(code_);
-    code_.Emit(value->span, {Op::kPush, KindOf(value->type)}, OperandToStore(value), target);
+    code_.Emit(value->span, {Op::kPush, KindOf(value->type)}, OperandToStore(value), target, 1);
   }
 }
 
@@ -182,7 +182,7 @@ void Generator::Generate(const typed::Fill& fill, int32_t target) {
     return;
   }
   Repeat(fill.span, count, [&](int32_t /*index*/) {
-    code_.Emit(fill.span, {Op::kPush, kind}, OperandToStore(fill.value), target);
+    code_.Emit(fill.span, {Op::kPush, kind}, OperandToStore(fill.value), target, 1);
   });
 }
 

@@ -183,7 +183,8 @@ bool CopyIntoLoops(Graph& graph, const Allocation& allocation) {
     for (Inst* inst : block->insts) {
       for (Inst*& input : inst->inputs) {
         if (input->block == nullptr || input->block->index >= block->loop->index ||
-            inst->Is(Opcode::kCopy) || allocation.locations[input->id].is_register()) {
+            inst->Is(Opcode::kCopy) || allocation.locations[input->id].is_register() ||
+            (input->Is(Opcode::kCopy) && input->block == block->loop->predecessors[0])) {
           continue;
         }
         Inst*& copy = copies[{block->loop, input}];
@@ -200,8 +201,11 @@ bool CopyIntoLoops(Graph& graph, const Allocation& allocation) {
 }  // namespace
 
 Allocation AllocateRegisters(Graph& graph) {
-  Allocation first = Allocator(graph).Run();
-  return CopyIntoLoops(graph, first) ? Allocator(graph).Run() : std::move(first);
+  constexpr int kMaxRetries = 2;  // The copies may themselves push other values out.
+  Allocation allocation = Allocator(graph).Run();
+  for (int i = 0; i < kMaxRetries && CopyIntoLoops(graph, allocation); ++i)
+    allocation = Allocator(graph).Run();
+  return allocation;
 }
 
 }  // namespace fw::jit

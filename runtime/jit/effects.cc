@@ -30,6 +30,11 @@ bool MayKeepArray(const bytecode::Instruction& i) {
   return i.kind() == Kind::kRef && (is_variable || i.op() == Op::kStoreGlobal);
 }
 
+// A function's caller knows nothing of a list that the function is making.
+bool FillsNewList(const bytecode::Instruction& i) {
+  return i.op() == Op::kFillList || (i.op() == Op::kPush && i.c != 0);
+}
+
 Regions HeapRegions() { return Between(static_cast<int>(Region::kListShape), kFirstGlobal); }
 
 }  // namespace
@@ -129,7 +134,7 @@ const EffectAnalysis::Summary& EffectAnalysis::Of(const Function& function) {
     const Function* next = pending.back();
     pending.pop_back();
     for (const bytecode::Instruction& instruction : next->code) {
-      summary.changes |= OfInstruction(instruction);
+      if (!FillsNewList(instruction)) summary.changes |= OfInstruction(instruction);
       summary.may_keep_array |= MayKeepArray(instruction);
       summary.has_loop |= next == &function && instruction.op() == Op::kHot &&
                           instruction.wide<HotSpot*>()->is_loop();

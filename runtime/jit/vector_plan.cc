@@ -130,7 +130,25 @@ class Planner : VectorPlan {
       for (const Step& store : stores_) Require(!streams[store.number]->IsSamePlace(access));
       steps_[access] = Add(step);
     }
+    for (const Inst* other : streams) Require(!is_possible_ || !AlwaysOverlap(access, other));
     streams.push_back(access);
+  }
+
+  // In bytes from the element at the counter, if that is a constant.
+  [[nodiscard]] std::optional<int64_t> OffsetOf(const Inst* access) const {
+    const Inst* index = access->index();
+    if (index == counter.phi) return access->number;
+    if (!index->Is(kAdd) || index->inputs[0] != counter.phi || !index->inputs[1]->IsConstant())
+      return std::nullopt;
+    return access->number + index->inputs[1]->number * kernel.lane_bytes;
+  }
+
+  // Such a kernel would be set up each time, and never run.
+  [[nodiscard]] bool AlwaysOverlap(const Inst* a, const Inst* b) const {
+    const std::optional<int64_t> first = OffsetOf(a);
+    const std::optional<int64_t> second = OffsetOf(b);
+    return (a->Is(kStore) || b->Is(kStore)) && a->base() == b->base() && first && second &&
+           *first != *second && std::abs(*first - *second) < graph_.target.vector_bytes;
   }
 
   // The phi becomes a step last, so any other use of it is refused.
