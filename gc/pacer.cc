@@ -106,7 +106,7 @@ void Pacer::ResizeYoung(const CycleReport& report, Clock::duration period) {
                                               static_cast<double>(headroom_ + kMinHeadroom));
   const size_t survivors = std::max(report.work, promoted_bytes_);
   if (survivors > young_bytes_ / 32 && cost >= period / 12) {
-    young_bytes_ *= 2;
+    young_bytes_ += young_bytes_ / 2;
   } else if (survivors < young_bytes_ / 128 || cost < period / 48) {
     young_bytes_ -= young_bytes_ / 8;
   }
