@@ -41,7 +41,8 @@ void Pacer::NotePressure(size_t bytes) {
 
 Scope Pacer::ChooseScope(const HeapSizes& sizes, Clock::time_point now) const {
   const size_t after_minor = sizes.old_bytes + promoted_bytes_;
-  if (after_minor + pressure_ >= live_bytes_ + headroom_) return Scope::kAll;
+  if (after_minor + pressure_ >= live_bytes_ + headroom_ || MinorCyclesAreFutile())
+    return Scope::kAll;
   const std::optional timed = NextTimedMajor(sizes);
   return timed && now >= *timed ? Scope::kAll : Scope::kYoung;
 }
@@ -87,7 +88,12 @@ void Pacer::EndCycle(const CycleReport& report, const HeapSizes& sizes, Clock::t
       live_bytes_ >= live_before + headroom_ / 4 * 3 && live_bytes_ >= old_before - old_before / 8;
   const size_t room = sizes.limit - std::min(sizes.limit, live_bytes_);
   headroom_ = std::min(HeadroomFor(live_bytes_, report.work, is_only_growing), room / 2);
-  promoted_bytes_ = 0;
+  if (MinorCyclesAreFutile()) {
+    young_bytes_ = std::max(kMinYoungBytes, std::min(young_bytes_, 4 * live_bytes_));
+    promoted_bytes_ -= promoted_bytes_ / 16;  // So that a minor cycle is tried again in the end.
+  } else {
+    promoted_bytes_ = 0;
+  }
   pressure_ = 0;
   last_major_ = now;
   last_major_cost_ = report.time_spent;

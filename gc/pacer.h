@@ -71,6 +71,10 @@ class Pacer {
 
  private:
   size_t YoungRoom() const { return young_bytes_ - std::min(young_bytes_, unpaid_bytes_); }
+  // In a linked queue, a dead old node keeps every later one through a minor cycle (nepotism).
+  bool MinorCyclesAreFutile() const {
+    return promoted_bytes_ > 2 * live_bytes_ + kMinYoungBytes / 2;
+  }
   void ResizeYoung(const CycleReport& report, Clock::duration period);
 
   size_t unpaid_bytes_ = 0;  // Allocated since the last cycle, or not yet paid for in this one.

@@ -21,7 +21,7 @@ Pacer AfterMajor(HeapSizes sizes, Clock::duration time_spent = {}) {
 
 TEST(Pacer, TheYoungGenerationGrowsWithSurvivalAndShrinksBack) {
   Pacer pacer;
-  for (int i = 0; i < 3; ++i)
+  for (int i = 0; i < 6; ++i)
     pacer.EndCycle({.work = 4 * kMiB, .time_spent = kStart.time_since_epoch()}, Sizes(0), kStart);
   EXPECT_FALSE(pacer.CycleIsDue(7 * kMiB));
   for (int i = 0; i < 30; ++i) pacer.EndCycle({.work = 0}, Sizes(0), kStart);
@@ -41,6 +41,16 @@ TEST(Pacer, AMajorCycleComesWhenALargeHeapHasGrownByHalf) {
   const Pacer pacer = AfterMajor(Sizes(100 * kMiB));
   EXPECT_EQ(pacer.ChooseScope(Sizes(149 * kMiB), kStart), Scope::kYoung);
   EXPECT_EQ(pacer.ChooseScope(Sizes(150 * kMiB), kStart), Scope::kAll);
+}
+
+TEST(Pacer, MinorCyclesAreSkippedForAWhileAfterOneHasPromotedGarbage) {
+  Pacer pacer = AfterMajor(Sizes(4 * kMiB));
+  pacer.EndCycle({.scope = Scope::kYoung}, Sizes(20 * kMiB), kStart);
+  int majors = 0;
+  for (; pacer.ChooseScope(Sizes(4 * kMiB), kStart) == Scope::kAll && majors < 100; ++majors)
+    pacer.EndCycle({.scope = Scope::kAll}, Sizes(4 * kMiB), kStart);
+  EXPECT_GT(majors, 5);
+  EXPECT_LT(majors, 100);
 }
 
 TEST(Pacer, AMajorCycleComesSoonerNearTheLimit) {

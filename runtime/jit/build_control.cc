@@ -6,13 +6,8 @@
 #include "runtime/jit/runtime.h"
 
 namespace fw::jit {
-namespace {
 
 using bytecode::Since;
-
-constexpr int64_t OffsetOfSlot(int32_t slot) { return slot * static_cast<int64_t>(sizeof(Slot)); }
-
-}  // namespace
 
 void Builder::BuildFunction() {
   const Function& function = unit_.function;
@@ -34,28 +29,35 @@ void Builder::BuildLoop() {
   interpreter_frame_ = Emit(Opcode::kParameter, Rep::kI64, {});
   Label guard_failed;
   for (const auto [slot, kind] : OuterSlots(loop, false)) {
-    LoadSlot(slot, kind == Kind::kI8 ? Kind::kI32 : kind,
-             {Region::kConstant, interpreter_frame_, OffsetOfSlot(slot)});
+    LoadSlot(slot, kind == Kind::kI8 ? Kind::kI32 : kind, InterpreterSlot(slot));
     if (kind == Kind::kDyn && !loop.has_failed_guard) GuardOnEntry(slot, guard_failed);
+  }
+  // The interpreter's copy of a variable would keep its first value alive while the loop runs.
+  const std::map<int32_t, Kind> written = OuterSlots(loop, true);
+  for (const auto [slot, kind] : written) {
+    if (IsTraced(kind))
+      Store(graph_.Constant(Rep::kI64, 0), InterpreterSlot(slot + SlotCount(kind) - 1));
   }
   TranslateLoop(loop);
   const auto leave = [&](int32_t next) {
     Terminate(graph_.New(Opcode::kReturn, Rep::kNone, {graph_.Int(next)}));
   };
-  const std::map<int32_t, Kind> written = OuterSlots(loop, true);
   for (auto& [next, label] : frame_->labels) {
     Bind(label);
     if (!reachable()) continue;
     for (const auto [slot, kind] : written) {
       for (int32_t part = slot; part < slot + SlotCount(kind); ++part) {
-        if (slots_[part] != nullptr)
-          Store(slots_[part], {Region::kConstant, interpreter_frame_, OffsetOfSlot(part)});
+        if (slots_[part] != nullptr) Store(slots_[part], InterpreterSlot(part));
       }
     }
     leave(next);
   }
   Bind(guard_failed);
   if (reachable()) leave(HotSpot::kGuardFailed);
+}
+
+Builder::Place Builder::InterpreterSlot(int32_t slot) const {
+  return {Region::kVolatile, interpreter_frame_, slot * static_cast<int64_t>(sizeof(Slot))};
 }
 
 // Specialises the loop for the tag that the dyn has in the running frame, behind an entry guard.
@@ -118,7 +120,7 @@ void Builder::Return(const Instruction& i) {
     last->inputs.assign(results.begin(), results.end());
   } else {
     for (int32_t slot = 0; slot < std::ssize(results); ++slot) {
-      Store(results[slot], {Region::kConstant, interpreter_frame_, OffsetOfSlot(slot)});
+      Store(results[slot], InterpreterSlot(slot));
     }
     last->inputs = {graph_.Int(HotSpot::kReturned)};
   }

@@ -152,6 +152,7 @@ class Builder {
   // build_control.cc
   void BuildFunction();
   void BuildLoop();
+  [[nodiscard]] Place InterpreterSlot(int32_t slot) const;
   void GuardOnEntry(int32_t slot, Label& guard_failed);
   void Translate(int32_t begin, int32_t end);
   void Translate(const Instruction& i);

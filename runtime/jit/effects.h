@@ -14,7 +14,7 @@
 namespace fw::jit {
 
 enum class Region : uint8_t {
-  kConstant,   // Written once, before anything can read it: headers, captures, the frame on entry.
+  kConstant,   // Written once, before anything can read it: headers and captures.
   kVolatile,   // Read every time.
   kCell,       // A variable that is passed inout. Only a call that is given the cell can reach it.
   kListShape,  // Where its elements are, and how many fit.
