@@ -17,6 +17,11 @@ constexpr int64_t kMapLength = offsetof(AnyMap, length);
 
 uint8_t ScaleOf(Kind kind) { return std::countr_zero(SizeOf(kind)); }
 
+const void* FinderFor(const Instruction& map_access) {
+  return reinterpret_cast<const void*>(map_access.variant() ? FindInMap<Kind::kStr>
+                                                            : FindInMap<Kind::kI64>);
+}
+
 }  // namespace
 
 Inst* Builder::Load(Rep rep, const Place& place, uint8_t scale, Width width) {
@@ -208,9 +213,7 @@ void Builder::Pop(const Instruction& i) {
 
 // The address of the value, or null.
 Inst* Builder::FindInMap(const Instruction& i) {
-  const auto find = i.variant() ? jit::FindInMap<Kind::kStr> : jit::FindInMap<Kind::kI64>;
-  return CallC(reinterpret_cast<const void*>(find), Rep::kI64, {slots_[i.b], slots_[i.c]},
-               Region::kMapShape);
+  return CallC(FinderFor(i), Rep::kI64, {slots_[i.b], slots_[i.c]}, Region::kMapShape);
 }
 
 void Builder::MapGet(const Instruction& i) {
@@ -232,8 +235,10 @@ void Builder::MapSet(const Instruction& i) {
                                   : NullOnFailure<&AnyMap::Insert<Kind::kI64>, AnyMap*, Slot>;
   EmitCall({.convention = Callee::Convention::kCOrFail,
             .address = reinterpret_cast<const void*>(insert),
-            .changes = ChangedBy(Region::kMapShape)},
-           {slots_[i.b], slots_[i.c]});
+            .changes = ChangedBy(Region::kMapShape),
+            .answers = FinderFor(i)},
+           {slots_[i.b], slots_[i.c]})
+      ->region = Region::kMapShape;
   StoreSlot(i.a, i.kind(), {Region::kMapValue, EmitResult(Rep::kI64, 0)});
 }
 

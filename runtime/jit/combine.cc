@@ -89,9 +89,7 @@ class Combiner {
       return;
     Inst* late = inner->inputs[later_of(inner)];
     const Inst* other = inner->inputs[1 - later_of(inner)];
-    if (DelayOf(late, block) <= std::max(DelayOf(early, block), DelayOf(other, block)) ||
-        other == early)
-      return;
+    if (DelayOf(late, block) <= DelayOf(early, block) || other == early || other == late) return;
     ReplaceOperand(inner, late, early);
     ReplaceOperand(outer, early, late);
     const auto end = block->insts.begin() + static_cast<ptrdiff_t>(position);

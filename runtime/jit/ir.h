@@ -155,6 +155,7 @@ struct Callee {
   Kernel kernel;
   Regions changes;
   bool is_removable = false;  // It changes nothing, and depends only on its inputs and `region`.
+  const void* answers = nullptr;  // A removable callee that would give the same result just after.
 };
 
 struct Block;

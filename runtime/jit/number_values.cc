@@ -36,9 +36,13 @@ bool IsIn(const Inst* access, const Regions& regions) {
   return regions[static_cast<size_t>(access->region)];
 }
 
+const void* QuestionOf(const Inst* call) {
+  return call->callee->answers != nullptr ? call->callee->answers : call->callee->address;
+}
+
 bool SameAccess(const Inst* a, const Inst* b) {
   if (a->Is(kCall) || b->Is(kCall))
-    return a->op == b->op && a->callee->address == b->callee->address && a->inputs == b->inputs;
+    return a->op == b->op && QuestionOf(a) == QuestionOf(b) && a->inputs == b->inputs;
   return a->IsSamePlace(b);
 }
 
@@ -195,7 +199,9 @@ class Numbering {
     if (same == inst && inst->Is(kLoad) && inst->region != Region::kVolatile)
       same = Recall(inst, inst);
     if (inst->Is(kResult) && reading_call_ != nullptr) same = Recall(reading_call_, inst);
-    reading_call_ = inst->Is(kCall) && inst->callee->is_removable ? inst : nullptr;
+    const bool reads =
+        inst->Is(kCall) && (inst->callee->is_removable || inst->callee->answers != nullptr);
+    reading_call_ = reads ? inst : nullptr;
     if (inst->Is(kStore) || inst->Is(kCall)) Forget(inst);
     if (inst->Is(kStore)) Remember(memory_, {inst, inst->inputs[0]});
     if (same != inst) inst->replacement = same;

@@ -5,8 +5,8 @@
 //     for var i := 1 to n { sum += a[i - 1] }
 //     =>   if 0 < length && n - 1 < length { unchecked loop } else { checked loop }
 //
-// An index must be linear in the counter, so that its first and last values bound it. The check
-// must be made in every iteration, since one that is behind a test would often fail the guard.
+// An index must be linear in the counter, so that its first and last values bound it. A check that
+// is behind a test of the counter stays, since it would often fail the guard.
 //
 // With no overflow left, the invariant part of an index moves into the base: `a[row + i]` becomes
 // `(a + row)[i]`.
@@ -79,6 +79,8 @@ class Versioner {
     }
     if (!counter_) return false;
     size_t size = 0;
+    const bool tests_counter = std::ranges::any_of(
+        graph_.BlocksOfLoop(header_), [&](const Block* block) { return ForksOnCounter(block); });
     for (const Block* block : graph_.BlocksOfLoop(header_)) {
       if (block != header_ && block->IsLoopHeader()) return false;
       if (block->loop != header_) continue;
@@ -87,14 +89,25 @@ class Versioner {
         may_collect_ |= inst->Is(kCall) || inst->Is(kAllocate) || inst->Is(kPoll);
         if (IsWorthRebasing(inst)) accesses_.push_back(inst);
       }
-      if (!block->Dominates(header_->predecessors[1])) continue;
+      const bool always_runs = block->Dominates(header_->predecessors[1]);
+      if (!always_runs && (tests_counter || block->frequency < header_->frequency / 8)) continue;
       for (Inst* inst : block->insts) {
-        if (inst->Is(kCall) && inst->callee->convention == Callee::Convention::kScript)
+        if (always_runs && inst->Is(kCall) &&
+            inst->callee->convention == Callee::Convention::kScript)
           return false;
         if (CanGuard(inst)) checks_.push_back(inst);
       }
     }
     return size <= std::min(kMaxSize, kMaxSizePerCheck * checks_.size());
+  }
+
+  [[nodiscard]] bool ForksOnCounter(const Block* block) const {
+    const auto stays = [&](const Block* next) { return next->loop == header_; };
+    const auto counts = [&](const Inst* value) {
+      return !IsInvariant(value, header_) && IsLinear(value);
+    };
+    return std::ranges::all_of(block->successors, stays) &&
+           std::ranges::any_of(block->last()->inputs, counts);
   }
 
   [[nodiscard]] bool CanGuard(const Inst* inst) const {
