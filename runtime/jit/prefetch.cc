@@ -14,7 +14,14 @@ namespace {
 
 using enum Opcode;
 
-constexpr int64_t kItemsAhead = 8;
+// The shorter an iteration, the more of them pass while memory answers.
+int64_t ItemsAhead(const Graph& graph, const Block* header) {
+  constexpr int64_t kInstructionsPerMiss = 512;
+  int64_t size = 0;
+  for (const Block* block : graph.BlocksOfLoop(header))
+    size += block->is_cold ? 0 : std::ssize(block->insts);
+  return std::clamp<int64_t>(kInstructionsPerMiss / (size + 1), 8, 32);
+}
 
 // Whether `value` is `phi` after zero or more small steps up, as in a count or a merge.
 bool Advances(const Inst* value, const Inst* phi, int depth = 0) {
@@ -48,7 +55,7 @@ bool Prefetch(Graph& graph) {
   }
   for (const Inst* item : items) {
     Inst* later = graph.Clone(item);
-    later->number += kItemsAhead << item->scale;
+    later->number += ItemsAhead(graph, item->block->loop) << item->scale;
     Inst* prefetch = graph.New(kPrefetch, Rep::kNone, {later});
     prefetch->block = item->block;
     std::vector<Inst*>& insts = item->block->insts;

@@ -16,13 +16,13 @@ void MoveElements(Kind kind, std::byte* to, const std::byte* from, int64_t count
 
 }  // namespace
 
-AnyList* AnyList::New(const Type* type, int64_t capacity) {
+[[gnu::flatten]] AnyList* AnyList::New(const Type* type, int64_t capacity) {
   auto* list = static_cast<AnyList*>(gc::Allocate(&type->layout, sizeof(AnyList)));
   list->Reserve(capacity);
   return list;
 }
 
-void AnyList::Reserve(int64_t wanted) {
+[[gnu::always_inline]] void AnyList::Reserve(int64_t wanted) {
   if (wanted <= capacity) return;
   const size_t size = SizeOf(element_kind());
   if (length * size >= gc::kPageBytes && wanted <= kMaxLength &&
@@ -34,7 +34,7 @@ void AnyList::Reserve(int64_t wanted) {
 }
 
 // Leaves `front` free places before the elements, and room for `wanted` from the first of them.
-void AnyList::MoveToNewCell(int64_t front, int64_t wanted) {
+[[gnu::always_inline]] inline void AnyList::MoveToNewCell(int64_t front, int64_t wanted) {
   if (wanted > kMaxLength) throw std::length_error("A list cannot hold over 2147483647 elements.");
   const Kind kind = element_kind();
   const size_t size = SizeOf(kind);
@@ -97,11 +97,11 @@ void AnyList::Erase(int64_t index, int64_t count) {
   }
 }
 
-AnyList* AnyList::Slice(int64_t start, int64_t end) const {
+[[gnu::flatten]] AnyList* AnyList::Slice(int64_t start, int64_t end) const {
   AnyList* slice = New(TypeOfCell(this), end - start);
   const Kind kind = element_kind();
   const std::byte* first = elements + start * SizeOf(kind);
-  MoveElements(kind, slice->elements, first, end - start);
+  if (end > start) std::memcpy(slice->elements, first, (end - start) * SizeOf(kind));
   slice->length = end - start;
   for (int64_t i = 0; i < slice->length && kind >= Kind::kStr && Str::any_was_written; ++i) {
     ToDyn(element_type(), first + i * SizeOf(kind)).Share();

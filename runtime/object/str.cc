@@ -156,7 +156,15 @@ Str Str::WithByte(size_t index, char byte) const {
   return {owned, size()};
 }
 
-bool Str::HasBytesOf(Str other) const noexcept { return view() == other.view(); }
+// Both have one size, which is over kMaxPacked.
+bool Str::HasBytesOf(Str other) const noexcept {
+  const char* left = start();
+  const char* right = other.start();
+  const size_t rest = (word_ & kMaxSize) - kMaxPacked;
+  if (rest > kMaxPacked) return std::memcmp(left, right, rest + kMaxPacked) == 0;
+  return ((Read<__uint128_t>(left) ^ Read<__uint128_t>(right)) |
+          (Read<__uint128_t>(left + rest) ^ Read<__uint128_t>(right + rest))) == 0;
+}
 
 int Str::Compare(Str other) const {
   // The first sixteen bytes decide most comparisons, and two words hold them.

@@ -124,15 +124,6 @@ bool AnyPart(const Type* type, bool (*holds)(const Type*)) {
   return false;
 }
 
-const gc::Layout* LayoutOf(Kind kind) {
-  static constexpr gc::Run kReference[] = {{}};
-  static constexpr gc::Run kTagged[] = {{.stride = SizeOf(Kind::kDyn), .tagged = true}};
-  static constexpr gc::Layout kBytes;
-  static constexpr gc::Layout kReferences{.runs = kReference};
-  static constexpr gc::Layout kDyns{.element_size = SizeOf(Kind::kDyn), .runs = kTagged};
-  return kind == Kind::kDyn ? &kDyns : IsTraced(kind) ? &kReferences : &kBytes;
-}
-
 const gc::Layout* LayoutOfContents(const Type* type) {
   const Type* element = InnermostElement(type);
   return element->Is(TypeKind::kRecord) ? &element->layout : LayoutOf(KindOf(element));

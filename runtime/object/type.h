@@ -250,7 +250,14 @@ bool FieldNeedsDefault(const Type* type);
 bool AnyPart(const Type* type, bool (*holds)(const Type*));
 
 // Of a cell that holds values of one kind.
-const gc::Layout* LayoutOf(Kind kind);
+inline const gc::Layout* LayoutOf(Kind kind) {
+  static constexpr gc::Run kReference[] = {{}};
+  static constexpr gc::Run kTagged[] = {{.stride = SizeOf(Kind::kDyn), .tagged = true}};
+  static constexpr gc::Layout kBytes;
+  static constexpr gc::Layout kReferences{.runs = kReference};
+  static constexpr gc::Layout kDyns{.element_size = SizeOf(Kind::kDyn), .runs = kTagged};
+  return kind == Kind::kDyn ? &kDyns : IsTraced(kind) ? &kReferences : &kBytes;
+}
 // Of a cell that holds a record or an array.
 const gc::Layout* LayoutOfContents(const Type* type);
 
