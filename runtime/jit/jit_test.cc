@@ -122,6 +122,12 @@ TEST_F(Optimizer, ChecksTheIndicesOfARowAheadOfItsLoop) {
               Not(HasSubstr("heck")));
 }
 
+TEST_F(Optimizer, LooksUpAKeyThatWasJustAddedOnlyOnce) {
+  const std::string ssa = SsaOf(
+      "fun f(m: [int: int], k: int) -> int { if !m.has(k) { m[k] = 1 } return m.getOr(k, 0) }");
+  EXPECT_THAT(ssa.substr(ssa.find("Store")), Not(HasSubstr("Call")));
+}
+
 TEST_F(Optimizer, PrefetchesTheObjectsThatALoopWillRead) {
   EXPECT_THAT(
       LoopOf("type P = {x: int} fun f(ps: P[]) { var sum := 0 for var p in ps { sum += p.x } }"),

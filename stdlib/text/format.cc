@@ -24,6 +24,9 @@ constexpr int kMostDigits = 6;
 
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
+// A specifier is so short that this is faster than a call of memchr.
+bool Has(string_view spec, char c) { return std::ranges::find(spec, c) != spec.end(); }
+
 // Removes the precision from a specifier such as "<8.3}", and gives it.
 std::optional<size_t> TakePrecision(std::string& spec) {
   const size_t dot = spec.rfind('.');
@@ -94,10 +97,10 @@ class Formatter {
 
   Result<> PutField(string_view field) {
     try {
-      const size_t id_end = std::min(field.find(':'), field.size() - 1);
+      const size_t id_end = std::find(field.begin(), field.end() - 1, ':') - field.begin();
       const Dyn value = Argument(field.substr(1, id_end - 1));
       const string_view spec = field.substr(std::min(id_end + 1, field.size() - 1));
-      spec.find('{') == string_view::npos ? Put(value, spec) : Put(value, Resolved(spec));
+      Has(spec, '{') ? Put(value, Resolved(spec)) : Put(value, spec);
       return {};
     } catch (FailedToString& failed) {
       return std::move(failed.fault);
@@ -134,12 +137,13 @@ class Formatter {
   // `spec` ends with the field's closing brace.
   void Put(Dyn value, string_view spec) {
     const auto asks_for = [&](string_view types) {
-      return spec.size() >= 2 && types.find(spec[spec.size() - 2]) != string_view::npos;
+      return spec.size() >= 2 && Has(types, spec[spec.size() - 2]);
     };
     if (std::ranges::search_n(spec, kMostDigits + 1, true, {}, IsDigit)) {
       throw fmt::format_error("a width or precision is at most 999999");
     }
-    if (const std::optional<GroupedSpec> grouped = GroupedSpec::Of(spec)) {
+    if (const std::optional<GroupedSpec> grouped =
+            Has(spec, ',') ? GroupedSpec::Of(spec) : std::nullopt) {
       PutGrouped(value, *grouped);
     } else if (value.IsInteger() && asks_for("eEfFgG")) {
       constexpr int64_t kLargestExact = int64_t{1} << 53;
@@ -183,7 +187,7 @@ class Formatter {
       out_.append(text);
     } else if (!IsAscii(text) && !spec.ends_with("?}")) {
       PutUnicode(text, spec);
-    } else if (IsDigit(spec[spec.size() - 2]) && spec.find('.') == string_view::npos) {
+    } else if (IsDigit(spec[spec.size() - 2]) && !Has(spec, '.')) {
       Render(fmt::bytes(text), spec);
     } else {
       Render(fmt::string_view(text), spec);

@@ -102,7 +102,6 @@ std::string GroupThousands(string_view number, string_view separator) {
 }
 
 std::optional<GroupedSpec> GroupedSpec::Of(string_view spec) {
-  if (spec.find(',') == string_view::npos) return std::nullopt;
   const auto aligns_at = [&](size_t at) { return spec.find_first_of("<>^", at) == at; };
   const size_t fill = utf8::Decode(spec).size;
   const string_view alignment = spec.substr(0, aligns_at(fill) ? fill + 1 : aligns_at(0) ? 1 : 0);
