@@ -52,9 +52,10 @@ Generator::Test Generator::TestOf(const Expr* condition) {
       comparison = Mirrored(comparison);
     }
     Test test{comparison, ComparedKind(left->type), Operand(left, right->has_effects)};
-    test.bits = Immediate(right);
+    const bool compares_contents = ComparesContents(*compare);
+    if (!compares_contents) test.bits = Immediate(right);
     if (!test.bits) test.right = Operand(right);
-    if (!ComparesContents(*compare)) return test;
+    if (!compares_contents) return test;
     const int32_t same = code_.Take();
     code_.Emit(compare->span, Op::kSameContents, same, test.left, test.right)
         .set_wide(linker_.program_.arena.New<TypePair>(left->type, right->type));
