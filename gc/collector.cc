@@ -93,7 +93,6 @@ class Collector {
   PauseLog pauses_;
   Clock::duration cycle_time_{};
   size_t minor_cycles_ = 0;
-  size_t major_cycles_ = 0;
 };
 
 // The work comes first, so that the new cell can be filled in without barriers.
@@ -212,14 +211,14 @@ void Collector::EndCycle(Clock::time_point now) {
     ++minor_cycles_;
     return;
   }
-  ++major_cycles_;
+  ++fast.major_cycles;
   const size_t spare = pool_.spare_bytes();
   bytes_to_release_ = spare - std::min(spare, pacer_.SpareBytesWanted() + bytes_awaited_);
 }
 
 Statistics Collector::statistics() const {
   return {.minor_cycles = minor_cycles_,
-          .major_cycles = major_cycles_,
+          .major_cycles = fast.major_cycles,
           .pauses = pauses_.count(),
           .total_pause = pauses_.total(),
           .median_pause = pauses_.Percentile(50),

@@ -32,6 +32,7 @@ struct FastState {
   uint8_t* cards = nullptr;
   bool marking = false;
   std::array<FreeRun, kMaxInlineBytes / kGranule + 1> runs;  // By size in granules.
+  size_t major_cycles = 0;                                   // How many have ended.
 };
 extern constinit FastState fast;
 

@@ -49,6 +49,7 @@ struct HotSpot {
   int32_t end = 0;          // Of a loop: the instruction after it.
   int32_t outer_slots = 0;  // Those from here up are not carried between iterations.
   bool has_failed_guard = false;
+  size_t scrubbed_at_cycle = SIZE_MAX;  // The count of major cycles when its stack was last zeroed.
 };
 
 // The C function behind a `decl`.

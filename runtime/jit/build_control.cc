@@ -38,7 +38,12 @@ void Builder::BuildLoop() {
     if (IsTraced(kind))
       Store(graph_.Constant(Rep::kI64, 0), InterpreterSlot(slot + SlotCount(kind) - 1));
   }
+  if (std::ranges::any_of(CodeOf(loop), [&](const Instruction& each) {
+        return context_.effects.MayMakeObject(each);
+      }))
+    major_cycles_on_entry_ = CountMajorCycles();
   TranslateLoop(loop);
+  frame_->labels[loop.start] = std::move(reentry_);
   const auto leave = [&](int32_t next) {
     Terminate(graph_.New(Opcode::kReturn, Rep::kNone, {graph_.Int(next)}));
   };
@@ -54,6 +59,17 @@ void Builder::BuildLoop() {
   }
   Bind(guard_failed);
   if (reachable()) leave(HotSpot::kGuardFailed);
+}
+
+// A path that has stopped running leaves stale references in the frame and the registers. So after
+// each major cycle, a loop that makes objects goes back to the interpreter and is entered afresh.
+void Builder::ReenterAfterMajorCycle(const HotSpot& loop) {
+  if (major_cycles_on_entry_ != nullptr && &loop == unit_.loop && frame_->caller == nullptr)
+    GotoIf(kNotEqual, CountMajorCycles(), major_cycles_on_entry_, reentry_, Likely::kFalse);
+}
+
+Inst* Builder::CountMajorCycles() {
+  return Load(Rep::kI64, {Region::kVolatile, graph_.Pointer(&gc::fast.major_cycles)});
 }
 
 Builder::Place Builder::InterpreterSlot(int32_t slot) const {

@@ -100,6 +100,7 @@ void Builder::Repeat(const HotSpot& loop, const std::function<void()>& iteration
   if (!reachable()) return;
   const std::vector<Carried> carried = OpenLoop(loop);
   Block* header = block_;
+  ReenterAfterMajorCycle(loop);
   PollAfter(loop.start);
   iteration();
   if (reachable()) CloseLoop(header, carried);

@@ -153,6 +153,8 @@ class Builder {
   void BuildFunction();
   void BuildLoop();
   [[nodiscard]] Place InterpreterSlot(int32_t slot) const;
+  void ReenterAfterMajorCycle(const HotSpot& loop);
+  Inst* CountMajorCycles();
   void GuardOnEntry(int32_t slot, Label& guard_failed);
   void Translate(int32_t begin, int32_t end);
   void Translate(const Instruction& i);
@@ -278,7 +280,9 @@ class Builder {
   Block* block_ = nullptr;  // Null where control cannot reach.
   Slots slots_;
   Frame* frame_ = nullptr;
-  Inst* interpreter_frame_ = nullptr;  // For on-stack replacement.
+  Inst* interpreter_frame_ = nullptr;  // These three are for on-stack replacement.
+  Inst* major_cycles_on_entry_ = nullptr;
+  Label reentry_;
   int loop_depth_ = 0;
   size_t translated_ = 0;  // Instructions so far, which bounds inlining and peeling.
 };

@@ -37,6 +37,11 @@ bool FillsNewList(const bytecode::Instruction& i) {
 
 Regions HeapRegions() { return Between(static_cast<int>(Region::kListShape), kFirstGlobal); }
 
+bool MakesObjectOrCallsUnknown(const bytecode::Instruction& instruction) {
+  const Op op = instruction.op();
+  return op == Op::kNew || op == Op::kCallMethod || op == Op::kCallValue;
+}
+
 }  // namespace
 
 Region ItemRegion(Kind kind) { return OfKind(kind, 0); }
@@ -124,6 +129,11 @@ Regions EffectAnalysis::OfInstruction(const bytecode::Instruction& instruction) 
   }
 }
 
+bool EffectAnalysis::MayMakeObject(const bytecode::Instruction& instruction) {
+  return instruction.op() == Op::kCall ? Of(*instruction.wide<Function*>()).may_make_object
+                                       : MakesObjectOrCallsUnknown(instruction);
+}
+
 const EffectAnalysis::Summary& EffectAnalysis::Of(const Function& function) {
   constexpr size_t kMaxVisited = 100;
   const auto [entry, is_new] = summaries_.try_emplace(&function);
@@ -136,12 +146,17 @@ const EffectAnalysis::Summary& EffectAnalysis::Of(const Function& function) {
     for (const bytecode::Instruction& instruction : next->code) {
       if (!FillsNewList(instruction)) summary.changes |= OfInstruction(instruction);
       summary.may_keep_array |= MayKeepArray(instruction);
+      summary.may_make_object |= MakesObjectOrCallsUnknown(instruction);
       summary.has_loop |= next == &function && instruction.op() == Op::kHot &&
                           instruction.wide<HotSpot*>()->is_loop();
       if (instruction.op() != Op::kCall || !seen.insert(instruction.wide<Function*>()).second)
         continue;
       if (seen.size() > kMaxVisited) summary.changes = AllRegions();
-      if (summary.changes != AllRegions()) pending.push_back(instruction.wide<Function*>());
+      if (summary.changes != AllRegions()) {
+        pending.push_back(instruction.wide<Function*>());
+      } else {
+        summary.may_make_object = true;
+      }
     }
   }
   return summary;

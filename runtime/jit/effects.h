@@ -45,13 +45,15 @@ class EffectAnalysis {
  public:
   struct Summary {
     Regions changes;
-    bool has_loop = false;        // Of its own.
+    bool has_loop = false;  // Of its own.
+    bool may_make_object = false;
     bool may_keep_array = false;  // Without copying it: in a closure, or a file-level variable.
   };
 
   const Summary& Of(const Function& function);
   // This leaves out what a kCall calls. An opcode with kWrites and no case may change anything.
   static Regions OfInstruction(const bytecode::Instruction& instruction);
+  bool MayMakeObject(const bytecode::Instruction& instruction);
 
  private:
   std::unordered_map<const Function*, Summary> summaries_;

@@ -170,15 +170,15 @@ FW_HANDLER Status Return(Context& cx, Slot* r, const Instruction* pc) {
 // A compiled loop may run for ever, and never overwrites what the interpreter left in its slots and
 // registers. One stale reference into a linked queue would keep every later node alive.
 [[gnu::noinline, gnu::zero_call_used_regs("all-gpr")]] FW_HANDLER void DropStaleWords(
-    Slot* r, const HotSpot& loop, bool is_first_entry) {
+    Slot* r, HotSpot& loop) {
   std::fill(r + loop.outer_slots, sched::stack.slots_top, 0);
-  if (is_first_entry) sched::ScrubStack();
+  if (std::exchange(loop.scrubbed_at_cycle, gc::fast.major_cycles) != gc::fast.major_cycles)
+    sched::ScrubStack();
 }
 
 FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
   HotSpot& spot = *pc->wide<HotSpot*>();
-  const bool is_due = spot.countdown > 0 && --spot.countdown == 0;
-  if (is_due) {
+  if (spot.countdown > 0 && --spot.countdown == 0) {
     state.compiler->Compile(FunctionOf(r), spot, r);
     if (spot.code != nullptr) ++state.compilations;
   }
@@ -187,7 +187,7 @@ FW_HANDLER Status Hot(Context& cx, Slot* r, const Instruction* pc) {
     FW_DISPATCH(pc + 1);
   }
   MarkTop(r);
-  if (spot.is_loop()) DropStaleWords(r, spot, is_due);
+  if (spot.is_loop()) DropStaleWords(r, spot);
   const int32_t next = spot.code(r);
   if (next == HotSpot::kGuardFailed) {
     spot.has_failed_guard = true;
