@@ -163,7 +163,7 @@ void Builder::New(const Instruction& i) {
   slots_[i.a]->is_never_null = true;
 }
 
-// The elements come first, so that the list is filled in with no barrier.
+// The elements come first, so that the barrier is elided, unless escape analysis reorders the two.
 void Builder::NewList(const Instruction& i) {
   const Type* type = i.wide<const Type*>();
   const Kind kind = KindOf(type->element);
@@ -174,7 +174,8 @@ void Builder::NewList(const Instruction& i) {
   Inst* list = Allocate(&type->layout, sizeof(AnyList));
   Store(graph_.Int(0), {Region::kListLength, list, kListLength});
   if (storage != nullptr) {
-    Store(Address(storage, sizeof(gc::Cell)), {Region::kListShape, list, kListElements});
+    Store(Address(storage, sizeof(gc::Cell)), {Region::kListShape, list, kListElements}, 0,
+          Width::kFull, /*needs_barrier=*/true);
     Store(graph_.Int(AnyList::CapacityOf(kind, bytes)), {Region::kListShape, list, kListCapacity});
   }
   Set(i.a, list);
