@@ -87,10 +87,12 @@ void Cycle::BeginMarking() {
   Enter(scope_ == Scope::kYoung ? Phase::kCards : Phase::kDeferredRoots);
 }
 
-// A tail call would restore the registers first.
-[[gnu::noinline, clang::disable_tail_calls]] void Cycle::SpillRegistersAndReportRoots() {
+[[gnu::noinline]] void Cycle::SpillRegistersAndReportRoots() {
   __builtin_unwind_init();
   ReportRoots();
+  // Prevents a tail call, which would restore the registers first. Clang makes one on AArch64 even
+  // under `disable_tail_calls`.
+  asm volatile("" ::: "memory");
 }
 
 [[gnu::noinline]] void Cycle::ReportRoots() {
