@@ -51,7 +51,7 @@ def libraries_of(program: str) -> list[str]:
 
 
 def make_root(root: Path, tarball: str) -> None:
-    for folder in ("dev", "proc", "tmp", "etc/pki/tls/certs", Path(BUNDLE).parent, PREFIX[1:]):
+    for folder in ("dev", "proc", "tmp", "etc/pki/tls/certs", os.path.dirname(BUNDLE), PREFIX[1:]):
         (root / folder).mkdir(parents=True)
     subprocess.run(["tar", "-xf", tarball, "--no-same-owner", "--strip-components=1",
                     "-C", f"{root}{PREFIX}"], check=True)
@@ -79,7 +79,7 @@ class MinimalRoot(TestCase):
         if not tarball:
             if run("unshare", "--map-root-user", "--mount", "true").returncode != 0:
                 raise unittest.SkipTest("it needs a mount namespace, in which to change the root")
-            package = ["tools/packaging/package.py", "--flowwing", FLOWWING, "--output", str(folder)]
+            package = ["tools/packaging/package.py", "--flowwing", FLOWWING, f"--output={folder}"]
             tarball = subprocess.check_output(package, text=True).splitlines()[0]
         cls.root, cls.flowwing = folder / "root", folder / "enter"
         make_root(cls.root, tarball)
