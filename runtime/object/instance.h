@@ -50,8 +50,9 @@ class Handle : public Instance<kName, kMaker> {
   T* object_;
 };
 
+// The name is tested first, since `derived_from` is an error for an incomplete type.
 template <class T>
-concept ScriptClass = std::derived_from<T, gc::Cell> && requires { T::kClassName; };
+concept ScriptClass = requires { T::kClassName; } && std::derived_from<T, gc::Cell>;
 template <class T>
 concept HandleClass = ScriptClass<T> && requires { typename T::Object; };
 
