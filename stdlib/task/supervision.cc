@@ -21,6 +21,7 @@ struct Supervision {
   int64_t deadline = sched::kNever;
   int64_t duration = sched::kNever;
   bool has_expired = false;
+  bool is_cut_short = false;  // By the deadline of a task that waits for this one.
 };
 
 auto& SupervisionsByWaiter() {
@@ -68,8 +69,10 @@ bool CancelOverdue() {
     task->Cancel();
     if (!overdue.insert(task->running).second) continue;
     if (const auto inner = SupervisionsByWaiter().find(task->running);
-        inner != SupervisionsByWaiter().end())
+        inner != SupervisionsByWaiter().end()) {
+      inner->second.is_cut_short = true;
       AddSupervised(inner->second, pending);
+    }
   }
   return overdue.contains(sched::Current());
 }
@@ -99,9 +102,12 @@ Result<bool> AwaitWithin(Context& cx, Task& child, int64_t milliseconds) {
   return is_late || SupervisionsByWaiter().at(sched::Current()).has_expired;
 }
 
+// False if the caller must end as cancelled. A deadline may stop the members before it wakes.
 Result<bool> AwaitMember(Context& /*cx*/, Task& member, Members* group) {
   const Supervising supervising({.group = group});
-  return member.Await(sched::kNever);
+  Result<bool> is_done = member.Await(sched::kNever);
+  if (SupervisionsByWaiter().at(sched::Current()).is_cut_short) return false;
+  return is_done;
 }
 
 }  // namespace
